@@ -1,0 +1,1 @@
+fakefleet_library(models)

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "models/core/time.h"
+#include "models/kube/constraints.h"
+#include "models/kube/labels.h"
+#include "models/kube/resources.h"
+
+namespace fakefleet {
+
+inline constexpr std::string_view kDefaultScheduler = "default-scheduler";
+
+enum class PodPhase : std::uint8_t { kPending, kRunning, kSucceeded, kFailed };
+enum class RestartPolicy : std::uint8_t { kAlways, kOnFailure, kNever };
+enum class ContainerKind : std::uint8_t { kInit, kSidecar, kApp };
+
+// As Kubernetes spells it.
+std::string_view Name(PodPhase phase);
+
+struct HostPort {
+  std::int32_t port = 0;
+  std::string protocol = "TCP";
+  std::string ip = "0.0.0.0";
+  auto operator<=>(const HostPort&) const = default;
+};
+
+struct Container {
+  ContainerKind kind = ContainerKind::kApp;
+  std::string name, image;
+  Resources requests;  // A limit with no request is here too. An omitted request differs from a zero.
+  std::vector<HostPort> host_ports;
+  bool operator==(const Container&) const = default;
+};
+
+// A pod without its name, after the API server has filled in defaults.
+struct PodTemplate {
+  Labels labels;
+  std::vector<Container> containers;  // Init containers and sidecars in their order, then the rest.
+  Resources overhead;
+
+  Labels node_selector;
+  NodeAffinity node_affinity;
+  std::vector<Toleration> tolerations;
+  PodAffinity affinity, anti_affinity;
+  std::vector<SpreadConstraint> spread;
+  // What its Services and its ReplicaSet, StatefulSet or ReplicationController select, for the default spreading.
+  std::optional<LabelSelector> siblings;
+
+  std::string scheduler_name{kDefaultScheduler};
+  std::string node_name;  // If set, the pod skips the scheduler.
+  std::vector<std::string> scheduling_gates;
+  std::int32_t priority = 0;
+  bool may_preempt = true;
+  Duration grace_period = std::chrono::seconds{30};
+  RestartPolicy restart_policy = RestartPolicy::kAlways;
+
+  // The pod as it was written, {"metadata": ..., "spec": ...} in JSON. Kept only when the input is to be rendered.
+  std::string manifest;
+};
+
+// What the scheduler books for the pod: the larger of its running containers and its init steps, plus overhead.
+Resources TotalRequests(const PodTemplate& pod);
+
+// The same, with 100m and 200Mi for each container that omits cpu or memory. Only one score uses it.
+Resources NonZeroRequests(const PodTemplate& pod);
+
+}  // namespace fakefleet

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "models/core/amount.h"
+
+namespace fakefleet {
+
+inline constexpr std::string_view kCpu = "cpu";
+inline constexpr std::string_view kMemory = "memory";
+inline constexpr std::string_view kEphemeralStorage = "ephemeral-storage";
+inline constexpr std::string_view kPods = "pods";
+inline constexpr std::string_view kNvidiaGpu = "nvidia.com/gpu";
+
+using Resources = std::map<std::string, Amount, std::less<>>;
+
+// Zero for a resource that is not listed.
+Amount AmountOf(const Resources& resources, std::string_view name);
+
+// Whether the name has a domain outside kubernetes.io, as the names of devices do.
+bool IsExtendedResource(std::string_view name);
+
+// As a manifest would write it: "500m", "8", "64Gi".
+std::string FormatQuantity(std::string_view resource, Amount amount);
+
+}  // namespace fakefleet

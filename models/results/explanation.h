@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "models/core/time.h"
+#include "models/kube/pod.h"
+
+namespace fakefleet {
+
+struct PluginScore {
+  std::string plugin;
+  std::int64_t weighted = 0;
+  bool operator==(const PluginScore&) const = default;
+};
+
+struct NodeVerdict {
+  std::string node;
+  std::vector<std::string> reasons;  // The scheduler's words. Empty: the node is feasible.
+  std::string detail;                // The figures or names behind them: "nvidia.com/gpu: needs 4, 2 of 8 free".
+  bool sampled = true;               // False: node sampling stopped before it came to this node.
+  std::vector<PluginScore> scores;   // Empty unless this node and another were feasible and sampled.
+  std::int64_t total = 0;
+};
+
+// One try at scheduling a pod.
+struct Attempt {
+  SimTime time{};
+  std::vector<NodeVerdict> nodes;    // All of them, in input order.
+  std::string chosen;                // Empty if no node is feasible.
+  std::string message;               // Empty if one is.
+  std::string nominated;             // Empty unless preemption found a node.
+  std::vector<std::string> victims;  // NAMESPACE/NAME, sorted.
+};
+
+// A change that was tried, and started the pod.
+struct Suggestion {
+  std::string kind;    // For scripts: smaller-request, toleration, drop-selector, move-pods, other-resource, ...
+  std::string change;  // For people: "ask for 2 nvidia.com/gpu instead of 4".
+  std::string node;    // Where the pod then goes.
+};
+
+struct PodExplanation {
+  std::string pod;  // NAMESPACE/NAME
+  // How the pod stands at the end of the run.
+  PodPhase phase = PodPhase::kPending;
+  std::string node, reason, message;
+  SimTime submitted{}, bound = kNever, finished = kNever;
+
+  std::optional<Attempt> attempt;  // Absent if the scheduler never tried: the pod names its node, or is gated.
+  std::vector<Suggestion> suggestions;
+  std::vector<std::string> warnings;
+};
+
+}  // namespace fakefleet

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "models/core/time.h"
+#include "models/kube/scheduler_config.h"
+#include "models/scenario/node_group.h"
+#include "models/scenario/workload.h"
+
+namespace fakefleet {
+
+// kIdeal has no rate limit, backoff, node sampling or grace period.
+enum class ControlPlane : std::uint8_t { kReal, kIdeal };
+
+struct MetricExpectation {
+  std::string metric;
+  std::optional<double> min, max, equals;
+};
+
+// About the last pod of that name.
+struct PodExpectation {
+  std::string pod;  // NAMESPACE/NAME
+  std::optional<PodPhase> phase;
+  std::optional<std::string> node, reason;
+  std::optional<std::string> message;  // A part of it.
+};
+
+struct Expectation {
+  std::string place;  // FILE:LINE
+  std::variant<MetricExpectation, PodExpectation> claim;
+};
+
+// The node labels that say where a node is.
+struct TopologyLabels {
+  std::string rack = "fakefleet/rack";
+  std::string block = "fakefleet/block";
+};
+
+// Everything one run needs, validated. It holds templates and generators, never expanded pods, and runs only read it,
+// so threads may share one. Copies are cheap: they share the templates of pods and jobs.
+struct Scenario {
+  std::string name;
+  std::uint64_t seed = 1;
+  std::optional<Duration> until;
+  Duration warmup{};
+  std::string policy;  // Empty: not stated.
+  ControlPlane control_plane = ControlPlane::kReal;
+  TopologyLabels topology;
+  SchedulerConfig scheduler;
+
+  std::vector<NodeGroup> node_groups;
+  // Jobs due at one instant are submitted in this order. A dump's pending pods are sorted by creationTimestamp.
+  std::vector<Workload> workloads;
+  // Of Namespace objects. Every namespace also has the label kNamespaceNameLabel, listed here or not.
+  std::map<std::string, Labels, std::less<>> namespace_labels;
+  std::vector<Expectation> expectations;
+};
+
+}  // namespace fakefleet

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <iosfwd>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "models/scenario/scenario.h"
+
+namespace fakefleet {
+
+// A mistake in the input: where it is, what is wrong and what to do.
+struct InputError {
+  std::string file;
+  int line = 0;  // 0: the file as a whole.
+  std::string field, problem, fix;
+};
+
+// "file:line: field.path: what is wrong; what to do", without the parts that are absent.
+std::string Describe(const InputError& error);
+
+// Every mistake that was found. what() describes them, one to a line.
+class BadInput : public std::runtime_error {
+ public:
+  explicit BadInput(std::vector<InputError> errors);
+  [[nodiscard]] const std::vector<InputError>& errors() const { return errors_; }
+
+ private:
+  std::vector<InputError> errors_;
+};
+
+struct LoadOptions {
+  std::vector<std::string> inputs;         // Files, folders and "-".
+  std::istream* standard_input = nullptr;  // What "-" reads.
+  std::vector<std::string> settings;       // PATH=VALUE, each overriding a field under the Scenario's `spec`.
+  bool strict = false;          // Refuse an unknown field or a missing PriorityClass, as an API server would.
+  bool keep_manifests = false;  // Fill in PodTemplate::manifest.
+};
+
+struct LoadedScenario {
+  Scenario scenario;
+  std::vector<std::string> warnings;  // Each kind once, with a count and its first place.
+  std::string digest;                 // Of the bytes read, in hexadecimal. File names play no part.
+};
+
+// Reads and validates the inputs, or throws BadInput.
+LoadedScenario Load(const LoadOptions& options);
+
+}  // namespace fakefleet

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "models/results/explanation.h"
+#include "models/scenario/scenario.h"
+#include "sim/simulate.h"
+
+namespace fakefleet {
+
+enum class WhichAttempt : std::uint8_t { kFirst, kLast };
+
+// Runs the scenario and tells what the scheduler made of one pod, NAMESPACE/NAME. The last attempt of a pod that stays
+// Pending is made at the end of the run. If there is no such pod, throws a ScenarioError that names the nearest.
+PodExplanation ExplainPod(const Scenario& scenario, std::string_view pod, WhichAttempt which,
+                          const RunOptions& options = {});
+
+}  // namespace fakefleet

@@ -1,0 +1,20 @@
+find_package(GTest REQUIRED)
+
+# Makes the test program NAME_tests from every source file below tests/NAME.
+function(fakefleet_tests name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cc)
+  if(NOT sources)
+    return()
+  endif()
+  add_executable(${name}_tests ${sources})
+  target_link_libraries(${name}_tests PRIVATE ${ARGN} GTest::gmock GTest::gtest_main)
+  target_compile_options(${name}_tests PRIVATE -O0)
+  target_compile_definitions(${name}_tests PRIVATE FAKEFLEET_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_precompile_headers(${name}_tests PRIVATE ${FAKEFLEET_COMMON_HEADERS} <gmock/gmock.h> <gtest/gtest.h>)
+  add_test(NAME ${name} COMMAND ${name}_tests --gtest_brief=1)
+endfunction()
+
+fakefleet_tests(models fakefleet_models)
+fakefleet_tests(scenarios fakefleet_scenarios)
+fakefleet_tests(sim fakefleet_sim fakefleet_scenarios)
+fakefleet_tests(reports fakefleet_reports)
