@@ -3,7 +3,7 @@ find_package(fmt REQUIRED)
 # What every target is compiled with. Scores must match Go's doubles bit for bit, so nothing may be fused.
 add_library(fakefleet_options INTERFACE)
 target_compile_options(fakefleet_options INTERFACE
-  -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers -Werror -ffp-contract=off)
+  -Wall -Wextra -Wpedantic -Wshadow=local -Wno-missing-field-initializers -Werror -ffp-contract=off)
 target_include_directories(fakefleet_options INTERFACE ${PROJECT_SOURCE_DIR})
 target_link_libraries(fakefleet_options INTERFACE fmt::fmt)
 
