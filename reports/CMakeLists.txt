@@ -1,0 +1,4 @@
+find_package(SQLite3 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+fakefleet_library(reports PUBLIC fakefleet_models PRIVATE SQLite::SQLite3 nlohmann_json::nlohmann_json)

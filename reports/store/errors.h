@@ -1,0 +1,19 @@
+#pragma once
+
+#include <stdexcept>
+
+namespace fakefleet {
+
+// The database could not be read or written, as on a full disk. The runs that it held are still there.
+class StoreError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// The path names something that cannot be a database of this release. It was left untouched.
+class StoreRefused : public StoreError {
+ public:
+  using StoreError::StoreError;
+};
+
+}  // namespace fakefleet

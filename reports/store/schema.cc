@@ -1,0 +1,120 @@
+#include "reports/store/schema.h"
+
+#include <fmt/format.h>
+
+#include <string>
+#include <string_view>
+
+namespace fakefleet {
+namespace {
+
+// Rows refer to one another by their keys within the run. Times are microseconds.
+constexpr const char* kTables = R"sql(
+CREATE TABLE _runs(id INTEGER PRIMARY KEY, scenario, policy, seed, parameters, input_digest, version, wall_s,
+  command_line);
+CREATE TABLE _metrics(id INTEGER PRIMARY KEY, name, value);
+CREATE TABLE _warnings(id INTEGER PRIMARY KEY, message);
+CREATE TABLE _pending(id INTEGER PRIMARY KEY, message, pods, example);
+CREATE TABLE _expectations(id INTEGER PRIMARY KEY, place, description, met);
+CREATE TABLE _node_series(id INTEGER PRIMARY KEY, first, count, name, numbered, gpus);
+CREATE TABLE _job_series(id INTEGER PRIMARY KEY, namespace, name, numbered, kind, workload, queue, gpus);
+CREATE TABLE _pod_series(id INTEGER PRIMARY KEY, job_series, suffix, has_index, own_name);
+CREATE TABLE _device_sets(id INTEGER PRIMARY KEY, first, count);
+CREATE TABLE _devices(id INTEGER PRIMARY KEY, resource, device, card);
+CREATE TABLE _messages(id INTEGER PRIMARY KEY, reason, message);
+CREATE TABLE _pods(id INTEGER PRIMARY KEY, series, copy, replica, node, phase, whole_job, message, devices,
+  submitted, bound, finished);
+CREATE TABLE _jobs(id INTEGER PRIMARY KEY, series, copy, phase, nodes, racks, restarts, submitted, started, finished,
+  throughput, slowdown);
+CREATE TABLE _events(id INTEGER PRIMARY KEY, time, object, reason, message);
+CREATE TABLE _samples(id INTEGER PRIMARY KEY, time, name, value);
+)sql";
+
+// Throughout, `r` is the run and `t` the row that the view is about. CROSS JOIN keeps SQLite to the order written.
+//
+// SQLite merges a simple view into the query that uses it, and then joins two views on their computed names by trying
+// every pair. It does not merge a view that ends in an empty SELECT without FROM, and so indexes its rows instead.
+// It has no built-in way to count to N either, so `nodes` walks a JSON array of N zeros.
+constexpr std::string_view kViews = R"sql(
+CREATE VIEW runs AS
+SELECT id AS run_id, scenario, policy, seed, parameters, input_digest, version, wall_s FROM _runs;
+
+CREATE VIEW metrics AS
+SELECT r.id AS run_id, t.name, t.value FROM _runs r CROSS JOIN _metrics t ON {in_run};
+
+CREATE VIEW warnings AS
+SELECT r.id AS run_id, t.message FROM _runs r CROSS JOIN _warnings t ON {in_run};
+
+CREATE VIEW events AS
+SELECT r.id AS run_id, t.time / 1e6 AS time_s, t.object, t.reason, t.message
+FROM _runs r CROSS JOIN _events t ON {in_run};
+
+CREATE VIEW samples AS
+SELECT r.id AS run_id, t.time / 1e6 AS time_s, t.name, t.value FROM _runs r CROSS JOIN _samples t ON {in_run};
+
+CREATE VIEW nodes AS
+SELECT r.id AS run_id, CASE WHEN t.numbered THEN t.name || '-' || n.key ELSE t.name END AS name,
+  CASE WHEN t.numbered THEN t.name END AS pool, t.gpus
+FROM _runs r CROSS JOIN _node_series t ON {in_run}
+CROSS JOIN json_each('[' || substr(replace(hex(zeroblob(t.count)), '00', ',0'), 2) || ']') n
+UNION ALL SELECT 0, '', '', 0 WHERE 0;
+
+CREATE VIEW pods AS
+SELECT r.id AS run_id, j.namespace, {pod_name} AS name, {job_name} AS job, {node_name} AS node, {phase} AS phase,
+  m.reason, m.message, t.submitted / 1e6 AS submitted_s, t.bound / 1e6 AS bound_s, t.finished / 1e6 AS finished_s
+FROM _runs r CROSS JOIN _pods t ON {in_run} {with_series}
+LEFT JOIN _messages m ON m.id = {base} + t.message
+UNION ALL SELECT 0, '', '', '', '', '', '', '', 0, 0, 0 WHERE 0;
+
+CREATE VIEW allocations AS
+SELECT r.id AS run_id, j.namespace, {pod_name} AS pod, {node_name} AS node, d.resource, d.device, d.card,
+  t.bound / 1e6 AS start_s, t.finished / 1e6 AS end_s
+FROM _runs r CROSS JOIN _pods t ON {in_run} {with_series}
+CROSS JOIN _device_sets s ON s.id = {base} + t.devices
+CROSS JOIN _devices d ON d.id >= {base} + s.first AND d.id < {base} + s.first + s.count;
+
+CREATE VIEW jobs AS
+SELECT r.id AS run_id, j.namespace, {job_name} AS name, j.kind, j.queue, j.gpus, nullif(t.nodes, 0) AS nodes,
+  nullif(t.racks, 0) AS racks, {phase} AS state, t.submitted / 1e6 AS submitted_s, t.started / 1e6 AS started_s,
+  t.finished / 1e6 AS finished_s, t.restarts, t.throughput, t.slowdown, j.workload
+FROM _runs r CROSS JOIN _jobs t ON {in_run}
+CROSS JOIN _job_series j ON j.id = {base} + t.series
+UNION ALL
+SELECT r.id, j.namespace, {job_name}, j.kind, j.queue, j.gpus, nullif(t.bound NOT NULL, 0),
+  nullif(t.bound NOT NULL, 0), {phase}, t.submitted / 1e6, t.bound / 1e6, t.finished / 1e6, 0, NULL, NULL, j.workload
+FROM _runs r CROSS JOIN _pods t ON {in_run} {with_series}
+WHERE t.whole_job
+UNION ALL SELECT 0, '', '', '', '', 0, 0, 0, '', 0, 0, 0, 0, 0, 0, '' WHERE 0;
+)sql";
+
+std::string Views() {
+  using fmt::literals::operator""_a;
+  const std::string base = fmt::format("(r.id << {})", kKeyBits);
+  const std::string in_run = fmt::format("t.id >= {} AND t.id < ((r.id + 1) << {})", base, kKeyBits);
+  const std::string with_series = fmt::format(
+      "\nCROSS JOIN _pod_series p ON p.id = {0} + t.series\nCROSS JOIN _job_series j ON j.id = {0} + p.job_series",
+      base);
+  const std::string job_name = "CASE WHEN j.numbered THEN j.name || '-' || t.copy ELSE j.name END";
+  const std::string pod_name = fmt::format(
+      "coalesce(p.own_name, {} || p.suffix || CASE WHEN p.has_index THEN '-' || t.replica ELSE '' END)", job_name);
+  // A series of nodes is keyed by its first, so one seek finds the series that holds a node.
+  const std::string node_name = fmt::format(
+      "(SELECT CASE WHEN n.numbered THEN n.name || '-' || (t.node - n.first) ELSE n.name END FROM _node_series n "
+      "WHERE n.id <= {} + t.node ORDER BY n.id DESC LIMIT 1)",
+      base);
+  const std::string phase =
+      "CASE t.phase WHEN 0 THEN 'Pending' WHEN 1 THEN 'Running' WHEN 2 THEN 'Succeeded' ELSE 'Failed' END";
+  return fmt::format(kViews, "base"_a = base, "in_run"_a = in_run, "with_series"_a = with_series,
+                     "job_name"_a = job_name, "pod_name"_a = pod_name, "node_name"_a = node_name, "phase"_a = phase);
+}
+
+}  // namespace
+
+void CreateSchema(sqlite::Connection& database) {
+  database.Execute(
+      fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", kApplicationId, kFormatVersion).c_str());
+  database.Execute(kTables);
+  database.Execute(Views().c_str());
+}
+
+}  // namespace fakefleet

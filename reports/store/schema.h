@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstdint>
+
+#include "reports/store/sqlite.h"
+
+namespace fakefleet {
+
+inline constexpr std::int32_t kApplicationId = 0x46464c54;  // "FFLT"
+inline constexpr std::int32_t kFormatVersion = 1;
+
+// A row's id is its run's id, shifted by this much, plus its key within the run. So a run is one range of each table,
+// which a query finds without an index, and which can move to another file by an addition.
+inline constexpr int kKeyBits = 32;
+
+// Makes the tables and views in an empty database, and marks it as fakefleet's.
+void CreateSchema(sqlite::Connection& database);
+
+}  // namespace fakefleet

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+// Thin owners of SQLite's handles, each for one thread. A failure throws StoreError, which names the file.
+namespace fakefleet::sqlite {
+
+// Must not outlive its Connection. Parameters count from 1 and columns from 0, as in SQLite.
+class Statement {
+ public:
+  void BindNull(int parameter);
+  void BindInteger(int parameter, std::int64_t value);
+  void BindReal(int parameter, double value);
+  // Does not copy `value`, which must last until the statement has run.
+  void BindText(int parameter, std::string_view value);
+
+  // Moves to the next row. After the last it returns false, and the statement is ready to run again.
+  bool Step();
+
+  [[nodiscard]] int ColumnCount() const;
+  [[nodiscard]] bool IsNull(int column) const;
+  [[nodiscard]] std::int64_t Integer(int column) const;
+  [[nodiscard]] double Real(int column) const;
+  [[nodiscard]] std::string_view Text(int column) const;  // Valid until the next step.
+
+ private:
+  friend class Connection;
+  struct Finalize {
+    void operator()(sqlite3_stmt* statement) const;
+  };
+
+  explicit Statement(sqlite3_stmt* statement) : statement_(statement) {}
+  void Require(int status) const;
+
+  std::unique_ptr<sqlite3_stmt, Finalize> statement_;
+};
+
+enum class IfAbsent { kFail, kCreate };
+
+// Waits its turn while others use the file. Closing it rolls back a transaction that was not committed.
+class Connection {
+ public:
+  // `path` is always a file's name, even if it looks like ":memory:" or a URI.
+  Connection(const std::string& path, IfAbsent if_absent);
+
+  [[nodiscard]] Statement Prepare(std::string_view sql);
+  // Runs any number of statements, and discards their rows.
+  void Execute(const char* sql);
+  // The first value of a query that has one.
+  [[nodiscard]] std::int64_t QueryInteger(std::string_view sql);
+
+ private:
+  struct Close {
+    void operator()(sqlite3* connection) const;
+  };
+
+  std::unique_ptr<sqlite3, Close> connection_;
+};
+
+}  // namespace fakefleet::sqlite

@@ -1,0 +1,127 @@
+#include "reports/store/staged_table.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <system_error>
+#include <utility>
+
+#include "reports/store/errors.h"
+#include "reports/store/schema.h"
+
+namespace fakefleet {
+namespace {
+
+constexpr std::size_t kChunkBytes = std::size_t{128} << 10;
+
+template <typename T>
+T Read(const char*& in) {
+  T value;
+  std::memcpy(&value, in, sizeof(value));
+  in += sizeof(value);
+  return value;
+}
+
+std::string Repeat(std::string_view item, std::size_t times) {
+  return fmt::format("{}", fmt::join(std::vector(times, item), ","));
+}
+
+}  // namespace
+
+// Turns chunks back into rows and inserts them, many to a statement.
+class StagedTable::Inserter {
+ public:
+  Inserter(const StagedTable& table, sqlite::Connection& database, std::int64_t run_id)
+      : table_(table), database_(database), first_id_(run_id << kKeyBits), rows_left_(table.rows_) {}
+
+  void Insert(std::string_view chunk) {
+    for (const char* in = chunk.data(); in != chunk.data() + chunk.size();) {
+      const std::size_t rows = std::min(rows_left_, kRowsPerStatement);
+      if (rows != prepared_rows_) Prepare(rows);
+      int parameter = 0;
+      for (std::size_t row = 0; row < rows; ++row) {
+        statement_->BindInteger(++parameter, first_id_ + Read<std::uint32_t>(in));
+        for (std::size_t cell = 0; cell < table_.cells_per_row_; ++cell) BindCell(++parameter, in);
+      }
+      statement_->Step();
+      rows_left_ -= rows;
+    }
+  }
+
+ private:
+  void Prepare(std::size_t rows) {
+    const std::string row = fmt::format("({})", Repeat("?", 1 + table_.cells_per_row_));
+    // OR FAIL spares SQLite from journalling each statement, which is needless when any failure undoes the whole run.
+    statement_ = database_.Prepare(fmt::format("INSERT OR FAIL INTO {} VALUES {}", table_.name_, Repeat(row, rows)));
+    prepared_rows_ = rows;
+  }
+
+  void BindCell(int parameter, const char*& in) {
+    switch (Read<Tag>(in)) {
+      case Tag::kNull:
+        return statement_->BindNull(parameter);
+      case Tag::kSmallInteger:
+        return statement_->BindInteger(parameter, Read<std::uint32_t>(in));
+      case Tag::kInteger:
+        return statement_->BindInteger(parameter, Read<std::int64_t>(in));
+      case Tag::kReal:
+        return statement_->BindReal(parameter, Read<double>(in));
+      case Tag::kText: {
+        const auto size = Read<std::uint64_t>(in);
+        statement_->BindText(parameter, {in, size});
+        in += size;
+      }
+    }
+  }
+
+  const StagedTable& table_;
+  sqlite::Connection& database_;
+  std::int64_t first_id_;
+  std::size_t rows_left_, prepared_rows_ = 0;
+  std::optional<sqlite::Statement> statement_;
+};
+
+StagedTable::StagedTable(std::string_view name, std::string database_path)
+    : name_(name), database_path_(std::move(database_path)) {}
+
+void StagedTable::InsertInto(sqlite::Connection& database, std::int64_t run_id) {
+  Inserter inserter(*this, database, run_id);
+  if (file_ && std::fseek(file_.get(), 0, SEEK_SET) != 0) FailOnFile();
+  std::string spilled;
+  for (const std::size_t size : spilled_sizes_) {
+    spilled.resize(size);
+    if (std::fread(spilled.data(), 1, size, file_.get()) != size) FailOnFile();
+    inserter.Insert(spilled);
+  }
+  inserter.Insert({chunk_.data(), used_});
+}
+
+void StagedTable::EndBatch() {
+  if (rows_ >> kKeyBits != 0)
+    throw StoreError(fmt::format("{}: a run can store at most 2^{} rows of one kind", database_path_, kKeyBits));
+  if (used_ >= kChunkBytes) Spill();
+}
+
+void StagedTable::Spill() {
+  if (!file_) {
+    // Beside the database, since the system's temporary folder may be small or held in memory.
+    std::string name = database_path_ + "-XXXXXX";
+    const int descriptor = mkstemp(name.data());
+    if (descriptor < 0) FailOnFile();
+    unlink(name.c_str());
+    file_.reset(fdopen(descriptor, "w+b"));
+    if (!file_) FailOnFile();
+  }
+  if (std::fwrite(chunk_.data(), 1, used_, file_.get()) != used_) FailOnFile();
+  spilled_sizes_.push_back(std::exchange(used_, 0));
+}
+
+void StagedTable::FailOnFile() const {
+  const std::string cause = std::generic_category().message(errno);
+  throw StoreError(fmt::format("{}: cannot keep the run's rows in its folder: {}", database_path_, cause));
+}
+
+}  // namespace fakefleet

@@ -1,0 +1,139 @@
+#include "reports/store/store.h"
+
+#include <limits>
+#include <optional>
+#include <string_view>
+#include <utility>
+
+#include "models/core/check.h"
+#include "reports/store/database_file.h"
+#include "reports/store/sqlite.h"
+#include "reports/store/staged_table.h"
+
+namespace fakefleet {
+namespace {
+
+template <Id T>
+std::uint32_t Key(T id) {
+  return static_cast<std::uint32_t>(id);
+}
+
+template <Id T>
+std::optional<std::uint32_t> KeyOrNull(T id) {
+  return id == kNo<T> ? std::nullopt : std::optional(Key(id));
+}
+
+std::optional<std::int64_t> TicksOrNull(SimTime time) {
+  return time == kNever ? std::nullopt : std::optional(time.since_start.count());
+}
+
+std::optional<std::string_view> TextOrNull(std::string_view text) {
+  return text.empty() ? std::nullopt : std::optional(text);
+}
+
+std::int64_t InsertRun(sqlite::Connection& database, const RunInfo& info) {
+  sqlite::Statement insert = database.Prepare("INSERT INTO _runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)");
+  insert.BindText(1, info.scenario);
+  insert.BindText(2, info.policy);
+  insert.BindInteger(3, static_cast<std::int64_t>(info.seed));
+  insert.BindText(4, info.parameters);
+  insert.BindText(5, info.input_digest);
+  insert.BindText(6, info.version);
+  insert.BindReal(7, info.wall_s);
+  insert.BindText(8, info.command_line);
+  insert.Step();
+  return database.QueryInteger("SELECT last_insert_rowid()");
+}
+
+}  // namespace
+
+Store::Store(std::string path) : path_(std::move(path)) { RequireOwnFormat(path_); }
+
+// schema.cc gives the columns of each.
+struct RunWriter::Tables {
+  explicit Tables(std::string database_path) : path(std::move(database_path)) {}
+
+  void InsertInto(sqlite::Connection& database, std::int64_t run_id) {
+    for (StagedTable* table : {&metrics, &warnings, &pending, &expectations, &node_series, &job_series, &pod_series,
+                               &device_sets, &devices, &messages, &pods, &jobs, &events, &samples})
+      table->InsertInto(database, run_id);
+  }
+
+  std::string path;
+  StagedTable metrics{"_metrics", path}, warnings{"_warnings", path}, pending{"_pending", path},
+      expectations{"_expectations", path};
+  StagedTable node_series{"_node_series", path}, job_series{"_job_series", path}, pod_series{"_pod_series", path};
+  StagedTable device_sets{"_device_sets", path}, devices{"_devices", path}, messages{"_messages", path};
+  StagedTable pods{"_pods", path}, jobs{"_jobs", path}, events{"_events", path}, samples{"_samples", path};
+};
+
+RunWriter::RunWriter(const Store& store) : tables_(std::make_unique<Tables>(store.path())) {
+  RequireWritable(store.path());
+}
+
+RunWriter::~RunWriter() = default;
+
+void RunWriter::Record(const NodeSeriesRecord& nodes) {
+  if (nodes.count == 0) return;  // An empty pool would share its key with the next.
+  tables_->node_series.Add(Key(nodes.first), Key(nodes.first), nodes.count, nodes.name, nodes.numbered,
+                           Cards(nodes.gpus_each));
+}
+
+void RunWriter::Record(const JobSeriesRecord& jobs) {
+  tables_->job_series.Add(Key(jobs.id), jobs.namespace_name, jobs.name, jobs.numbered, jobs.kind,
+                          TextOrNull(jobs.workload), TextOrNull(jobs.queue), Cards(jobs.gpus));
+}
+
+void RunWriter::Record(const PodSeriesRecord& pods) {
+  tables_->pod_series.Add(Key(pods.id), Key(pods.job_series), pods.suffix, pods.indexed, TextOrNull(pods.own_name));
+}
+
+void RunWriter::Record(const DeviceSetRecord& devices) {
+  tables_->device_sets.Add(Key(devices.id), tables_->devices.rows(), devices.devices.size());
+  for (const DeviceRecord& device : devices.devices)
+    tables_->devices.Append(device.resource, device.device, TextOrNull(device.card));
+}
+
+void RunWriter::Record(const MessageRecord& message) {
+  tables_->messages.Add(Key(message.id), TextOrNull(message.reason), TextOrNull(message.message));
+}
+
+void RunWriter::Record(const PodRecord& pod) {
+  tables_->pods.Append(Key(pod.series), pod.copy, pod.replica, KeyOrNull(pod.node), Key(pod.phase), pod.is_whole_job,
+                       KeyOrNull(pod.message), KeyOrNull(pod.devices), TicksOrNull(pod.submitted),
+                       TicksOrNull(pod.bound), TicksOrNull(pod.finished));
+}
+
+void RunWriter::Record(const JobRecord& job) {
+  tables_->jobs.Append(Key(job.series), job.copy, Key(job.state), job.nodes, job.racks, job.restarts,
+                       TicksOrNull(job.submitted), TicksOrNull(job.started), TicksOrNull(job.finished), job.throughput,
+                       job.slowdown);
+}
+
+void RunWriter::Record(const EventRecord& event) {
+  tables_->events.Append(TicksOrNull(event.time), event.object, TextOrNull(event.reason), TextOrNull(event.message));
+}
+
+void RunWriter::Record(const SampleRecord& sample) {
+  tables_->samples.Append(TicksOrNull(sample.time), sample.name, sample.value);
+}
+
+std::int64_t RunWriter::Commit(const RunInfo& info, const RunResult& result) {
+  Check(tables_ != nullptr, "a run is committed once");
+  Check(info.seed <= std::numeric_limits<std::int64_t>::max(), "the seed fits SQLite's integers");
+  const std::unique_ptr<Tables> tables = std::move(tables_);
+  for (const auto& [name, value] : result.metrics) tables->metrics.Append(name, value);
+  for (const std::string& warning : result.warnings) tables->warnings.Append(warning);
+  for (const PendingReason& reason : result.pending)
+    tables->pending.Append(reason.message, reason.pods, reason.example);
+  for (const ExpectationResult& expectation : result.expectations)
+    tables->expectations.Append(expectation.place, expectation.description, expectation.met);
+
+  sqlite::Connection database = BeginWriting(tables->path);
+  const std::int64_t run_id = InsertRun(database, info);
+  tables->InsertInto(database, run_id);
+  database.Execute("COMMIT");
+  return run_id;
+}
+
+}  // namespace fakefleet

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "models/results/records.h"
+#include "models/results/run_result.h"
+#include "reports/store/errors.h"
+
+namespace fakefleet {
+
+// A file of runs. docs/database.md describes its views.
+class Store {
+ public:
+  // Throws StoreRefused if `path` holds something else, or a newer format. The first run's commit creates the file.
+  explicit Store(std::string path);
+
+  [[nodiscard]] const std::string& path() const { return path_; }
+
+ private:
+  std::string path_;
+};
+
+// Where a run came from: its row of the view `runs`.
+struct RunInfo {
+  std::string scenario, policy;
+  std::uint64_t seed = 0;         // At most the largest std::int64_t.
+  std::string parameters = "{}";  // JSON of what was set or varied.
+  std::string input_digest, version;
+  double wall_s = 0;
+  std::string command_line;  // For reports, which say how to repeat the run.
+};
+
+// Stores one run, whole or not at all. Until Commit the records wait outside the database, in bounded memory and a
+// nameless file. So any number of writers, on any threads or in other processes, can share a Store while they
+// simulate, and a writer that is destroyed or killed early leaves nothing behind. Every call may throw StoreError.
+class RunWriter final : public Recorder {
+ public:
+  // Fails now, rather than after the run, if the file cannot be written.
+  explicit RunWriter(const Store& store);
+  ~RunWriter() override;
+
+  void Record(const NodeSeriesRecord& nodes) override;
+  void Record(const JobSeriesRecord& jobs) override;
+  void Record(const PodSeriesRecord& pods) override;
+  void Record(const DeviceSetRecord& devices) override;
+  void Record(const MessageRecord& message) override;
+  void Record(const PodRecord& pod) override;
+  void Record(const JobRecord& job) override;
+  void Record(const EventRecord& event) override;
+  void Record(const SampleRecord& sample) override;
+
+  // Writes the run in one transaction and returns its `run_id`, which counts up from 1. Call it last, and once.
+  std::int64_t Commit(const RunInfo& info, const RunResult& result);
+
+ private:
+  struct Tables;
+
+  std::unique_ptr<Tables> tables_;
+};
+
+}  // namespace fakefleet
