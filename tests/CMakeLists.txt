@@ -1,20 +1,58 @@
 find_package(GTest REQUIRED)
+find_package(SQLite3 REQUIRED)
+find_package(nlohmann_json REQUIRED)
 
-# Makes the test program NAME_tests from every source file below tests/NAME.
+# What every test program is built with. Tests are not optimised, since they take longer to compile than to run.
+add_library(test_options INTERFACE)
+target_link_libraries(test_options INTERFACE fakefleet_options GTest::gmock GTest::gtest_main)
+target_compile_options(test_options INTERFACE -O0)
+target_compile_definitions(test_options INTERFACE FAKEFLEET_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+# One precompiled header for them all. CMake needs a target with a source file to own it.
+file(CONFIGURE OUTPUT empty.cc CONTENT "")
+add_library(test_headers OBJECT ${CMAKE_CURRENT_BINARY_DIR}/empty.cc)
+target_link_libraries(test_headers PRIVATE test_options)
+target_precompile_headers(test_headers PRIVATE ${FAKEFLEET_COMMON_HEADERS} <gmock/gmock.h> <gtest/gtest.h>)
+
+# Makes the test program NAME_tests from every source file below tests/NAME, linked with the other arguments.
 function(fakefleet_tests name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cc)
   if(NOT sources)
     return()
   endif()
   add_executable(${name}_tests ${sources})
-  target_link_libraries(${name}_tests PRIVATE ${ARGN} GTest::gmock GTest::gtest_main)
-  target_compile_options(${name}_tests PRIVATE -O0)
-  target_compile_definitions(${name}_tests PRIVATE FAKEFLEET_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-  target_precompile_headers(${name}_tests PRIVATE ${FAKEFLEET_COMMON_HEADERS} <gmock/gmock.h> <gtest/gtest.h>)
+  target_link_libraries(${name}_tests PRIVATE ${ARGN} test_options)
+  target_precompile_headers(${name}_tests REUSE_FROM test_headers)
   add_test(NAME ${name} COMMAND ${name}_tests --gtest_brief=1)
 endfunction()
 
 fakefleet_tests(models fakefleet_models)
+if(TARGET fakefleet_fake_devices)
+  fakefleet_tests(fake_devices fakefleet_fake_devices)
+endif()
 fakefleet_tests(scenarios fakefleet_scenarios)
 fakefleet_tests(sim fakefleet_sim fakefleet_scenarios)
 fakefleet_tests(reports fakefleet_reports)
+
+if(TARGET fakefleet)
+  fakefleet_tests(e2e SQLite::SQLite3 nlohmann_json::nlohmann_json)
+  if(TARGET e2e_tests)
+    add_dependencies(e2e_tests fakefleet)
+    target_compile_definitions(e2e_tests PRIVATE FAKEFLEET_PROGRAM="$<TARGET_FILE:fakefleet>")
+  endif()
+
+  # Answers recorded from the real components. They are kept beside the repository, so a clone may lack them.
+  foreach(suite decisions sequences admission pace)
+    add_test(NAME conformance_${suite} COMMAND ${CMAKE_COMMAND}
+      -DCHECKER=${PROJECT_SOURCE_DIR}/../shared/tools/conformance.py -DPROGRAM=$<TARGET_FILE:fakefleet>
+      -DSUITE=${suite} -P ${PROJECT_SOURCE_DIR}/cmake/RunConformance.cmake)
+    set_tests_properties(conformance_${suite} PROPERTIES SKIP_REGULAR_EXPRESSION "^Skipped: ")
+  endforeach()
+endif()
+
+file(GLOB_RECURSE benchmark_sources CONFIGURE_DEPENDS benchmarks/*.cc)
+if(benchmark_sources AND TARGET fakefleet_sim AND TARGET fakefleet_scenarios)
+  find_package(benchmark REQUIRED)
+  add_executable(benchmarks ${benchmark_sources})
+  target_link_libraries(benchmarks PRIVATE fakefleet_sim fakefleet_scenarios fakefleet_reports benchmark::benchmark_main)
+endif()
