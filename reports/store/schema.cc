@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "reports/store/pod_blocks.h"
+
 namespace fakefleet {
 namespace {
 
@@ -22,8 +24,6 @@ CREATE TABLE _pod_series(id INTEGER PRIMARY KEY, job_series, suffix, has_index, 
 CREATE TABLE _device_sets(id INTEGER PRIMARY KEY, first, count);
 CREATE TABLE _devices(id INTEGER PRIMARY KEY, resource, device, card);
 CREATE TABLE _messages(id INTEGER PRIMARY KEY, reason, message);
-CREATE TABLE _pods(id INTEGER PRIMARY KEY, series, copy, replica, node, phase, whole_job, message, devices,
-  submitted, bound, finished);
 CREATE TABLE _jobs(id INTEGER PRIMARY KEY, series, copy, phase, nodes, racks, restarts, submitted, started, finished,
   throughput, slowdown);
 CREATE TABLE _events(id INTEGER PRIMARY KEY, time, object, reason, message);
@@ -114,6 +114,7 @@ void CreateSchema(sqlite::Connection& database) {
   database.Execute(
       fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", kApplicationId, kFormatVersion).c_str());
   database.Execute(kTables);
+  database.Execute(PodBlocksSchema().c_str());
   database.Execute(Views().c_str());
 }
 

@@ -49,6 +49,10 @@ void Statement::BindText(int parameter, std::string_view value) {
   Require(sqlite3_bind_text64(statement_.get(), parameter, value.data(), value.size(), SQLITE_STATIC, SQLITE_UTF8));
 }
 
+void Statement::BindBlob(int parameter, std::string_view value) {
+  Require(sqlite3_bind_blob64(statement_.get(), parameter, value.data(), value.size(), SQLITE_STATIC));
+}
+
 bool Statement::Step() {
   if (sqlite3_step(statement_.get()) == SQLITE_ROW) return true;
   Require(sqlite3_reset(statement_.get()));  // Reports the step's error, if it had one.

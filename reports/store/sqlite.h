@@ -17,8 +17,9 @@ class Statement {
   void BindNull(int parameter);
   void BindInteger(int parameter, std::int64_t value);
   void BindReal(int parameter, double value);
-  // Does not copy `value`, which must last until the statement has run.
+  // These do not copy `value`, which must last until the statement has run.
   void BindText(int parameter, std::string_view value);
+  void BindBlob(int parameter, std::string_view value);
 
   // Moves to the next row. After the last it returns false, and the statement is ready to run again.
   bool Step();

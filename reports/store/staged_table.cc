@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdlib>
+#include <cstring>
 #include <system_error>
 #include <utility>
 
@@ -15,7 +16,7 @@
 namespace fakefleet {
 namespace {
 
-constexpr std::size_t kChunkBytes = std::size_t{128} << 10;
+constexpr std::size_t kChunkBytes = std::size_t{64} << 10;
 
 template <typename T>
 T Read(const char*& in) {
@@ -23,6 +24,11 @@ T Read(const char*& in) {
   std::memcpy(&value, in, sizeof(value));
   in += sizeof(value);
   return value;
+}
+
+std::string_view ReadBytes(const char*& in) {
+  const auto size = Read<std::size_t>(in);
+  return {std::exchange(in, in + size), size};
 }
 
 std::string Repeat(std::string_view item, std::size_t times) {
@@ -63,17 +69,14 @@ class StagedTable::Inserter {
     switch (Read<Tag>(in)) {
       case Tag::kNull:
         return statement_->BindNull(parameter);
-      case Tag::kSmallInteger:
-        return statement_->BindInteger(parameter, Read<std::uint32_t>(in));
       case Tag::kInteger:
         return statement_->BindInteger(parameter, Read<std::int64_t>(in));
       case Tag::kReal:
         return statement_->BindReal(parameter, Read<double>(in));
-      case Tag::kText: {
-        const auto size = Read<std::uint64_t>(in);
-        statement_->BindText(parameter, {in, size});
-        in += size;
-      }
+      case Tag::kText:
+        return statement_->BindText(parameter, ReadBytes(in));
+      case Tag::kBlob:
+        return statement_->BindBlob(parameter, ReadBytes(in));
     }
   }
 
@@ -96,13 +99,23 @@ void StagedTable::InsertInto(sqlite::Connection& database, std::int64_t run_id) 
     if (std::fread(spilled.data(), 1, size, file_.get()) != size) FailOnFile();
     inserter.Insert(spilled);
   }
-  inserter.Insert({chunk_.data(), used_});
+  inserter.Insert(chunk_);
+}
+
+void StagedTable::Encode(const NumberOrBlob& cell) {
+  if (const auto* blob = std::get_if<Blob>(&cell)) return EncodeBytes(Tag::kBlob, blob->bytes);
+  Encode(std::get<std::optional<std::int64_t>>(cell));
+}
+
+void StagedTable::EncodeBytes(Tag tag, std::string_view bytes) {
+  Write(tag, bytes.size());
+  chunk_ += bytes;
 }
 
 void StagedTable::EndBatch() {
   if (rows_ >> kKeyBits != 0)
     throw StoreError(fmt::format("{}: a run can store at most 2^{} rows of one kind", database_path_, kKeyBits));
-  if (used_ >= kChunkBytes) Spill();
+  if (chunk_.size() >= kChunkBytes) Spill();
 }
 
 void StagedTable::Spill() {
@@ -115,8 +128,9 @@ void StagedTable::Spill() {
     file_.reset(fdopen(descriptor, "w+b"));
     if (!file_) FailOnFile();
   }
-  if (std::fwrite(chunk_.data(), 1, used_, file_.get()) != used_) FailOnFile();
-  spilled_sizes_.push_back(std::exchange(used_, 0));
+  if (std::fwrite(chunk_.data(), 1, chunk_.size(), file_.get()) != chunk_.size()) FailOnFile();
+  spilled_sizes_.push_back(chunk_.size());
+  chunk_.clear();
 }
 
 void StagedTable::FailOnFile() const {

@@ -7,6 +7,7 @@
 
 #include "models/core/check.h"
 #include "reports/store/database_file.h"
+#include "reports/store/pod_blocks.h"
 #include "reports/store/sqlite.h"
 #include "reports/store/staged_table.h"
 
@@ -16,11 +17,6 @@ namespace {
 template <Id T>
 std::uint32_t Key(T id) {
   return static_cast<std::uint32_t>(id);
-}
-
-template <Id T>
-std::optional<std::uint32_t> KeyOrNull(T id) {
-  return id == kNo<T> ? std::nullopt : std::optional(Key(id));
 }
 
 std::optional<std::int64_t> TicksOrNull(SimTime time) {
@@ -49,13 +45,13 @@ std::int64_t InsertRun(sqlite::Connection& database, const RunInfo& info) {
 
 Store::Store(std::string path) : path_(std::move(path)) { RequireOwnFormat(path_); }
 
-// schema.cc gives the columns of each.
+// CreateSchema gives the columns of each.
 struct RunWriter::Tables {
   explicit Tables(std::string database_path) : path(std::move(database_path)) {}
 
   void InsertInto(sqlite::Connection& database, std::int64_t run_id) {
     for (StagedTable* table : {&metrics, &warnings, &pending, &expectations, &node_series, &job_series, &pod_series,
-                               &device_sets, &devices, &messages, &pods, &jobs, &events, &samples})
+                               &device_sets, &devices, &messages, &pod_blocks, &jobs, &events, &samples})
       table->InsertInto(database, run_id);
   }
 
@@ -64,7 +60,8 @@ struct RunWriter::Tables {
       expectations{"_expectations", path};
   StagedTable node_series{"_node_series", path}, job_series{"_job_series", path}, pod_series{"_pod_series", path};
   StagedTable device_sets{"_device_sets", path}, devices{"_devices", path}, messages{"_messages", path};
-  StagedTable pods{"_pods", path}, jobs{"_jobs", path}, events{"_events", path}, samples{"_samples", path};
+  StagedTable pod_blocks{"_pod_blocks", path}, jobs{"_jobs", path}, events{"_events", path}, samples{"_samples", path};
+  PodBlockWriter pods{pod_blocks};
 };
 
 RunWriter::RunWriter(const Store& store) : tables_(std::make_unique<Tables>(store.path())) {
@@ -98,11 +95,7 @@ void RunWriter::Record(const MessageRecord& message) {
   tables_->messages.Add(Key(message.id), TextOrNull(message.reason), TextOrNull(message.message));
 }
 
-void RunWriter::Record(const PodRecord& pod) {
-  tables_->pods.Append(Key(pod.series), pod.copy, pod.replica, KeyOrNull(pod.node), Key(pod.phase), pod.is_whole_job,
-                       KeyOrNull(pod.message), KeyOrNull(pod.devices), TicksOrNull(pod.submitted),
-                       TicksOrNull(pod.bound), TicksOrNull(pod.finished));
-}
+void RunWriter::Record(const PodRecord& pod) { tables_->pods.Add(pod); }
 
 void RunWriter::Record(const JobRecord& job) {
   tables_->jobs.Append(Key(job.series), job.copy, Key(job.state), job.nodes, job.racks, job.restarts,
@@ -122,6 +115,7 @@ std::int64_t RunWriter::Commit(const RunInfo& info, const RunResult& result) {
   Check(tables_ != nullptr, "a run is committed once");
   Check(info.seed <= std::numeric_limits<std::int64_t>::max(), "the seed fits SQLite's integers");
   const std::unique_ptr<Tables> tables = std::move(tables_);
+  tables->pods.Flush();
   for (const auto& [name, value] : result.metrics) tables->metrics.Append(name, value);
   for (const std::string& warning : result.warnings) tables->warnings.Append(warning);
   for (const PendingReason& reason : result.pending)

@@ -8,6 +8,7 @@
 #include <csignal>
 #include <filesystem>
 #include <fstream>
+#include <random>
 #include <thread>
 
 #include "reports/store/sqlite.h"
@@ -165,7 +166,7 @@ TEST_F(StoreTest, ViewsShowWhatWasRecorded) {
 }
 
 TEST_F(StoreTest, KeepsEveryRowAcrossStatementsAndSpills) {
-  for (const std::uint32_t count : {1U, 63U, 64U, 65U, 128U, 10'000U}) {
+  for (const std::uint32_t count : {1U, 31U, 32U, 33U, 2048U, 10'000U}) {
     const std::int64_t id = StorePods(count);
     EXPECT_THAT(Rows(fmt::format("SELECT count(DISTINCT name), sum(name = 'web-' || CAST(bound_s AS INTEGER)), "
                                  "sum(node = 'solo') FROM pods WHERE run_id = {}",
@@ -173,7 +174,23 @@ TEST_F(StoreTest, KeepsEveryRowAcrossStatementsAndSpills) {
                 ElementsAre(fmt::format("{0}|{0}|{1}", count, count / 4)));
   }
   EXPECT_THAT(Rows("SELECT run_id, count(*) FROM allocations GROUP BY 1"),
-              ElementsAre("1|2", "2|126", "3|128", "4|130", "5|256", "6|20000"));
+              ElementsAre("1|2", "2|62", "3|64", "4|66", "5|4096", "6|20000"));
+}
+
+TEST_F(StoreTest, PodsKeepNumbersOfEveryWidth) {
+  std::mt19937_64 random(1);
+  const auto up_to_bits = [&](int bits) { return static_cast<std::int64_t>(random() >> (63 - random() % bits)); };
+  RunWriter run{Store(path_)};
+  std::vector<std::string> expected;
+  for (int pod = 0; pod < 1000; ++pod) {
+    const auto copy = static_cast<std::uint32_t>(pod == 0 ? UINT32_MAX : up_to_bits(32));
+    const std::int64_t ticks = up_to_bits(1 + pod / 18);
+    const bool bound = random() % 3 != 0;
+    run.Record(PodRecord{.copy = copy, .bound = bound ? SimTime{Duration{ticks}} : kNever});
+    expected.push_back(fmt::format("{}|{}", copy, bound ? std::to_string(ticks) : "NULL"));
+  }
+  run.Commit({}, {});
+  EXPECT_EQ(Rows("SELECT copy, bound FROM _pods"), expected);
 }
 
 TEST_F(StoreTest, TextStaysText) {
@@ -193,7 +210,7 @@ TEST_F(StoreTest, OneRunIsReadWithoutScanningOthers) {
   ASSERT_EQ(StorePods(1), 1);
   for (const char* view : {"metrics", "nodes", "pods", "allocations", "jobs", "events", "samples", "warnings"}) {
     EXPECT_THAT(Rows(fmt::format("EXPLAIN QUERY PLAN SELECT * FROM {} WHERE run_id = 1", view)),
-                Not(Contains(testing::ContainsRegex(R"(SCAN [a-z]$)"))))
+                Not(Contains(testing::ContainsRegex("SCAN ([a-z]$|_)"))))
         << view;
   }
 }
