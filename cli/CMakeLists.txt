@@ -1,0 +1,15 @@
+# Each shared library adds to the start of every process, and a short run is over in milliseconds.
+set(Boost_USE_STATIC_LIBS ON)
+find_package(Boost REQUIRED COMPONENTS program_options)
+find_package(nlohmann_json REQUIRED)
+
+fakefleet_library(cli
+  PUBLIC fakefleet_sim fakefleet_scenarios fakefleet_reports
+  PRIVATE Boost::program_options nlohmann_json::nlohmann_json)
+set_source_files_properties(version.cc PROPERTIES
+  COMPILE_DEFINITIONS FAKEFLEET_VERSION="${PROJECT_VERSION}" SKIP_PRECOMPILE_HEADERS ON)
+
+add_executable(fakefleet main.cc)
+target_link_libraries(fakefleet PRIVATE fakefleet_cli)
+set_target_properties(fakefleet PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+install(TARGETS fakefleet)

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "cli/command.h"
+
+namespace fakefleet {
+
+// One file each.
+Command RunCommand();
+Command ExplainCommand();
+Command RenderCommand();
+Command ValidateCommand();
+Command ExampleCommand();
+Command HelpCommand();
+
+// In the order in which help lists them.
+std::vector<Command> AllCommands();
+
+// Throws a UsageError that names the nearest if there is none of that name.
+Command FindCommand(std::string_view name);
+
+}  // namespace fakefleet

@@ -1,0 +1,92 @@
+#include "sim/explain.h"
+
+#include <fmt/format.h>
+
+#include "cli/commands/commands.h"
+#include "cli/input.h"
+#include "cli/json.h"
+#include "cli/progress.h"
+#include "reports/text/explanation.h"
+#include "reports/text/words.h"
+
+namespace fakefleet {
+namespace {
+
+struct Answer {
+  PodExplanation explanation;  // Has no pod if none was named and none is Pending.
+  std::string preface;
+};
+
+Answer Investigate(const Scenario& scenario, const Arguments& arguments, const Console& console) {
+  const WhichAttempt which = arguments.Value("attempt") == "first" ? WhichAttempt::kFirst : WhichAttempt::kLast;
+  ProgressWatcher watcher(console);
+  const RunOptions options = watcher.Options(/*verify=*/false);
+  if (const auto pod = arguments.Value("pod")) {
+    const bool has_namespace = pod->find('/') != std::string::npos;
+    return {.explanation = ExplainPod(scenario, has_namespace ? *pod : "default/" + *pod, which, options)};
+  }
+
+  NullRecorder nowhere;
+  const RunResult result = Simulate(scenario, options, nowhere);
+  if (result.pending.empty()) {
+    return {
+        .explanation = {.warnings = result.warnings},
+        .preface = "No pod is Pending at the end of the run. To see why a pod went where it did, add --pod NS/NAME.\n"};
+  }
+  std::uint64_t pending = 0;
+  for (const PendingReason& reason : result.pending) pending += reason.pods;
+  const PendingReason& commonest = result.pending.front();
+  Answer answer{.explanation = ExplainPod(scenario, commonest.example, which, options)};
+  if (pending > 1) {
+    answer.preface =
+        fmt::format("{} are Pending, {} for the reason below. --pod NS/NAME picks another.\n\n",
+                    Counted(pending, "pod"), pending == commonest.pods ? "all" : WithCommas(commonest.pods));
+  }
+  return answer;
+}
+
+ExitStatus Explain(const Arguments& arguments, const Console& console) {
+  const LoadedScenario loaded = LoadInput(arguments, console);
+  auto [explanation, preface] = Investigate(loaded.scenario, arguments, console);
+  explanation.warnings = AddWarnings(loaded, explanation.warnings, console);
+  if (arguments.Has("json")) {
+    console.Print(ExplanationJson(explanation));
+    return ExitStatus::kDone;
+  }
+  console.Print(preface);
+  if (!explanation.pod.empty()) {
+    console.Print(
+        FormatExplanation(explanation, arguments.Has("all-nodes") ? NodeListing::kEvery : NodeListing::kGrouped));
+  }
+  return ExitStatus::kDone;
+}
+
+}  // namespace
+
+Command ExplainCommand() {
+  return {
+      .name = "explain",
+      .operands = "INPUT...",
+      .summary = "Say why a pod is Pending, or why it went where it did",
+      .description =
+          "Runs the input and shows what the scheduler made of one pod: its message, the verdict or scores for "
+          "each node, and the smallest changes that would start the pod, each proved by trying it. Stores nothing.",
+      .flags = WithScenarioFlags({
+          {.name = "pod",
+           .value = "NS/NAME",
+           .help = "The pod; NAME alone means default/NAME. Without this flag, a pod that is Pending for the "
+                   "commonest reason."},
+          {.name = "attempt",
+           .value = "first|last",
+           .help = "Which of the scheduler's attempts to show (default: last).",
+           .choices = {"first", "last"}},
+          {.name = "all-nodes", .help = "Give every node a line, rather than grouping them."},
+          {.name = "json", .help = "Print the explanation as JSON."},
+      }),
+      .examples = {{.purpose = "Ask why pods are Pending on a live cluster",
+                    .line = "kubectl get nodes,pods -A -o json | fakefleet explain -"},
+                   {.purpose = "Ask about one pod", .line = "fakefleet explain scenario.yaml --pod team-a/train-7"}},
+      .run = Explain};
+}
+
+}  // namespace fakefleet

@@ -1,0 +1,57 @@
+#include <fmt/format.h>
+
+#include "cli/commands/commands.h"
+#include "cli/input.h"
+#include "reports/render/manifests.h"
+#include "reports/render/tables.h"
+#include "scenarios/text/time.h"
+#include "sim/simulate.h"
+
+namespace fakefleet {
+namespace {
+
+std::optional<SimTime> ChosenInstant(const Arguments& arguments) {
+  const std::optional<std::string> text = arguments.Value("at");
+  if (!text) return std::nullopt;
+  if (const std::optional<Duration> time = ParseTime(*text)) return SimTime{*time};
+  throw UsageError(fmt::format("--at cannot be '{}'; give seconds, or a time such as 90s, 1h30m or 7d", *text));
+}
+
+ExitStatus Render(const Arguments& arguments, const Console& console) {
+  const std::optional<SimTime> at = ChosenInstant(arguments);
+  const std::optional<std::string> output = arguments.Value("output");
+  const LoadedScenario loaded = LoadInput(arguments, console, {.keep_manifests = output.has_value()});
+  const Snapshot snapshot = at ? SnapshotAt(loaded.scenario, *at) : Expand(loaded.scenario);
+  console.Warn(snapshot.warnings);
+  if (output) {
+    const ListFormat format = output == "json" ? ListFormat::kJson : ListFormat::kYaml;
+    console.Warn(WriteManifests(loaded.scenario, snapshot, format, *console.out));
+  } else {
+    console.Print(FormatSnapshot(snapshot, at.has_value()));
+  }
+  return ExitStatus::kDone;
+}
+
+}  // namespace
+
+Command RenderCommand() {
+  return {.name = "render",
+          .operands = "INPUT...",
+          .summary = "Print the Nodes and Pods that the input expands to",
+          .description =
+              "Expands pools and workloads into Nodes and Pods, and prints them as tables or as a List that an API "
+              "server accepts and that fakefleet reads back.",
+          .flags = WithScenarioFlags({
+              {.name = "output",
+               .letter = 'o',
+               .value = "yaml|json",
+               .help = "Print a Kubernetes List instead of tables.",
+               .choices = {"yaml", "json"}},
+              {.name = "at", .value = "TIME", .help = "Simulate up to this time, and show how things stand then."},
+          }),
+          .examples = {{.purpose = "See the cluster two hours in", .line = "fakefleet render scenario.yaml --at 2h"},
+                       {.purpose = "Write out the manifests", .line = "fakefleet render scenario.yaml -o yaml"}},
+          .run = Render};
+}
+
+}  // namespace fakefleet

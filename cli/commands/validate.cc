@@ -1,0 +1,73 @@
+#include <fmt/format.h>
+
+#include "cli/commands/commands.h"
+#include "cli/input.h"
+#include "reports/text/table.h"
+#include "reports/text/words.h"
+#include "sim/simulate.h"
+
+namespace fakefleet {
+namespace {
+
+std::string NodesRead(const Scenario& scenario) {
+  std::uint64_t nodes = 0;
+  std::uint64_t pools = 0;
+  for (const NodeGroup& group : scenario.node_groups) {
+    nodes += group.count;
+    pools += group.is_pool ? 1 : 0;
+  }
+  return pools == 0 ? WithCommas(nodes) : fmt::format("{} ({})", WithCommas(nodes), Counted(pools, "pool"));
+}
+
+std::string PodsRead(const Scenario& scenario) {
+  std::uint64_t pods = 0;
+  std::uint64_t streams = 0;
+  for (const Workload& workload : scenario.workloads) {
+    if (!workload.count) ++streams;
+    for (const Role& role : workload.job->roles) pods += workload.count.value_or(0) * role.replicas;
+  }
+  if (streams == 0) return WithCommas(pods);
+  return fmt::format("{}{} without a count, arriving until the run ends", pods == 0 ? "" : WithCommas(pods) + ", and ",
+                     Counted(streams, "workload"));
+}
+
+// Some mistakes, such as an unknown policy, show only when a run is set up.
+std::vector<std::string> StartWithoutWork(Scenario scenario) {
+  scenario.workloads.clear();
+  scenario.expectations.clear();
+  NullRecorder nowhere;
+  return Simulate(scenario, {}, nowhere).warnings;
+}
+
+ExitStatus Validate(const Arguments& arguments, const Console& console) {
+  const LoadedScenario loaded = LoadInput(arguments, console, {.strict = arguments.Has("strict")});
+  const Scenario& scenario = loaded.scenario;
+  const std::size_t warnings = AddWarnings(loaded, StartWithoutWork(scenario), console).size();
+
+  Table table({{}, {}});
+  if (!scenario.name.empty()) table.Add({"Scenario", scenario.name});
+  table.Add({"Nodes", NodesRead(scenario)});
+  table.Add({"Pods", PodsRead(scenario)});
+  if (!scenario.expectations.empty()) table.Add({"Expectations", WithCommas(scenario.expectations.size())});
+  const std::string caveat = warnings == 0 ? "" : fmt::format(", with {} (above)", Counted(warnings, "warning"));
+  console.Print(fmt::format("The input is valid{}.\n{}", caveat, table.Format(2)));
+  return ExitStatus::kDone;
+}
+
+}  // namespace
+
+Command ValidateCommand() {
+  return {.name = "validate",
+          .operands = "INPUT...",
+          .summary = "Check the input, and list what in it is not modelled",
+          .description =
+              "Reports every mistake with its file, line and field, and warns of every field or kind that could affect "
+              "placement but is not modelled. The exit status is 2 if there are mistakes; warnings leave it 0.",
+          .flags = WithScenarioFlags(
+              {{.name = "strict",
+                .help = "Also refuse an unknown field or a missing PriorityClass, as an API server would."}}),
+          .examples = {{.purpose = "Check a folder of manifests", .line = "fakefleet validate manifests/ --strict"}},
+          .run = Validate};
+}
+
+}  // namespace fakefleet

@@ -1,0 +1,94 @@
+#include "cli/json.h"
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <utility>
+
+namespace fakefleet {
+namespace {
+
+using Json = nlohmann::json;
+
+std::string Dump(const Json& value) {
+  return value.dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
+}
+
+Json Number(double value) {
+  const bool whole = value == std::trunc(value) && std::abs(value) < 0x1p53;
+  return whole ? Json(static_cast<std::int64_t>(value)) : Json(value);
+}
+
+Json TextOrNull(const std::string& text) { return text.empty() ? Json() : Json(text); }
+Json TimeOrNull(SimTime time) { return time == kNever ? Json() : Number(Seconds(time)); }
+
+Json AttemptJson(const Attempt& attempt) {
+  Json json{{"attempt_s", TimeOrNull(attempt.time)},
+            {"chosen", TextOrNull(attempt.chosen)},
+            {"message", TextOrNull(attempt.message)},
+            {"nominated", TextOrNull(attempt.nominated)},
+            {"victims", attempt.victims}};
+  for (const char* key : {"feasible", "unsampled"}) json[key] = Json::array();
+  for (const char* key : {"scores", "totals", "reasons", "details"}) json[key] = Json::object();
+  for (const NodeVerdict& node : attempt.nodes) {
+    if (node.reasons.empty()) {
+      json["feasible"].push_back(node.node);
+    } else {
+      json["reasons"][node.node] = node.reasons;
+    }
+    if (!node.sampled) json["unsampled"].push_back(node.node);
+    if (!node.detail.empty()) json["details"][node.node] = node.detail;
+    if (!node.scores.empty()) json["totals"][node.node] = node.total;
+    for (const PluginScore& score : node.scores) json["scores"][node.node][score.plugin] = score.weighted;
+  }
+  return json;
+}
+
+}  // namespace
+
+std::string RunJson(const RunResult& result, std::uint64_t seed, std::optional<std::int64_t> run_id) {
+  Json json{{"policy", result.policy},     {"seed", seed},
+            {"warnings", result.warnings}, {"metrics", Json::object()},
+            {"pending", Json::array()},    {"expectations", Json::array()}};
+  json["run_id"] = run_id ? Json(*run_id) : Json();
+  for (const auto& [name, value] : result.metrics) json["metrics"][name] = Number(value);
+  for (const PendingReason& reason : result.pending) {
+    json["pending"].push_back(Json{{"message", reason.message}, {"pods", reason.pods}, {"example", reason.example}});
+  }
+  for (const ExpectationResult& expectation : result.expectations) {
+    json["expectations"].push_back(
+        Json{{"place", expectation.place}, {"description", expectation.description}, {"met", expectation.met}});
+  }
+  return Dump(json) + '\n';
+}
+
+std::string ExplanationJson(const PodExplanation& explanation) {
+  const bool has_pod = !explanation.pod.empty();
+  Json json = AttemptJson(explanation.attempt.value_or(Attempt{.time = kNever, .message = explanation.message}));
+  json["pod"] = TextOrNull(explanation.pod);
+  json["phase"] = has_pod ? Json(Name(explanation.phase)) : Json();
+  json["node"] = TextOrNull(explanation.node);
+  json["reason"] = TextOrNull(explanation.reason);
+  json["submitted_s"] = TimeOrNull(has_pod ? explanation.submitted : kNever);
+  json["bound_s"] = TimeOrNull(explanation.bound);
+  json["finished_s"] = TimeOrNull(explanation.finished);
+  json["warnings"] = explanation.warnings;
+  json["suggestions"] = Json::array();
+  for (const Suggestion& suggestion : explanation.suggestions) {
+    json["suggestions"].push_back(
+        Json{{"kind", suggestion.kind}, {"change", suggestion.change}, {"node", TextOrNull(suggestion.node)}});
+  }
+  return Dump(json) + '\n';
+}
+
+std::string SettingsJson(std::span<const std::string> settings) {
+  Json json = Json::object();
+  for (const std::string& setting : settings) {
+    const std::size_t equals = setting.find('=');
+    const std::string text = setting.substr(equals + 1);
+    Json value = Json::parse(text, nullptr, /*allow_exceptions=*/false);
+    json[setting.substr(0, equals)] = value.is_discarded() ? Json(text) : std::move(value);
+  }
+  return Dump(json);
+}
+
+}  // namespace fakefleet

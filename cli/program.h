@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/command.h"
+#include "cli/console.h"
+
+namespace fakefleet {
+
+// Does what the command line says, starting with the program's name. Every failure becomes a message and a status.
+ExitStatus RunProgram(const std::vector<std::string>& words, const Console& console);
+
+}  // namespace fakefleet

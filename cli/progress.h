@@ -1,0 +1,30 @@
+#pragma once
+
+#include <chrono>
+
+#include "cli/console.h"
+#include "sim/simulate.h"
+
+namespace fakefleet {
+
+// Follows a simulation: abandons it when interrupted and, on a terminal, shows how far a long one has come on a line
+// that is gone again afterwards.
+class ProgressWatcher {
+ public:
+  explicit ProgressWatcher(const Console& console);
+  ProgressWatcher(const ProgressWatcher&) = delete;
+  ProgressWatcher& operator=(const ProgressWatcher&) = delete;
+  ~ProgressWatcher();
+
+  // Options that report to this watcher, which must outlive the run.
+  RunOptions Options(bool verify);
+
+ private:
+  void Update(const Progress& progress);
+
+  const Console* console_;
+  std::chrono::steady_clock::time_point next_update_;
+  bool shown_ = false;
+};
+
+}  // namespace fakefleet

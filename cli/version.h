@@ -1,0 +1,9 @@
+#pragma once
+
+#include <string_view>
+
+namespace fakefleet {
+
+std::string_view Version();
+
+}  // namespace fakefleet

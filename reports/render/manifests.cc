@@ -1,0 +1,173 @@
+#include "reports/render/manifests.h"
+
+#include <fmt/format.h>
+
+#include <map>
+#include <nlohmann/json.hpp>
+#include <unordered_map>
+#include <utility>
+#include <variant>
+
+#include "reports/render/priority_classes.h"
+
+namespace fakefleet {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr const char* kSubmitAt = "fakefleet/submit-at";
+constexpr const char* kDuration = "fakefleet/duration";
+
+Json Object(std::string_view kind, const std::string& name, const Labels& labels = {}) {
+  Json object{{"apiVersion", "v1"}, {"kind", kind}};
+  object["metadata"]["name"] = name;
+  if (!labels.empty()) object["metadata"]["labels"] = labels;
+  return object;
+}
+
+Json Quantities(const Resources& resources) {
+  Json quantities = Json::object();
+  for (const auto& [name, amount] : resources) quantities[name] = FormatQuantity(name, amount);
+  return quantities;
+}
+
+Json NodeObject(const NodeSnapshot& snapshot) {
+  const NodeTemplate& node = snapshot.node;
+  Json object = Object("Node", snapshot.name, node.labels);
+  if (node.unschedulable) object["spec"]["unschedulable"] = true;
+  for (const Taint& taint : node.taints) {
+    Json& entry = object["spec"]["taints"].emplace_back(Json{{"key", taint.key}, {"effect", Name(taint.effect)}});
+    if (!taint.value.empty()) entry["value"] = taint.value;
+  }
+  Json& status = object["status"];
+  status["capacity"] = Quantities(node.capacity.empty() ? node.allocatable : node.capacity);
+  status["allocatable"] = Quantities(node.allocatable);
+  for (const auto& [image, bytes] : node.image_bytes) {
+    status["images"].push_back(Json{{"names", Json::array({image})}, {"sizeBytes", bytes}});
+  }
+  return object;
+}
+
+Json PriorityClassObject(const std::string& name, PodPriority priority) {
+  Json object = Object("PriorityClass", name);
+  object["apiVersion"] = "scheduling.k8s.io/v1";
+  object["value"] = priority.value;
+  if (!priority.may_preempt) object["preemptionPolicy"] = "Never";
+  return object;
+}
+
+// What all pods of a template share. Of the metadata it keeps labels and annotations: the rest is the server's.
+Json PodPrototype(const PodTemplate& pod, PriorityClasses& classes) {
+  Json written = Json::parse(pod.manifest);
+  Json object = Object("Pod", "", pod.labels);
+  if (Json& annotations = written["metadata"]["annotations"]; annotations.is_object()) {
+    for (const char* key : {kSubmitAt, kDuration, "kubectl.kubernetes.io/last-applied-configuration"}) {
+      annotations.erase(key);
+    }
+    if (!annotations.empty()) object["metadata"]["annotations"] = std::move(annotations);
+  }
+  Json& spec = object["spec"] = std::move(written["spec"]);
+  const Json stated = spec["priorityClassName"];
+  for (const char* key : {"priorityClassName", "priority", "preemptionPolicy", "ephemeralContainers"}) spec.erase(key);
+  const std::string name = classes.ClassFor(stated.is_string() ? stated.get<std::string>() : "",
+                                            {.value = pod.priority, .may_preempt = pod.may_preempt});
+  if (!name.empty()) spec["priorityClassName"] = name;
+  return object;
+}
+
+// To the tick, where FormatDuration would round.
+std::string ExactTime(Duration span) {
+  std::string text = fmt::format("{}.{:06}", span.count() / 1'000'000, span.count() % 1'000'000);
+  text.erase(text.find_last_not_of('0') + 1);
+  if (text.back() == '.') text.pop_back();
+  return text + 's';
+}
+
+void AddStatus(const PodStatus& status, Json& pod) {
+  pod["status"]["phase"] = Name(status.phase);
+  if (!status.node.empty()) pod["spec"]["nodeName"] = status.node;
+  if (status.reason.empty() && status.message.empty()) return;
+  const bool unscheduled = status.phase == PodPhase::kPending && status.node.empty();
+  Json& cause = unscheduled
+                    ? pod["status"]["conditions"].emplace_back(Json{{"type", "PodScheduled"}, {"status", "False"}})
+                    : pod["status"];
+  if (!status.reason.empty()) cause["reason"] = status.reason;
+  if (!status.message.empty()) cause["message"] = status.message;
+}
+
+Json PodObject(Json object, const PodSnapshot& pod, const Workload& source) {
+  Json& metadata = object["metadata"];
+  metadata["name"] = pod.name;
+  metadata["namespace"] = pod.namespace_name;
+  if (pod.submitted != SimTime{}) metadata["annotations"][kSubmitAt] = ExactTime(pod.submitted.since_start);
+  if (const auto* fixed = std::get_if<FixedDuration>(&source.duration); fixed != nullptr && fixed->length != kForever) {
+    metadata["annotations"][kDuration] = ExactTime(fixed->length);
+  }
+  if (pod.status) {
+    AddStatus(*pod.status, object);
+  } else if (const PodHistory& history = source.history; history.finished) {
+    AddStatus({.phase = *history.finished, .reason = history.reason, .message = history.message}, object);
+  }
+  return object;
+}
+
+// Finds the workload that a pod comes from, by its name.
+class Sources {
+ public:
+  explicit Sources(const Scenario& scenario) {
+    for (const Workload& workload : scenario.workloads) {
+      (workload.copies ? copied_ : single_).try_emplace({workload.job->namespace_name, workload.name}, &workload);
+    }
+  }
+
+  [[nodiscard]] const Workload& Of(const PodSnapshot& pod) const {
+    const std::string_view name = pod.name;
+    if (const auto found = single_.find({pod.namespace_name, name}); found != single_.end()) return *found->second;
+    return *copied_.at({pod.namespace_name, name.substr(0, name.rfind('-'))});
+  }
+
+ private:
+  std::map<std::pair<std::string_view, std::string_view>, const Workload*> single_, copied_;
+};
+
+std::vector<std::string> Losses(const Scenario& scenario) {
+  std::vector<std::string> warnings;
+  for (const Workload& workload : scenario.workloads) {
+    if (std::holds_alternative<FixedDuration>(workload.duration)) continue;
+    warnings.push_back(fmt::format(
+        "the random durations of workload {} are not rendered; loaded back, its pods never end", workload.name));
+  }
+  return warnings;
+}
+
+// Every namespace that has labels, or that a pod needs and a new cluster lacks.
+std::map<std::string, Labels, std::less<>> Namespaces(const Scenario& scenario, const Snapshot& snapshot) {
+  auto namespaces = scenario.namespace_labels;
+  for (const PodSnapshot& pod : snapshot.pods) {
+    if (pod.namespace_name != "default" && pod.namespace_name != "kube-system")
+      namespaces.try_emplace(pod.namespace_name);
+  }
+  return namespaces;
+}
+
+}  // namespace
+
+std::vector<std::string> WriteManifests(const Scenario& scenario, const Snapshot& snapshot, ListFormat format,
+                                        std::ostream& out) {
+  PriorityClasses classes;
+  std::unordered_map<const PodTemplate*, Json> prototypes;
+  for (const PodSnapshot& pod : snapshot.pods) {
+    if (!prototypes.contains(pod.pod.get())) prototypes.emplace(pod.pod.get(), PodPrototype(*pod.pod, classes));
+  }
+
+  ListWriter list(out, format);
+  for (const auto& [name, labels] : Namespaces(scenario, snapshot)) list.Add(Object("Namespace", name, labels));
+  for (const auto& [name, priority] : classes.needed()) list.Add(PriorityClassObject(name, priority));
+  for (const NodeSnapshot& node : snapshot.nodes) list.Add(NodeObject(node));
+  const Sources sources(scenario);
+  for (const PodSnapshot& pod : snapshot.pods) list.Add(PodObject(prototypes.at(pod.pod.get()), pod, sources.Of(pod)));
+  list.Finish();
+  return Losses(scenario);
+}
+
+}  // namespace fakefleet

@@ -1,0 +1,72 @@
+#include "reports/text/explanation.h"
+
+#include <fmt/format.h>
+
+#include "reports/text/terminal.h"
+#include "reports/text/words.h"
+
+namespace fakefleet {
+namespace {
+
+std::string At(SimTime time) { return FormatDuration(time.since_start); }
+
+std::string Headline(const PodExplanation& pod) {
+  const bool ended = pod.phase == PodPhase::kSucceeded || pod.phase == PodPhase::kFailed;
+  std::string line = fmt::format("{} {} {}", pod.pod, ended ? "has" : "is", Name(pod.phase));
+  if (!pod.node.empty()) line += fmt::format(" on {}", pod.node);
+  if (!pod.reason.empty()) line += fmt::format(" ({})", pod.reason);
+  line += fmt::format(": submitted at {}", At(pod.submitted));
+  if (pod.bound != kNever) line += fmt::format(", placed at {}", At(pod.bound));
+  if (pod.finished != kNever) line += fmt::format(", ended at {}", At(pod.finished));
+  std::string text = Paragraph("", line);
+  const bool repeats_attempt = pod.attempt && pod.attempt->message == pod.message;
+  if (!pod.message.empty() && !repeats_attempt) text += Paragraph("  ", pod.message);
+  return text;
+}
+
+std::string Decision(const Attempt& attempt) {
+  if (!attempt.chosen.empty()) {
+    return fmt::format("\nAt {} the scheduler chose {}.\n", At(attempt.time), Harmless(attempt.chosen));
+  }
+  return fmt::format("\nAt {} the scheduler said:\n{}", At(attempt.time), Paragraph("  ", attempt.message));
+}
+
+std::string Preemption(const Attempt& attempt) {
+  if (attempt.nominated.empty()) return "";
+  std::string text = fmt::format("\nPreemption nominated {}", Harmless(attempt.nominated));
+  if (attempt.victims.empty()) return text + ".\n";
+  text += fmt::format(" and evicts {} there\n", Counted(attempt.victims.size(), "pod"));
+  return text + Paragraph("  ", fmt::to_string(fmt::join(attempt.victims, ", ")));
+}
+
+std::string Suggestions(const PodExplanation& pod) {
+  if (pod.suggestions.empty()) {
+    const bool stuck =
+        pod.phase == PodPhase::kPending && pod.attempt && pod.attempt->chosen.empty() && pod.attempt->nominated.empty();
+    return stuck ? "\nNone of the small changes that were tried would start it.\n" : "";
+  }
+  std::string text = pod.suggestions.size() == 1 ? "\nWhat would start it (tried, and it works)\n"
+                                                 : "\nWhat would start it (each was tried alone, and works)\n";
+  for (const Suggestion& suggestion : pod.suggestions) {
+    const std::string outcome = suggestion.node.empty() ? "" : fmt::format("; it then goes to {}", suggestion.node);
+    text += Paragraph("  - ", suggestion.change + outcome);
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string FormatExplanation(const PodExplanation& explanation, NodeListing listing) {
+  std::string text = Headline(explanation);
+  if (const auto& attempt = explanation.attempt) {
+    text += Decision(*attempt) + FormatFeasibleNodes(*attempt, listing) + FormatRefusingNodes(*attempt, listing) +
+            Preemption(*attempt);
+  } else if (explanation.node.empty()) {
+    text += "\nThe scheduler never tried to place it.\n";
+  } else {
+    text += "\nIt names its node, so the scheduler had no say.\n";
+  }
+  return text + Suggestions(explanation);
+}
+
+}  // namespace fakefleet

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "models/results/explanation.h"
+#include "reports/text/verdicts.h"
+
+namespace fakefleet {
+
+// How the pod stands, what the scheduler said, its verdict on the nodes, and what would start the pod.
+std::string FormatExplanation(const PodExplanation& explanation, NodeListing listing = NodeListing::kGrouped);
+
+}  // namespace fakefleet
