@@ -1,0 +1,145 @@
+#include "scenarios/kube/kinds.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <string>
+#include <utility>
+
+#include "models/core/nearest.h"
+#include "scenarios/kube/fields.h"
+#include "scenarios/kube/metadata.h"
+#include "scenarios/kube/names.h"
+#include "scenarios/kube/node_object.h"
+#include "scenarios/kube/pods/pod_object.h"
+#include "scenarios/kube/scheduler/configuration.h"
+
+namespace fakefleet {
+namespace {
+
+// The name of an object that belongs to no namespace.
+std::string ClaimClusterName(const Field& object, std::string_view kind, Inventory& inventory) {
+  CheckMetadataKeys(object["metadata"]);
+  std::string name = ReadName(object);
+  if (!name.empty()) ClaimName(object, kind, name, inventory);
+  return name;
+}
+
+void AddNode(const Field& object, Inventory& inventory) {
+  inventory.nodes.push_back({.group = {.name = ClaimClusterName(object, "Node", inventory), .node = ReadNode(object)},
+                             .place = object["metadata"]["name"].Locate()});
+}
+
+// Bundles of manifests each bring their Namespace along, so a repeated one only adds its labels.
+void AddNamespace(const Field& object, Inventory& inventory) {
+  object.DoubtKeysBut({"apiVersion", "kind", "metadata", "spec", "status"});
+  const Field metadata = object.Required("metadata", "{name: example}");
+  if (!metadata) return;
+  CheckMetadataKeys(metadata);
+  const std::string name(RequiredName(metadata, "name", NameForm::kDnsLabel, "example"));
+  Labels& labels = inventory.namespace_labels[name];
+  for (const auto& [key, value] : ReadLabels(metadata["labels"])) labels.insert_or_assign(key, value);
+  labels.insert_or_assign(std::string(kNamespaceNameLabel), name);
+}
+
+void AddPriorityClass(const Field& object, Inventory& inventory) {
+  inventory.priority_classes.Read(object, ClaimClusterName(object, "PriorityClass", inventory));
+}
+
+void AddService(const Field& object, Inventory& inventory) { inventory.services.Read(object); }
+
+void AddSchedulerConfig(const Field& object, Inventory& inventory) {
+  if (inventory.scheduler) {
+    object["kind"].Error(fmt::format("there is already a KubeSchedulerConfiguration at {}", inventory.scheduler_place),
+                         "keep one, with a profile for each scheduler");
+  }
+  inventory.scheduler = ReadSchedulerConfig(object);
+  inventory.scheduler_place = object.Place();
+}
+
+constexpr auto kKinds = std::to_array<Kind>({
+    {.name = "Pod", .api_version = "v1", .read_workload = ReadPod},
+    {.name = "Node", .api_version = "v1", .read = AddNode},
+    {.name = "Namespace", .api_version = "v1", .read = AddNamespace},
+    {.name = "Service", .api_version = "v1", .read = AddService},
+    {.name = "PriorityClass", .api_version = "scheduling.k8s.io/v1", .read = AddPriorityClass},
+    {.name = "KubeSchedulerConfiguration", .api_version = "kubescheduler.config.k8s.io/v1", .read = AddSchedulerConfig},
+});
+
+// Kinds that could affect placement, and what follows from leaving them out.
+struct Omission {
+  std::string_view kinds, consequence;  // `kinds` are parted by spaces.
+};
+
+constexpr auto kOmissions = std::to_array<Omission>({
+    {"Deployment ReplicaSet ReplicationController StatefulSet DaemonSet Job CronJob JobSet MPIJob PyTorchJob",
+     "it creates no pods"},
+    {"PodDisruptionBudget", "preemption chooses its victims as if there were no budget"},
+    {"ResourceQuota", "no pod is refused for exceeding it"},
+    {"LimitRange", "containers get no default requests or limits from it"},
+    {"RuntimeClass", "it adds no overhead, node selector or tolerations to pods"},
+    {"PersistentVolume PersistentVolumeClaim StorageClass CSINode CSIDriver CSIStorageCapacity VolumeAttachment",
+     "pods are placed as if every node could mount their volumes"},
+    {"ResourceClaim ResourceClaimTemplate ResourceSlice DeviceClass",
+     "pods are placed without the devices that they claim"},
+    {"HorizontalPodAutoscaler VerticalPodAutoscaler", "pods keep their number and size"},
+    {"MutatingWebhookConfiguration ValidatingWebhookConfiguration ValidatingAdmissionPolicy",
+     "pods are admitted as they are written"},
+});
+
+constexpr std::string_view kInertKinds =
+    "Secret ConfigMap ServiceAccount Role RoleBinding ClusterRole ClusterRoleBinding Endpoints EndpointSlice Ingress "
+    "IngressClass NetworkPolicy Event Lease ControllerRevision CustomResourceDefinition APIService ServiceMonitor "
+    "PodMonitor PrometheusRule CertificateSigningRequest FlowSchema PriorityLevelConfiguration Gateway HTTPRoute";
+
+bool HasWord(std::string_view words, std::string_view word) {
+  return fmt::format(" {} ", words).find(fmt::format(" {} ", word)) != std::string::npos;
+}
+
+std::string_view GroupOf(std::string_view api_version) {
+  const auto slash = api_version.find('/');
+  return slash == std::string_view::npos ? std::string_view{} : api_version.substr(0, slash);
+}
+
+std::string SuggestKind(std::string_view name) {
+  std::array<std::string_view, kKinds.size()> names;
+  std::ranges::transform(kKinds, names.begin(), &Kind::name);
+  const auto nearest = Nearest(name, names);
+  if (!nearest) return {};
+  return fmt::format("; did you mean {} of {}?", *nearest, FindKind({}, *nearest)->api_version);
+}
+
+}  // namespace
+
+const Kind* FindKind(std::string_view api_version, std::string_view name) {
+  for (const Kind& kind : kKinds) {
+    // Other groups reuse names: Knative has a Service, and Longhorn a Node.
+    const std::string_view group = GroupOf(api_version);
+    if (kind.name == name && (group.empty() || group == GroupOf(kind.api_version))) return &kind;
+  }
+  return nullptr;
+}
+
+void WarnOfSkippedKind(const Field& where, std::string_view api_version, std::string_view name) {
+  if (HasWord(kInertKinds, name)) {
+    where.Warn("objects that do not affect placement, such as Secrets, ConfigMaps and RBAC rules, are skipped");
+    return;
+  }
+  for (const Omission& omission : kOmissions) {
+    if (!HasWord(omission.kinds, name)) continue;
+    where.Warn(fmt::format("{} is not modelled: {}", name, omission.consequence));
+    return;
+  }
+  where.Warn(fmt::format("the kind {}{}{} is unknown and is skipped{}", name, api_version.empty() ? "" : " of ",
+                         api_version, SuggestKind(name)));
+}
+
+void ClaimName(const Field& object, std::string_view kind, std::string_view name, Inventory& inventory) {
+  const Field field = object["metadata"]["name"];
+  const auto [first, is_new] = inventory.places.try_emplace(fmt::format("{} {}", kind, name), field.Place());
+  if (is_new) return;
+  field.Error(fmt::format("there is already a {} at {}", first->first, first->second), "rename or remove one of them");
+}
+
+}  // namespace fakefleet

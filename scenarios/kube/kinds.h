@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string_view>
+
+#include "scenarios/document/field.h"
+#include "scenarios/kube/inventory.h"
+
+namespace fakefleet {
+
+// A kind that has an effect. It has one of the two readers.
+struct Kind {
+  std::string_view name, api_version;
+  void (*read)(const Field& object, Inventory& inventory) = nullptr;
+  // Adds the pod templates to the inventory's drafts, and leaves the workload's name to the caller.
+  ManifestWorkload (*read_workload)(const Field& object, const WorkloadContext& context,
+                                    Inventory& inventory) = nullptr;
+};
+
+// Null for a kind that has no effect. An empty `api_version` fits any.
+const Kind* FindKind(std::string_view api_version, std::string_view name);
+
+// Says what it means to go without an object whose kind has no effect.
+void WarnOfSkippedKind(const Field& where, std::string_view api_version, std::string_view name);
+
+// Reports an error if the input already has an object of this kind and name.
+void ClaimName(const Field& object, std::string_view kind, std::string_view name, Inventory& inventory);
+
+}  // namespace fakefleet

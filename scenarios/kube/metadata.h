@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "models/core/time.h"
+#include "scenarios/document/field.h"
+
+namespace fakefleet {
+
+// Doubts any key that ObjectMeta does not have.
+void CheckMetadataKeys(const Field& metadata);
+
+// The checked metadata.name of an object that must have one. Empty after an error.
+std::string ReadName(const Field& object);
+
+// metadata.namespace, or "default".
+std::string ReadNamespace(const Field& metadata);
+
+// Whether an API server has stored the object, so that what it filled in can be trusted.
+bool IsLive(const Field& metadata);
+
+// The annotations under fakefleet/.
+struct Annotations {
+  std::optional<Duration> submit_at, duration;
+};
+
+Annotations ReadAnnotations(const Field& metadata);
+
+}  // namespace fakefleet

@@ -1,0 +1,56 @@
+#include "scenarios/kube/node_object.h"
+
+#include <algorithm>
+#include <string>
+#include <utility>
+
+#include "scenarios/kube/fields.h"
+
+namespace fakefleet {
+namespace {
+
+void ReadImages(const Field& images, NodeTemplate& node) {
+  for (const Field& image : images.Items()) {
+    image.DoubtKeysBut({"names", "sizeBytes"});
+    const std::int64_t bytes = image["sizeBytes"].Integer(0, kLargestAmount.value).value_or(0);
+    for (std::string& name : image["names"].Texts()) node.image_bytes.emplace(std::move(name), bytes);
+  }
+}
+
+// The scheduler reads taints and never conditions, so a condition alone keeps no pod away.
+void WarnIfNotReadyButUntainted(const Field& conditions, const NodeTemplate& node) {
+  const bool tainted = std::ranges::any_of(node.taints, [](const Taint& taint) {
+    return taint.key == "node.kubernetes.io/not-ready" || taint.key == "node.kubernetes.io/unreachable";
+  });
+  if (tainted) return;
+  for (const Field& condition : conditions.Items()) {
+    if (TextOrEmpty(condition["type"]) != "Ready" || condition["status"].Scalar().value_or("True") == "True") continue;
+    condition.Warn("a Node is not Ready but takes pods, since it lacks the taint node.kubernetes.io/not-ready");
+  }
+}
+
+}  // namespace
+
+NodeTemplate ReadNode(const Field& object) {
+  object.DoubtKeysBut({"apiVersion", "kind", "metadata", "spec", "status"});
+  const Field spec = object["spec"];
+  const Field status = object["status"];
+  spec.DoubtKeysBut({"taints", "unschedulable", "podCIDR", "podCIDRs", "providerID", "configSource", "externalID"});
+  status.DoubtKeysBut({"capacity", "allocatable", "images", "conditions", "addresses", "daemonEndpoints", "nodeInfo",
+                       "phase", "volumesInUse", "volumesAttached", "config", "runtimeHandlers", "features"});
+  NodeTemplate node{.labels = ReadLabels(object["metadata"]["labels"]),
+                    .taints = ReadTaints(spec["taints"]),
+                    .unschedulable = spec["unschedulable"].Boolean().value_or(false),
+                    .capacity = ReadResources(status["capacity"])};
+  const Field allocatable = status["allocatable"];
+  node.allocatable = allocatable ? ReadResources(allocatable) : node.capacity;
+  if (node.capacity.empty()) node.capacity = node.allocatable;
+  if (!node.allocatable.contains(kPods)) {
+    allocatable.Warn("a Node that does not list \"pods\" among its resources takes none; add pods: 110");
+  }
+  ReadImages(status["images"], node);
+  WarnIfNotReadyButUntainted(status["conditions"], node);
+  return node;
+}
+
+}  // namespace fakefleet

@@ -1,0 +1,145 @@
+#include "scenarios/kube/objects.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "scenarios/kube/fields.h"
+#include "scenarios/kube/inventory.h"
+#include "scenarios/kube/kinds.h"
+#include "scenarios/kube/metadata.h"
+#include "scenarios/kube/names.h"
+#include "scenarios/kube/references.h"
+
+namespace fakefleet {
+namespace {
+
+void CheckVersion(const Field& object, const Kind& kind, bool implied) {
+  const Field field = object["apiVersion"];
+  if (!field) {
+    if (!implied) field.Doubt("is missing", fmt::format("add apiVersion: {}", kind.api_version));
+    return;
+  }
+  const std::string_view version = TextOrEmpty(field);
+  if (version == kind.api_version) return;
+  field.Warn(fmt::format("Kubernetes 1.34 has no {} of {}, so it is read as {}", kind.name, version, kind.api_version));
+}
+
+// An API server appends five random characters. These count up instead, so that runs repeat.
+std::string GenerateName(std::string_view prefix, std::uint64_t serial) {
+  constexpr std::string_view kAlphabet = "bcdfghjklmnpqrstvwxz2456789";
+  constexpr std::size_t kSuffixLength = 5;
+  constexpr std::size_t kLongestPrefix = 58;
+  std::string name(prefix.substr(0, kLongestPrefix));
+  const std::size_t suffix_start = name.size();
+  for (std::size_t i = 0; i < kSuffixLength; ++i, serial /= kAlphabet.size()) {
+    name.insert(suffix_start, 1, kAlphabet[serial % kAlphabet.size()]);
+  }
+  return name;
+}
+
+std::string ReadWorkloadName(const Field& object, Inventory& inventory) {
+  const Field metadata = object["metadata"];
+  if (IsStated(metadata["name"]) || !IsStated(metadata["generateName"])) return ReadName(object);
+  std::string name = GenerateName(TextOrEmpty(metadata["generateName"]), inventory.generated_names++);
+  CheckForm(metadata["generateName"], name, NameForm::kDnsSubdomain);
+  return name;
+}
+
+void AddWorkload(const Field& object, const Kind& kind, Inventory& inventory) {
+  std::string name = ReadWorkloadName(object, inventory);
+  const WorkloadContext context{.namespace_name = ReadNamespace(object["metadata"])};
+  if (!name.empty()) ClaimName(object, kind.name, fmt::format("{}/{}", context.namespace_name, name), inventory);
+  ManifestWorkload read = kind.read_workload(object, context, inventory);
+  read.workload.name = std::move(name);
+  inventory.workloads.push_back(std::move(read));
+}
+
+PriorityClaim ReadPriorityOverride(const Field& field) {
+  if (field.IsNumber()) return {.value = ReadInt32(field), .trusted = true};
+  return {.class_name = std::string(OptionalName(field, NameForm::kDnsSubdomain)), .place = field.Locate()};
+}
+
+// Pending pods with a creationTimestamp take each other's places in order of age. All others stay where they are.
+void AppendInSubmissionOrder(std::vector<ManifestWorkload>& read, std::vector<Workload>& workloads) {
+  std::vector<std::pair<std::int64_t, std::size_t>> by_age;
+  for (std::size_t i = 0; i < read.size(); ++i) {
+    if (const auto since = read[i].pending_since_unix_s) by_age.emplace_back(*since, i);
+  }
+  std::ranges::sort(by_age);
+  auto oldest = by_age.begin();
+  workloads.reserve(workloads.size() + read.size());
+  for (std::size_t i = 0; i < read.size(); ++i) {
+    workloads.push_back(std::move(read[read[i].pending_since_unix_s ? (oldest++)->second : i].workload));
+  }
+}
+
+}  // namespace
+
+KubeObjects::KubeObjects(bool keep_manifests) : inventory_(std::make_unique<Inventory>()) {
+  inventory_->keep_manifests = keep_manifests;
+}
+
+KubeObjects::~KubeObjects() = default;
+KubeObjects::KubeObjects(KubeObjects&&) noexcept = default;
+KubeObjects& KubeObjects::operator=(KubeObjects&&) noexcept = default;
+
+void KubeObjects::Read(const Field& object, std::string_view implied_kind) {
+  const bool implied = !implied_kind.empty() && !object["kind"];
+  const std::string_view name = implied ? implied_kind : RequiredText(object, "kind", "Pod");
+  if (name.empty()) return;
+  const std::string_view version = TextOrEmpty(object["apiVersion"]);
+  const Kind* const kind = FindKind(version, name);
+  if (kind == nullptr) {
+    WarnOfSkippedKind(object["kind"], version, name);
+    return;
+  }
+  CheckVersion(object, *kind, implied);
+  if (kind->read_workload != nullptr) {
+    AddWorkload(object, *kind, *inventory_);
+  } else {
+    kind->read(object, *inventory_);
+  }
+}
+
+std::optional<Workload> KubeObjects::ReadTemplate(const Field& object, const TemplateOverrides& overrides) {
+  const std::string_view name = RequiredText(object, "kind", "Pod");
+  if (name.empty()) return std::nullopt;
+  const Kind* const kind = FindKind(TextOrEmpty(object["apiVersion"]), name);
+  if (kind == nullptr || kind->read_workload == nullptr) {
+    object["kind"].Error(fmt::format("a workload cannot be made of the kind {}", name), "use a Pod");
+    return std::nullopt;
+  }
+  CheckVersion(object, *kind, /*implied=*/true);
+  const Field metadata = object["metadata"];
+  const WorkloadContext context{.namespace_name = overrides.namespace_name.value_or(ReadNamespace(metadata)),
+                                .is_template = true};
+  const std::size_t first_draft = inventory_->drafts.size();
+  Workload workload = kind->read_workload(object, context, *inventory_).workload;
+  workload.name = OptionalName(metadata["name"], NameForm::kDnsSubdomain);
+  if (overrides.priority && *overrides.priority) {
+    const PriorityClaim claim = ReadPriorityOverride(*overrides.priority);
+    for (PodDraft& draft : std::span(inventory_->drafts).subspan(first_draft)) draft.priority = claim;
+  }
+  return workload;
+}
+
+std::size_t KubeObjects::workload_count() const { return inventory_->workloads.size(); }
+
+void KubeObjects::Finish(Scenario& scenario, Diagnostics& diagnostics) {
+  Inventory& inventory = *inventory_;
+  if (inventory.scheduler) scenario.scheduler = std::move(*inventory.scheduler);
+  for (const PodDraft& draft : inventory.drafts) {
+    inventory.priority_classes.Admit(draft.priority, *draft.pod, diagnostics);
+    inventory.services.AddSiblings(draft.namespace_name, *draft.pod);
+  }
+  CheckReferences(inventory, scenario, diagnostics);
+  for (ManifestNode& node : inventory.nodes) scenario.node_groups.push_back(std::move(node.group));
+  AppendInSubmissionOrder(inventory.workloads, scenario.workloads);
+  scenario.namespace_labels = std::move(inventory.namespace_labels);
+}
+
+}  // namespace fakefleet

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "models/scenario/scenario.h"
+#include "scenarios/document/field.h"
+
+namespace fakefleet {
+
+// What an entry of a Scenario's `workloads` states in place of its manifest.
+struct TemplateOverrides {
+  std::optional<std::string> namespace_name;
+  std::optional<Field> priority;  // A number or the name of a PriorityClass.
+};
+
+struct Inventory;
+
+// Collects the Kubernetes objects of an input. They may refer to each other in any order, so what one object means for
+// another is settled in Finish. Keeps no reference to a document.
+class KubeObjects {
+ public:
+  explicit KubeObjects(bool keep_manifests);
+  ~KubeObjects();
+  KubeObjects(const KubeObjects&) = delete;
+  KubeObjects& operator=(const KubeObjects&) = delete;
+  KubeObjects(KubeObjects&&) noexcept;
+  KubeObjects& operator=(KubeObjects&&) noexcept;
+
+  // Any object but a List. `implied_kind` is for the items of a PodList and the like, which state none.
+  void Read(const Field& object, std::string_view implied_kind = {});
+
+  // The manifest of a Scenario's workload, which needs no name. Its pods are complete only after Finish.
+  std::optional<Workload> ReadTemplate(const Field& object, const TemplateOverrides& overrides);
+
+  // How many workloads Finish will append.
+  [[nodiscard]] std::size_t workload_count() const;
+
+  // Call once, last, with the pools already in `scenario`. Appends the Nodes and workloads, sets the scheduler and the
+  // namespaces' labels, and reports names that are taken twice or refer to nothing.
+  void Finish(Scenario& scenario, Diagnostics& diagnostics);
+
+ private:
+  std::unique_ptr<Inventory> inventory_;
+};
+
+}  // namespace fakefleet

@@ -1,0 +1,158 @@
+#include "scenarios/kube/pods/constraints.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "scenarios/kube/fields.h"
+#include "scenarios/kube/names.h"
+#include "scenarios/kube/selectors.h"
+
+namespace fakefleet {
+namespace {
+
+Toleration ReadToleration(const Field& item) {
+  item.DoubtKeysBut({"key", "operator", "value", "effect", "tolerationSeconds"});
+  const Field op = item["operator"];
+  const auto choice = IsStated(op) ? op.Choice({"Equal", "Exists"}) : std::optional<std::size_t>{0};
+  Toleration toleration{.key = std::string(OptionalName(item["key"], NameForm::kQualified)),
+                        .value = std::string(OptionalName(item["value"], NameForm::kLabelValue)),
+                        .any_value = choice == 1U,
+                        .effect = ReadTaintEffect(item["effect"])};
+  if (toleration.any_value && !toleration.value.empty()) {
+    op.Error("Exists takes no value", "remove the value, or use Equal");
+  }
+  if (choice == 0U && !IsStated(item["key"])) {
+    op.Error("must be Exists when there is no key", "add a key, or write operator: Exists to tolerate every taint");
+  }
+  return toleration;
+}
+
+void AddDefaultToleration(std::string_view key, Tolerations& tolerations) {
+  const bool stated = std::ranges::any_of(tolerations.all, [&](const Toleration& t) {
+    return (t.key.empty() || t.key == key) && t.effect.value_or(TaintEffect::kNoExecute) == TaintEffect::kNoExecute;
+  });
+  if (stated) return;
+  tolerations.all.push_back({.key = std::string(key), .any_value = true, .effect = TaintEffect::kNoExecute});
+  tolerations.timed.push_back(tolerations.all.back());
+}
+
+// matchLabelKeys or mismatchLabelKeys.
+std::vector<std::string> ReadLabelKeys(const Field& field, const std::optional<LabelSelector>& selector) {
+  std::vector<std::string> keys;
+  for (const Field& item : field.Items()) {
+    const auto key = item.Text();
+    if (key && CheckForm(item, *key, NameForm::kQualified)) keys.emplace_back(*key);
+  }
+  if (!keys.empty() && !selector) field.Error("needs a labelSelector", "add one; labelSelector: {} selects every pod");
+  return keys;
+}
+
+// Narrows the selector by the pod's own values for the keys listed in `field`, and returns those keys.
+std::vector<std::string> MergeLabelKeys(const Field& field, SelectorOperator op, const Labels& labels,
+                                        std::optional<LabelSelector>& selector) {
+  std::vector<std::string> keys = ReadLabelKeys(field, selector);
+  if (!selector) return keys;
+  std::vector<Requirement>& requirements = selector->requirements;
+  for (const std::string& key : keys) {
+    const auto value = FindLabel(labels, key);
+    if (!value) continue;
+    Requirement own{.key = key, .op = op, .values = {std::string(*value)}};
+    if (std::ranges::find(requirements, own) != requirements.end()) continue;  // A dump's are merged already.
+    if (op == SelectorOperator::kIn && std::ranges::find(requirements, key, &Requirement::key) != requirements.end()) {
+      field.Error(fmt::format("{} is in both matchLabelKeys and labelSelector", key), "remove it from one of them");
+    }
+    requirements.push_back(std::move(own));
+  }
+  return keys;
+}
+
+PodAffinityTerm ReadPodTerm(const Field& field, const Labels& labels) {
+  field.DoubtKeysBut(
+      {"labelSelector", "topologyKey", "namespaces", "namespaceSelector", "matchLabelKeys", "mismatchLabelKeys"});
+  PodAffinityTerm term{
+      .selector = ReadLabelSelector(field["labelSelector"]),
+      .namespace_selector = ReadLabelSelector(field["namespaceSelector"]),
+      .topology_key = std::string(RequiredName(field, "topologyKey", NameForm::kQualified, kHostnameLabel))};
+  for (const Field& item : field["namespaces"].Items()) {
+    const auto name = item.Text();
+    if (name && CheckForm(item, *name, NameForm::kDnsLabel)) term.namespaces.emplace_back(*name);
+  }
+  const auto matched = MergeLabelKeys(field["matchLabelKeys"], SelectorOperator::kIn, labels, term.selector);
+  for (const auto& key : MergeLabelKeys(field["mismatchLabelKeys"], SelectorOperator::kNotIn, labels, term.selector)) {
+    if (std::ranges::find(matched, key) == matched.end()) continue;
+    field["matchLabelKeys"].Error(fmt::format("{} is in both matchLabelKeys and mismatchLabelKeys", key),
+                                  "remove it from one of them");
+  }
+  return term;
+}
+
+SpreadConstraint ReadSpreadConstraint(const Field& item) {
+  item.DoubtKeysBut({"maxSkew", "topologyKey", "whenUnsatisfiable", "labelSelector", "minDomains", "nodeAffinityPolicy",
+                     "nodeTaintsPolicy", "matchLabelKeys"});
+  SpreadConstraint spread{
+      .max_skew = ReadInt32(item.Required("maxSkew", "1"), 1).value_or(1),
+      .topology_key = std::string(RequiredText(item, "topologyKey", kZoneLabel)),
+      .required = item.Required("whenUnsatisfiable", "DoNotSchedule").Choice({"DoNotSchedule", "ScheduleAnyway"}) != 1U,
+      .selector = ReadLabelSelector(item["labelSelector"]),
+      .min_domains = ReadInt32(item["minDomains"], 1).value_or(1),
+      .honor_node_affinity = item["nodeAffinityPolicy"].Choice({"Honor", "Ignore"}) != 1U,
+      .honor_taints = item["nodeTaintsPolicy"].Choice({"Honor", "Ignore"}) == 0U};
+  spread.match_label_keys = ReadLabelKeys(item["matchLabelKeys"], spread.selector);
+  if (item["minDomains"] && !spread.required) {
+    item["minDomains"].Error("applies only with whenUnsatisfiable: DoNotSchedule", "remove it, or use DoNotSchedule");
+  }
+  return spread;
+}
+
+}  // namespace
+
+Tolerations ReadTolerations(const Field& field) {
+  Tolerations tolerations;
+  for (const Field& item : field.Items()) {
+    const Toleration& toleration = tolerations.all.emplace_back(ReadToleration(item));
+    if (!item["tolerationSeconds"].Integer(kMinInt64, kMaxInt64)) continue;
+    if (toleration.effect != TaintEffect::kNoExecute) {
+      item["effect"].Error("must be NoExecute when tolerationSeconds is set", "change it, or remove tolerationSeconds");
+    }
+    tolerations.timed.push_back(toleration);
+  }
+  AddDefaultToleration("node.kubernetes.io/not-ready", tolerations);
+  AddDefaultToleration("node.kubernetes.io/unreachable", tolerations);
+  return tolerations;
+}
+
+PodAffinity ReadPodAffinity(const Field& field, const Labels& labels) {
+  PodAffinity affinity;
+  if (!field) return affinity;
+  field.DoubtKeysBut({kRequiredTerms, kPreferredTerms});
+  for (const Field& item : field[kRequiredTerms].Items()) affinity.required.push_back(ReadPodTerm(item, labels));
+  for (const Field& item : field[kPreferredTerms].Items()) {
+    item.DoubtKeysBut({"weight", "podAffinityTerm"});
+    const std::int32_t weight = ReadTermWeight(item);
+    if (const Field term =
+            item.Required("podAffinityTerm", "{topologyKey: kubernetes.io/hostname, labelSelector: {}}")) {
+      affinity.preferred.emplace_back(ReadPodTerm(term, labels)).weight = weight;
+    }
+  }
+  return affinity;
+}
+
+std::vector<SpreadConstraint> ReadSpreadConstraints(const Field& field) {
+  std::vector<SpreadConstraint> constraints;
+  for (const Field& item : field.Items()) {
+    SpreadConstraint spread = ReadSpreadConstraint(item);
+    const bool repeated = std::ranges::any_of(constraints, [&](const SpreadConstraint& other) {
+      return other.topology_key == spread.topology_key && other.required == spread.required;
+    });
+    if (repeated) item.Error("another constraint has this topologyKey and whenUnsatisfiable", "keep one of the two");
+    constraints.push_back(std::move(spread));
+  }
+  return constraints;
+}
+
+}  // namespace fakefleet

@@ -1,0 +1,162 @@
+#include "scenarios/kube/pods/pod_template.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <string_view>
+#include <utility>
+
+#include "scenarios/kube/fields.h"
+#include "scenarios/kube/metadata.h"
+#include "scenarios/kube/names.h"
+#include "scenarios/kube/pods/constraints.h"
+#include "scenarios/kube/pods/containers.h"
+#include "scenarios/kube/selectors.h"
+
+namespace fakefleet {
+namespace {
+
+// clang-format off
+constexpr auto kSpecKeys = std::to_array<std::string_view>({
+    "containers", "restartPolicy", "nodeName", "tolerations", "volumes", "priority", "priorityClassName",
+    "preemptionPolicy", "schedulerName", "dnsPolicy", "enableServiceLinks", "securityContext", "serviceAccount",
+    "serviceAccountName", "terminationGracePeriodSeconds", "nodeSelector", "affinity", "initContainers",
+    "topologySpreadConstraints", "overhead", "hostNetwork", "schedulingGates", "ephemeralContainers",
+    "activeDeadlineSeconds", "automountServiceAccountToken", "hostPID", "hostIPC", "shareProcessNamespace",
+    "imagePullSecrets", "hostname", "subdomain", "hostAliases", "dnsConfig", "readinessGates", "runtimeClassName",
+    "setHostnameAsFQDN", "os", "hostUsers", "resourceClaims", "resources", "hostnameOverride"});
+
+// The sources that kube-scheduler's volume plugins look at.
+constexpr auto kPlacedVolumes = std::to_array<std::string_view>({
+    "persistentVolumeClaim", "ephemeral", "awsElasticBlockStore", "gcePersistentDisk", "azureDisk", "cinder", "iscsi",
+    "rbd", "portworxVolume", "vsphereVolume"});
+// clang-format on
+
+void WarnOfVolumes(const Field& volumes) {
+  for (const Field& volume : volumes.Items()) {
+    for (const Field& source : volume.Entries()) {
+      if (!source || std::ranges::find(kPlacedVolumes, source.Key()) == kPlacedVolumes.end()) continue;
+      source.Warn("persistent volumes are not modelled: pods are placed as if every node could mount them");
+      return;
+    }
+  }
+}
+
+void WarnOfWhatIsNotModelled(const Field& spec, bool live) {
+  WarnOfVolumes(spec["volumes"]);
+  if (const Field claims = spec["resourceClaims"]; !claims.Items().empty()) {
+    claims.Warn("resourceClaims (DRA) are not modelled: pods are placed without the devices that they claim");
+  }
+  if (const Field resources = spec["resources"]; !resources.Entries().empty()) {
+    resources.Warn("pod-level resources are not modelled: only the containers' requests count");
+  }
+  if (const Field deadline = spec["activeDeadlineSeconds"]; deadline.Integer(1, kMaxInt32)) {
+    deadline.Warn("a pod's activeDeadlineSeconds is not modelled: it runs for as long as its duration says");
+  }
+  // An admitted pod already carries what its RuntimeClass adds.
+  if (const Field runtime = spec["runtimeClassName"];
+      !OptionalName(runtime, NameForm::kDnsSubdomain).empty() && !live) {
+    runtime.Warn("runtimeClassName is not modelled: the class adds no overhead, node selector or tolerations");
+  }
+}
+
+void ReadAffinity(const Field& field, PodTemplate& pod) {
+  if (!field) return;
+  field.DoubtKeysBut({"nodeAffinity", "podAffinity", "podAntiAffinity"});
+  pod.node_affinity = ReadNodeAffinity(field["nodeAffinity"]);
+  pod.affinity = ReadPodAffinity(field["podAffinity"], pod.labels);
+  pod.anti_affinity = ReadPodAffinity(field["podAntiAffinity"], pod.labels);
+}
+
+std::vector<std::string> ReadGates(const Field& field) {
+  std::vector<std::string> gates;
+  for (const Field& item : field.Items()) {
+    item.DoubtKeysBut({"name"});
+    const std::string_view name = RequiredName(item, "name", NameForm::kQualified, "example.com/quota");
+    if (std::ranges::find(gates, name) != gates.end()) item.Error("the pod has this gate twice", "keep one of the two");
+    gates.emplace_back(name);
+  }
+  return gates;
+}
+
+void ReadPlacement(const Field& spec, PodDraft& draft) {
+  PodTemplate& pod = *draft.pod;
+  pod.node_selector = ReadLabels(spec["nodeSelector"]);
+  ReadAffinity(spec["affinity"], pod);
+  pod.spread = ReadSpreadConstraints(spec["topologySpreadConstraints"]);
+  Tolerations tolerations = ReadTolerations(spec["tolerations"]);
+  pod.tolerations = std::move(tolerations.all);
+  draft.timed_tolerations = std::move(tolerations.timed);
+
+  pod.scheduling_gates = ReadGates(spec["schedulingGates"]);
+  pod.node_name = OptionalName(spec["nodeName"], NameForm::kDnsSubdomain);
+  if (!pod.node_name.empty() && !pod.scheduling_gates.empty()) {
+    spec["nodeName"].Error("cannot be set while the pod has schedulingGates", "remove one or the other");
+  }
+  const Field scheduler = spec["schedulerName"];
+  if (const std::string_view name = TextOrEmpty(scheduler); !name.empty() && name != kDefaultScheduler) {
+    pod.scheduler_name = name;
+    draft.scheduler_place = scheduler.Locate();
+  }
+}
+
+PriorityClaim ReadPriority(const Field& spec, bool live) {
+  PriorityClaim claim{.class_name = std::string(OptionalName(spec["priorityClassName"], NameForm::kDnsSubdomain)),
+                      .value = ReadInt32(spec["priority"]),
+                      .may_preempt = ReadPreemptionPolicy(spec["preemptionPolicy"])};
+  claim.trusted = live && claim.value;
+  if (claim.trusted) return claim;
+  if (!claim.class_name.empty()) {
+    claim.place = spec["priorityClassName"].Locate();
+  } else if (claim.value || claim.may_preempt) {
+    claim.place = spec[claim.value ? "priority" : "preemptionPolicy"].Locate();
+  }
+  return claim;
+}
+
+void ReadLifecycle(const Field& spec, PodTemplate& pod) {
+  if (const auto policy = StatedChoice(spec["restartPolicy"], {"Always", "OnFailure", "Never"})) {
+    pod.restart_policy = static_cast<RestartPolicy>(*policy);
+  }
+  if (const auto seconds = spec["terminationGracePeriodSeconds"].Integer(kMinInt64, kMaxInt64)) {
+    // An API server turns a negative period into one second.
+    pod.grace_period = *seconds < 0 ? std::chrono::seconds{1} : FromSeconds(static_cast<double>(*seconds));
+  }
+}
+
+}  // namespace
+
+std::optional<bool> ReadPreemptionPolicy(const Field& field) {
+  const auto policy = field.Choice({"PreemptLowerPriority", "Never"});
+  return policy ? std::optional{*policy == 0} : std::nullopt;
+}
+
+PodDraft ReadPodTemplate(const Field& holder, const TemplateContext& context) {
+  const Field metadata = holder["metadata"];
+  const Field spec = holder.Required("spec", "{containers: [{name: main, image: busybox}]}");
+  const Field node_name = spec["nodeName"];
+  PodDraft draft{.pod = std::make_shared<PodTemplate>(),
+                 .namespace_name = context.namespace_name,
+                 .place = node_name ? node_name.Locate() : spec.Locate()};
+  PodTemplate& pod = *draft.pod;
+  CheckMetadataKeys(metadata);
+  pod.labels = ReadLabels(metadata["labels"]);
+  for (const auto& [key, value] : context.added_labels) pod.labels.insert_or_assign(key, value);
+  if (!spec.IsMap()) return draft;
+
+  spec.DoubtKeysBut(kSpecKeys);
+  pod.containers = ReadContainers(spec);
+  pod.overhead = ReadContainerResources(spec["overhead"]);
+  ReadPlacement(spec, draft);
+  draft.priority = ReadPriority(spec, context.live);
+  ReadLifecycle(spec, pod);
+  WarnOfWhatIsNotModelled(spec, context.live);
+  if (context.keep_manifest) {
+    pod.manifest = fmt::format(R"({{"metadata":{},"spec":{}}})", metadata ? metadata.ToJson() : "{}", spec.ToJson());
+  }
+  return draft;
+}
+
+}  // namespace fakefleet

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "models/kube/pod.h"
+#include "scenarios/document/diagnostics.h"
+#include "scenarios/document/field.h"
+
+namespace fakefleet {
+
+// What a pod says about its priority. The PriorityClasses decide what comes of it.
+struct PriorityClaim {
+  std::string class_name;
+  std::optional<std::int32_t> value;
+  std::optional<bool> may_preempt;
+  bool trusted = false;  // An API server or the Scenario set the value, so it needs no class behind it.
+  std::optional<Location> place;
+};
+
+// A pod template that still lacks what other objects decide: its priority and its Services.
+struct PodDraft {
+  std::shared_ptr<PodTemplate> pod;  // Jobs share it, and see it completed.
+  std::string namespace_name;
+  PriorityClaim priority;
+  std::vector<Toleration> timed_tolerations;
+  bool finished = false;  // A dump shows it Succeeded or Failed, so its node and scheduler do not matter.
+  Location place;         // Of spec.nodeName if there is one, else of the spec.
+  std::optional<Location> scheduler_place;  // Of a schedulerName other than the default.
+};
+
+struct TemplateContext {
+  std::string namespace_name = "default";
+  Labels added_labels;  // What a controller adds to the template's own.
+  bool live = false;    // The spec is that of a pod that an API server has admitted.
+  bool keep_manifest = false;
+};
+
+// Reads the `metadata` and `spec` below `holder`, a Pod or the pod template of any other kind, as an API server would
+// default and validate them. Names and annotations are left to the caller.
+PodDraft ReadPodTemplate(const Field& holder, const TemplateContext& context);
+
+// Whether a preemptionPolicy allows preemption, if one is stated.
+std::optional<bool> ReadPreemptionPolicy(const Field& field);
+
+}  // namespace fakefleet

@@ -1,0 +1,118 @@
+#include "scenarios/kube/references.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <set>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+namespace fakefleet {
+namespace {
+
+// Finds nodes by name without listing those of the pools.
+class NodeDirectory {
+ public:
+  NodeDirectory(const Inventory& inventory, const Scenario& scenario) {
+    for (const NodeGroup& group : scenario.node_groups) Add(group);
+    for (const ManifestNode& node : inventory.nodes) Add(node.group);
+  }
+
+  [[nodiscard]] const NodeGroup* Find(std::string_view node) const {
+    const auto found = objects_.find(node);
+    return found == objects_.end() ? FindPool(node) : found->second;
+  }
+
+  [[nodiscard]] const NodeGroup* FindPool(std::string_view node) const {
+    const auto dash = node.rfind('-');
+    if (dash == std::string_view::npos) return nullptr;
+    const auto pool = pools_.find(node.substr(0, dash));
+    if (pool == pools_.end()) return nullptr;
+    const std::string_view digits = node.substr(dash + 1);
+    std::uint32_t index = 0;
+    std::from_chars(digits.data(), digits.data() + digits.size(), index);
+    return index < pool->second->count && digits == fmt::to_string(index) ? pool->second : nullptr;
+  }
+
+  // The distinct lists of taints that have a NoExecute one among them.
+  [[nodiscard]] const std::set<std::vector<Taint>>& evicting_taints() const { return evicting_taints_; }
+
+ private:
+  void Add(const NodeGroup& group) {
+    (group.is_pool ? pools_ : objects_).emplace(group.name, &group);
+    const std::vector<Taint>& taints = group.node.taints;
+    if (std::ranges::find(taints, TaintEffect::kNoExecute, &Taint::effect) != taints.end()) {
+      evicting_taints_.insert(taints);
+    }
+  }
+
+  std::unordered_map<std::string_view, const NodeGroup*> objects_, pools_;
+  std::set<std::vector<Taint>> evicting_taints_;
+};
+
+bool AnyTolerates(const std::vector<Toleration>& tolerations, const Taint& taint) {
+  return std::ranges::any_of(tolerations, [&](const Toleration& t) { return t.Tolerates(taint); });
+}
+
+bool CouldBePlaced(const PodTemplate& pod, const std::vector<Taint>& taints) {
+  return std::ranges::all_of(taints, [&](const Taint& taint) {
+    return taint.effect == TaintEffect::kPreferNoSchedule || AnyTolerates(pod.tolerations, taint);
+  });
+}
+
+bool WouldBeEvicted(const PodDraft& draft, const std::vector<Taint>& taints) {
+  return std::ranges::any_of(taints, [&](const Taint& taint) {
+    return taint.effect == TaintEffect::kNoExecute &&
+           (!AnyTolerates(draft.pod->tolerations, taint) || AnyTolerates(draft.timed_tolerations, taint));
+  });
+}
+
+void CheckBoundPod(const PodDraft& draft, const NodeDirectory& nodes, Diagnostics& diagnostics) {
+  const NodeGroup* const group = nodes.Find(draft.pod->node_name);
+  if (group == nullptr) {
+    diagnostics.Warn(draft.place, "nodeName names no node of the input, so the pod stays Pending; add that Node");
+  } else if (WouldBeEvicted(draft, group->node.taints)) {
+    diagnostics.Warn(draft.place,
+                     "eviction by NoExecute taints is not modelled: the pod stays on a node that would evict it");
+  }
+}
+
+void CheckUnboundPod(const PodDraft& draft, const NodeDirectory& nodes, const SchedulerConfig& scheduler,
+                     Diagnostics& diagnostics) {
+  const PodTemplate& pod = *draft.pod;
+  if (std::ranges::find(scheduler.profiles, pod.scheduler_name, &SchedulerProfile::name) == scheduler.profiles.end()) {
+    diagnostics.Warn(draft.scheduler_place.value_or(draft.place),
+                     fmt::format("no scheduler profile is named {}, so the profile {} stands in for it",
+                                 pod.scheduler_name, scheduler.profiles.front().name));
+  }
+  const bool stays_too_long = std::ranges::any_of(nodes.evicting_taints(), [&](const std::vector<Taint>& taints) {
+    return CouldBePlaced(pod, taints) && WouldBeEvicted(draft, taints);
+  });
+  if (stays_too_long) {
+    diagnostics.Warn(draft.place, "tolerationSeconds is not modelled: the pod tolerates a NoExecute taint for ever");
+  }
+}
+
+}  // namespace
+
+void CheckReferences(const Inventory& inventory, const Scenario& scenario, Diagnostics& diagnostics) {
+  const NodeDirectory nodes(inventory, scenario);
+  for (const ManifestNode& node : inventory.nodes) {
+    if (const NodeGroup* const pool = nodes.FindPool(node.group.name)) {
+      diagnostics.Error(node.place, fmt::format("the pool {} also has a node named {}", pool->name, node.group.name),
+                        "rename the Node or the pool");
+    }
+  }
+  for (const PodDraft& draft : inventory.drafts) {
+    if (draft.finished) continue;
+    if (draft.pod->node_name.empty()) {
+      CheckUnboundPod(draft, nodes, scenario.scheduler, diagnostics);
+    } else {
+      CheckBoundPod(draft, nodes, diagnostics);
+    }
+  }
+}
+
+}  // namespace fakefleet

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "models/kube/constraints.h"
+#include "models/kube/labels.h"
+#include "scenarios/document/field.h"
+
+namespace fakefleet {
+
+inline constexpr std::string_view kRequiredTerms = "requiredDuringSchedulingIgnoredDuringExecution";
+inline constexpr std::string_view kPreferredTerms = "preferredDuringSchedulingIgnoredDuringExecution";
+
+// matchLabels and matchExpressions. An absent selector differs from an empty one, which matches everything.
+std::optional<LabelSelector> ReadLabelSelector(const Field& field);
+
+// Selects whatever has all of `labels`.
+LabelSelector SelectorOf(const Labels& labels);
+
+NodeAffinity ReadNodeAffinity(const Field& field);
+
+// Of an entry under kPreferredTerms.
+std::int32_t ReadTermWeight(const Field& term);
+
+}  // namespace fakefleet
