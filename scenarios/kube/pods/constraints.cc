@@ -53,25 +53,28 @@ std::vector<std::string> ReadLabelKeys(const Field& field, const std::optional<L
 }
 
 // Narrows the selector by the pod's own values for the keys listed in `field`, and returns those keys.
-std::vector<std::string> MergeLabelKeys(const Field& field, SelectorOperator op, const Labels& labels,
+std::vector<std::string> MergeLabelKeys(const Field& field, SelectorOperator op, OwnLabels own,
                                         std::optional<LabelSelector>& selector) {
   std::vector<std::string> keys = ReadLabelKeys(field, selector);
   if (!selector) return keys;
   std::vector<Requirement>& requirements = selector->requirements;
   for (const std::string& key : keys) {
-    const auto value = FindLabel(labels, key);
+    const auto value = FindLabel(*own.labels, key);
     if (!value) continue;
-    Requirement own{.key = key, .op = op, .values = {std::string(*value)}};
-    if (std::ranges::find(requirements, own) != requirements.end()) continue;  // A dump's are merged already.
+    Requirement narrowing{.key = key, .op = op, .values = {std::string(*value)}};
+    const auto is_merged = [&](const Requirement& r) {
+      return r == narrowing || (own.live && r.key == key && r.op == op);
+    };
+    if (std::ranges::any_of(requirements, is_merged)) continue;
     if (op == SelectorOperator::kIn && std::ranges::find(requirements, key, &Requirement::key) != requirements.end()) {
       field.Error(fmt::format("{} is in both matchLabelKeys and labelSelector", key), "remove it from one of them");
     }
-    requirements.push_back(std::move(own));
+    requirements.push_back(std::move(narrowing));
   }
   return keys;
 }
 
-PodAffinityTerm ReadPodTerm(const Field& field, const Labels& labels) {
+PodAffinityTerm ReadPodTerm(const Field& field, OwnLabels own) {
   field.DoubtKeysBut(
       {"labelSelector", "topologyKey", "namespaces", "namespaceSelector", "matchLabelKeys", "mismatchLabelKeys"});
   PodAffinityTerm term{
@@ -82,8 +85,8 @@ PodAffinityTerm ReadPodTerm(const Field& field, const Labels& labels) {
     const auto name = item.Text();
     if (name && CheckForm(item, *name, NameForm::kDnsLabel)) term.namespaces.emplace_back(*name);
   }
-  const auto matched = MergeLabelKeys(field["matchLabelKeys"], SelectorOperator::kIn, labels, term.selector);
-  for (const auto& key : MergeLabelKeys(field["mismatchLabelKeys"], SelectorOperator::kNotIn, labels, term.selector)) {
+  const auto matched = MergeLabelKeys(field["matchLabelKeys"], SelectorOperator::kIn, own, term.selector);
+  for (const auto& key : MergeLabelKeys(field["mismatchLabelKeys"], SelectorOperator::kNotIn, own, term.selector)) {
     if (std::ranges::find(matched, key) == matched.end()) continue;
     field["matchLabelKeys"].Error(fmt::format("{} is in both matchLabelKeys and mismatchLabelKeys", key),
                                   "remove it from one of them");
@@ -126,17 +129,17 @@ Tolerations ReadTolerations(const Field& field) {
   return tolerations;
 }
 
-PodAffinity ReadPodAffinity(const Field& field, const Labels& labels) {
+PodAffinity ReadPodAffinity(const Field& field, OwnLabels own) {
   PodAffinity affinity;
   if (!field) return affinity;
   field.DoubtKeysBut({kRequiredTerms, kPreferredTerms});
-  for (const Field& item : field[kRequiredTerms].Items()) affinity.required.push_back(ReadPodTerm(item, labels));
+  for (const Field& item : field[kRequiredTerms].Items()) affinity.required.push_back(ReadPodTerm(item, own));
   for (const Field& item : field[kPreferredTerms].Items()) {
     item.DoubtKeysBut({"weight", "podAffinityTerm"});
     const std::int32_t weight = ReadTermWeight(item);
     if (const Field term =
             item.Required("podAffinityTerm", "{topologyKey: kubernetes.io/hostname, labelSelector: {}}")) {
-      affinity.preferred.emplace_back(ReadPodTerm(term, labels)).weight = weight;
+      affinity.preferred.emplace_back(ReadPodTerm(term, own)).weight = weight;
     }
   }
   return affinity;

@@ -16,8 +16,14 @@ struct Tolerations {
 // With the two that an API server adds, for nodes that are not ready or unreachable.
 Tolerations ReadTolerations(const Field& field);
 
-// podAffinity or podAntiAffinity. `labels` are the pod's own, which matchLabelKeys refers to.
-PodAffinity ReadPodAffinity(const Field& field, const Labels& labels);
+// The pod's own labels, which matchLabelKeys and mismatchLabelKeys refer to.
+struct OwnLabels {
+  const Labels* labels = nullptr;
+  bool live = false;  // An API server has merged them into the selectors, and they may have changed since.
+};
+
+// podAffinity or podAntiAffinity.
+PodAffinity ReadPodAffinity(const Field& field, OwnLabels own);
 
 std::vector<SpreadConstraint> ReadSpreadConstraints(const Field& field);
 

@@ -62,12 +62,12 @@ void WarnOfWhatIsNotModelled(const Field& spec, bool live) {
   }
 }
 
-void ReadAffinity(const Field& field, PodTemplate& pod) {
+void ReadAffinity(const Field& field, bool live, PodTemplate& pod) {
   if (!field) return;
   field.DoubtKeysBut({"nodeAffinity", "podAffinity", "podAntiAffinity"});
   pod.node_affinity = ReadNodeAffinity(field["nodeAffinity"]);
-  pod.affinity = ReadPodAffinity(field["podAffinity"], pod.labels);
-  pod.anti_affinity = ReadPodAffinity(field["podAntiAffinity"], pod.labels);
+  pod.affinity = ReadPodAffinity(field["podAffinity"], {&pod.labels, live});
+  pod.anti_affinity = ReadPodAffinity(field["podAntiAffinity"], {&pod.labels, live});
 }
 
 std::vector<std::string> ReadGates(const Field& field) {
@@ -81,10 +81,10 @@ std::vector<std::string> ReadGates(const Field& field) {
   return gates;
 }
 
-void ReadPlacement(const Field& spec, PodDraft& draft) {
+void ReadPlacement(const Field& spec, bool live, PodDraft& draft) {
   PodTemplate& pod = *draft.pod;
   pod.node_selector = ReadLabels(spec["nodeSelector"]);
-  ReadAffinity(spec["affinity"], pod);
+  ReadAffinity(spec["affinity"], live, pod);
   pod.spread = ReadSpreadConstraints(spec["topologySpreadConstraints"]);
   Tolerations tolerations = ReadTolerations(spec["tolerations"]);
   pod.tolerations = std::move(tolerations.all);
@@ -149,7 +149,7 @@ PodDraft ReadPodTemplate(const Field& holder, const TemplateContext& context) {
   spec.DoubtKeysBut(kSpecKeys);
   pod.containers = ReadContainers(spec);
   pod.overhead = ReadContainerResources(spec["overhead"]);
-  ReadPlacement(spec, draft);
+  ReadPlacement(spec, context.live, draft);
   draft.priority = ReadPriority(spec, context.live);
   ReadLifecycle(spec, pod);
   WarnOfWhatIsNotModelled(spec, context.live);

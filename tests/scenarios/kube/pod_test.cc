@@ -56,6 +56,15 @@ TEST(KubePod, MergesLabelKeysIntoAffinitySelectorsOnce) {
   }
 }
 
+TEST(KubePod, KeepsTheSelectorOfADumpedPodThatWasRelabelled) {
+  const auto loaded =
+      LoadText(PodWith("affinity: {podAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: z, "
+                       "matchLabelKeys: [job], "
+                       "labelSelector: {matchExpressions: [{key: job, operator: In, values: [old]}]}}]}}",
+                       "name: p, uid: u, labels: {job: new}"));
+  EXPECT_EQ(PodOf(loaded).affinity.required.at(0).selector, (LabelSelector{{{"job", SelectorOperator::kIn, {"old"}}}}));
+}
+
 TEST(KubePod, ReadsSpreadAnnotationsAndManifest) {
   const auto loaded = LoadText(
       PodWith("topologySpreadConstraints: [{maxSkew: 2, topologyKey: z, whenUnsatisfiable: DoNotSchedule, minDomains: "
