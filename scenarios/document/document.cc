@@ -1,0 +1,110 @@
+#include "scenarios/document/document.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "models/core/ids.h"
+
+namespace fakefleet {
+namespace {
+
+constexpr std::size_t kLargestMebibytes = 512;
+
+}  // namespace
+
+MalformedText Document::TooDeep(int line) {
+  return {.line = line,
+          .problem = fmt::format("nesting is deeper than the limit of {} levels", kDeepestNesting),
+          .fix = "check that this file holds manifests, and that its brackets are closed"};
+}
+
+std::vector<ValueId> Document::DistinctMembers(ValueId map) const {
+  std::vector<ValueId> members;
+  members.reserve(16);
+  for (const ValueId id : MembersOf(map)) members.push_back(id);
+
+  // Comparing pairs is quicker than hashing for the few keys that most maps have.
+  constexpr std::size_t kFewKeys = 32;
+  std::unordered_set<std::string_view> seen;
+  auto kept = members.end();
+  for (std::size_t i = members.size(); i-- > 0;) {
+    const std::string_view key = Key(members[i]);
+    const bool replaced = members.size() <= kFewKeys
+                              ? std::any_of(kept, members.end(), [&](ValueId later) { return Key(later) == key; })
+                              : !seen.insert(key).second;
+    if (!replaced) *--kept = members[i];
+  }
+  members.erase(members.begin(), kept);
+  return members;
+}
+
+std::optional<ValueId> Document::Find(ValueId map, std::string_view key) const {
+  std::optional<ValueId> found;
+  for (const ValueId id : MembersOf(map)) {
+    if (Key(id) == key) found = id;
+  }
+  return found;
+}
+
+ValueId Document::Append(std::string_view key, int line, ValueType type, std::string_view text) {
+  if (bytes() + key.size() + text.size() > kLargestMebibytes << 20U) {
+    throw MalformedText{.line = line,
+                        .problem = fmt::format("one object is larger than the limit of {} MiB", kLargestMebibytes),
+                        .fix = "split it into documents, or into the items of a List"};
+  }
+  const auto id = IdAt<ValueId>(values_.size());
+  values_.push_back({.type = type,
+                     .line = line,
+                     .parent = open_.empty() ? id : open_.back().id,
+                     .end = Next(id),
+                     .position = open_.empty() ? 0 : open_.back().members++,
+                     .offset = static_cast<std::uint32_t>(text_.size()),
+                     .key_size = static_cast<std::uint32_t>(key.size()),
+                     .text_size = static_cast<std::uint32_t>(text.size())});
+  text_.append(key).append(text);
+  return id;
+}
+
+void Document::ExtendInnermost() {
+  if (!open_.empty()) values_[Index(open_.back().id)].end = IdAt<ValueId>(values_.size());
+}
+
+ValueId Document::AddScalar(std::string_view key, int line, ValueType type, std::string_view text) {
+  const ValueId id = Append(key, line, type, text);
+  ExtendInnermost();
+  return id;
+}
+
+void Document::Open(std::string_view key, int line, ValueType type) {
+  if (open_.size() >= kDeepestNesting) throw TooDeep(line);
+  const ValueId id = Append(key, line, type, {});
+  open_.push_back({.id = id});
+}
+
+ValueId Document::Close() {
+  const ValueId id = open_.back().id;
+  open_.pop_back();
+  ExtendInnermost();
+  return id;
+}
+
+ValueId Document::AddCopy(std::string_view key, const Document& source, ValueId id, std::optional<int> line) {
+  const ValueType type = source.Type(id);
+  if (type != ValueType::kList && type != ValueType::kMap) {
+    return AddScalar(key, line.value_or(source.Line(id)), type, source.Text(id));
+  }
+  Open(key, line.value_or(source.Line(id)), type);
+  for (const ValueId member : source.MembersOf(id)) AddCopy(source.Key(member), source, member, line);
+  return Close();
+}
+
+void Document::Remove(ValueId last) {
+  text_.resize(At(last).offset);
+  values_.resize(Index(last));
+  if (!open_.empty()) --open_.back().members;
+  ExtendInnermost();
+}
+
+}  // namespace fakefleet

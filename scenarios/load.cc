@@ -1,0 +1,207 @@
+#include "scenarios/load.h"
+
+#include <fmt/format.h>
+
+#include <cerrno>
+#include <fstream>
+#include <iterator>
+#include <map>
+#include <set>
+#include <system_error>
+
+#include "scenarios/document/read.h"
+#include "scenarios/files.h"
+#include "scenarios/kube/objects.h"
+#include "scenarios/scenario/settings.h"
+#include "scenarios/scenario/spec.h"
+#include "scenarios/scenario/workloads.h"
+#include "scenarios/text/quote.h"
+
+namespace fakefleet {
+namespace {
+
+constexpr std::string_view kStandardInput = "-";
+constexpr std::string_view kStandardInputName = "<stdin>";
+
+// A path in a file starts from that file's folder; one from standard input or a setting, from the working folder.
+std::string PathIn(const Field& field) {
+  return PathBeside(field.Locate().file, std::string(field.Text().value_or("")));
+}
+
+class Loader {
+ public:
+  explicit Loader(const LoadOptions& options)
+      : options_(&options), diagnostics_(options.strict), kube_(options.keep_manifests) {}
+
+  LoadedScenario Load() && {
+    ReadInputs();
+    if (!scenario_) AdoptScenario(EmptyScenario());
+    if (!found_object_ && diagnostics_.error_count() == 0) {
+      diagnostics_.Error({.file = fmt::to_string(fmt::join(InputNames(), ", "))}, "the input holds no objects",
+                         "give Nodes, Pods or a Scenario, such as one from `fakefleet example`");
+    }
+    Scenario scenario = Assemble(Field(*scenario_, diagnostics_));
+    if (diagnostics_.error_count() > 0) throw BadInput(diagnostics_.Errors());
+    return {.scenario = std::move(scenario), .warnings = diagnostics_.Warnings(), .digest = digest_.Hexadecimal()};
+  }
+
+ private:
+  [[nodiscard]] std::vector<std::string> InputNames() const {
+    std::vector<std::string> names = options_->inputs;
+    std::ranges::replace(names, kStandardInput, kStandardInputName);
+    return names;
+  }
+
+  void ReadInputs() {
+    std::vector<std::string> files;
+    for (const std::string& input : options_->inputs) {
+      const std::vector<std::string> found =
+          input == kStandardInput ? std::vector{input} : ListFiles(input, {.file = input}, diagnostics_);
+      files.insert(files.end(), found.begin(), found.end());
+    }
+    // A template may come before the Scenario that claims it.
+    for (std::size_t i = 1; i < files.size(); ++i) LookAheadForTemplates(files[i]);
+    for (const std::string& file : files) ReadOnce(file);
+  }
+
+  void LookAheadForTemplates(const std::string& file) {
+    const std::string text = PeekAtSmallFile(file);
+    if (text.find(kScenarioApiVersion) == std::string::npos) return;
+    ByteSource source(text);
+    Diagnostics ignored;
+    ReadObjects(source, file, ignored, [this](const Field& object, std::string_view /*implied_kind*/) {
+      if (!IsScenario(object)) return;
+      ClaimTemplates(object);
+      if (options_->settings.empty()) return;
+      const Document edited = ApplySettings(object.Copy(), options_->settings, object.diagnostics());
+      ClaimTemplates(Field(edited, object.diagnostics()));
+    });
+  }
+
+  void ClaimTemplates(const Field& scenario) {
+    const Field workloads = scenario["spec"]["workloads"];
+    if (!workloads.IsList()) return;
+    for (const Field& entry : workloads.Items()) {
+      if (entry.IsMap() && entry["template"].IsText()) template_files_.insert(FileIdentity(PathIn(entry["template"])));
+    }
+  }
+
+  void ReadOnce(const std::string& file) {
+    const std::string identity = file == kStandardInput ? file : FileIdentity(file);
+    if (template_files_.contains(identity) || !read_files_.insert(identity).second) return;
+    ReadFile(file, [this](const Field& object, std::string_view implied_kind) { Read(object, implied_kind); });
+  }
+
+  void ReadFile(const std::string& file, const ObjectHandler& handle) {
+    if (file == kStandardInput && options_->standard_input != nullptr) {
+      ByteSource source(*options_->standard_input, digest_);
+      ReadObjects(source, std::string(kStandardInputName), diagnostics_, handle);
+    } else if (std::ifstream stream(file, std::ios::binary); stream) {
+      ByteSource source(stream, digest_);
+      ReadObjects(source, file, diagnostics_, handle);
+    } else {
+      diagnostics_.Error({.file = file}, "cannot be read: " + std::generic_category().message(errno),
+                         "check the path and its permissions");
+    }
+  }
+
+  void Read(const Field& object, std::string_view implied_kind) {
+    found_object_ = true;
+    if (!IsScenario(object)) {
+      kube_.Read(object, implied_kind);
+    } else if (scenario_) {
+      object.Error(fmt::format("a second Scenario, after the one at {}", Field(*scenario_, diagnostics_).Place()),
+                   "give one at a time");
+    } else {
+      if (!options_->settings.empty()) ClaimTemplates(object);
+      AdoptScenario(object.Copy());
+    }
+  }
+
+  void AdoptScenario(Document document) {
+    const Field object(scenario_.emplace(ApplySettings(std::move(document), options_->settings, diagnostics_)),
+                       diagnostics_);
+    ClaimTemplates(object);
+    const Field include = object["spec"]["include"];
+    for (const Field& entry : include.IsText() ? std::vector{include} : include.Items()) Include(entry);
+    workloads_position_ = kube_.workload_count();
+  }
+
+  void Include(const Field& entry) {
+    if (!entry.Text()) return;
+    const std::string path = PathIn(entry);
+    if (FileIdentity(path) == FileIdentity(scenario_->file())) {
+      entry.Error("the file includes itself, which is a cycle", "remove this entry");
+      return;
+    }
+    for (const std::string& file : ListFiles(path, entry.Locate(), diagnostics_)) ReadOnce(file);
+  }
+
+  Scenario Assemble(const Field& object) {
+    Scenario scenario = ReadScenario(object);
+    if (scenario.name.empty() && !options_->inputs.empty()) {
+      scenario.name = FileStem(scenario_->file().empty() ? InputNames().front() : scenario_->file());
+    }
+    const Field entries = object["spec"]["workloads"];
+    // An `until` that is wrong has its own error, and must not also count as missing.
+    const std::optional<Duration> until =
+        object["spec"]["until"] ? std::optional(scenario.until.value_or(Duration{})) : std::nullopt;
+    std::vector<Workload> own = ReadWorkloads(entries, until, std::bind_front(&Loader::ReadTemplate, this));
+    kube_.Finish(scenario, diagnostics_);
+    const auto position = static_cast<std::ptrdiff_t>(std::min(workloads_position_, scenario.workloads.size()));
+    const bool may_clash = !own.empty() && !scenario.workloads.empty();
+    scenario.workloads.insert(scenario.workloads.begin() + position, std::make_move_iterator(own.begin()),
+                              std::make_move_iterator(own.end()));
+    if (may_clash) CheckCopyNames(entries, scenario.workloads);
+    return scenario;
+  }
+
+  std::optional<Workload> ReadTemplate(const Field& manifest, const TemplateOverrides& overrides) {
+    if (manifest.IsMap()) return kube_.ReadTemplate(manifest, overrides);
+    if (!manifest.IsText()) {
+      manifest.Error("must be a manifest or the path of one", "write it as in template: pod.yaml");
+      return std::nullopt;
+    }
+    const auto [entry, is_new] = templates_.try_emplace(FileIdentity(PathIn(manifest)));
+    if (is_new) entry->second = ReadTemplateFile(manifest);
+    return entry->second ? kube_.ReadTemplate(Field(*entry->second, diagnostics_), overrides) : std::nullopt;
+  }
+
+  std::optional<Document> ReadTemplateFile(const Field& path_field) {
+    const std::string path = PathIn(path_field);
+    if (read_files_.contains(FileIdentity(path))) {
+      path_field.Warn(Quote(path) + " was given as an input before this Scenario, so it is also a workload of its own");
+    }
+    const std::size_t earlier_errors = diagnostics_.error_count();
+    std::optional<Document> manifest;
+    std::size_t objects = 0;
+    for (const std::string& file : ListFiles(path, path_field.Locate(), diagnostics_)) {
+      ReadFile(file, [&](const Field& object, std::string_view /*implied_kind*/) {
+        if (++objects == 1) manifest = object.Copy();
+      });
+    }
+    if (objects == 1) return manifest;
+    if (diagnostics_.error_count() == earlier_errors) {
+      path_field.Error(fmt::format("{} holds {} objects", Quote(path), objects),
+                       "keep one workload there, and list other files under `include`");
+    }
+    return std::nullopt;
+  }
+
+  const LoadOptions* options_;
+  Diagnostics diagnostics_;
+  Digest digest_;
+  KubeObjects kube_;
+  bool found_object_ = false;
+  std::optional<Document> scenario_;
+  std::size_t workloads_position_ = 0;  // How many manifests' workloads come before the Scenario's.
+  // All three go by FileIdentity.
+  std::set<std::string> read_files_, template_files_;
+  std::map<std::string, std::optional<Document>> templates_;
+};
+
+}  // namespace
+
+LoadedScenario Load(const LoadOptions& options) { return Loader(options).Load(); }
+
+}  // namespace fakefleet

@@ -1,0 +1,74 @@
+#include "scenarios/scenario/spec.h"
+
+#include <fmt/format.h>
+
+#include <limits>
+
+#include "scenarios/scenario/expect.h"
+#include "scenarios/scenario/pools.h"
+
+namespace fakefleet {
+namespace {
+
+constexpr std::string_view kScenarioKind = "Scenario";
+
+std::string ReadHeader(const Field& object) {
+  object.RefuseKeysBut({"apiVersion", "kind", "metadata", "spec"});
+  std::ignore = object.Required("apiVersion", kScenarioApiVersion).Choice({kScenarioApiVersion});
+  std::ignore = object.Required("kind", kScenarioKind).Choice({kScenarioKind});
+  object["metadata"].RefuseKeysBut({"name", "namespace", "labels", "annotations"});
+  return std::string(object["metadata"]["name"].Scalar().value_or(""));
+}
+
+TopologyLabels ReadTopology(const Field& topology) {
+  topology.RefuseKeysBut({"rack", "block"});
+  const auto label = [&topology](std::string_view key, const std::string& otherwise) {
+    std::string name(topology[key].Text().value_or(otherwise));
+    if (name.empty()) topology[key].Error("must not be empty", "name a node label, such as " + otherwise);
+    return name;
+  };
+  const TopologyLabels defaults;
+  TopologyLabels labels{.rack = label("rack", defaults.rack), .block = label("block", defaults.block)};
+  if (labels.rack == labels.block) topology.Error("rack and block are the same label", "name two labels");
+  return labels;
+}
+
+}  // namespace
+
+bool IsScenario(const Field& object) {
+  const auto text = [](const Field& field) { return field.IsText() ? field.Text().value_or("") : ""; };
+  return text(object["kind"]) == kScenarioKind || text(object["apiVersion"]).starts_with("fakefleet/");
+}
+
+Document EmptyScenario() {
+  Document document;
+  document.Open({}, kSettingLine, ValueType::kMap);
+  document.AddScalar("apiVersion", kSettingLine, ValueType::kText, kScenarioApiVersion);
+  document.AddScalar("kind", kSettingLine, ValueType::kText, kScenarioKind);
+  document.Close();
+  return document;
+}
+
+Scenario ReadScenario(const Field& object) {
+  const Field spec = object["spec"];
+  spec.RefuseKeysBut(
+      {"seed", "until", "warmup", "policy", "controlPlane", "include", "topology", "pools", "workloads", "expect"});
+  Scenario scenario{.name = ReadHeader(object)};
+  if (const auto seed = spec["seed"].Integer(0, std::numeric_limits<std::int64_t>::max())) {
+    scenario.seed = static_cast<std::uint64_t>(*seed);
+  }
+  scenario.until = spec["until"].Time();
+  scenario.warmup = spec["warmup"].Time().value_or(Duration{});
+  if (scenario.until && scenario.warmup > Duration{} && scenario.warmup >= *scenario.until) {
+    spec["warmup"].Warn(fmt::format("the run ends at {}, within the warmup, so no waits or allocation are measured",
+                                    FormatDuration(*scenario.until)));
+  }
+  scenario.policy = spec["policy"].Text().value_or("");
+  if (spec["controlPlane"].Choice({"real", "ideal"}) == 1U) scenario.control_plane = ControlPlane::kIdeal;
+  scenario.topology = ReadTopology(spec["topology"]);
+  scenario.node_groups = ReadPools(spec["pools"]);
+  scenario.expectations = ReadExpectations(spec["expect"]);
+  return scenario;
+}
+
+}  // namespace fakefleet

@@ -1,0 +1,142 @@
+#include "scenarios/scenario/workloads.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <unordered_map>
+
+#include "scenarios/scenario/limits.h"
+#include "scenarios/scenario/names.h"
+#include "scenarios/scenario/timing.h"
+#include "scenarios/text/quote.h"
+
+namespace fakefleet {
+namespace {
+
+TemplateOverrides ReadOverrides(const Field& entry) {
+  constexpr std::size_t kLongestNamespace = 63;
+  TemplateOverrides overrides;
+  if (const Field priority = entry["priority"]) overrides.priority = priority;
+  if (const auto name = entry["namespace"].Scalar()) {
+    if (name->empty() || name->size() > kLongestNamespace || name->starts_with('-') || name->ends_with('-') ||
+        name->find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") != std::string_view::npos) {
+      entry["namespace"].Error(Quote(*name) + " cannot name a namespace",
+                               "use up to 63 lower-case letters, digits and inner dashes");
+    }
+    overrides.namespace_name = *name;
+  }
+  return overrides;
+}
+
+bool AsksForDevices(const JobTemplate& job) {
+  return std::ranges::any_of(job.roles, [](const Role& role) {
+    return std::ranges::any_of(TotalRequests(*role.pod), [](const auto& request) {
+      return IsExtendedResource(request.first) && request.second > Amount{};
+    });
+  });
+}
+
+// A load is GPU time asked for, which takes both GPUs and a length.
+void CheckLoad(const Field& load, const Workload& workload) {
+  const auto* fixed = std::get_if<FixedDuration>(&workload.duration);
+  const auto* uniform = std::get_if<UniformDuration>(&workload.duration);
+  if ((fixed != nullptr && (fixed->length == kForever || fixed->length == Duration{})) ||
+      (uniform != nullptr && uniform->max == Duration{})) {
+    load.Error("needs jobs that take some time and then end", "give the workload a duration, such as 1h");
+  }
+  if (!AsksForDevices(*workload.job)) {
+    load.Error("is a share of the cluster's GPUs, and the template asks for none", "use poisson or every");
+  }
+}
+
+// Nearly exact for a workload with no count, except under `load`, whose rate depends on the cluster.
+double ExpectedPods(const Workload& workload, Duration until) {
+  double jobs = 0;
+  const double span = std::max(Seconds(SimTime{until} - workload.start), 0.0);
+  if (workload.count) {
+    jobs = static_cast<double>(*workload.count);
+  } else if (const auto* poisson = std::get_if<PoissonArrival>(&workload.arrival)) {
+    jobs = span * poisson->per_second;
+  } else if (const auto* every = std::get_if<EveryArrival>(&workload.arrival)) {
+    jobs = every->gap == Duration{} ? std::numeric_limits<double>::infinity() : span / Seconds(every->gap);
+  }
+  double pods_per_job = 0;
+  for (const Role& role : workload.job->roles) pods_per_job += role.replicas;
+  return jobs * pods_per_job;
+}
+
+std::optional<Workload> ReadWorkload(const Field& entry, bool run_ends, EntryNames& names,
+                                     const TemplateReader& read_template) {
+  const std::size_t earlier_errors = entry.diagnostics().error_count();
+  entry.RefuseKeysBut({"name", "template", "count", "namespace", "priority", "arrival", "duration"});
+  std::string name = names.Read(entry, "finetune");
+  const std::optional<std::int64_t> count = entry["count"].Integer(0, kMostPods);
+  const std::optional<Arrival> arrival = ReadArrival(entry["arrival"]);
+  const std::optional<DurationModel> duration = ReadDurationModel(entry["duration"]);
+  if (arrival && !entry["count"] && !run_ends) {
+    entry["arrival"].Error("jobs would arrive for ever", "give the workload a count, or the Scenario an `until`");
+  }
+  const TemplateOverrides overrides = ReadOverrides(entry);
+  const Field manifest = entry.Required("template", "pod.yaml");
+  std::optional<Workload> workload = manifest ? read_template(manifest, overrides) : std::nullopt;
+  if (!workload || entry.diagnostics().error_count() > earlier_errors) return std::nullopt;
+
+  workload->name = std::move(name);
+  workload->copies = true;
+  workload->count = count || !arrival ? std::optional<std::uint64_t>(count.value_or(1)) : std::nullopt;
+  workload->arrival = arrival.value_or(AllAtOnce{});
+  workload->duration = duration.value_or(workload->duration);
+  if (std::holds_alternative<LoadArrival>(workload->arrival)) CheckLoad(entry["arrival"]["load"], *workload);
+  return workload;
+}
+
+bool MakesCopy(const Workload& source, std::string_view number) {
+  std::uint64_t index = 0;
+  std::from_chars(number.begin(), number.end(), index);
+  return fmt::to_string(index) == number && (!source.count || index < *source.count);
+}
+
+}  // namespace
+
+std::vector<Workload> ReadWorkloads(const Field& workloads, std::optional<Duration> until,
+                                    const TemplateReader& read_template) {
+  std::vector<Workload> read;
+  EntryNames names;
+  double pods = 0;
+  for (const Field& entry : workloads.Items()) {
+    std::optional<Workload> workload = ReadWorkload(entry, until.has_value(), names, read_template);
+    if (!workload || workload->count == 0U) continue;
+    pods += ExpectedPods(*workload, until.value_or(Duration{}));
+    read.push_back(std::move(*workload));
+  }
+  if (pods > kMostPods) {
+    workloads.Error(fmt::format("they make more pods than the limit of {}", kMostPods),
+                    "lower a count, a rate or `until`");
+  }
+  return read;
+}
+
+void CheckCopyNames(const Field& workloads, std::span<const Workload> all) {
+  std::unordered_map<std::string_view, const Workload*> sources;
+  for (const Workload& workload : all) {
+    if (workload.copies) sources.emplace(workload.name, &workload);
+  }
+  for (const Workload& single : all) {
+    const std::string_view name = single.name;
+    const std::size_t dash = name.rfind('-');
+    if (single.copies || dash == std::string_view::npos) continue;
+    const auto found = sources.find(name.substr(0, dash));
+    if (found == sources.end()) continue;
+    const Workload& source = *found->second;
+    if (source.job->namespace_name != single.job->namespace_name || !MakesCopy(source, name.substr(dash + 1))) continue;
+    for (const Field& entry : workloads.Items()) {
+      if (entry["name"].Scalar() != source.name) continue;
+      entry["name"].Error(fmt::format("its copy {} has the name of another {}", Quote(name), single.job->kind),
+                          "rename one of them");
+    }
+    sources.erase(found);
+  }
+}
+
+}  // namespace fakefleet
