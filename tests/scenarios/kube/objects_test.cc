@@ -105,6 +105,7 @@ TEST(KubeObjects, OrdersOnlyDatedPendingPodsByAge) {
   const auto loaded = LoadText(dated("young", 2025) + PodWith("", "name: undated") +
                                dated("bound", 2001, "nodeName: n1") + dated("old", 2020) + dated("as-old", 2020));
   std::vector<std::string> names;
+  names.reserve(loaded.scenario.workloads.size());
   for (const Workload& workload : loaded.scenario.workloads) names.push_back(workload.name);
   EXPECT_THAT(names, ElementsAre("old", "undated", "bound", "as-old", "young"));
 }
