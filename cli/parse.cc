@@ -37,10 +37,11 @@ std::vector<po::option> Tokenize(const Command& command, const std::vector<std::
   std::vector<std::string> spellings{"--help"};
   for (const Flag& flag : command.flags) spellings.push_back(fmt::format("--{}", flag.name));
   const auto longer = std::ranges::find_if(spellings, [&](const std::string& flag) { return flag.starts_with(typed); });
-  const std::string otherwise = longer == spellings.end() ? fmt::format("'fakefleet help {}' lists them", command.name)
-                                                          : fmt::format("did you mean '{}'?", *longer);
-  throw UsageError(fmt::format("{} has no flag '{}'; {}", command.name, typed,
-                               Hint(typed, {spellings.begin(), spellings.end()}, otherwise)));
+  const std::string hint = longer != spellings.end()
+                               ? fmt::format("did you mean '{}'?", *longer)
+                               : Hint(typed, {spellings.begin(), spellings.end()},
+                                      fmt::format("'fakefleet help {}' lists them", command.name));
+  throw UsageError(fmt::format("{} has no flag '{}'; {}", command.name, typed, hint));
 }
 
 std::string CheckedValue(const Flag& flag, std::string value) {
