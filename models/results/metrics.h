@@ -8,7 +8,7 @@
 
 namespace fakefleet {
 
-// A run leaves out a metric that has no value in it, such as the mean completion time when no job completed.
+// A mean or a time of which there is no instance, such as the completion time when no job completed, is 0.
 using Metrics = std::map<std::string, double, std::less<>>;
 
 // Every metric that a run can report. docs/database.md defines them.

@@ -1,0 +1,1 @@
+fakefleet_library(fake_devices PUBLIC fakefleet_models)

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "models/core/amount.h"
+#include "models/core/ids.h"
+
+namespace fakefleet {
+
+// The position of a device in its machine's list.
+enum class DeviceId : std::uint32_t {};
+
+struct Device {
+  std::string resource;
+  std::string name;  // Unique for its resource within a node.
+  std::string card;  // The physical one; empty if there is none.
+  GpuShare share;    // How much of a GPU it stands for.
+};
+
+// A set of one node's devices. Most nodes have at most 64, and then it takes no memory beyond itself.
+class DeviceBits {
+ public:
+  [[nodiscard]] bool Has(DeviceId id) const {
+    const std::size_t word = Index(id) / 64;
+    return word <= rest_.size() && ((word == 0 ? first_ : rest_[word - 1]) & Bit(id)) != 0;
+  }
+  void Add(DeviceId id) { Word(id) |= Bit(id); }
+  void Remove(DeviceId id) { Word(id) &= ~Bit(id); }
+
+  // Whether `first_word` tells the whole set.
+  [[nodiscard]] bool is_small() const { return rest_.empty(); }
+  [[nodiscard]] std::uint64_t first_word() const { return first_; }
+
+ private:
+  static std::uint64_t Bit(DeviceId id) { return std::uint64_t{1} << (Index(id) % 64); }
+  std::uint64_t& Word(DeviceId id) {
+    const std::size_t word = Index(id) / 64;
+    if (word > rest_.size()) rest_.resize(word);
+    return word == 0 ? first_ : rest_[word - 1];
+  }
+
+  std::uint64_t first_ = 0;
+  std::vector<std::uint64_t> rest_;
+};
+
+}  // namespace fakefleet

@@ -1,0 +1,1 @@
+fakefleet_library(sim PUBLIC fakefleet_fake_devices)

@@ -1,0 +1,102 @@
+#include "sim/cluster/cluster.h"
+
+#include <algorithm>
+
+#include "models/core/check.h"
+
+namespace fakefleet {
+
+Cluster::Cluster(const Scenario& scenario, const SchedulerConfig& config)
+    : scenario_(scenario),
+      nodes_(scenario, resources_),
+      shapes_(config, resources_, nodes_.have_images()),
+      changes_(nodes_.size()),
+      first_pod_(nodes_.size(), kNo<PodId>) {
+  for (const Workload& workload : scenario.workloads) {
+    for (const Role& role : workload.job->roles) shapes_.NoteSelectors(*role.pod);
+  }
+  Widen();
+}
+
+ShapeId Cluster::InternShape(const std::shared_ptr<const PodTemplate>& pod, const std::string& namespace_name) {
+  const ShapeId shape = shapes_.Intern(pod, namespace_name);
+  booked_of_shape_.Reach(shape);
+  Widen();
+  return shape;
+}
+
+void Cluster::Widen() {
+  if (stride_ == resources_.size()) return;
+  std::vector<Amount> wider(nodes_.size() * resources_.size());
+  for (const NodeId node : nodes_.ids()) std::ranges::copy(Requested(node), &wider[Index(node) * resources_.size()]);
+  requested_ = std::move(wider);
+  stride_ = resources_.size();
+}
+
+std::vector<PodId> Cluster::PodsOn(NodeId node) const {
+  std::vector<PodId> found;
+  ForEachPodOn(node, [&](PodId pod) { found.push_back(pod); });
+  std::ranges::sort(found, {}, [&](PodId pod) { return pods_[pod].serial; });
+  return found;
+}
+
+bool Cluster::HasPodBelow(std::int32_t priority) const {
+  for (const auto& [lower, shapes] : booked_shapes_by_priority_) {
+    if (lower >= priority) break;
+    if (shapes > 0) return true;
+  }
+  return false;
+}
+
+void Cluster::Account(const Pod& pod, int change) {
+  const Shape& shape = shapes_[pod.shape];
+  Amount* const row = &requested_[Index(pod.node) * stride_];
+  for (const auto [resource, amount] : shape.booked) row[Index(resource)] += amount * change;
+
+  std::uint32_t& booked = booked_of_shape_[pod.shape];
+  if (change > 0 ? booked++ == 0 : --booked == 0) booked_shapes_by_priority_[shape.priority] += change;
+  if (open_probes_ == 0) changes_.Add(pod.node);
+  for (BookingListener* listener : listeners_) listener->OnBooking(pod, change);
+}
+
+void Cluster::Book(PodId id, NodeId node) {
+  Pod& pod = pods_[id];
+  Check(pod.node == kNo<NodeId>, "a pod is booked on one node at most");
+  pod.node = node;
+  pod.previous_on_node = kNo<PodId>;
+  pod.next_on_node = std::exchange(first_pod_[node], id);
+  if (pod.next_on_node != kNo<PodId>) pods_[pod.next_on_node].previous_on_node = id;
+  Account(pod, +1);
+}
+
+void Cluster::Release(PodId id) {
+  Pod& pod = pods_[id];
+  Check(pod.node != kNo<NodeId>, "only a booked pod is released");
+  Account(pod, -1);
+  (pod.previous_on_node == kNo<PodId> ? first_pod_[pod.node] : pods_[pod.previous_on_node].next_on_node) =
+      pod.next_on_node;
+  if (pod.next_on_node != kNo<PodId>) pods_[pod.next_on_node].previous_on_node = pod.previous_on_node;
+  pod.node = kNo<NodeId>;
+}
+
+void Cluster::MarkTerminating(PodId id) {
+  Pod& pod = pods_[id];
+  for (BookingListener* listener : listeners_) listener->OnBooking(pod, -1);
+  pod.state = PodState::kTerminating;
+  for (BookingListener* listener : listeners_) listener->OnBooking(pod, +1);
+}
+
+void Cluster::Nominate(PodId id, NodeId node) {
+  if (const NodeId before = std::exchange(pods_[id].nominated, node); before != kNo<NodeId>) {
+    std::erase(nominees_[before], id);
+    if (nominees_[before].empty()) nominees_.erase(before);
+  }
+  if (node != kNo<NodeId>) nominees_[node].push_back(id);
+}
+
+std::span<const PodId> Cluster::NomineesOf(NodeId node) const {
+  const auto found = nominees_.find(node);
+  return found == nominees_.end() ? std::span<const PodId>{} : found->second;
+}
+
+}  // namespace fakefleet

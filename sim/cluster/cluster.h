@@ -1,0 +1,112 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "models/scenario/scenario.h"
+#include "sim/cluster/nodes.h"
+#include "sim/cluster/pod.h"
+#include "sim/cluster/resource_table.h"
+#include "sim/cluster/shapes.h"
+#include "sim/core/change_log.h"
+
+namespace fakefleet {
+
+// Hears of every booking at once, trial ones too. For counts that depend on which pods are where.
+class BookingListener {
+ public:
+  virtual ~BookingListener() = default;
+  // `change` is +1 after the pod is booked on `pod.node`, and -1 before it is released.
+  virtual void OnBooking(const Pod& pod, int change) = 0;
+};
+
+// The scheduler's view of the cluster: the nodes, and what is booked on each. Nothing else changes bookings.
+// The kubelet's devices are a separate matter.
+class Cluster {
+ public:
+  // Both must outlive it.
+  Cluster(const Scenario& scenario, const SchedulerConfig& config);
+  Cluster(const Cluster&) = delete;
+  Cluster& operator=(const Cluster&) = delete;
+
+  [[nodiscard]] const Scenario& scenario() const { return scenario_; }
+  [[nodiscard]] const ResourceTable& resources() const { return resources_; }
+  [[nodiscard]] const Nodes& nodes() const { return nodes_; }
+  [[nodiscard]] const Shapes& shapes() const { return shapes_; }
+  [[nodiscard]] const Pods& pods() const { return pods_; }
+  [[nodiscard]] Pods& pods() { return pods_; }
+  [[nodiscard]] const ChangeLog& changes() const { return changes_; }
+  [[nodiscard]] const Shape& ShapeOf(PodId pod) const { return shapes_[pods_[pod].shape]; }
+  // Requires a resource that a node, a shape or the configuration names.
+  [[nodiscard]] ResourceId ResourceNamed(std::string_view name) { return resources_.Intern(name); }
+
+  ShapeId InternShape(const std::shared_ptr<const PodTemplate>& pod, const std::string& namespace_name);
+
+  // By ResourceId.
+  [[nodiscard]] std::span<const Amount> Requested(NodeId node) const {
+    return {requested_.data() + Index(node) * stride_, stride_};
+  }
+  [[nodiscard]] Amount Requested(NodeId node, ResourceId resource) const { return Requested(node)[Index(resource)]; }
+  [[nodiscard]] Amount Free(NodeId node, ResourceId resource) const {
+    return nodes_.KindOf(node).Allocatable(resource) - Requested(node, resource);
+  }
+  // Whether NodeResourcesFit passes.
+  [[nodiscard]] bool HasRoom(const Shape& shape, NodeId node) const {
+    const NodeKind& kind = nodes_.KindOf(node);
+    const std::span<const Amount> requested = Requested(node);
+    bool room = true;
+    for (const auto [resource, amount] : shape.required) {
+      room &= requested[Index(resource)].value + amount.value <= kind.Allocatable(resource).value;
+    }
+    return room;
+  }
+
+  // In no particular order. `visit` must not change the node's bookings.
+  template <typename Visit>
+  void ForEachPodOn(NodeId node, Visit visit) const {
+    for (PodId pod = first_pod_[node]; pod != kNo<PodId>; pod = pods_[pod].next_on_node) visit(pod);
+  }
+  [[nodiscard]] std::vector<PodId> PodsOn(NodeId node) const;
+  [[nodiscard]] std::uint32_t BookedPods(ShapeId shape) const { return booked_of_shape_[shape]; }
+  [[nodiscard]] bool HasPodBelow(std::int32_t priority) const;
+
+  void Book(PodId id, NodeId node);
+  void Release(PodId id);
+  // A terminating pod keeps its booking, but spreading no longer counts it.
+  void MarkTerminating(PodId id);
+
+  // A nominee waits for its victims to go. kNo<NodeId> withdraws the nomination.
+  void Nominate(PodId id, NodeId node);
+  [[nodiscard]] bool has_nominees() const { return !nominees_.empty(); }
+  [[nodiscard]] std::span<const PodId> NomineesOf(NodeId node) const;
+
+  void Listen(BookingListener& listener) { listeners_.push_back(&listener); }
+  void StopListening(BookingListener& listener) { std::erase(listeners_, &listener); }
+
+ private:
+  friend class Probe;
+
+  void Account(const Pod& pod, int change);
+  void Widen();
+
+  const Scenario& scenario_;
+  ResourceTable resources_;
+  Nodes nodes_;
+  Shapes shapes_;
+  Pods pods_;
+  ChangeLog changes_;
+  int open_probes_ = 0;
+
+  std::size_t stride_ = 0;
+  std::vector<Amount> requested_;  // A row of `stride_` for each node.
+  IdVector<NodeId, PodId> first_pod_;
+  IdVector<ShapeId, std::uint32_t> booked_of_shape_;
+  std::map<std::int32_t, std::int64_t> booked_shapes_by_priority_;
+  std::unordered_map<NodeId, std::vector<PodId>> nominees_;
+  std::vector<BookingListener*> listeners_;
+};
+
+}  // namespace fakefleet

@@ -1,0 +1,138 @@
+#include "sim/cluster/nodes.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <map>
+#include <utility>
+
+namespace fakefleet {
+namespace {
+
+std::pair<std::string_view, std::string_view> RegionAndZone(const Labels& labels) {
+  const auto either = [&](std::string_view older, std::string_view newer) {
+    return FindLabel(labels, older).value_or(FindLabel(labels, newer).value_or(""));
+  };
+  return {either("failure-domain.beta.kubernetes.io/region", "topology.kubernetes.io/region"),
+          either("failure-domain.beta.kubernetes.io/zone", kZoneLabel)};
+}
+
+}  // namespace
+
+Nodes::Nodes(const Scenario& scenario, ResourceTable& resources) : scenario_(scenario), resources_(resources) {
+  for (const NodeGroup& group : scenario.node_groups) {
+    const auto first = IdAt<NodeId>(size());
+    if (group.is_pool) {
+      pools_by_name_.emplace(group.name, first_of_group_.size());
+    } else {
+      objects_by_name_.emplace(group.name, first);
+      if (const auto hostname = FindLabel(group.node.labels, kHostnameLabel)) {
+        objects_by_hostname_.emplace(*hostname, first);
+      }
+    }
+    first_of_group_.push_back(first);
+    for (const auto& [image, bytes] : group.node.image_bytes) nodes_with_image_[image] += group.count;
+    const NodeKindId kind = AddKind(std::make_shared<const Machine>(group));
+    for (std::uint32_t index = 0; index < group.count; ++index) kind_of_.Add(kind);
+  }
+}
+
+NodeKindId Nodes::AddKind(std::shared_ptr<const Machine> machine) {
+  IdVector<ResourceId, Amount> offered(Index(ResourceId::kNonZeroMemoryId) + 1);
+  for (const auto& [name, amount] : machine->node().allocatable) offered.Reach(resources_.Intern(name)) = amount;
+  offered[ResourceId::kNonZeroCpuId] = offered[ResourceId::kCpuId];
+  offered[ResourceId::kNonZeroMemoryId] = offered[ResourceId::kMemoryId];
+  return kinds_.Add({.machine = std::move(machine), .allocatable = {offered.begin(), offered.end()}});
+}
+
+Nodes::Place Nodes::PlaceOf(NodeId node) const {
+  const auto first = std::ranges::upper_bound(first_of_group_, node) - 1;
+  return {.group = &scenario_.node_groups[static_cast<std::size_t>(first - first_of_group_.begin())],
+          .index = static_cast<std::uint32_t>(Index(node) - Index(*first))};
+}
+
+std::string Nodes::Name(NodeId node) const {
+  const auto [group, index] = PlaceOf(node);
+  return group->is_pool ? fmt::format("{}-{}", group->name, index) : group->name;
+}
+
+std::optional<NodeId> Nodes::Find(std::string_view name) const {
+  if (const auto object = objects_by_name_.find(name); object != objects_by_name_.end()) return object->second;
+  const std::size_t dash = name.rfind('-');
+  if (dash == std::string_view::npos) return std::nullopt;
+  const auto pool = pools_by_name_.find(name.substr(0, dash));
+  std::uint32_t index = 0;
+  std::from_chars(name.data() + dash + 1, name.data() + name.size(), index);
+  if (pool == pools_by_name_.end() || index >= scenario_.node_groups[pool->second].count) return std::nullopt;
+  const auto node = IdAt<NodeId>(Index(first_of_group_[pool->second]) + index);
+  return Name(node) == name ? std::optional{node} : std::nullopt;
+}
+
+std::vector<NodeId> Nodes::WithHostname(std::string_view hostname) const {
+  std::vector<NodeId> found;
+  const auto [first, last] = objects_by_hostname_.equal_range(hostname);
+  for (auto object = first; object != last; ++object) found.push_back(object->second);
+  if (const auto named = Find(hostname); named && PlaceOf(*named).group->is_pool) found.push_back(*named);
+  return found;
+}
+
+std::optional<std::string> Nodes::OwnLabel(Place place, std::string_view key) const {
+  const NodeGroup& group = *place.group;
+  if (!group.is_pool) return std::nullopt;
+  if (key == kHostnameLabel) return fmt::format("{}-{}", group.name, place.index);
+  if (group.nodes_per_rack == 0) return std::nullopt;
+  const std::uint32_t rack = place.index / group.nodes_per_rack;
+  if (key == scenario_.topology.rack) return fmt::format("{}-rack-{}", group.name, rack);
+  if (key == scenario_.topology.block && group.racks_per_block > 0) {
+    return fmt::format("{}-block-{}", group.name, rack / group.racks_per_block);
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> Nodes::Label(NodeId node, std::string_view key) const {
+  if (VariesWithinKind(key)) {
+    if (auto own = OwnLabel(PlaceOf(node), key)) return own;
+  }
+  return std::optional<std::string>{FindLabel(KindOf(node).node().labels, key)};
+}
+
+Labels Nodes::AllLabels(NodeId node) const {
+  Labels labels = KindOf(node).node().labels;
+  for (const std::string& key : {std::string(kHostnameLabel), scenario_.topology.rack, scenario_.topology.block}) {
+    if (auto own = OwnLabel(PlaceOf(node), key)) labels[key] = std::move(*own);
+  }
+  return labels;
+}
+
+bool Nodes::VariesWithinKind(std::string_view key) const {
+  return key == kHostnameLabel || key == scenario_.topology.rack || key == scenario_.topology.block;
+}
+
+std::size_t Nodes::CountWithImage(std::string_view image) const {
+  const auto found = nodes_with_image_.find(image);
+  return found == nodes_with_image_.end() ? 0 : found->second;
+}
+
+std::vector<NodeId> Nodes::InScanOrder() const {
+  std::map<std::pair<std::string_view, std::string_view>, std::size_t> zone_numbers;
+  std::vector<std::vector<NodeId>> zones;
+  for (std::size_t group = 0; group < first_of_group_.size(); ++group) {
+    const NodeGroup& members = scenario_.node_groups[group];
+    if (members.count == 0) continue;
+    const auto [zone, is_new] = zone_numbers.try_emplace(RegionAndZone(members.node.labels), zones.size());
+    if (is_new) zones.emplace_back();
+    for (std::uint32_t index = 0; index < members.count; ++index) {
+      zones[zone->second].push_back(IdAt<NodeId>(Index(first_of_group_[group]) + index));
+    }
+  }
+  std::vector<NodeId> order;
+  order.reserve(size());
+  for (std::size_t turn = 0; !zones.empty(); ++turn) {
+    for (const std::vector<NodeId>& zone : zones) order.push_back(zone[turn]);
+    std::erase_if(zones, [&](const std::vector<NodeId>& zone) { return zone.size() == turn + 1; });
+  }
+  return order;
+}
+
+}  // namespace fakefleet

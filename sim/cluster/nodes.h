@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "fake_devices/machine.h"
+#include "models/core/ids.h"
+#include "models/scenario/scenario.h"
+#include "sim/cluster/resource_table.h"
+
+namespace fakefleet {
+
+enum class NodeKindId : std::uint32_t {};
+
+// What like nodes have in common. It never changes: a node that changes becomes another kind, so anything worked out
+// for a kind stays true.
+struct NodeKind {
+  std::shared_ptr<const Machine> machine;
+  std::vector<Amount> allocatable;  // By ResourceId; the rest are zero.
+
+  [[nodiscard]] const NodeTemplate& node() const { return machine->node(); }
+  [[nodiscard]] Amount Allocatable(ResourceId resource) const {
+    return Index(resource) < allocatable.size() ? allocatable[Index(resource)] : Amount{};
+  }
+};
+
+// The nodes of a run, as the scheduler sees them when they are empty. Names and the labels that differ within a pool
+// are worked out when asked for, so a node costs a few bytes.
+class Nodes {
+ public:
+  // Both must outlive it.
+  Nodes(const Scenario& scenario, ResourceTable& resources);
+
+  [[nodiscard]] std::size_t size() const { return kind_of_.size(); }
+  [[nodiscard]] IdsBelow<NodeId> ids() const { return IdsBelow<NodeId>(size()); }
+  [[nodiscard]] std::size_t kind_count() const { return kinds_.size(); }
+  [[nodiscard]] NodeKindId KindIdOf(NodeId node) const { return kind_of_[node]; }
+  [[nodiscard]] const NodeKind& Kind(NodeKindId kind) const { return kinds_[kind]; }
+  [[nodiscard]] const NodeKind& KindOf(NodeId node) const { return kinds_[kind_of_[node]]; }
+  // The first node of the scenario's node group at that position.
+  [[nodiscard]] NodeId FirstOf(std::size_t group) const { return first_of_group_[group]; }
+
+  [[nodiscard]] std::string Name(NodeId node) const;
+  [[nodiscard]] std::optional<NodeId> Find(std::string_view name) const;
+  [[nodiscard]] std::vector<NodeId> WithHostname(std::string_view hostname) const;
+  [[nodiscard]] std::optional<std::string> Label(NodeId node, std::string_view key) const;
+  [[nodiscard]] Labels AllLabels(NodeId node) const;
+  // Whether nodes of one kind can differ in this label.
+  [[nodiscard]] bool VariesWithinKind(std::string_view key) const;
+
+  [[nodiscard]] bool have_images() const { return !nodes_with_image_.empty(); }
+  [[nodiscard]] std::size_t CountWithImage(std::string_view image) const;
+
+  // The scheduler's list: one node from each zone in turn.
+  [[nodiscard]] std::vector<NodeId> InScanOrder() const;
+
+ private:
+  struct Place {
+    const NodeGroup* group;
+    std::uint32_t index;
+  };
+
+  [[nodiscard]] Place PlaceOf(NodeId node) const;
+  [[nodiscard]] std::optional<std::string> OwnLabel(Place place, std::string_view key) const;
+  NodeKindId AddKind(std::shared_ptr<const Machine> machine);
+
+  const Scenario& scenario_;
+  ResourceTable& resources_;
+  IdVector<NodeKindId, NodeKind> kinds_;
+  IdVector<NodeId, NodeKindId> kind_of_;
+  std::vector<NodeId> first_of_group_;
+  std::unordered_map<std::string_view, NodeId> objects_by_name_;
+  std::unordered_multimap<std::string_view, NodeId> objects_by_hostname_;
+  std::unordered_map<std::string_view, std::size_t> pools_by_name_;
+  std::unordered_map<std::string_view, std::size_t> nodes_with_image_;
+};
+
+}  // namespace fakefleet

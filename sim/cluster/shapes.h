@@ -1,0 +1,92 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "models/core/ids.h"
+#include "models/kube/pod.h"
+#include "models/kube/scheduler_config.h"
+#include "sim/cluster/resource_table.h"
+
+namespace fakefleet {
+
+enum class ShapeId : std::uint32_t {};
+enum class NodeRulesId : std::uint32_t {};
+
+// What a pod demands of a node however full the node is. Many shapes share one.
+struct NodeRules {
+  const SchedulerProfile* profile = nullptr;
+  Labels selector;
+  NodeAffinity affinity;
+  std::vector<Toleration> tolerations;
+  std::vector<std::string> images;  // Empty when no node lists any.
+};
+
+// Pods that the scheduler cannot tell apart.
+struct Shape {
+  std::shared_ptr<const PodTemplate> pod;  // One of them.
+  std::string namespace_name;
+  const SchedulerProfile* profile = nullptr;
+  NodeRulesId rules{};
+  std::int32_t priority = 0;
+  std::vector<ResourceAmount> booked;    // What it takes from its node, non-zero requests included.
+  std::vector<ResourceAmount> required;  // What NodeResourcesFit checks.
+  std::vector<HostPort> ports;
+
+  [[nodiscard]] Amount Booked(ResourceId resource) const;
+};
+
+// Gives like pods one shape, so that whatever is worked out for one serves them all.
+class Shapes {
+ public:
+  // `config` and `resources` must outlive it.
+  Shapes(const SchedulerConfig& config, ResourceTable& resources, bool nodes_have_images);
+
+  // Only labels that some pod selects by tell shapes apart. Call it for every template before interning any.
+  void NoteSelectors(const PodTemplate& pod);
+  ShapeId Intern(const std::shared_ptr<const PodTemplate>& pod, const std::string& namespace_name);
+
+  [[nodiscard]] const Shape& operator[](ShapeId id) const { return *shapes_[id]; }
+  [[nodiscard]] const NodeRules& operator[](NodeRulesId id) const { return *rules_[id]; }
+  [[nodiscard]] std::size_t size() const { return shapes_.size(); }
+
+ private:
+  struct Key {
+    NodeRulesId rules;
+    std::vector<ResourceAmount> booked;
+    std::int32_t priority;
+    bool may_preempt;
+    std::string namespace_name;
+    Labels labels;
+    std::vector<HostPort> ports;
+    PodAffinity affinity, anti_affinity;
+    std::vector<SpreadConstraint> spread;
+    std::optional<LabelSelector> siblings;
+    auto operator<=>(const Key&) const = default;
+  };
+  using RulesKey =
+      std::tuple<std::string_view, Labels, NodeAffinity, std::vector<Toleration>, std::vector<std::string>>;
+
+  [[nodiscard]] const SchedulerProfile& ProfileFor(const PodTemplate& pod) const;
+  NodeRulesId InternRules(const PodTemplate& pod, const SchedulerProfile& profile);
+  std::vector<ResourceAmount> Booking(const PodTemplate& pod);
+  [[nodiscard]] std::vector<ResourceAmount> Required(const Shape& shape) const;
+
+  const SchedulerConfig& config_;
+  ResourceTable& resources_;
+  bool nodes_have_images_;
+  bool any_selector_ = false;
+  std::set<std::string, std::less<>> selected_labels_;
+  std::map<Key, ShapeId> shape_ids_;
+  std::map<RulesKey, NodeRulesId> rules_ids_;
+  // Behind pointers, so that references survive later additions.
+  IdVector<ShapeId, std::unique_ptr<const Shape>> shapes_;
+  IdVector<NodeRulesId, std::unique_ptr<const NodeRules>> rules_;
+};
+
+}  // namespace fakefleet

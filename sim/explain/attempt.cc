@@ -1,0 +1,42 @@
+#include "sim/explain/attempt.h"
+
+#include <algorithm>
+
+#include "sim/kube/plain_scan.h"
+#include "sim/kube/unschedulable.h"
+
+namespace fakefleet {
+
+Attempt DescribeAttempt(Engine& engine, PodId pod) {
+  Cluster& cluster = engine.context().cluster;
+  const ShapeJudge& judge = engine.judge().For(cluster.pods()[pod].shape);
+  Attempt attempt{.time = engine.context().loop.now()};
+  for (const NodeId node : cluster.nodes().ids()) {
+    std::vector<ResourceId> shortages;
+    const Verdict verdict = judge.Filter(node, pod, &shortages);
+    attempt.nodes.push_back({.node = cluster.nodes().Name(node),
+                             .reasons = Reasons(verdict, shortages, cluster.resources()),
+                             .sampled = verdict != Verdict::kFeasible});
+  }
+  const PlainScan scan(judge, cluster, engine.sampling(), pod);
+  for (std::size_t i = 0; i < scan.sample.size(); ++i) {
+    NodeVerdict& verdict = attempt.nodes[Index(scan.sample[i])];
+    verdict.sampled = true;
+    verdict.total = scan.totals[i];
+    for (const auto& [plugin, weighted] : scan.scores)
+      verdict.scores.push_back({std::string(Name(plugin)), weighted[i]});
+  }
+  if (scan.sample.empty()) attempt.message = UnschedulableMessage(judge, cluster, pod);
+  return attempt;
+}
+
+void AddOutcome(Attempt& attempt, const RunContext& context, std::optional<NodeId> chosen,
+                const std::optional<Preemption>& preemption) {
+  if (chosen) attempt.chosen = context.cluster.nodes().Name(*chosen);
+  if (!preemption) return;
+  attempt.nominated = context.cluster.nodes().Name(preemption->node);
+  for (const PodId victim : preemption->victims) attempt.victims.push_back(context.journal.NameOf(victim));
+  std::ranges::sort(attempt.victims);
+}
+
+}  // namespace fakefleet

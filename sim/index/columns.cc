@@ -1,0 +1,126 @@
+#include "sim/index/columns.h"
+
+#include <algorithm>
+#include <limits>
+#include <numeric>
+
+namespace fakefleet {
+namespace {
+
+constexpr std::int64_t kMostUnits = std::numeric_limits<std::int32_t>::max();
+
+}  // namespace
+
+Columns::Columns(const Cluster& cluster, std::function<NodeId(std::size_t)> node_of)
+    : cluster_(cluster), node_of_(std::move(node_of)) {}
+
+void Columns::Resize(std::size_t rows) {
+  rows_ = rows;
+  for (RoomColumn& column : room_) column.free.resize(rows + kScanPadding);
+  for (ScoreColumn& column : score_) {
+    column.percent_used.resize(rows + kScanPadding);
+    column.percent_per_unit.resize(rows + kScanPadding);
+  }
+}
+
+void Columns::Set(RoomColumn& column, std::size_t row, NodeId node) const {
+  const std::int64_t free = std::max<std::int64_t>(0, cluster_.Free(node, column.resource).value);
+  column.free[row] = static_cast<std::int32_t>(std::min(column.unit == 1 ? free : free / column.unit, kMostUnits));
+}
+
+void Columns::Set(ScoreColumn& column, std::size_t row, NodeId node) const {
+  const std::int64_t all = cluster_.nodes().KindOf(node).Allocatable(column.resource).value;
+  const double per_unit = all == 0 ? 0 : 100 / static_cast<double>(all);
+  const auto used = static_cast<double>(cluster_.Requested(node, column.resource).value);
+  column.percent_per_unit[row] = static_cast<float>(per_unit);
+  column.percent_used[row] = static_cast<float>(per_unit * used);
+}
+
+void Columns::Set(std::size_t row, NodeId node) {
+  for (RoomColumn& column : room_) Set(column, row, node);
+  for (ScoreColumn& column : score_) Set(column, row, node);
+}
+
+void Columns::Copy(std::size_t from, std::size_t to) {
+  for (RoomColumn& column : room_) column.free[to] = column.free[from];
+  for (ScoreColumn& column : score_) {
+    column.percent_used[to] = column.percent_used[from];
+    column.percent_per_unit[to] = column.percent_per_unit[from];
+  }
+}
+
+const Columns::RoomColumn& Columns::RoomFor(ResourceAmount need) {
+  auto column = std::ranges::find(room_, need.resource, &RoomColumn::resource);
+  if (column == room_.end()) {
+    column = room_.insert(column, {need.resource, 0, std::vector<std::int32_t>(rows_ + kScanPadding)});
+  }
+  if (column->unit == 0 || need.amount.value % column->unit != 0) {
+    column->unit = std::gcd(column->unit, need.amount.value);
+    for (std::size_t row = 0; row < rows_; ++row) Set(*column, row, node_of_(row));
+  }
+  return *column;
+}
+
+ScanPlan::Term Columns::TermFor(const ResourceScore::Term& term) {
+  auto column = std::ranges::find(score_, term.resource, &ScoreColumn::resource);
+  if (column == score_.end()) {
+    const std::vector<float> zeros(rows_ + kScanPadding);
+    column = score_.insert(column, {term.resource, zeros, zeros});
+    for (std::size_t row = 0; row < rows_; ++row) Set(*column, row, node_of_(row));
+  }
+  return {.percent_used = column->percent_used.data(),
+          .percent_per_unit = column->percent_per_unit.data(),
+          .request = static_cast<float>(term.request.value),
+          .weight = static_cast<float>(term.weight)};
+}
+
+bool Columns::CanBound(const ShapeJudge& judge) {
+  for (const Nodes& nodes = cluster_.nodes(); kinds_seen_ < nodes.kind_count(); ++kinds_seen_) {
+    const std::vector<Amount>& offered = nodes.Kind(IdAt<NodeKindId>(kinds_seen_)).allocatable;
+    for (std::size_t resource = 0; resource < offered.size(); ++resource) {
+      if (offered[resource] > Amount{}) ++kinds_offering_.Reach(IdAt<ResourceId>(resource));
+    }
+  }
+  // A node that lacks a resource drops it from its score, which the kernel does not do.
+  const auto is_on_every_feasible_node = [&](const ResourceScore::Term& term) {
+    const std::vector<ResourceAmount>& required = judge.shape().required;
+    return kinds_offering_.Reach(term.resource) == kinds_seen_ ||
+           std::ranges::find(required, term.resource, &ResourceAmount::resource) != required.end();
+  };
+  const ResourceScore& score = judge.resource_score();
+  return judge.shape().profile->strategy != ScoringStrategy::kRequestedToCapacityRatio &&
+         score.balance_terms().size() <= 2 && std::ranges::all_of(score.fit_terms(), is_on_every_feasible_node) &&
+         std::ranges::all_of(score.balance_terms(), is_on_every_feasible_node);
+}
+
+const Columns::Plan& Columns::PlanFor(const ShapeJudge& judge) {
+  const SchedulerProfile& profile = *judge.shape().profile;
+  ScanPlan& scan = plan_.scan;
+  scan.needs.clear();
+  scan.fit.clear();
+  scan.balance.clear();
+  scan.constant = 0;
+  plan_.checks_room = true;
+  for (const ResourceAmount& need : judge.shape().required) {
+    const RoomColumn& column = RoomFor(need);
+    const std::int64_t units = need.amount.value / column.unit;
+    plan_.checks_room &= units <= kMostUnits;
+    scan.needs.push_back({column.free.data(), static_cast<std::int32_t>(std::min(units, kMostUnits))});
+  }
+  plan_.scores = CanBound(judge);
+  if (!plan_.scores) return plan_;
+
+  scan.most_allocated = profile.strategy == ScoringStrategy::kMostAllocated;
+  scan.fit_weight = static_cast<std::int32_t>(profile.weights[Plugin::kNodeResourcesFit]);
+  scan.balance_weight = static_cast<std::int32_t>(profile.weights[Plugin::kBalancedAllocation]);
+  for (const ResourceScore::Term& term : judge.resource_score().fit_terms()) scan.fit.push_back(TermFor(term));
+  const std::vector<ResourceScore::Term>& balanced = judge.resource_score().balance_terms();
+  if (balanced.size() == 1) {
+    scan.constant = 100 * scan.balance_weight;
+  } else {
+    for (const ResourceScore::Term& term : balanced) scan.balance.push_back(TermFor(term));
+  }
+  return plan_;
+}
+
+}  // namespace fakefleet

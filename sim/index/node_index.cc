@@ -1,0 +1,244 @@
+#include "sim/index/node_index.h"
+
+#include <algorithm>
+
+namespace fakefleet {
+namespace {
+
+constexpr std::size_t kLongestShortlist = 16;
+constexpr std::size_t kMostTrees = 16;
+// Bringing one node up to date, in a tree or a shortlist, costs about as much as scanning this many rows.
+constexpr std::int64_t kRowsPerUpdate = 40;
+
+bool NeedsComparison(const ShapeJudge& judge) {
+  return judge.scores_by_neighbours() || !judge.facts().spread().ranked_alike;
+}
+
+bool KernelSuffices(const ShapeJudge& judge, const Columns::Plan& plan) {
+  return plan.checks_room && plan.scores && judge.facts().spread().all_alike &&
+         judge.facts().Of(NodeId{}).image_score == 0;
+}
+
+constexpr auto kOneNodeEach = [](std::size_t) -> std::size_t { return 1; };
+
+}  // namespace
+
+NodeIndex::NodeIndex(const Cluster& cluster, Sampling& sampling, RandomStream tie_breaks)
+    : cluster_(cluster),
+      sampling_(sampling),
+      random_(tie_breaks),
+      columns_(cluster, [&sampling](std::size_t row) { return sampling.order()[row]; }),
+      scores_(cluster.nodes().size() + kScanPadding) {
+  columns_.Resize(cluster.nodes().size());
+}
+
+std::optional<NodeId> NodeIndex::Best(const ShapeJudge& judge, PodId self) {
+  const std::size_t nodes = cluster_.nodes().size();
+  if (nodes == 0) return std::nullopt;
+  if (const NodeId nominated = self == kNo<PodId> ? kNo<NodeId> : cluster_.pods()[self].nominated;
+      nominated != kNo<NodeId> && judge.Filter(nominated, self) == Verdict::kFeasible) {
+    return nominated;
+  }
+  if (const auto& pinned = judge.facts().pinned()) return FromList(judge, self, *pinned);
+  ShapeMemory& memory = memories_.Reach(judge.id());
+  if (memory.has_shortlist && UpdateShortlist(judge, memory)) return FromList(judge, self, memory.shortlist);
+
+  const std::size_t enough = sampling_.Enough(*judge.shape().profile, nodes);
+  if (!judge.filters_by_neighbours() && !judge.scores_by_neighbours() && !cluster_.has_nominees()) {
+    if (enough == nodes && !judge.facts().by_node()) return FromGroups(judge, memory);
+    if (!NeedsComparison(judge) && EarnsTree(memory)) return FromTree(judge, memory, enough);
+  }
+  return FromWindow(judge, self, memory, enough);
+}
+
+bool NodeIndex::UpdateShortlist(const ShapeJudge& judge, ShapeMemory& memory) const {
+  const ChangeLog& changes = cluster_.changes();
+  const std::size_t nodes = cluster_.nodes().size();
+  std::vector<NodeId>& list = memory.shortlist;
+  memory.has_shortlist = changes.end() - memory.listed_at <= kLongestShortlist + nodes / kRowsPerUpdate;
+  if (!memory.has_shortlist) return false;
+  std::erase_if(list, [&](NodeId node) { return !judge.Fits(node); });
+  changes.CatchUp(memory.listed_at, nodes, [&](NodeId node) {
+    if (list.size() <= kLongestShortlist && judge.Fits(node) && std::ranges::find(list, node) == list.end()) {
+      list.push_back(node);
+    }
+  });
+  return memory.has_shortlist = list.size() <= kLongestShortlist;
+}
+
+// A shape gets a tree once that would have saved the cost of building it, and loses it when the savings are used up.
+bool NodeIndex::EarnsTree(ShapeMemory& memory) {
+  const auto build_cost = static_cast<std::int64_t>(cluster_.nodes().size()) * kRowsPerUpdate;
+  const ChangeLog::Position now = cluster_.changes().end();
+  const auto updates = static_cast<std::int64_t>(now - std::exchange(memory.asked_at, now));
+  memory.tree_savings += static_cast<std::int64_t>(memory.last_examined) - updates * kRowsPerUpdate;
+  memory.tree_savings = std::clamp<std::int64_t>(memory.tree_savings, 0, build_cost);
+  if (!memory.tree && memory.tree_savings == build_cost && trees_ < kMostTrees) {
+    memory.tree = std::make_unique<ScoreTree>(cluster_.nodes().size());
+    memory.tree_at = ChangeLog::kUnread;
+    ++trees_;
+  } else if (memory.tree && memory.tree_savings == 0) {
+    memory.tree.reset();
+    --trees_;
+  }
+  return memory.tree != nullptr;
+}
+
+template <typename NodeOf, typename Allows>
+std::size_t NodeIndex::Refine(const ShapeJudge& judge, const Columns::Plan& plan, std::size_t first, std::size_t last,
+                              NodeOf node_of, Allows allows) {
+  const auto image_weight = static_cast<std::int32_t>(judge.shape().profile->weights[Plugin::kImageLocality]);
+  std::size_t feasible = 0;
+  for (std::size_t row = first; row < last; ++row) {
+    if (scores_[row] == kUnfit) continue;
+    const NodeId node = node_of(row);
+    const NodeFacts facts = judge.facts().Of(node);
+    if (facts.verdict != Verdict::kFeasible || (!plan.checks_room && !judge.Fits(node)) || !allows(node)) {
+      scores_[row] = kUnfit;
+      continue;
+    }
+    scores_[row] =
+        plan.scores ? scores_[row] + image_weight * facts.image_score : static_cast<std::int32_t>(judge.OwnScore(node));
+    ++feasible;
+  }
+  return feasible;
+}
+
+template <typename NodeOf, typename SizeOf>
+std::size_t NodeIndex::Pick(const ShapeJudge& judge, std::size_t rows, bool compare, NodeOf node_of, SizeOf size_of) {
+  if (compare) {
+    rows_.clear();
+    feasible_.clear();
+    for (std::uint32_t row = 0; row < rows; ++row) {
+      if (scores_[row] == kUnfit) continue;
+      rows_.push_back(row);
+      feasible_.push_back(node_of(row));
+    }
+    compared_.assign(rows, 0);
+    judge.ScoreByComparison(feasible_, [&](Plugin plugin, std::span<const std::int32_t> percent) {
+      const auto weight = static_cast<std::int32_t>(judge.shape().profile->weights[plugin]);
+      for (std::size_t i = 0; i < percent.size(); ++i) compared_[rows_[i]] += weight * percent[i];
+    });
+    for (const std::uint32_t row : rows_) scores_[row] += compared_[row];
+  }
+  const auto exact = [&](std::size_t row) {
+    return static_cast<std::int32_t>(judge.OwnScore(node_of(row))) + (compare ? compared_[row] : 0);
+  };
+  // A row that reaches the highest bound is a winner, so mostly one exact score is all it takes.
+  while (true) {
+    const std::int32_t top = FindTop({scores_.data(), rows}, rows_);
+    std::size_t nodes = 0;
+    for (const std::uint32_t row : rows_) nodes += size_of(row);
+    std::size_t skip = random_.Below(nodes);
+    auto drawn = rows_.begin();
+    if (nodes == rows_.size()) {
+      drawn += static_cast<std::ptrdiff_t>(skip);
+    } else {
+      for (; skip >= size_of(*drawn); ++drawn) skip -= size_of(*drawn);
+    }
+    if (exact(*drawn) == top) return *drawn;
+    for (const std::uint32_t row : rows_) scores_[row] = exact(row);
+  }
+}
+
+std::optional<NodeId> NodeIndex::FromList(const ShapeJudge& judge, PodId self, std::span<const NodeId> list) {
+  const bool by_name = judge.facts().names().has_value();
+  const std::size_t enough = sampling_.Enough(*judge.shape().profile, by_name ? list.size() : cluster_.nodes().size());
+  listed_.assign(list.begin(), list.end());
+  std::ranges::sort(listed_, {}, [&](NodeId node) { return sampling_.StepsTo(node); });
+  std::size_t examined = 0;
+  std::size_t found = 0;
+  while (examined < listed_.size() && found < enough) {
+    const NodeId node = listed_[examined++];
+    if (judge.Filter(node, self) == Verdict::kFeasible) listed_[found++] = node;
+  }
+  if (by_name) {
+    sampling_.Advance(examined);
+  } else if (found == enough) {
+    sampling_.Advance(sampling_.StepsTo(listed_[found - 1]) + 1);
+  }
+  if (found < 2) return found == 0 ? std::nullopt : std::optional{listed_.front()};
+  for (std::size_t row = 0; row < found; ++row) scores_[row] = static_cast<std::int32_t>(judge.OwnScore(listed_[row]));
+  const bool compare = judge.facts().pinned() || NeedsComparison(judge);
+  return listed_[Pick(judge, found, compare, [&](std::size_t row) { return listed_[row]; }, kOneNodeEach)];
+}
+
+std::optional<NodeId> NodeIndex::FromGroups(const ShapeJudge& judge, ShapeMemory& memory) {
+  if (!groups_) groups_ = std::make_unique<StateGroups>(cluster_);
+  StateGroups& groups = *groups_;
+  groups.Refresh();
+  const auto node_of = [&](std::size_t row) { return groups.Members(row).front(); };
+  const Columns::Plan& plan = groups.columns().PlanFor(judge);
+  std::size_t found = ScanRows(plan.scan, 0, groups.size(), scores_.data());
+  if (!KernelSuffices(judge, plan)) found = Refine(judge, plan, 0, groups.size(), node_of, [](NodeId) { return true; });
+  if (found == 0) {
+    memory.has_shortlist = true;
+    memory.shortlist.clear();
+    memory.listed_at = cluster_.changes().end();
+    return std::nullopt;
+  }
+  const auto size_of = [&](std::size_t row) { return groups.Members(row).size(); };
+  const std::span<const NodeId> winners =
+      groups.Members(Pick(judge, groups.size(), NeedsComparison(judge), node_of, size_of));
+  return winners[random_.Below(winners.size())];
+}
+
+std::optional<NodeId> NodeIndex::FromTree(const ShapeJudge& judge, ShapeMemory& memory, std::size_t enough) {
+  cluster_.changes().CatchUp(memory.tree_at, cluster_.nodes().size(), [&](NodeId node) {
+    memory.tree->Set(sampling_.PositionOf(node),
+                     judge.Fits(node) ? static_cast<std::int32_t>(judge.OwnScore(node)) : kUnfit);
+  });
+  const auto choice = memory.tree->Search(sampling_.start(), enough, random_);
+  memory.last_examined = choice ? choice->examined : cluster_.nodes().size();
+  sampling_.Advance(memory.last_examined);
+  return choice ? std::optional{sampling_.order()[choice->position]} : std::nullopt;
+}
+
+std::optional<NodeId> NodeIndex::FromWindow(const ShapeJudge& judge, PodId self, ShapeMemory& memory,
+                                            std::size_t enough) {
+  const std::vector<NodeId>& order = sampling_.order();
+  const std::size_t nodes = order.size();
+  cluster_.changes().CatchUp(columns_at_, nodes, [&](NodeId node) { columns_.Set(sampling_.PositionOf(node), node); });
+  const Columns::Plan& plan = columns_.PlanFor(judge);
+  const std::size_t start = sampling_.start();
+  const auto position_of = [&](std::size_t step) { return start + step < nodes ? start + step : start + step - nodes; };
+  const auto node_of = [&](std::size_t step) { return order[position_of(step)]; };
+
+  const bool has_nominees = cluster_.has_nominees();
+  const bool refines = has_nominees || judge.filters_by_neighbours() || !KernelSuffices(judge, plan);
+  std::vector<NodeId>& fitting = memory.shortlist;
+  fitting.clear();
+  const auto allows = [&](NodeId node) {
+    if (fitting.size() <= kLongestShortlist) fitting.push_back(node);
+    return has_nominees ? judge.Filter(node, self) == Verdict::kFeasible : judge.NeighboursAllow(node);
+  };
+
+  std::size_t examined = 0;
+  std::size_t found = 0;
+  while (examined < nodes && found < enough) {
+    const std::size_t first = position_of(examined);
+    const std::size_t guess = std::max({enough - found, examined / 4, std::size_t{64}});
+    const std::size_t count = std::min({guess, nodes - examined, nodes - first});
+    std::size_t more = ScanRows(plan.scan, first, count, &scores_[examined]);
+    if (refines && more > 0) more = Refine(judge, plan, examined, examined + count, node_of, allows);
+    examined += count;
+    found += more;
+  }
+  if (examined == nodes && (refines ? fitting.size() : found) <= kLongestShortlist) {
+    for (std::size_t step = 0; !refines && fitting.size() < found; ++step) {
+      if (scores_[step] != kUnfit) fitting.push_back(node_of(step));
+    }
+    memory.has_shortlist = true;
+    memory.listed_at = cluster_.changes().end();
+  }
+  // The last stretch may have gone past the node at which the search stops.
+  while (found > enough || (found == enough && scores_[examined - 1] == kUnfit)) {
+    found -= scores_[--examined] == kUnfit ? 0 : 1;
+  }
+  memory.last_examined = examined;
+  sampling_.Advance(examined);
+  if (found == 0) return std::nullopt;
+  return node_of(Pick(judge, examined, NeedsComparison(judge), node_of, kOneNodeEach));
+}
+
+}  // namespace fakefleet

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "models/core/random.h"
+#include "sim/index/columns.h"
+#include "sim/index/score_tree.h"
+#include "sim/index/state_groups.h"
+#include "sim/kube/judge.h"
+#include "sim/kube/sampling.h"
+
+namespace fakefleet {
+
+// Reaches kube-scheduler's decision at a fraction of its cost. It takes the first of these ways that applies:
+//   a short list   the pod is pinned, or last time hardly any node had room and few have changed since
+//   state groups   every node must be seen, and nodes in the same state fare the same
+//   a score tree   the shape is so busy that keeping its scores costs less than scanning for them
+//   a window       a vectorised scan of the sample
+// PlainScan is the definition that each of them must agree with.
+class NodeIndex {
+ public:
+  // Both must outlive it.
+  NodeIndex(const Cluster& cluster, Sampling& sampling, RandomStream tie_breaks);
+  NodeIndex(const NodeIndex&) = delete;
+  NodeIndex& operator=(const NodeIndex&) = delete;
+
+  // One of the best nodes of the sample, chosen uniformly; moves the sampling on. `self` may be kNo.
+  std::optional<NodeId> Best(const ShapeJudge& judge, PodId self);
+
+ private:
+  struct ShapeMemory {
+    // If `has_shortlist`: every node that had room and the right facts at `listed_at`.
+    bool has_shortlist = false;
+    std::vector<NodeId> shortlist;
+    ChangeLog::Position listed_at = 0;
+
+    std::unique_ptr<ScoreTree> tree;
+    ChangeLog::Position tree_at = ChangeLog::kUnread;
+    ChangeLog::Position asked_at = 0;
+    std::size_t last_examined = 0;
+    std::int64_t tree_savings = 0;  // What a tree has saved of late, or would have, in rows scanned.
+  };
+
+  bool UpdateShortlist(const ShapeJudge& judge, ShapeMemory& memory) const;
+  bool EarnsTree(ShapeMemory& memory);
+
+  std::optional<NodeId> FromList(const ShapeJudge& judge, PodId self, std::span<const NodeId> list);
+  std::optional<NodeId> FromGroups(const ShapeJudge& judge, ShapeMemory& memory);
+  std::optional<NodeId> FromTree(const ShapeJudge& judge, ShapeMemory& memory, std::size_t enough);
+  std::optional<NodeId> FromWindow(const ShapeJudge& judge, PodId self, ShapeMemory& memory, std::size_t enough);
+
+  // Applies what the kernel leaves out to rows `first` to `last` of `scores_`. Returns how many are feasible.
+  template <typename NodeOf, typename Allows>
+  std::size_t Refine(const ShapeJudge& judge, const Columns::Plan& plan, std::size_t first, std::size_t last,
+                     NodeOf node_of, Allows allows);
+  // The winning row among the first `rows` of `scores_`, which hold bounds. Requires a feasible one.
+  template <typename NodeOf, typename SizeOf>
+  std::size_t Pick(const ShapeJudge& judge, std::size_t rows, bool compare, NodeOf node_of, SizeOf size_of);
+
+  const Cluster& cluster_;
+  Sampling& sampling_;
+  RandomStream random_;
+  IdVector<ShapeId, ShapeMemory> memories_;
+  std::size_t trees_ = 0;
+  std::unique_ptr<StateGroups> groups_;
+  Columns columns_;  // A row for each node, in scan order.
+  ChangeLog::Position columns_at_ = ChangeLog::kUnread;
+
+  // Scratch space.
+  std::vector<std::int32_t> scores_, compared_;
+  std::vector<std::uint32_t> rows_;
+  std::vector<NodeId> listed_, feasible_;
+};
+
+}  // namespace fakefleet

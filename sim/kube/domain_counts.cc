@@ -1,0 +1,91 @@
+#include "sim/kube/domain_counts.h"
+
+#include <unordered_map>
+
+namespace fakefleet {
+
+void DomainCount::Reset(const Nodes& nodes) {
+  counts_ = IdVector<DomainId, std::int32_t>(topology().domains);
+  total_ = counted_domains_ = least_ = 0;
+  if (!definition_.counts_node) return;
+  counted_nodes_.assign(nodes.size(), false);
+  std::vector<bool> is_counted(topology().domains);
+  for (const NodeId node : nodes.ids()) {
+    if (!HasLabel(node) || !definition_.counts_node(node)) continue;
+    counted_nodes_[Index(node)] = true;
+    const std::size_t domain = Index(topology().domain_of[node]);
+    if (!is_counted[domain]) ++counted_domains_;
+    is_counted[domain] = true;
+  }
+  domains_by_count_ = {counted_domains_};
+}
+
+void DomainCount::Add(const Pod& pod, std::int32_t change) {
+  if (!HasLabel(pod.node) || (pod.state == PodState::kTerminating && !definition_.counts_terminating)) return;
+  const bool selective = !counted_nodes_.empty();
+  if (selective && !counted_nodes_[Index(pod.node)]) return;
+  std::int32_t& count = counts_[topology().domain_of[pod.node]];
+  const auto before = static_cast<std::size_t>(count);
+  count += change;
+  total_ += change;
+  if (!selective) return;
+  const auto after = static_cast<std::size_t>(count);
+  if (after >= domains_by_count_.size()) domains_by_count_.resize(after + 1);
+  --domains_by_count_[before];
+  ++domains_by_count_[after];
+  least_ = std::min(least_, count);
+  while (domains_by_count_[static_cast<std::size_t>(least_)] == 0) ++least_;
+}
+
+const Topology& DomainCounts::TopologyOf(const std::string& label) {
+  const auto [entry, is_new] = topologies_.try_emplace(label);
+  Topology& topology = entry->second;
+  if (!is_new) return topology;
+  std::unordered_map<std::string, DomainId> domains;
+  for (const NodeId node : cluster_.nodes().ids()) {
+    if (label.empty()) {
+      topology.domain_of.Add(IdAt<DomainId>(topology.domains++));
+    } else if (auto value = cluster_.nodes().Label(node, label)) {
+      topology.domain_of.Add(domains.try_emplace(std::move(*value), IdAt<DomainId>(domains.size())).first->second);
+      topology.domains = domains.size();
+    } else {
+      topology.domain_of.Add(kNo<DomainId>);
+    }
+  }
+  return topology;
+}
+
+const DomainCount& DomainCounts::Add(DomainCount::Definition definition) {
+  if (counts_.empty()) cluster_.Listen(*this);
+  DomainCount& count = *counts_.emplace_back(std::make_unique<DomainCount>());
+  count.definition_ = std::move(definition);
+  Recount(count);
+  return count;
+}
+
+void DomainCounts::Recount(DomainCount& count) const {
+  count.Reset(cluster_.nodes());
+  IdVector<ShapeId, std::int32_t> weights(cluster_.shapes().size());
+  bool any = false;
+  for (const ShapeId shape : IdsBelow<ShapeId>(weights.size())) {
+    if (cluster_.BookedPods(shape) > 0) weights[shape] = count.definition_.weight_of(cluster_.shapes()[shape]);
+    any |= weights[shape] != 0;
+  }
+  if (!any) return;
+  for (const PodId id : cluster_.pods().ids()) {
+    const Pod& pod = cluster_.pods()[id];
+    if (pod.node != kNo<NodeId> && weights[pod.shape] != 0) count.Add(pod, weights[pod.shape]);
+  }
+}
+
+void DomainCounts::OnBooking(const Pod& pod, int change) {
+  ShapeFeeds& shape = feeds_.Reach(pod.shape);
+  for (; shape.counts_seen < counts_.size(); ++shape.counts_seen) {
+    DomainCount& count = *counts_[shape.counts_seen];
+    const std::int32_t weight = count.definition_.weight_of(cluster_.shapes()[pod.shape]);
+    if (weight != 0) shape.feeds.push_back({&count, weight});
+  }
+  for (const auto [count, weight] : shape.feeds) count->Add(pod, weight * change);
+}
+
+}  // namespace fakefleet

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "sim/cluster/cluster.h"
+
+namespace fakefleet {
+
+// Nodes that share a value of one label.
+enum class DomainId : std::uint32_t {};
+
+struct Topology {
+  IdVector<NodeId, DomainId> domain_of;  // kNo for a node without the label.
+  std::size_t domains = 0;
+};
+
+// How many pods of some kind each domain of one topology holds.
+class DomainCount {
+ public:
+  struct Definition {
+    const Topology* topology = nullptr;
+    // What a pod of that shape adds; mostly 0 or 1.
+    std::function<std::int32_t(const Shape&)> weight_of;
+    // If set, only pods on these nodes count, and only domains that have such a node.
+    std::function<bool(NodeId)> counts_node;
+    bool counts_terminating = true;
+  };
+
+  [[nodiscard]] const Topology& topology() const { return *definition_.topology; }
+  [[nodiscard]] bool HasLabel(NodeId node) const { return topology().domain_of[node] != kNo<DomainId>; }
+  // In the node's domain; 0 if it has none.
+  [[nodiscard]] std::int32_t Around(NodeId node) const {
+    const DomainId domain = topology().domain_of[node];
+    return domain == kNo<DomainId> ? 0 : counts_[domain];
+  }
+  [[nodiscard]] std::int64_t total() const { return total_; }
+  [[nodiscard]] bool Counts(const Shape& shape) const { return definition_.weight_of(shape) != 0; }
+
+  // These two require `counts_node`.
+  [[nodiscard]] std::int32_t counted_domains() const { return counted_domains_; }
+  [[nodiscard]] std::int32_t least() const { return least_; }
+
+ private:
+  friend class DomainCounts;
+
+  void Reset(const Nodes& nodes);
+  void Add(const Pod& pod, std::int32_t change);
+
+  Definition definition_;
+  IdVector<DomainId, std::int32_t> counts_;
+  std::int64_t total_ = 0;
+  std::vector<bool> counted_nodes_;
+  std::vector<std::int32_t> domains_by_count_;  // A histogram, which keeps `least_` cheap.
+  std::int32_t counted_domains_ = 0, least_ = 0;
+};
+
+// Keeps every DomainCount up to date as pods are booked and released. Until one is asked for it costs nothing.
+class DomainCounts : private BookingListener {
+ public:
+  explicit DomainCounts(Cluster& cluster) : cluster_(cluster) {}
+  DomainCounts(const DomainCounts&) = delete;
+  DomainCounts& operator=(const DomainCounts&) = delete;
+  ~DomainCounts() override { cluster_.StopListening(*this); }
+
+  // What they return lives as long as this does.
+  const Topology& TopologyOf(const std::string& label);
+  const Topology& EachNodeAlone() { return TopologyOf(""); }
+  const DomainCount& Add(DomainCount::Definition definition);
+
+ private:
+  struct Feed {
+    DomainCount* count;
+    std::int32_t weight;
+  };
+  struct ShapeFeeds {
+    std::size_t counts_seen = 0;
+    std::vector<Feed> feeds;
+  };
+
+  void OnBooking(const Pod& pod, int change) override;
+  void Recount(DomainCount& count) const;
+
+  Cluster& cluster_;
+  std::map<std::string, Topology> topologies_;
+  std::vector<std::unique_ptr<DomainCount>> counts_;
+  IdVector<ShapeId, ShapeFeeds> feeds_;
+};
+
+}  // namespace fakefleet

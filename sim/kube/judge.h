@@ -1,0 +1,105 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "sim/cluster/cluster.h"
+#include "sim/kube/domain_counts.h"
+#include "sim/kube/node_facts.h"
+#include "sim/kube/pod_affinity.h"
+#include "sim/kube/resource_score.h"
+#include "sim/kube/spread.h"
+#include "sim/kube/verdict.h"
+
+namespace fakefleet {
+
+// kube-scheduler's filters and scores, made ready for one shape. They come in three sorts, by what they read, and that
+// decides how they can be indexed:
+//   facts              the kind of node alone              worked out once
+//   room, resources    the amounts booked on the node      columns, groups and trees
+//   neighbours         which pods are there, or nearby     asked node by node, from counts per domain
+class ShapeJudge {
+ public:
+  // A plugin's score of each feasible node, 0 to 100.
+  using ScoreSink = std::function<void(Plugin, std::span<const std::int32_t>)>;
+
+  ShapeJudge(Cluster& cluster, ShapeId id, NodeFactsTable& facts, SpreadRules spread);
+
+  [[nodiscard]] ShapeId id() const { return id_; }
+  [[nodiscard]] const Shape& shape() const { return shape_; }
+  [[nodiscard]] NodeFactsTable& facts() const { return facts_; }
+  [[nodiscard]] const ResourceScore& resource_score() const { return resource_score_; }
+
+  [[nodiscard]] bool filters_by_ports() const {
+    return !shape_.ports.empty() && shape_.profile->filters[Plugin::kNodePorts];
+  }
+  [[nodiscard]] bool filters_by_other_nodes() const { return !spread_.hard.empty() || affinity_.filters(); }
+  [[nodiscard]] bool filters_by_neighbours() const { return filters_by_ports() || filters_by_other_nodes(); }
+  [[nodiscard]] bool scores_by_neighbours() const { return !spread_.soft.empty() || !affinity_.credits.empty(); }
+  // Whether booking a pod of that shape, anywhere, might let this one in.
+  [[nodiscard]] bool WaitsFor(const Shape& other) const;
+  [[nodiscard]] bool waits_for_pods() const { return !spread_.hard.empty() || !affinity_.wanted.empty(); }
+
+  // The facts and the room.
+  [[nodiscard]] bool Fits(NodeId node) const {
+    return cluster_.HasRoom(shape_, node) && facts_.Of(node).verdict == Verdict::kFeasible;
+  }
+  [[nodiscard]] bool NeighboursAllow(NodeId node) const {
+    return PortsAreFree(node) && spread_.Filter(node) == Verdict::kFeasible &&
+           affinity_.Filter(node) == Verdict::kFeasible;
+  }
+  // All filters, as the node stands.
+  [[nodiscard]] Verdict FilterAsBooked(NodeId node) const;
+  // All filters, both with and without the node's nominees of equal or higher priority. `self` may be kNo.
+  [[nodiscard]] Verdict Filter(NodeId node, PodId self, std::vector<ResourceId>* shortages = nullptr) const;
+
+  // The weighted sum of the scores that need no normalising.
+  [[nodiscard]] std::int64_t OwnScore(NodeId node) const;
+  // Those scores one by one, and the others, which compare the feasible nodes. Skipped plugins are left out.
+  void ScoreAlone(std::span<const NodeId> feasible, const ScoreSink& sink) const;
+  void ScoreByComparison(std::span<const NodeId> feasible, const ScoreSink& sink) const;
+
+ private:
+  friend class Judge;
+
+  [[nodiscard]] bool PortsAreFree(NodeId node) const { return !filters_by_ports() || !PortClashes(node); }
+  [[nodiscard]] bool PortClashes(NodeId node) const;
+
+  Cluster& cluster_;
+  ShapeId id_;
+  const Shape& shape_;
+  NodeFactsTable& facts_;
+  ResourceScore resource_score_;
+  SpreadRules spread_;
+  AffinityRules affinity_;
+  std::size_t affinity_terms_ = 0;  // How many were known when `affinity_` was made.
+};
+
+// Makes each shape's judge when it is first needed, and keeps it current.
+class Judge {
+ public:
+  explicit Judge(Cluster& cluster)
+      : cluster_(cluster), counts_(cluster), spread_(counts_), affinity_(cluster, counts_) {}
+
+  [[nodiscard]] Cluster& cluster() const { return cluster_; }
+  // The reference stays valid, but ask again after a new shape is interned.
+  const ShapeJudge& For(ShapeId shape) {
+    ShapeJudge* judge = judges_.Reach(shape).get();
+    return judge != nullptr && judge->affinity_terms_ == affinity_.KnownTerms() ? *judge : Prepare(shape);
+  }
+
+ private:
+  const ShapeJudge& Prepare(ShapeId id);
+
+  Cluster& cluster_;
+  IdVector<NodeRulesId, std::unique_ptr<NodeFactsTable>> facts_;
+  DomainCounts counts_;
+  SpreadRulesMaker spread_;
+  AffinityRulesMaker affinity_;
+  IdVector<ShapeId, std::unique_ptr<ShapeJudge>> judges_;
+};
+
+}  // namespace fakefleet

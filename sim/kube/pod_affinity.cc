@@ -1,0 +1,137 @@
+#include "sim/kube/pod_affinity.h"
+
+#include <algorithm>
+
+namespace fakefleet {
+
+Verdict AffinityRules::Filter(NodeId node) const {
+  bool accompanied = true;
+  bool is_first = wants_its_own_kind;
+  for (const DomainCount* count : wanted) {
+    if (!count->HasLabel(node)) return Verdict::kPodAffinity;
+    accompanied &= count->Around(node) > 0;
+    is_first &= count->total() == 0;
+  }
+  if (!accompanied && !is_first) return Verdict::kPodAffinity;
+  for (const DomainCount* count : shunned) {
+    if (count->Around(node) > 0) return Verdict::kPodAntiAffinity;
+  }
+  for (const DomainCount* count : shunned_by) {
+    if (count->Around(node) > 0) return Verdict::kExistingAntiAffinity;
+  }
+  return Verdict::kFeasible;
+}
+
+bool AffinityRules::Score(std::span<const NodeId> feasible, std::span<std::int32_t> scores) const {
+  if (std::ranges::none_of(credits, [](const Credit& credit) { return credit.count->total() > 0; })) return false;
+  std::vector<std::int64_t> sums(feasible.size());
+  for (const auto [count, weight] : credits) {
+    for (std::size_t i = 0; i < feasible.size(); ++i) sums[i] += weight * count->Around(feasible[i]);
+  }
+  const auto [least, most] = std::ranges::minmax(sums);
+  const auto range = static_cast<double>(most - least);
+  for (std::size_t i = 0; i < feasible.size(); ++i) {
+    scores[i] = most == least ? 0 : static_cast<std::int32_t>(100 * (static_cast<double>(sums[i] - least) / range));
+  }
+  return true;
+}
+
+std::vector<AffinityRulesMaker::HeldTerm> AffinityRulesMaker::TermsOf(const Shape& shape) {
+  std::vector<HeldTerm> held;
+  const auto add = [&](Sense sense, const std::vector<PodAffinityTerm>& terms) {
+    for (PodAffinityTerm term : terms) {
+      if (term.namespaces.empty() && !term.namespace_selector) term.namespaces = {shape.namespace_name};
+      held.emplace_back(sense, std::move(term));
+    }
+  };
+  add(Sense::kRequires, shape.pod->affinity.required);
+  add(Sense::kForbids, shape.pod->anti_affinity.required);
+  add(Sense::kPrefers, shape.pod->affinity.preferred);
+  add(Sense::kDislikes, shape.pod->anti_affinity.preferred);
+  return held;
+}
+
+void AffinityRulesMaker::LearnTerms() {
+  for (; shapes_seen_ < cluster_.shapes().size(); ++shapes_seen_) {
+    for (HeldTerm& term : TermsOf(cluster_.shapes()[IdAt<ShapeId>(shapes_seen_)])) {
+      held_terms_.try_emplace(std::move(term));
+    }
+  }
+}
+
+bool AffinityRulesMaker::Selects(const PodAffinityTerm& term, const Shape& shape) const {
+  if (!term.selector || !term.selector->Matches(shape.pod->labels)) return false;
+  if (std::ranges::find(term.namespaces, shape.namespace_name) != term.namespaces.end()) return true;
+  if (!term.namespace_selector) return false;
+  const auto& namespaces = cluster_.scenario().namespace_labels;
+  const auto stated = namespaces.find(shape.namespace_name);
+  Labels labels = stated == namespaces.end() ? Labels{} : stated->second;
+  labels[std::string(kNamespaceNameLabel)] = shape.namespace_name;
+  return term.namespace_selector->Matches(labels);
+}
+
+const DomainCount* AffinityRulesMaker::PodsMatching(const std::vector<PodAffinityTerm>& terms,
+                                                    const std::string& label) {
+  const DomainCount*& count = matching_[{terms, label}];
+  if (count == nullptr) {
+    const auto weight_of = [this, terms](const Shape& shape) {
+      return std::ranges::all_of(terms, [&](const auto& term) { return Selects(term, shape); }) ? 1 : 0;
+    };
+    count = &counts_.Add({.topology = &counts_.TopologyOf(label), .weight_of = weight_of});
+  }
+  return count;
+}
+
+const DomainCount* AffinityRulesMaker::HoldersOf(const HeldTerm& term) {
+  const DomainCount*& count = held_terms_[term];
+  if (count == nullptr) {
+    const auto weight_of = [term](const Shape& shape) {
+      return static_cast<std::int32_t>(std::ranges::count(TermsOf(shape), term));
+    };
+    count = &counts_.Add({.topology = &counts_.TopologyOf(term.second.topology_key), .weight_of = weight_of});
+  }
+  return count;
+}
+
+void AffinityRulesMaker::AddOwnTerms(const Shape& shape, AffinityRules& rules) {
+  std::vector<PodAffinityTerm> required;
+  for (const auto& [sense, term] : TermsOf(shape)) {
+    if (sense == Sense::kRequires) {
+      required.push_back(term);
+    } else if (const DomainCount* count = PodsMatching({term}, term.topology_key); sense == Sense::kForbids) {
+      rules.shunned.push_back(count);
+    } else {
+      rules.credits.push_back({count, sense == Sense::kPrefers ? term.weight : -term.weight});
+    }
+  }
+  for (const PodAffinityTerm& term : required) rules.wanted.push_back(PodsMatching(required, term.topology_key));
+  rules.wants_its_own_kind = !rules.wanted.empty() && rules.wanted.front()->Counts(shape);
+}
+
+void AffinityRulesMaker::AddOthersTerms(const Shape& shape, AffinityRules& rules) {
+  const SchedulerProfile& profile = *shape.profile;
+  const bool is_scored = !profile.ignore_preferred_terms_of_existing_pods || !rules.credits.empty();
+  for (const auto& entry : held_terms_) {
+    const auto& [sense, term] = entry.first;
+    if (!Selects(term, shape)) continue;
+    if (sense == Sense::kForbids) {
+      rules.shunned_by.push_back(HoldersOf(entry.first));
+      continue;
+    }
+    const std::int64_t liking = sense == Sense::kPrefers ? term.weight : -term.weight;
+    const std::int64_t weight = sense == Sense::kRequires ? profile.hard_pod_affinity_weight : liking;
+    if (is_scored && weight != 0) rules.credits.push_back({HoldersOf(entry.first), weight});
+  }
+}
+
+AffinityRules AffinityRulesMaker::For(const Shape& shape) {
+  AffinityRules rules;
+  if (KnownTerms() == 0) return rules;
+  AddOwnTerms(shape, rules);
+  AddOthersTerms(shape, rules);
+  if (!shape.profile->filters[Plugin::kInterPodAffinity]) rules = {.credits = rules.credits};
+  if (shape.profile->weights[Plugin::kInterPodAffinity] == 0) rules.credits.clear();
+  return rules;
+}
+
+}  // namespace fakefleet

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/kube/judge.h"
+#include "sim/kube/sampling.h"
+
+namespace fakefleet {
+
+struct Preemption {
+  NodeId node{};
+  std::vector<PodId> victims;  // The most important first.
+};
+
+// Whether the pod's nominated node still holds victims, in which case it does not preempt again.
+bool AwaitsVictims(const ShapeJudge& judge, const Cluster& cluster, PodId pod);
+
+// Whether evicting pods could be tried for this shape at all.
+bool MayPreempt(const Shape& shape, const Cluster& cluster);
+
+// The fewest and least important pods whose eviction lets `pod` in. It changes nothing. The search starts at the node
+// that `draw` picks, and stops when it has enough candidates.
+std::optional<Preemption> FindPreemption(const ShapeJudge& judge, Cluster& cluster, const Sampling& sampling, PodId pod,
+                                         std::uint64_t draw);
+
+// kube-scheduler's whole message about a pod that fits on no node. It changes nothing.
+std::string UnschedulableMessage(const ShapeJudge& judge, Cluster& cluster, PodId pod);
+
+}  // namespace fakefleet

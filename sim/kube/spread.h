@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "sim/kube/domain_counts.h"
+#include "sim/kube/node_facts.h"
+#include "sim/kube/verdict.h"
+
+namespace fakefleet {
+
+// PodTopologySpread for one shape. It reads other nodes, through counts per domain.
+struct SpreadRules {
+  struct Constraint {
+    const DomainCount* count;
+    const Topology* labelled;  // Differs from the count's own for a soft constraint by hostname.
+    std::int32_t max_skew, min_domains;
+    bool matches_itself;
+  };
+  std::vector<Constraint> hard, soft;
+  bool forgives_missing_labels = false;  // Only the system's defaults do.
+
+  [[nodiscard]] Verdict Filter(NodeId node) const {
+    for (const Constraint& each : hard) {
+      if (!each.count->HasLabel(node)) return Verdict::kSpreadLabelMissing;
+      const std::int32_t least = each.count->counted_domains() < each.min_domains ? 0 : each.count->least();
+      if (each.count->Around(node) + (each.matches_itself ? 1 : 0) - least > each.max_skew) return Verdict::kSpreadSkew;
+    }
+    return Verdict::kFeasible;
+  }
+  // Sets `scores`, 0 to 100, for the feasible nodes. Returns false if the plugin is skipped.
+  bool Score(std::span<const NodeId> feasible, std::span<std::int32_t> scores) const;
+};
+
+// Makes SpreadRules, sharing counts between shapes that count the same pods on the same nodes.
+class SpreadRulesMaker {
+ public:
+  explicit SpreadRulesMaker(DomainCounts& counts) : counts_(counts) {}
+
+  // `facts` are the shape's, and must outlive the counts.
+  SpreadRules For(const Shape& shape, NodeFactsTable& facts);
+
+ private:
+  struct Counted {
+    std::string namespace_name;
+    std::optional<LabelSelector> selector;
+    std::string label;  // Empty: node by node, on every node.
+    std::vector<std::string> needed_labels;
+    NodeRulesId rules;
+    bool honor_node_affinity, honor_taints;
+    auto operator<=>(const Counted&) const = default;
+  };
+
+  const DomainCount& CountOf(const Counted& counted, NodeFactsTable& facts);
+
+  DomainCounts& counts_;
+  std::map<Counted, const DomainCount*> known_;
+};
+
+}  // namespace fakefleet

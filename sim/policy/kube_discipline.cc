@@ -1,0 +1,155 @@
+#include "sim/policy/kube_discipline.h"
+
+#include <algorithm>
+
+#include "models/core/check.h"
+#include "models/core/random.h"
+#include "sim/cluster/trial.h"
+#include "sim/policy/kube_queue.h"
+
+namespace fakefleet {
+namespace {
+
+class KubeDiscipline : public Discipline {
+ public:
+  KubeDiscipline(const PolicyContext& context, Placement& placement)
+      : context_(context),
+        cluster_(context.cluster),
+        placement_(placement),
+        queue_(context.cluster, context.config),
+        random_(context.cluster.scenario().seed, "preemption"),
+        wake_up_(context.loop.Register(Stage::kController, [](TimerSubject) { return false; })) {}
+
+  void OnPodWaiting(PodId pod) override { queue_.Add(pod, now()); }
+  void OnPodPlacedByName(PodId pod) override { OfferPod(pod); }
+  void OnNodeFreed(NodeId node) override { freed_.push_back(node); }
+
+  void Schedule() override {
+    while (true) {
+      if (!freed_.empty()) OfferFreedNodes();
+      if (now() < busy_until_) return;
+      const std::optional<KubeQueue::Turn> turn = queue_.Next(now());
+      if (!turn) break;
+      Try(*turn);
+    }
+    if (context_.verify) VerifyNobodyIsOverlooked();
+  }
+
+ private:
+  [[nodiscard]] SimTime now() const { return context_.loop.now(); }
+
+  void Try(const KubeQueue::Turn& turn) {
+    const PodId pod = turn.pod.id;
+    const NodeId nominated = cluster_.pods()[pod].nominated;
+    const bool is_hopeless = nominated == kNo<NodeId> && queue_.IsBlocked(turn.shape);
+    if (context_.observer != nullptr) context_.observer->BeforeAttempt(pod);
+    const std::optional<NodeId> node = is_hopeless ? std::nullopt : placement_.Choose(pod);
+    const bool awaits_victims = !node && AwaitsVictims(context_.judge.For(turn.shape), cluster_, pod);
+    std::optional<Preemption> preemption;
+    if (!node && !is_hopeless && !awaits_victims && MayPreempt(cluster_.ShapeOf(pod), cluster_)) {
+      preemption = FindPreemption(context_.judge.For(turn.shape), cluster_, context_.sampling, pod, random_.Next());
+    }
+    if (context_.observer != nullptr) context_.observer->AfterAttempt(pod, node, preemption);
+
+    if (node) {
+      queue_.Placed(turn);
+      Bind(pod, *node);
+      return;
+    }
+    if (preemption) Preempt(pod, *preemption);
+    if (preemption || awaits_victims) {
+      queue_.ParkAlone(turn, now());
+    } else {
+      WithdrawNomination(pod);
+      queue_.Park(turn, now(), context_.judge.For(turn.shape).waits_for_pods());
+    }
+    if (turn.failures == 0 || nominated != cluster_.pods()[pod].nominated) WaitForStatusUpdate();
+  }
+
+  void Bind(PodId pod, NodeId node) {
+    if (cluster_.pods()[pod].nominated == node) cluster_.Nominate(pod, kNo<NodeId>);
+    WithdrawNomination(pod);
+    Trial trial(cluster_);
+    trial.Place(pod, node);
+    trial.Commit();
+    OfferPod(pod);
+    context_.calls.Bind(pod);
+  }
+
+  void Preempt(PodId pod, const Preemption& preemption) {
+    const std::span<const PodId> nominees = cluster_.NomineesOf(preemption.node);
+    for (const PodId rival : std::vector(nominees.begin(), nominees.end())) {
+      if (cluster_.ShapeOf(rival).priority < cluster_.ShapeOf(pod).priority) WithdrawNomination(rival);
+    }
+    if (cluster_.pods()[pod].nominated != preemption.node) WithdrawNomination(pod);
+    cluster_.Nominate(pod, preemption.node);
+    for (const PodId victim : preemption.victims) context_.calls.Preempt(victim, pod);
+  }
+
+  // The room that was kept for the pod is then free for others.
+  void WithdrawNomination(PodId pod) {
+    if (cluster_.pods()[pod].nominated == kNo<NodeId>) return;
+    freed_.push_back(cluster_.pods()[pod].nominated);
+    cluster_.Nominate(pod, kNo<NodeId>);
+  }
+
+  void WaitForStatusUpdate() {
+    busy_until_ = context_.calls.UpdateStatus();
+    if (busy_until_ > now()) context_.loop.Post(busy_until_, wake_up_);
+  }
+
+  void OfferPod(PodId pod) {
+    if (!queue_.has_pods_waiting_for_pods()) return;
+    const Shape& booked = cluster_.ShapeOf(pod);
+    queue_.ReleaseWaitersForPods(now(), [&](ShapeId shape) { return context_.judge.For(shape).WaitsFor(booked); });
+  }
+
+  void OfferFreedNodes() {
+    queue_.Sweep(now(), [this](ShapeId shape) {
+      const ShapeJudge& judge = context_.judge.For(shape);
+      return judge.filters_by_other_nodes() || std::ranges::any_of(freed_, [&](NodeId node) {
+               return judge.Fits(node) || FitsByPreempting(judge, node);
+             });
+    });
+    freed_.clear();
+  }
+
+  [[nodiscard]] bool FitsByPreempting(const ShapeJudge& judge, NodeId node) const {
+    if (!MayPreempt(judge.shape(), cluster_) || judge.facts().Of(node).verdict != Verdict::kFeasible) return false;
+    return std::ranges::all_of(judge.shape().required, [&](const ResourceAmount& need) {
+      Amount free = cluster_.Free(node, need.resource);
+      cluster_.ForEachPodOn(node, [&](PodId other) {
+        if (cluster_.ShapeOf(other).priority < judge.shape().priority)
+          free += cluster_.ShapeOf(other).Booked(need.resource);
+      });
+      return free >= need.amount;
+    });
+  }
+
+  void VerifyNobodyIsOverlooked() const {
+    for (const ShapeId shape : queue_.blocked()) {
+      const ShapeJudge& judge = context_.judge.For(shape);
+      if (judge.waits_for_pods()) continue;  // A victim that begins to terminate may help it, but wakes nobody.
+      for (const NodeId node : cluster_.nodes().ids()) {
+        Check(judge.Filter(node, kNo<PodId>) != Verdict::kFeasible, "no parked pod fits a node");
+      }
+    }
+  }
+
+  PolicyContext context_;
+  Cluster& cluster_;
+  Placement& placement_;
+  KubeQueue queue_;
+  RandomStream random_;
+  TimerKind wake_up_;
+  SimTime busy_until_{};
+  std::vector<NodeId> freed_;
+};
+
+}  // namespace
+
+std::unique_ptr<Discipline> MakeKubeDiscipline(const PolicyContext& context, Placement& placement) {
+  return std::make_unique<KubeDiscipline>(context, placement);
+}
+
+}  // namespace fakefleet

@@ -1,0 +1,106 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <tuple>
+#include <vector>
+
+#include "sim/cluster/cluster.h"
+#include "sim/core/ordered_queue.h"
+
+namespace fakefleet {
+
+// kube-scheduler's active queue, backoff queue and pool of unschedulable pods, without their cost.
+//
+// The real scheduler retries every parked pod whenever any pod leaves. Call that a sweep. After a few sweeps a pod's
+// backoff is at its cap, and from then on it fails when the other such pods do and keeps its place among them. These
+// veterans wait in one line per shape, and only the head of a line that might now fit is ever touched. The retries
+// of pods that have been parked for five minutes change nothing but queue times, so they are worked out, not run.
+// Under the ideal control plane there is no backoff and a pod keeps its place, so it is a veteran at once.
+class KubeQueue {
+ public:
+  struct Turn {
+    PodHandle pod;
+    ShapeId shape{};
+    std::int32_t priority = 0;
+    SimTime queued{};
+    std::int64_t rank = 0;  // Orders pods with the same queue time.
+    SimTime backoff_ends{};
+    std::uint16_t failures = 0;
+    bool is_veteran = false;  // It stands for the head of its shape's line.
+    bool is_ahead_of_veterans = false;
+  };
+
+  // Both must outlive it.
+  KubeQueue(const Cluster& cluster, const SchedulerConfig& config);
+
+  void Add(PodId pod, SimTime now);
+  // The next pod to try. Answer with Placed, Park or ParkAlone before asking again.
+  std::optional<Turn> Next(SimTime now);
+  void Placed(const Turn& turn);
+  // No node will do for this shape, so it is blocked. `waits_for_pods`: a new pod may help it, not only a freed node.
+  void Park(Turn turn, SimTime now, bool waits_for_pods);
+  // For a nominee, whose fate is not that of its shape.
+  void ParkAlone(Turn turn, SimTime now);
+
+  // Whether a pod of this shape has failed, and nothing has happened since that could help.
+  [[nodiscard]] bool IsBlocked(ShapeId shape) const {
+    return Index(shape) < lines_.size() && lines_[shape] && lines_[shape]->is_blocked;
+  }
+  [[nodiscard]] const std::vector<ShapeId>& blocked() const { return blocked_; }
+  [[nodiscard]] bool has_pods_waiting_for_pods() const { return blocked_on_pods_ > 0; }
+
+  using Helps = std::function<bool(ShapeId)>;
+  // Something was freed. `helps` says which blocked shapes might now fit.
+  void Sweep(SimTime now, const Helps& helps);
+  // A pod was booked. `helps` is asked only about shapes that wait for pods.
+  void ReleaseWaitersForPods(SimTime now, const Helps& helps);
+
+ private:
+  struct ByQueueTime {
+    bool operator()(const Turn& a, const Turn& b) const {
+      return std::tie(b.priority, a.queued.since_start, a.rank) < std::tie(a.priority, b.queued.since_start, b.rank);
+    }
+  };
+  struct ByBackoff {
+    bool operator()(const Turn& a, const Turn& b) const {
+      return a.backoff_ends == b.backoff_ends ? ByQueueTime{}(a, b) : a.backoff_ends < b.backoff_ends;
+    }
+  };
+  struct Veteran {
+    std::int64_t rank;
+    PodHandle pod;
+  };
+  struct ByRank {
+    bool operator()(const Veteran& a, const Veteran& b) const { return a.rank < b.rank; }
+  };
+  struct Line {
+    OrderedQueue<Veteran, ByRank> veterans;
+    bool is_blocked = false, waits_for_pods = false;
+    bool has_turn = false;
+  };
+
+  [[nodiscard]] Duration Backoff(std::uint16_t failures) const;
+  [[nodiscard]] Turn Released(Turn parked, SimTime now) const;
+  [[nodiscard]] Turn VeteransReleased(SimTime now) const;
+  void NoteFailure(Turn& turn, SimTime now);
+  void Enqueue(const Turn& turn, SimTime now);
+  bool FindHead(Turn& turn);
+  void Unblock(const Turn& veterans, SimTime now, const Helps& helps);
+
+  const Cluster& cluster_;
+  const SchedulerConfig& config_;
+  bool is_ideal_;
+  OrderedQueue<Turn, ByQueueTime> active_;
+  OrderedQueue<Turn, ByBackoff> backing_off_;
+  std::vector<Turn> parked_, parked_for_pods_;  // Those that are not veterans.
+  IdVector<ShapeId, std::unique_ptr<Line>> lines_;
+  std::vector<ShapeId> blocked_;
+  std::size_t blocked_on_pods_ = 0;
+  SimTime last_sweep_{};
+  std::int64_t back_rank_ = 0, front_rank_ = 0, front_rank_floor_ = 0;
+};
+
+}  // namespace fakefleet

@@ -1,0 +1,91 @@
+#include "sim/run/arrivals.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <limits>
+
+#include "sim/simulate.h"
+
+namespace fakefleet {
+namespace {
+
+struct Draw {
+  RandomStream& random;
+  Duration operator()(const FixedDuration& model) const { return model.length; }
+  Duration operator()(const ExponentialDuration& model) const {
+    return FromSeconds(random.Exponential(Seconds(model.mean)));
+  }
+  Duration operator()(const LognormalDuration& model) const {
+    return FromSeconds(Seconds(model.median) * std::exp(model.sigma * random.StandardNormal()));
+  }
+  Duration operator()(const UniformDuration& model) const {
+    return model.min + FromSeconds(Seconds(model.max - model.min) * random.Uniform());
+  }
+};
+
+struct MeanSeconds {
+  double operator()(const FixedDuration& model) const { return model.length == kForever ? 0 : Seconds(model.length); }
+  double operator()(const ExponentialDuration& model) const { return Seconds(model.mean); }
+  double operator()(const LognormalDuration& model) const {
+    return Seconds(model.median) * std::exp(model.sigma * model.sigma / 2);
+  }
+  double operator()(const UniformDuration& model) const { return Seconds(model.min + model.max) / 2; }
+};
+
+double MeanGapSeconds(const Workload& workload, double job_gpus, double cluster_gpus) {
+  if (const auto* poisson = std::get_if<PoissonArrival>(&workload.arrival)) return 1 / poisson->per_second;
+  const auto* by_load = std::get_if<LoadArrival>(&workload.arrival);
+  if (by_load == nullptr) return 0;
+  const double gpu_seconds = job_gpus * std::visit(MeanSeconds{}, workload.duration);
+  if (gpu_seconds == 0 || cluster_gpus == 0) {
+    throw ScenarioError(
+        fmt::format("workloads.{}.arrival.load: a load is a part of the cluster's GPU time, but {}; give a rate such "
+                    "as poisson: 30/h",
+                    workload.name,
+                    cluster_gpus == 0 ? "the cluster has no GPUs" : "these jobs ask for no GPUs or have no duration"));
+  }
+  return gpu_seconds / (by_load->load * cluster_gpus);
+}
+
+}  // namespace
+
+Arrivals::Arrivals(const Scenario& scenario, const Catalog& catalog) : horizon_{scenario.until.value_or(kLongestTime)} {
+  streams_.reserve(scenario.workloads.size());
+  for (const Workload& workload : scenario.workloads) {
+    const auto index = static_cast<std::uint32_t>(streams_.size());
+    streams_.push_back({.workload = &workload,
+                        .gaps = RandomStream(scenario.seed, "arrival", workload.name),
+                        .durations = RandomStream(scenario.seed, "duration", workload.name),
+                        .mean_gap_s = MeanGapSeconds(workload, Cards(catalog[JobSeriesId{index}].gpus),
+                                                     Cards(catalog.cluster_gpus()))});
+    total_ = total_ && workload.count ? std::optional{*total_ + *workload.count} : std::nullopt;
+    Plan(index, workload.start);
+  }
+}
+
+void Arrivals::Plan(std::uint32_t stream, SimTime previous) {
+  Stream& source = streams_[stream];
+  if (source.drawn >= source.workload->count.value_or(std::numeric_limits<std::uint32_t>::max())) return;
+  Duration gap{};
+  if (source.mean_gap_s > 0) {
+    gap = FromSeconds(source.gaps.Exponential(source.mean_gap_s));
+  } else if (const auto* every = std::get_if<EveryArrival>(&source.workload->arrival);
+             every != nullptr && source.drawn > 0) {
+    gap = every->gap;
+  }
+  if (previous + gap <= horizon_) due_.Push({previous + gap, stream});
+}
+
+JobArrival Arrivals::Pop() {
+  const auto [time, stream] = due_.Pop();
+  Stream& source = streams_[stream];
+  const JobArrival arrival{.time = time,
+                           .series = JobSeriesId{stream},
+                           .copy = source.drawn++,
+                           .duration = std::visit(Draw{source.durations}, source.workload->duration)};
+  Plan(stream, time);
+  return arrival;
+}
+
+}  // namespace fakefleet

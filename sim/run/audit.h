@@ -1,0 +1,10 @@
+#pragma once
+
+#include "sim/run/pod_lifecycle.h"
+
+namespace fakefleet {
+
+// Adds up the pods afresh and checks that the bookings and the ledger agree. For `--verify`.
+void AuditBooks(const RunContext& context, const Kubelets& kubelets);
+
+}  // namespace fakefleet

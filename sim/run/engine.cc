@@ -1,0 +1,90 @@
+#include "sim/run/engine.h"
+
+#include <fmt/format.h>
+
+#include "sim/run/audit.h"
+#include "sim/run/pending.h"
+
+namespace fakefleet {
+namespace {
+
+// The indexes add up scores in 32 bits.
+void CheckWeights(const SchedulerConfig& config) {
+  constexpr std::int64_t kHeaviest = 1'000'000;
+  for (const SchedulerProfile& profile : config.profiles) {
+    if (std::ranges::max(profile.weights.values) <= kHeaviest) continue;
+    throw ScenarioError(fmt::format("scheduler profile {}: a plugin's weight is above {}; scale the weights down",
+                                    profile.name, kHeaviest));
+  }
+}
+
+}  // namespace
+
+Engine::Engine(const Scenario& scenario, RunOptions options, Recorder& recorder, AttemptObserver* observer)
+    : scenario_(scenario),
+      options_(std::move(options)),
+      cluster_(scenario, scenario.scheduler),
+      catalog_(cluster_),
+      journal_(recorder, cluster_, catalog_, job_table_, loop_),
+      ledger_(SimTime{scenario.warmup}),
+      context_{cluster_, catalog_, job_table_, loop_, journal_, ledger_},
+      judge_(cluster_),
+      sampling_(cluster_.nodes(), scenario.scheduler, scenario.control_plane),
+      lifecycle_(context_, scenario.scheduler, [this] { Step(); }),
+      jobs_(context_, lifecycle_),
+      policy_(MakePolicy(scenario.policy, {cluster_, judge_, sampling_, loop_, lifecycle_, scenario.scheduler, observer,
+                                           options_.verify})),
+      expectations_(scenario.expectations, journal_) {
+  CheckWeights(scenario.scheduler);
+  lifecycle_.Connect(jobs_, *policy_.discipline);
+  ledger_.levels().gpus = catalog_.cluster_gpus();
+}
+
+void Engine::Step() {
+  const std::uint32_t steps_per_report = options_.verify ? 16 : 2048;
+  if ((++steps_ & (steps_per_report - 1)) != 0 || !options_.on_progress) return;
+  Progress progress{.now = loop_.now(),
+                    .jobs_submitted = jobs_.submitted(),
+                    .pods_bound = lifecycle_.pods_bound(),
+                    .pods_pending = static_cast<std::uint64_t>(ledger_.levels().pods_pending)};
+  if (scenario_.until > Duration{}) {
+    progress.part_done = Seconds(loop_.now()) / Seconds(*scenario_.until);
+  } else if (jobs_.total() > 0U) {
+    progress.part_done =
+        static_cast<double>(jobs_.submitted() - job_table_.size()) / static_cast<double>(*jobs_.total());
+  }
+  options_.on_progress(progress);
+}
+
+void Engine::Run(std::optional<Duration> until) {
+  const SimTime horizon{until.value_or(kLongestTime)};
+  while (loop_.next() <= horizon) {
+    loop_.Step();
+    policy_.discipline->Schedule();
+    if (options_.verify) AuditBooks(context_, lifecycle_.kubelets());
+    Step();
+  }
+  if (!until && loop_.next() != kNever) {
+    journal_.Warn(fmt::format("the run was stopped at the limit of virtual time, {}", FormatDuration(kLongestTime)));
+  }
+  loop_.StopAt(until ? horizon : std::max(loop_.last_activity(), ledger_.accounted()));
+  ledger_.AdvanceTo(loop_.now());
+}
+
+RunResult Engine::Finish() {
+  RunResult result{.policy = policy_.name, .pending = ExplainPendingPods(context_, judge_)};
+  Metrics& metrics = result.metrics;
+  metrics["nodes"] = static_cast<double>(cluster_.nodes().size());
+  metrics["simulated_s"] = Seconds(loop_.now());
+  jobs_.Close(metrics);
+  lifecycle_.Report(metrics);
+  ledger_.Report(metrics, journal_.recorder());
+  if (scenario_.warmup > Duration{} && loop_.now().since_start <= scenario_.warmup) {
+    journal_.Warn("the run ended within its warmup, so no wait or GPU time was measured");
+  }
+  result.expectations = expectations_.Judge(metrics);
+  result.warnings = journal_.warnings();
+  return result;
+}
+
+}  // namespace fakefleet

@@ -1,0 +1,83 @@
+#include "sim/run/expectations.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace fakefleet {
+namespace {
+
+ExpectationResult JudgeMetric(const MetricExpectation& claim, const Metrics& metrics) {
+  const double value = metrics.at(claim.metric);
+  const double rounding = 1e-9 * std::max(1.0, std::abs(value));
+  std::vector<std::string> bounds;
+  bool met = true;
+  const auto bound = [&](std::optional<double> limit, std::string_view words, bool may_be_below, bool may_be_above) {
+    if (!limit) return;
+    bounds.push_back(fmt::format("{}{:.10g}", words, *limit));
+    met &= (may_be_below || value >= *limit - rounding) && (may_be_above || value <= *limit + rounding);
+  };
+  bound(claim.equals, "", false, false);
+  bound(claim.min, "at least ", false, true);
+  bound(claim.max, "at most ", true, false);
+  return {
+      .description = fmt::format("{} should be {}, and is {:.10g}", claim.metric, fmt::join(bounds, " and "), value),
+      .met = met};
+}
+
+ExpectationResult JudgePod(const PodExpectation& claim, const std::optional<PodStatus>& status) {
+  if (!status) return {.description = fmt::format("pod {} should exist, but was never created", claim.pod)};
+  std::vector<std::string> wanted;
+  std::vector<std::string> missed;
+  const auto hold = [&](bool met, std::string wish, std::string fact) {
+    wanted.push_back(std::move(wish));
+    if (!met) missed.push_back(std::move(fact));
+  };
+  if (claim.phase) {
+    hold(status->phase == *claim.phase, fmt::format("be {}", Name(*claim.phase)),
+         fmt::format("it is {}", Name(status->phase)));
+  }
+  if (claim.node) {
+    hold(status->node == *claim.node, "be on " + *claim.node,
+         status->node.empty() ? "it has no node" : "it is on " + status->node);
+  }
+  if (claim.reason) {
+    hold(status->reason == *claim.reason, "have the reason " + *claim.reason,
+         fmt::format("its reason is \"{}\"", status->reason));
+  }
+  if (claim.message) {
+    hold(status->message.find(*claim.message) != std::string::npos, fmt::format("say \"{}\"", *claim.message),
+         fmt::format("it says \"{}\"", status->message));
+  }
+  if (wanted.empty()) wanted.emplace_back("exist");
+  return {.description = fmt::format("pod {} should {}{}{}", claim.pod, fmt::join(wanted, " and "),
+                                     missed.empty() ? "" : ", but ", fmt::join(missed, " and ")),
+          .met = missed.empty()};
+}
+
+}  // namespace
+
+Expectations::Expectations(const std::vector<Expectation>& expected, Journal& journal) : expected_(expected) {
+  for (const Expectation& each : expected) {
+    if (const auto* claim = std::get_if<PodExpectation>(&each.claim)) watched_.try_emplace(claim->pod);
+  }
+  if (watched_.empty()) return;
+  journal.Listen([this, &journal](const PodRecord& pod) {
+    if (const auto found = watched_.find(journal.NameOf(pod)); found != watched_.end())
+      found->second = journal.StatusOf(pod);
+  });
+}
+
+std::vector<ExpectationResult> Expectations::Judge(const Metrics& metrics) const {
+  std::vector<ExpectationResult> results;
+  for (const Expectation& each : expected_) {
+    const auto* about_pod = std::get_if<PodExpectation>(&each.claim);
+    results.push_back(about_pod != nullptr ? JudgePod(*about_pod, watched_.at(about_pod->pod))
+                                           : JudgeMetric(std::get<MetricExpectation>(each.claim), metrics));
+    results.back().place = each.place;
+  }
+  return results;
+}
+
+}  // namespace fakefleet

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "models/results/run_result.h"
+#include "sim/run/journal.h"
+
+namespace fakefleet {
+
+// Holds a run to its scenario's `expect`.
+class Expectations {
+ public:
+  // Both must outlive it, and it must outlive the run.
+  Expectations(const std::vector<Expectation>& expected, Journal& journal);
+  Expectations(const Expectations&) = delete;
+  Expectations& operator=(const Expectations&) = delete;
+
+  [[nodiscard]] std::vector<ExpectationResult> Judge(const Metrics& metrics) const;
+
+ private:
+  const std::vector<Expectation>& expected_;
+  std::map<std::string, std::optional<PodStatus>> watched_;
+};
+
+}  // namespace fakefleet

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "models/results/metrics.h"
+#include "sim/run/catalog.h"
+#include "sim/run/job.h"
+
+namespace fakefleet {
+
+// Waits, completion times and the offered load.
+class JobStatistics {
+ public:
+  explicit JobStatistics(SimTime warm) : warm_(warm) {}
+
+  void Submitted(const Job& job, const JobSeries& series);
+  // Once for each job: when it ends, or else when the run does.
+  void Closed(const Job& job, const JobSeries& series, PodPhase state, SimTime now);
+
+  [[nodiscard]] std::uint64_t submitted() const { return submitted_; }
+  void Report(Metrics& metrics, SimTime end, GpuShare cluster_gpus);
+
+ private:
+  SimTime warm_;
+  std::uint64_t submitted_ = 0, completed_ = 0, never_started_ = 0;
+  std::vector<Duration> waits_;
+  double completion_seconds_ = 0;
+  std::uint64_t completions_timed_ = 0;
+  double gpu_seconds_offered_ = 0;
+  GpuShare gpus_asked_;
+  SimTime last_stream_arrival_{};
+};
+
+}  // namespace fakefleet

@@ -1,0 +1,73 @@
+#include "sim/run/pending.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "sim/kube/preemption.h"
+
+namespace fakefleet {
+namespace {
+
+MessageId WhyHeld(const PodTemplate& pod, Journal& journal) {
+  if (pod.node_name.empty()) {
+    return journal.Intern("SchedulingGated", "Scheduling is blocked due to non-empty scheduling gates");
+  }
+  return journal.Intern("NodeNotFound", fmt::format("the pod names the node {}, which does not exist", pod.node_name));
+}
+
+MessageId WhyWaiting(PodId pod, const RunContext& context, Judge& judges) {
+  const ShapeJudge& judge = judges.For(context.cluster.pods()[pod].shape);
+  for (const NodeId node : context.cluster.nodes().ids()) {
+    if (judge.Filter(node, pod) == Verdict::kFeasible) {
+      return context.journal.Intern("Queued", "a node has room, but the scheduler has not yet come to the pod");
+    }
+  }
+  return context.journal.Intern("Unschedulable", UnschedulableMessage(judge, context.cluster, pod));
+}
+
+}  // namespace
+
+std::vector<PendingReason> ExplainPendingPods(const RunContext& context, Judge& judge) {
+  struct Tally {
+    std::uint64_t pods = 0;
+    PodId first{};
+  };
+  std::map<MessageId, Tally> tallies;
+  IdVector<ShapeId, MessageId> of_shape(context.cluster.shapes().size(), kNo<MessageId>);
+  MessageId of_assumed = kNo<MessageId>;
+  Pods& pods = context.cluster.pods();
+  for (const PodId id : pods.ids()) {
+    Pod& pod = pods[id];
+    if (pod.state == PodState::kGone || pod.bound != kNever) continue;
+    if (pod.state == PodState::kHeld) {
+      pod.message = WhyHeld(*context.catalog[pod.series].pod, context.journal);
+    } else if (pod.state == PodState::kAssumed) {
+      if (of_assumed == kNo<MessageId>) {
+        of_assumed =
+            context.journal.Intern("Binding", "a node is chosen, but the scheduler's API rate limit delays the bind");
+      }
+      pod.message = of_assumed;
+    } else if (pod.state == PodState::kWaiting && pod.nominated != kNo<NodeId>) {
+      pod.message = WhyWaiting(id, context, judge);
+    } else if (pod.state == PodState::kWaiting) {
+      if (of_shape[pod.shape] == kNo<MessageId>) of_shape[pod.shape] = WhyWaiting(id, context, judge);
+      pod.message = of_shape[pod.shape];
+    }
+    Tally& tally = tallies[pod.message];
+    if (tally.pods++ == 0 || pod.serial < pods[tally.first].serial) tally.first = id;
+  }
+
+  std::vector<PendingReason> reasons;
+  reasons.reserve(tallies.size());
+  for (const auto& [message, tally] : tallies) {
+    reasons.push_back({.message = context.journal.StatusOf({.message = message}).message,
+                       .pods = tally.pods,
+                       .example = context.journal.NameOf(tally.first)});
+  }
+  std::ranges::stable_sort(reasons, std::greater{}, &PendingReason::pods);
+  return reasons;
+}
+
+}  // namespace fakefleet

@@ -1,0 +1,161 @@
+#include "sim/run/pod_lifecycle.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace fakefleet {
+namespace {
+
+// Keeps the order of a dump's start times, and puts them all before the run.
+SimTime BeforeTheRun(std::int64_t unix_seconds) {
+  constexpr std::int64_t kYear10000 = 253'402'300'800;
+  return {std::chrono::seconds{unix_seconds - kYear10000}};
+}
+
+}  // namespace
+
+PodLifecycle::PodLifecycle(const RunContext& context, const SchedulerConfig& config, std::function<void()> on_step)
+    : context_(context),
+      pods_(context.cluster.pods()),
+      on_step_(std::move(on_step)),
+      is_ideal_(context.cluster.scenario().control_plane == ControlPlane::kIdeal),
+      kubelets_(context.cluster.nodes(), context.catalog, context.journal),
+      api_(is_ideal_ ? RateLimit{} : RateLimit(config.requests_per_second, config.burst)) {
+  bind_goes_through_ = context.loop.Register(Stage::kController, [this](TimerSubject subject) {
+    if (!pods_.Is(PodOf(subject), PodState::kAssumed)) return false;
+    Start(PodOf(subject).id);
+    return true;
+  });
+  grace_ends_ = context.loop.Register(Stage::kFinish, [this](TimerSubject subject) {
+    if (!pods_.Is(PodOf(subject), PodState::kTerminating)) return false;
+    owner_->OnPodStopped(PodOf(subject).id);
+    return true;
+  });
+}
+
+void PodLifecycle::Connect(PodOwner& owner, Discipline& discipline) {
+  owner_ = &owner;
+  discipline_ = &discipline;
+}
+
+Levels& PodLifecycle::LevelsNow() {
+  context_.ledger.AdvanceTo(context_.loop.now());
+  return context_.ledger.levels();
+}
+
+PodId PodLifecycle::Create(JobId job, PodSeriesId series, std::uint32_t replica) {
+  const PodId id = pods_.Add();
+  pods_[id] = {.shape = context_.catalog[series].shape,
+               .job = job,
+               .series = series,
+               .replica = replica,
+               .serial = ++created_,
+               .state = PodState::kHeld,
+               .submitted = context_.loop.now()};
+  ++LevelsNow().pods_pending;
+  on_step_();
+  return id;
+}
+
+void PodLifecycle::Submit(PodId id, const PodHistory& history) {
+  Pod& pod = pods_[id];
+  const PodSeries& series = context_.catalog[pod.series];
+  if (series.named_node != kNo<NodeId>) {
+    context_.cluster.Book(id, series.named_node);
+    discipline_->OnPodPlacedByName(id);
+    Start(id);
+    if (history.started_unix_s) pod.started = BeforeTheRun(*history.started_unix_s);
+  } else if (!series.is_held && !history.terminating) {
+    pod.state = PodState::kWaiting;
+    if (const auto node =
+            history.nominated_node.empty() ? std::nullopt : context_.cluster.nodes().Find(history.nominated_node)) {
+      context_.cluster.Nominate(id, *node);
+    }
+    discipline_->OnPodWaiting(id);
+  }
+  if (history.terminating) {
+    pod.message = context_.journal.Intern("Deleted", "the pod was already terminating");
+    Terminate(id, context_.loop.now());
+  }
+}
+
+void PodLifecycle::Bind(PodId id) {
+  on_step_();
+  const SimTime goes_through = api_.Take(context_.loop.now());
+  if (goes_through == context_.loop.now()) {
+    Start(id);
+    return;
+  }
+  pods_[id].state = PodState::kAssumed;
+  context_.loop.Post(goes_through, bind_goes_through_, SubjectOf(pods_.HandleOf(id)));
+}
+
+void PodLifecycle::Start(PodId id) {
+  Pod& pod = pods_[id];
+  pod.state = PodState::kRunning;
+  last_bind_ = pod.bound = pod.started = context_.loop.now();
+  pod.devices = kubelets_.Admit(pod.node, context_.catalog[pod.series].devices);
+  ++bound_;
+  Levels& levels = LevelsNow();
+  --levels.pods_pending;
+  ++levels.pods_running;
+  levels.gpus_allocated += kubelets_.GpusIn(pod.devices);
+  owner_->OnPodRunning(id);
+}
+
+void PodLifecycle::Preempt(PodId victim, PodId preemptor) {
+  Pod& pod = pods_[victim];
+  if (pod.state == PodState::kTerminating) return;
+  ++preemptions_;
+  Journal& journal = context_.journal;
+  pod.message = journal.Intern("Preempted", context_.cluster.ShapeOf(preemptor).profile->name +
+                                                ": preempting to accommodate a higher priority pod");
+  journal.Event("pod/" + journal.NameOf(victim), "Preempted",
+                fmt::format("Preempted by pod {} on node {}", journal.NameOf(preemptor),
+                            context_.cluster.nodes().Name(pod.node)));
+  Terminate(victim, api_.Take(context_.loop.now()));
+}
+
+void PodLifecycle::Terminate(PodId id, SimTime deleted) {
+  Pod& pod = pods_[id];
+  const bool has_grace = !is_ideal_ && pod.state == PodState::kRunning;
+  if (pod.node == kNo<NodeId>) {
+    pod.state = PodState::kTerminating;
+  } else {
+    context_.cluster.MarkTerminating(id);
+  }
+  const Duration grace = has_grace ? context_.catalog[pod.series].pod->grace_period : Duration{};
+  context_.loop.Post(deleted + grace, grace_ends_, SubjectOf(pods_.HandleOf(id)));
+  owner_->OnPodStopping(id);
+}
+
+void PodLifecycle::End(PodId id, PodPhase phase, bool is_whole_job) {
+  const Pod& pod = pods_[id];
+  context_.journal.Write(id, phase, is_whole_job);
+  ++(phase == PodPhase::kSucceeded ? succeeded_ : failed_);
+  last_finish_ = context_.loop.now();
+  Levels& levels = LevelsNow();
+  --(pod.bound == kNever ? levels.pods_pending : levels.pods_running);
+  levels.gpus_allocated -= kubelets_.GpusIn(pod.devices);
+  if (const NodeId node = pod.node; node != kNo<NodeId>) {
+    kubelets_.Release(node, pod.devices);
+    context_.cluster.Release(id);
+    discipline_->OnNodeFreed(node);
+  }
+  if (const NodeId node = pod.nominated; node != kNo<NodeId>) {
+    context_.cluster.Nominate(id, kNo<NodeId>);
+    discipline_->OnNodeFreed(node);
+  }
+  pods_.Remove(id);
+}
+
+void PodLifecycle::Report(Metrics& metrics) const {
+  metrics["pods_succeeded"] += static_cast<double>(succeeded_);
+  metrics["pods_failed"] += static_cast<double>(failed_);
+  metrics["preemptions"] = static_cast<double>(preemptions_);
+  metrics["last_bind_s"] = Seconds(last_bind_);
+  metrics["makespan_s"] = Seconds(last_finish_);
+}
+
+}  // namespace fakefleet

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "models/results/metrics.h"
+#include "sim/policy/policy.h"
+#include "sim/run/catalog.h"
+#include "sim/run/journal.h"
+#include "sim/run/kubelets.h"
+#include "sim/run/ledger.h"
+#include "sim/run/rate_limit.h"
+
+namespace fakefleet {
+
+// What the parts of a run share. All of it outlives them.
+struct RunContext {
+  Cluster& cluster;
+  const Catalog& catalog;
+  JobTable& jobs;
+  EventLoop& loop;
+  Journal& journal;
+  Ledger& ledger;
+};
+
+// Whoever creates pods hears what becomes of them.
+class PodOwner {
+ public:
+  virtual ~PodOwner() = default;
+  virtual void OnPodRunning(PodId pod) = 0;
+  // The pod has been deleted, and does no more work.
+  virtual void OnPodStopping(PodId pod) = 0;
+  // Its grace period is over. The owner must now End it.
+  virtual void OnPodStopped(PodId pod) = 0;
+};
+
+// The API server's and the kubelets' part in a pod's life: creation, binding, admission, deletion.
+class PodLifecycle : public ControlPlaneCalls {
+ public:
+  PodLifecycle(const RunContext& context, const SchedulerConfig& config, std::function<void()> on_step);
+  PodLifecycle(const PodLifecycle&) = delete;
+  PodLifecycle& operator=(const PodLifecycle&) = delete;
+
+  // Call it before anything else.
+  void Connect(PodOwner& owner, Discipline& discipline);
+
+  // A pod that is not yet submitted, so that its owner can note it first.
+  PodId Create(JobId job, PodSeriesId series, std::uint32_t replica);
+  // Hands it to the discipline, or starts it on the node that it names.
+  void Submit(PodId id, const PodHistory& history);
+  // Writes its row and frees all that it holds.
+  void End(PodId id, PodPhase phase, bool is_whole_job);
+
+  void Bind(PodId id) override;
+  void Preempt(PodId victim, PodId preemptor) override;
+  SimTime UpdateStatus() override { return api_.Take(context_.loop.now()); }
+
+  [[nodiscard]] std::uint64_t pods_bound() const { return bound_; }
+  [[nodiscard]] const Kubelets& kubelets() const { return kubelets_; }
+  void Report(Metrics& metrics) const;
+
+ private:
+  Levels& LevelsNow();
+  void Start(PodId id);
+  void Terminate(PodId id, SimTime deleted);
+
+  RunContext context_;
+  Pods& pods_;
+  PodOwner* owner_ = nullptr;
+  Discipline* discipline_ = nullptr;
+  std::function<void()> on_step_;
+  bool is_ideal_;
+  Kubelets kubelets_;
+  RateLimit api_;
+  TimerKind bind_goes_through_, grace_ends_;
+  std::uint32_t created_ = 0;
+  std::uint64_t bound_ = 0, succeeded_ = 0, failed_ = 0, preemptions_ = 0;
+  SimTime last_bind_{}, last_finish_{};
+};
+
+}  // namespace fakefleet
