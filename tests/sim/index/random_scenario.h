@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cstdint>
+
+#include "models/scenario/scenario.h"
+
+namespace fakefleet {
+
+// Many kinds of pod, with every kind of constraint, on anything from one node to several hundred.
+Scenario VariedScenario(std::uint64_t seed);
+
+// A few plain kinds of pod in long bursts on a large cluster: score trees are built, and dropped between bursts.
+Scenario BusyScenario(std::uint64_t seed);
+
+}  // namespace fakefleet
