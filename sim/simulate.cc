@@ -22,11 +22,12 @@ std::vector<NodeSnapshot> NodesOf(const Cluster& cluster) {
   return snapshots;
 }
 
-PodSnapshot PodOf(const Catalog& catalog, const PodRecord& pod) {
+PodSnapshot PodOf(const Catalog& catalog, const PodRecord& pod, Duration duration) {
   return {.namespace_name = catalog.NamespaceOf(pod.series),
           .name = catalog.PodName(pod.series, pod.copy, pod.replica),
           .pod = catalog[pod.series].pod,
-          .submitted = pod.submitted};
+          .submitted = pod.submitted,
+          .duration = duration};
 }
 
 }  // namespace
@@ -44,15 +45,20 @@ Snapshot Expand(const Scenario& scenario) {
   Snapshot snapshot{.nodes = NodesOf(engine.context().cluster), .warnings = engine.context().journal.warnings()};
   for (Arrivals arrivals(scenario, catalog); arrivals.next() != kNever;) {
     const JobArrival job = arrivals.Pop();
-    snapshot.pods.push_back(
-        PodOf(catalog, {.series = catalog[job.series].first_role, .copy = job.copy, .submitted = job.time}));
+    snapshot.pods.push_back(PodOf(
+        catalog, {.series = catalog[job.series].first_role, .copy = job.copy, .submitted = job.time}, job.duration));
+    if (const PodHistory& history = catalog[job.series].workload->history; history.finished) {
+      snapshot.pods.back().status = {.phase = *history.finished, .reason = history.reason, .message = history.message};
+    }
   }
   return snapshot;
 }
 
 Snapshot SnapshotAt(const Scenario& scenario, SimTime time) {
   NullRecorder nowhere;
-  Engine engine(scenario, {}, nowhere);
+  Scenario longer = scenario;
+  longer.until = time.since_start;  // So that jobs go on arriving up to then.
+  Engine engine(longer, {}, nowhere);
   const RunContext& context = engine.context();
   // By name, since a pod that was created again has taken the place of the earlier one.
   std::map<std::tuple<JobSeriesId, std::uint32_t, PodSeriesId, std::uint32_t>, PodRecord> pods;
@@ -61,8 +67,13 @@ Snapshot SnapshotAt(const Scenario& scenario, SimTime time) {
   });
   engine.Run(time.since_start);
   Snapshot snapshot{.nodes = NodesOf(context.cluster), .warnings = engine.Finish().warnings};
+  IdVector<JobSeriesId, std::vector<Duration>> durations(scenario.workloads.size());
+  for (Arrivals arrivals(longer, context.catalog); arrivals.next() <= time;) {
+    const JobArrival job = arrivals.Pop();
+    durations[job.series].push_back(job.duration);
+  }
   for (const auto& [name, pod] : pods) {
-    snapshot.pods.push_back(PodOf(context.catalog, pod));
+    snapshot.pods.push_back(PodOf(context.catalog, pod, durations[context.catalog[pod.series].job_series][pod.copy]));
     snapshot.pods.back().status = context.journal.StatusOf(pod);
   }
   return snapshot;

@@ -25,7 +25,7 @@ ExitStatus Render(const Arguments& arguments, const Console& console) {
   console.Warn(snapshot.warnings);
   if (output) {
     const ListFormat format = output == "json" ? ListFormat::kJson : ListFormat::kYaml;
-    console.Warn(WriteManifests(loaded.scenario, snapshot, format, *console.out));
+    WriteManifests(loaded.scenario, snapshot, format, *console.out);
   } else {
     console.Print(FormatSnapshot(snapshot, at.has_value()));
   }

@@ -26,7 +26,8 @@ struct PodSnapshot {
   std::string namespace_name, name;
   std::shared_ptr<const PodTemplate> pod;
   SimTime submitted{};
-  std::optional<PodStatus> status;  // Absent if nothing was simulated.
+  Duration duration = kForever;     // Its job's.
+  std::optional<PodStatus> status;  // Absent if nothing was simulated, unless a dump shows that it has ended.
 };
 
 // Nodes and pods one by one, as an API server would list them.

@@ -6,7 +6,6 @@
 #include <nlohmann/json.hpp>
 #include <unordered_map>
 #include <utility>
-#include <variant>
 
 #include "reports/render/priority_classes.h"
 
@@ -95,49 +94,14 @@ void AddStatus(const PodStatus& status, Json& pod) {
   if (!status.message.empty()) cause["message"] = status.message;
 }
 
-Json PodObject(Json object, const PodSnapshot& pod, const Workload& source) {
+Json PodObject(Json object, const PodSnapshot& pod) {
   Json& metadata = object["metadata"];
   metadata["name"] = pod.name;
   metadata["namespace"] = pod.namespace_name;
   if (pod.submitted != SimTime{}) metadata["annotations"][kSubmitAt] = ExactTime(pod.submitted.since_start);
-  if (const auto* fixed = std::get_if<FixedDuration>(&source.duration); fixed != nullptr && fixed->length != kForever) {
-    metadata["annotations"][kDuration] = ExactTime(fixed->length);
-  }
-  if (pod.status) {
-    AddStatus(*pod.status, object);
-  } else if (const PodHistory& history = source.history; history.finished) {
-    AddStatus({.phase = *history.finished, .reason = history.reason, .message = history.message}, object);
-  }
+  if (pod.duration != kForever) metadata["annotations"][kDuration] = ExactTime(pod.duration);
+  if (pod.status) AddStatus(*pod.status, object);
   return object;
-}
-
-// Finds the workload that a pod comes from, by its name.
-class Sources {
- public:
-  explicit Sources(const Scenario& scenario) {
-    for (const Workload& workload : scenario.workloads) {
-      (workload.copies ? copied_ : single_).try_emplace({workload.job->namespace_name, workload.name}, &workload);
-    }
-  }
-
-  [[nodiscard]] const Workload& Of(const PodSnapshot& pod) const {
-    const std::string_view name = pod.name;
-    if (const auto found = single_.find({pod.namespace_name, name}); found != single_.end()) return *found->second;
-    return *copied_.at({pod.namespace_name, name.substr(0, name.rfind('-'))});
-  }
-
- private:
-  std::map<std::pair<std::string_view, std::string_view>, const Workload*> single_, copied_;
-};
-
-std::vector<std::string> Losses(const Scenario& scenario) {
-  std::vector<std::string> warnings;
-  for (const Workload& workload : scenario.workloads) {
-    if (std::holds_alternative<FixedDuration>(workload.duration)) continue;
-    warnings.push_back(fmt::format(
-        "the random durations of workload {} are not rendered; loaded back, its pods never end", workload.name));
-  }
-  return warnings;
 }
 
 // Every namespace that has labels, or that a pod needs and a new cluster lacks.
@@ -152,8 +116,7 @@ std::map<std::string, Labels, std::less<>> Namespaces(const Scenario& scenario, 
 
 }  // namespace
 
-std::vector<std::string> WriteManifests(const Scenario& scenario, const Snapshot& snapshot, ListFormat format,
-                                        std::ostream& out) {
+void WriteManifests(const Scenario& scenario, const Snapshot& snapshot, ListFormat format, std::ostream& out) {
   PriorityClasses classes;
   std::unordered_map<const PodTemplate*, Json> prototypes;
   for (const PodSnapshot& pod : snapshot.pods) {
@@ -164,10 +127,8 @@ std::vector<std::string> WriteManifests(const Scenario& scenario, const Snapshot
   for (const auto& [name, labels] : Namespaces(scenario, snapshot)) list.Add(Object("Namespace", name, labels));
   for (const auto& [name, priority] : classes.needed()) list.Add(PriorityClassObject(name, priority));
   for (const NodeSnapshot& node : snapshot.nodes) list.Add(NodeObject(node));
-  const Sources sources(scenario);
-  for (const PodSnapshot& pod : snapshot.pods) list.Add(PodObject(prototypes.at(pod.pod.get()), pod, sources.Of(pod)));
+  for (const PodSnapshot& pod : snapshot.pods) list.Add(PodObject(prototypes.at(pod.pod.get()), pod));
   list.Finish();
-  return Losses(scenario);
 }
 
 }  // namespace fakefleet

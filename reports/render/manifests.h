@@ -1,8 +1,6 @@
 #pragma once
 
 #include <iosfwd>
-#include <string>
-#include <vector>
 
 #include "models/results/snapshot.h"
 #include "models/scenario/scenario.h"
@@ -12,8 +10,6 @@ namespace fakefleet {
 
 // Writes a snapshot of the scenario as a List that an API server accepts and that loads back: the Namespaces and
 // PriorityClasses that its pods need, the Nodes, then the Pods. The scenario must have been loaded with its manifests.
-// Returns warnings about what the List leaves out.
-std::vector<std::string> WriteManifests(const Scenario& scenario, const Snapshot& snapshot, ListFormat format,
-                                        std::ostream& out);
+void WriteManifests(const Scenario& scenario, const Snapshot& snapshot, ListFormat format, std::ostream& out);
 
 }  // namespace fakefleet

@@ -69,7 +69,7 @@ TEST_F(Outputs, RenderShowsThingsAsTheyStand) {
 TEST_F(Outputs, RenderedManifestsLoadBackWithTheSameResult) {
   Write("s.yaml", std::string(kCrowded) + R"(    duration: 10m
 ---
-{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: urgent}, value: 100}
+{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: urgent}, value: 100, preemptionPolicy: Never}
 ---
 apiVersion: v1
 kind: Pod

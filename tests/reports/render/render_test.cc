@@ -60,7 +60,11 @@ class RenderTest : public testing::Test {
     snapshot_.nodes = {{.name = "n0",
                         .node = {.taints = {{.key = "gpu"}}, .allocatable = {{"nvidia.com/gpu", {8}}}},
                         .requested = {{"nvidia.com/gpu", {2}}}}};
-    snapshot_.pods = {{.namespace_name = "ml", .name = "train-0", .pod = pod, .submitted = {Duration{60'000'001}}}};
+    snapshot_.pods = {{.namespace_name = "ml",
+                       .name = "train-0",
+                       .pod = pod,
+                       .submitted = {Duration{60'000'001}},
+                       .duration = std::chrono::seconds{100}}};
   }
 
   std::string Written(ListFormat format) {
