@@ -10,6 +10,8 @@
 namespace fakefleet {
 namespace {
 
+constexpr double kMostJobs = 1e8;
+
 struct Draw {
   RandomStream& random;
   Duration operator()(const FixedDuration& model) const { return model.length; }
@@ -59,6 +61,12 @@ Arrivals::Arrivals(const Scenario& scenario, const Catalog& catalog) : horizon_{
                         .durations = RandomStream(scenario.seed, "duration", workload.name),
                         .mean_gap_s = MeanGapSeconds(workload, Cards(catalog[JobSeriesId{index}].gpus),
                                                      Cards(catalog.cluster_gpus()))});
+    if (const double gap = streams_.back().mean_gap_s;
+        gap > 0 && !workload.count && Seconds(horizon_) / gap > kMostJobs) {
+      throw ScenarioError(
+          fmt::format("workloads.{}.arrival: more than {:.0f} jobs would arrive; lower the load or `until`",
+                      workload.name, kMostJobs));
+    }
     total_ = total_ && workload.count ? std::optional{*total_ + *workload.count} : std::nullopt;
     Plan(index, workload.start);
   }
