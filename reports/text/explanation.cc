@@ -45,8 +45,10 @@ std::string Suggestions(const PodExplanation& pod) {
         pod.phase == PodPhase::kPending && pod.attempt && pod.attempt->chosen.empty() && pod.attempt->nominated.empty();
     return stuck ? "\nNone of the small changes that were tried would start it.\n" : "";
   }
-  std::string text = pod.suggestions.size() == 1 ? "\nWhat would start it (tried, and it works)\n"
-                                                 : "\nWhat would start it (each was tried alone, and works)\n";
+  const bool is_past = pod.phase != PodPhase::kPending;
+  std::string text =
+      fmt::format("\nWhat would {} ({})\n", is_past ? "have started it then" : "start it",
+                  pod.suggestions.size() == 1 ? "tried, and it works" : "each was tried alone, and works");
   for (const Suggestion& suggestion : pod.suggestions) {
     const std::string outcome = suggestion.node.empty() ? "" : fmt::format("; it then goes to {}", suggestion.node);
     text += Paragraph("  - ", suggestion.change + outcome);

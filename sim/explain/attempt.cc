@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/explain/obstacles.h"
 #include "sim/kube/plain_scan.h"
 #include "sim/kube/unschedulable.h"
 
@@ -10,12 +11,14 @@ namespace fakefleet {
 Attempt DescribeAttempt(Engine& engine, PodId pod) {
   Cluster& cluster = engine.context().cluster;
   const ShapeJudge& judge = engine.judge().For(cluster.pods()[pod].shape);
+  const Obstacles obstacles(cluster, judge, *engine.context().catalog[cluster.pods()[pod].series].pod);
   Attempt attempt{.time = engine.context().loop.now()};
   for (const NodeId node : cluster.nodes().ids()) {
     std::vector<ResourceId> shortages;
     const Verdict verdict = judge.Filter(node, pod, &shortages);
     attempt.nodes.push_back({.node = cluster.nodes().Name(node),
                              .reasons = Reasons(verdict, shortages, cluster.resources()),
+                             .detail = obstacles.Detail(node, verdict, shortages),
                              .sampled = verdict != Verdict::kFeasible});
   }
   const PlainScan scan(judge, cluster, engine.sampling(), pod);

@@ -1,45 +1,51 @@
 #include "sim/explain.h"
 
-#include <fmt/format.h>
+#include <exception>
 
 #include "sim/explain/attempt.h"
+#include "sim/explain/suggest.h"
+#include "sim/explain/unknown_pod.h"
 
 namespace fakefleet {
 namespace {
 
-class Watcher : public AttemptObserver {
+// The whole run: it learns how the pod ends, and how often it is tried.
+class FullRun : public AttemptObserver {
  public:
-  Watcher(const Scenario& scenario, std::string_view pod, WhichAttempt which, const RunOptions& options)
-      : which_(which), explanation_{.pod = std::string(pod)}, engine_(scenario, options, nowhere_, this) {
+  FullRun(const Scenario& scenario, const RunOptions& options, PodExplanation& explanation)
+      : explanation_(explanation), engine_(scenario, options, nowhere_, this) {
     engine_.context().journal.Listen([this](const PodRecord& record) { OnRecord(record); });
     engine_.Run(scenario.until);
-    DescribeIfStillWaiting();
-    explanation_.warnings = engine_.Finish().warnings;
   }
 
-  PodExplanation Take() {
-    if (!exists_) throw ScenarioError(fmt::format("--pod: there is no pod {}", explanation_.pod));
-    return std::move(explanation_);
-  }
+  [[nodiscard]] std::size_t attempts() const { return attempts_; }
 
-  void BeforeAttempt(PodId pod) override {
-    is_watching_ = WantsAttempt() && engine_.context().journal.NameOf(pod) == explanation_.pod;
-    if (is_watching_) explanation_.attempt = DescribeAttempt(engine_, pod);
-  }
-
-  void AfterAttempt(PodId /*pod*/, std::optional<NodeId> chosen, const std::optional<Preemption>& preemption) override {
-    if (is_watching_) AddOutcome(*explanation_.attempt, engine_.context(), chosen, preemption);
-  }
-
- private:
-  [[nodiscard]] bool WantsAttempt() const { return which_ == WhichAttempt::kLast || !explanation_.attempt; }
-
-  void DescribeIfStillWaiting() {
+  // If the pod is left without a node, explains it as things stand.
+  void ExamineAtEnd() {
     const Pods& pods = engine_.context().cluster.pods();
     for (const PodId pod : pods.ids()) {
-      if (pods[pod].state == PodState::kWaiting && pods[pod].nominated == kNo<NodeId>) BeforeAttempt(pod);
+      const bool waits = pods[pod].state == PodState::kWaiting && pods[pod].nominated == kNo<NodeId>;
+      if (!(waits || pods[pod].state == PodState::kHeld) || !IsOurs(pod)) continue;
+      if (waits) explanation_.attempt = DescribeAttempt(engine_, pod);
+      if (!explanation_.attempt || !explanation_.attempt->message.empty()) {
+        explanation_.suggestions = Suggest(StuckPod(engine_, pod));
+      }
+      return;
     }
   }
+
+  // Returns whether the run had such a pod.
+  bool Finish() {
+    explanation_.warnings = engine_.Finish().warnings;
+    return exists_;
+  }
+
+  void BeforeAttempt(PodId pod) override { attempts_ += IsOurs(pod) ? 1U : 0U; }
+  void AfterAttempt(PodId /*pod*/, std::optional<NodeId> /*chosen*/,
+                    const std::optional<Preemption>& /*preemption*/) override {}
+
+ private:
+  [[nodiscard]] bool IsOurs(PodId pod) const { return engine_.context().journal.NameOf(pod) == explanation_.pod; }
 
   void OnRecord(const PodRecord& record) {
     const Journal& journal = engine_.context().journal;
@@ -55,9 +61,51 @@ class Watcher : public AttemptObserver {
     explanation_.finished = record.finished;
   }
 
-  WhichAttempt which_;
-  PodExplanation explanation_;
-  bool exists_ = false, is_watching_ = false;
+  PodExplanation& explanation_;
+  std::size_t attempts_ = 0;
+  bool exists_ = false;
+  NullRecorder nowhere_;
+  Engine engine_;
+};
+
+// The same run again, abandoned at one attempt, where changes can then be tried without disturbing anything.
+class Replay : public AttemptObserver {
+ public:
+  Replay(const Scenario& scenario, const RunOptions& options, PodExplanation& explanation)
+      : scenario_(scenario), explanation_(explanation), engine_(scenario, options, nowhere_, this) {}
+
+  // Attempts count from 1.
+  void Examine(std::size_t attempt) {
+    attempts_left_ = attempt;
+    try {
+      engine_.Run(scenario_.until);
+    } catch (const Reached& reached) {
+      if (reached.is_stuck) explanation_.suggestions = Suggest(StuckPod(engine_, reached.pod));
+    }
+  }
+
+  void BeforeAttempt(PodId pod) override {
+    if (engine_.context().journal.NameOf(pod) == explanation_.pod && --attempts_left_ == 0) {
+      explanation_.attempt = DescribeAttempt(engine_, pod);
+    }
+  }
+
+  void AfterAttempt(PodId pod, std::optional<NodeId> chosen, const std::optional<Preemption>& preemption) override {
+    if (!explanation_.attempt) return;
+    AddOutcome(*explanation_.attempt, engine_.context(), chosen, preemption);
+    throw Reached(pod, !chosen && !preemption);
+  }
+
+ private:
+  struct Reached : std::exception {
+    Reached(PodId tried, bool stuck) : pod(tried), is_stuck(stuck) {}
+    PodId pod;
+    bool is_stuck;
+  };
+
+  const Scenario& scenario_;
+  PodExplanation& explanation_;
+  std::size_t attempts_left_ = 0;
   NullRecorder nowhere_;
   Engine engine_;
 };
@@ -66,7 +114,18 @@ class Watcher : public AttemptObserver {
 
 PodExplanation ExplainPod(const Scenario& scenario, std::string_view pod, WhichAttempt which,
                           const RunOptions& options) {
-  return Watcher(scenario, pod, which, options).Take();
+  PodExplanation explanation{.pod = std::string(pod)};
+  std::size_t attempts = 0;
+  {
+    FullRun run(scenario, options, explanation);
+    attempts = run.attempts();
+    if (which == WhichAttempt::kLast || attempts == 0) run.ExamineAtEnd();
+    if (!run.Finish()) throw ScenarioError("--pod: " + DescribeUnknownPod(scenario, pod));
+  }
+  if (!explanation.attempt && attempts > 0) {
+    Replay(scenario, options, explanation).Examine(which == WhichAttempt::kFirst ? 1 : attempts);
+  }
+  return explanation;
 }
 
 }  // namespace fakefleet

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "sim/explain/stuck_pod.h"
+
+namespace fakefleet {
+
+// One change to a pod's spec. Edits must work in any subset, since those that are not needed are taken out again.
+struct Edit {
+  std::string kind, words;  // As in Suggestion.
+  std::function<void(PodTemplate&)> apply;
+  std::string subject;         // Edits of one kind and subject differ only in degree. Empty: the words are the subject.
+  double loss = 0;             // That degree: the part of a request that is given up.
+  bool is_about_node = false;  // It stands in for a change to the plan's node, so it says nothing about other nodes.
+};
+
+// What it would take to get the pod onto one node. It is a guess until it has been tried.
+struct Plan {
+  NodeId node{};
+  PodTemplate edited;
+  std::vector<Edit> edits;
+
+  void Add(Edit edit) {
+    edit.apply(edited);
+    edits.push_back(std::move(edit));
+  }
+};
+
+// A family of edits adds to a plan those that remove its sort of obstacle from the plan's node.
+using EditFamily = void (*)(const StuckPod&, Plan&);
+
+void ReleaseHolds(const StuckPod& pod, Plan& plan);
+void PassTaints(const StuckPod& pod, Plan& plan);
+void DropNodeRules(const StuckPod& pod, Plan& plan);
+void DropNeighbourRules(const StuckPod& pod, Plan& plan);
+void SwapResources(const StuckPod& pod, Plan& plan);
+void ShrinkRequests(const StuckPod& pod, Plan& plan);
+
+}  // namespace fakefleet

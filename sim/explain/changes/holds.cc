@@ -1,0 +1,20 @@
+#include <fmt/format.h>
+
+#include "sim/explain/changes/edit.h"
+
+namespace fakefleet {
+
+void ReleaseHolds(const StuckPod& pod, Plan& plan) {
+  if (!pod.is_held()) return;
+  if (const auto& gates = pod.spec().scheduling_gates; !gates.empty()) {
+    plan.Add({"remove-gates",
+              fmt::format("remove the scheduling gate{} {}", gates.size() == 1 ? "" : "s", fmt::join(gates, ", ")),
+              [](PodTemplate& spec) { spec.scheduling_gates.clear(); }});
+  }
+  if (!pod.spec().node_name.empty()) {
+    plan.Add({"drop-node-name", fmt::format("drop nodeName: {}, which is no node of the cluster", pod.spec().node_name),
+              [](PodTemplate& spec) { spec.node_name.clear(); }});
+  }
+}
+
+}  // namespace fakefleet

@@ -1,0 +1,166 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <span>
+
+#include "sim/cluster/trial.h"
+#include "sim/explain/suggest.h"
+
+namespace fakefleet {
+namespace {
+
+constexpr std::size_t kMostMoves = 16;
+constexpr int kDestinationsPerPod = 4;
+// The search is exponential at worst. Steps are counted rather than timed, so that the answer is always the same.
+constexpr std::int64_t kMostSteps = 30'000'000;
+constexpr std::int64_t kStepsPerEviction = 20;
+
+// Looks for one pod to move off some node, then for two, and so on.
+class MoveSearch {
+ public:
+  explicit MoveSearch(const StuckPod& pod)
+      : pod_(pod), cluster_(pod.cluster()), shape_(cluster_.pods()[pod.id()].shape), probe_(cluster_) {}
+
+  std::vector<Suggestion> Run() {
+    if (!EnoughIsFreeInAll()) return {};
+    std::vector<std::pair<NodeId, std::vector<PodId>>> hopeful;
+    for (const NodeId node : cluster_.nodes().ids()) {
+      if (EvictionCouldHelp(Filter(shape_, node))) hopeful.emplace_back(node, Movable(node));
+    }
+    for (std::size_t count = 1; count <= kMostMoves; ++count) {
+      for (const auto& [node, movable] : hopeful) {
+        node_ = node;
+        if (Evict(movable, count)) return {Word()};
+      }
+    }
+    return {};
+  }
+
+ private:
+  struct Move {
+    PodId pod;
+    NodeId to = kNo<NodeId>;
+  };
+
+  [[nodiscard]] const std::vector<ResourceAmount>& needs() const { return cluster_.shapes()[shape_].required; }
+  [[nodiscard]] Verdict Filter(ShapeId shape, NodeId node) const {
+    return pod_.engine().judge().For(shape).Filter(node, pod_.id());
+  }
+
+  [[nodiscard]] bool EnoughIsFreeInAll() const {
+    return std::ranges::all_of(needs(), [&](const ResourceAmount& need) {
+      Amount free;
+      for (const NodeId node : cluster_.nodes().ids()) {
+        free = std::min(free + std::max(cluster_.Free(node, need.resource), Amount{}), need.amount);
+      }
+      return free == need.amount;
+    });
+  }
+
+  [[nodiscard]] std::vector<PodId> Movable(NodeId node) const {
+    const Catalog& catalog = pod_.engine().context().catalog;
+    const bool minds_neighbours = pod_.engine().judge().For(shape_).filters_by_neighbours();
+    std::vector<PodId> pods = cluster_.PodsOn(node);
+    std::erase_if(pods, [&](PodId other) {
+      const Pod& pod = cluster_.pods()[other];
+      const bool frees_some = std::ranges::any_of(needs(), [&](const ResourceAmount& need) {
+        return need.amount > cluster_.Free(node, need.resource) &&
+               cluster_.ShapeOf(other).Booked(need.resource) > Amount{};
+      });
+      return !(frees_some || minds_neighbours) || pod.state == PodState::kTerminating ||
+             catalog[catalog[pod.series].job_series].workload->job->kind == "DaemonSet";
+    });
+    return pods;
+  }
+
+  [[nodiscard]] bool CouldFreeEnough(std::span<const PodId> pods, std::size_t count) const {
+    return pods.size() >= count && std::ranges::all_of(needs(), [&](const ResourceAmount& need) {
+             const Amount missing = need.amount - cluster_.Free(node_, need.resource);
+             if (missing <= Amount{}) return true;
+             Amount largest;
+             for (const PodId pod : pods) largest = std::max(largest, cluster_.ShapeOf(pod).Booked(need.resource));
+             return largest * static_cast<std::int64_t>(count) >= missing;
+           });
+  }
+
+  // Spares the search the pods that are too large for every node.
+  bool HasRoomSomewhere(PodId pod) {
+    const auto [entry, is_new] = has_room_.try_emplace(cluster_.pods()[pod].shape, false);
+    for (std::size_t i = 0; is_new && !entry->second && i < cluster_.nodes().size(); ++i, --steps_left_) {
+      entry->second = cluster_.HasRoom(cluster_.ShapeOf(pod), IdAt<NodeId>(i));
+    }
+    return entry->second;
+  }
+
+  // A pod that names its node has a shape without its node rules.
+  ShapeId UnboundShape(PodId pod) {
+    const auto [entry, is_new] = unbound_.try_emplace(cluster_.pods()[pod].series);
+    if (is_new) entry->second = pod_.ShapeFor(pod, pod_.SpecOf(pod));
+    return entry->second;
+  }
+
+  bool Evict(std::span<const PodId> pods, std::size_t count) {
+    if (count == 0) return Filter(shape_, node_) == Verdict::kFeasible && Rehouse(0);
+    for (; steps_left_ > 0 && CouldFreeEnough(pods, count); pods = pods.subspan(1)) {
+      steps_left_ -= kStepsPerEviction;
+      if (!HasRoomSomewhere(pods.front())) continue;
+      probe_.Evict(pods.front());
+      moves_.push_back({pods.front()});
+      if (Evict(pods.subspan(1), count - 1)) return true;
+      moves_.pop_back();
+      probe_.UndoLast();
+    }
+    return false;
+  }
+
+  bool Rehouse(std::size_t index) {
+    if (index == moves_.size()) return Filter(shape_, node_) == Verdict::kFeasible;
+    Move& move = moves_[index];
+    const ShapeId shape = UnboundShape(move.pod);
+    const auto& pinned = pod_.engine().judge().For(shape).facts().pinned();
+    if (pinned && pinned->size() <= 1) return false;
+    int tries = 0;
+    for (const NodeId to : cluster_.nodes().ids()) {
+      if (--steps_left_ <= 0 || tries == kDestinationsPerPod) break;
+      if (to == node_ || !cluster_.HasRoom(cluster_.shapes()[shape], to) || Filter(shape, to) != Verdict::kFeasible)
+        continue;
+      ++tries;
+      steps_left_ -= kStepsPerEviction;
+      move.to = to;
+      probe_.Place(move.pod, to);
+      if (Rehouse(index + 1)) return true;
+      probe_.UndoLast();
+    }
+    return false;
+  }
+
+  [[nodiscard]] Suggestion Word() const {
+    std::vector<std::string> words;
+    words.reserve(moves_.size());
+    for (const auto [pod, to] : moves_) {
+      words.push_back(fmt::format("{} to {}", pod_.engine().context().journal.NameOf(pod), cluster_.nodes().Name(to)));
+    }
+    const std::string node = cluster_.nodes().Name(node_);
+    return {.kind = "move-pods",
+            .change = fmt::format("move {} pod{} off {}: {}", words.size(), words.size() == 1 ? "" : "s", node,
+                                  fmt::join(words, ", ")),
+            .node = node};
+  }
+
+  const StuckPod& pod_;
+  Cluster& cluster_;
+  ShapeId shape_;
+  Probe probe_;
+  NodeId node_{};
+  std::vector<Move> moves_;
+  std::map<ShapeId, bool> has_room_;
+  std::map<PodSeriesId, ShapeId> unbound_;
+  std::int64_t steps_left_ = kMostSteps;
+};
+
+}  // namespace
+
+std::vector<Suggestion> SuggestMoves(const StuckPod& pod) { return MoveSearch(pod).Run(); }
+
+}  // namespace fakefleet

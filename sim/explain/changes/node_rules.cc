@@ -1,0 +1,33 @@
+#include <fmt/format.h>
+
+#include "sim/explain/changes/edit.h"
+
+namespace fakefleet {
+namespace {
+
+void DropRequirement(std::vector<NodeSelectorTerm>& terms, std::size_t index, const Requirement& requirement) {
+  if (index >= terms.size()) return;
+  std::erase(terms[index].expressions, requirement);
+  std::erase(terms[index].fields, requirement);
+  // An empty term would match no node, where the point is to match them all.
+  if (terms[index].expressions.empty() && terms[index].fields.empty()) terms.clear();
+}
+
+}  // namespace
+
+void DropNodeRules(const StuckPod& pod, Plan& plan) {
+  for (const auto& entry : pod.obstacles().SelectorEntries(plan.node)) {
+    plan.Add({"drop-selector", fmt::format("drop {}={} from the nodeSelector", entry.first, entry.second),
+              [key = entry.first](PodTemplate& spec) { spec.node_selector.erase(key); }});
+  }
+  const NearMiss miss = NearestTerm(pod.spec().node_affinity.required, pod.cluster().nodes(), plan.node);
+  for (const auto* failed : {&miss.failed.expressions, &miss.failed.fields}) {
+    for (const Requirement& each : *failed) {
+      plan.Add(
+          {"drop-node-affinity", fmt::format("drop {} from the node affinity", Spell(each)),
+           [each, term = miss.term](PodTemplate& spec) { DropRequirement(spec.node_affinity.required, term, each); }});
+    }
+  }
+}
+
+}  // namespace fakefleet

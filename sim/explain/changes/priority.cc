@@ -1,0 +1,58 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "sim/explain/suggest.h"
+#include "sim/kube/preemption.h"
+
+namespace fakefleet {
+namespace {
+
+constexpr std::int32_t kHighestUserPriority = 1'000'000'000;
+
+// Rising: the pod's own, and each that just outranks some more pods.
+std::vector<std::int32_t> PrioritiesWorthTrying(const StuckPod& pod) {
+  const Cluster& cluster = pod.cluster();
+  std::set<std::int32_t> priorities{pod.spec().priority};
+  for (const ShapeId shape : IdsBelow<ShapeId>(cluster.shapes().size())) {
+    const std::int32_t other = cluster.shapes()[shape].priority;
+    if (cluster.BookedPods(shape) > 0 && other >= pod.spec().priority && other < kHighestUserPriority) {
+      priorities.insert(other + 1);
+    }
+  }
+  return {priorities.begin(), priorities.end()};
+}
+
+std::optional<Preemption> PreemptAt(const StuckPod& pod, std::int32_t priority) {
+  PodTemplate spec = pod.spec();
+  spec.priority = priority;
+  spec.may_preempt = true;
+  const ShapeJudge& judge = pod.engine().judge().For(pod.ShapeFor(pod.id(), std::move(spec)));
+  return FindPreemption(judge, pod.cluster(), pod.engine().sampling(), pod.id(), 0);
+}
+
+}  // namespace
+
+std::vector<Suggestion> SuggestPriority(const StuckPod& pod) {
+  const std::vector<std::int32_t> priorities = PrioritiesWorthTrying(pod);
+  const auto lowest =
+      std::ranges::partition_point(priorities, [&](std::int32_t each) { return !PreemptAt(pod, each); });
+  const std::optional<Preemption> preemption = lowest == priorities.end() ? std::nullopt : PreemptAt(pod, *lowest);
+  if (!preemption) return {};
+
+  std::vector<std::string> steps;
+  if (*lowest != pod.spec().priority) {
+    steps.push_back(fmt::format("raise its priority from {} to {} or more", pod.spec().priority, *lowest));
+  }
+  if (!pod.spec().may_preempt) steps.emplace_back("drop preemptionPolicy: Never");
+  if (steps.empty()) return {};
+  const std::size_t others = preemption->victims.size() - 1;
+  return {{.kind = "priority",
+           .change = fmt::format("{}, which evicts {}{}", fmt::join(steps, ", and "),
+                                 pod.engine().context().journal.NameOf(preemption->victims.front()),
+                                 others == 0 ? "" : fmt::format(" and {} more", others)),
+           .node = pod.cluster().nodes().Name(preemption->node)}};
+}
+
+}  // namespace fakefleet
