@@ -19,7 +19,10 @@ class RandomStream {
     return bits ^ (bits >> 31);
   }
   // Uniform in [0, bound). Requires bound > 0.
-  std::uint64_t Below(std::uint64_t bound) { return Next() % bound; }
+  std::uint64_t Below(std::uint64_t bound) {
+    __extension__ using Wide = unsigned __int128;
+    return static_cast<std::uint64_t>(Wide{Next()} * bound >> 64);
+  }
   // Uniform in the open interval (0, 1).
   double Uniform() { return (static_cast<double>(Next() >> 12) + 0.5) * 0x1p-52; }
   double Exponential(double mean);

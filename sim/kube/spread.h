@@ -55,7 +55,7 @@ class SpreadRulesMaker {
     auto operator<=>(const Counted&) const = default;
   };
 
-  const DomainCount& CountOf(const Counted& counted, NodeFactsTable& facts);
+  const DomainCount& CountOf(const Counted& wanted, NodeFactsTable& facts);
 
   DomainCounts& counts_;
   std::map<Counted, const DomainCount*> known_;

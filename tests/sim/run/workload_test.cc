@@ -80,6 +80,7 @@ TEST(Expectations, SayWhatWasMissed) {
       RunOf(Stream("count: 5", R"(expect: [{metric: pods_running, equals: 4}, {metric: pods_pending, max: 0},
       {pod: default/w-4, phase: Pending, message: Insufficient}, {pod: default/w-4, phase: Running}, {pod: default/x, phase: Running}])"));
   std::vector<bool> met;
+  met.reserve(run.result.expectations.size());
   for (const ExpectationResult& each : run.result.expectations) met.push_back(each.met);
   EXPECT_THAT(met, testing::ElementsAre(true, false, true, false, false));
   EXPECT_EQ(run.result.expectations[3].description, "pod default/w-4 should be Running, but it is Pending");
