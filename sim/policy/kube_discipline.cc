@@ -1,6 +1,8 @@
 #include "sim/policy/kube_discipline.h"
 
 #include <algorithm>
+#include <map>
+#include <utility>
 
 #include "models/core/check.h"
 #include "models/core/random.h"
@@ -49,6 +51,11 @@ class KubeDiscipline : public Discipline {
     if (!node && !is_hopeless && !awaits_victims && MayPreempt(cluster_.ShapeOf(pod), cluster_)) {
       preemption = FindPreemption(context_.judge.For(turn.shape), cluster_, context_.sampling, pod, random_.Next());
     }
+    const bool gives_up = preemption && IsGoingInCircles(pod);
+    if (gives_up) {
+      preemption.reset();
+      WithdrawNomination(pod);
+    }
     if (context_.observer != nullptr) context_.observer->AfterAttempt(pod, node, preemption);
 
     if (node) {
@@ -57,13 +64,21 @@ class KubeDiscipline : public Discipline {
       return;
     }
     if (preemption) Preempt(pod, *preemption);
-    if (preemption || awaits_victims) {
+    if (preemption || awaits_victims || gives_up) {
       queue_.ParkAlone(turn, now());
     } else {
       WithdrawNomination(pod);
       queue_.Park(turn, now(), context_.judge.For(turn.shape).waits_for_pods());
     }
     if (turn.failures == 0 || nominated != cluster_.pods()[pod].nominated) WaitForStatusUpdate();
+  }
+
+  // Counts a preemption. Victims that leave and come back in no time can retake the node for ever and stop the clock,
+  // so a pod that keeps preempting at one instant must wait for a later one.
+  bool IsGoingInCircles(PodId pod) {
+    constexpr int kMostPreemptionsAtOnce = 8;
+    if (std::exchange(counted_at_, now()) != now()) preemptions_.clear();
+    return ++preemptions_[pod] > kMostPreemptionsAtOnce;
   }
 
   void Bind(PodId pod, NodeId node) {
@@ -144,6 +159,8 @@ class KubeDiscipline : public Discipline {
   TimerKind wake_up_;
   SimTime busy_until_{};
   std::vector<NodeId> freed_;
+  SimTime counted_at_{};
+  std::map<PodId, int> preemptions_;  // By each pod, at `counted_at_`.
 };
 
 }  // namespace

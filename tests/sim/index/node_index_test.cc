@@ -45,6 +45,11 @@ void ExpectAgreement(Scenario (*generate)(std::uint64_t), std::uint64_t seeds) {
 TEST(NodeIndex, AgreesWithThePlainScanOnVariedPods) { ExpectAgreement(VariedScenario, 60); }
 TEST(NodeIndex, AgreesWithThePlainScanOnBusyShapes) { ExpectAgreement(BusyScenario, 6); }
 
+// In these, victims come back at once and retake the node: under the ideal control plane, and under the real one.
+TEST(NodeIndex, EndlessPreemptionDoesNotStopTheClock) {
+  for (const std::uint64_t seed : {293U, 305U}) ExpectAgreement(VariedScenario(seed));
+}
+
 // Each pod is gone before the next comes, so all the nodes it may use tie every time.
 TEST(NodeIndex, BreaksTiesUniformlyOnEveryPath) {
   struct Case {
