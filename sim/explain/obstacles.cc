@@ -41,6 +41,7 @@ std::string Spell(const HostPort& port) { return fmt::format("{}/{}", port.port,
 std::string Spell(const PodAffinityTerm& term) {
   std::vector<std::string> tests;
   const LabelSelector selector = term.selector.value_or(LabelSelector{});
+  tests.reserve(selector.requirements.size());
   for (const Requirement& each : selector.requirements) tests.push_back(Spell(each));
   return fmt::format("pods{}{} per {}", tests.empty() ? "" : " with ", fmt::join(tests, ", "), term.topology_key);
 }

@@ -75,6 +75,7 @@ std::vector<Plan> Prove(const StuckPod& pod, std::vector<Plan> plans) {
 
 Suggestion Word(const StuckPod& pod, const Plan& plan) {
   std::vector<std::string_view> words;
+  words.reserve(plan.edits.size());
   for (const Edit& edit : plan.edits) words.emplace_back(edit.words);
   const NodeId node = std::ranges::any_of(plan.edits, &Edit::is_about_node) ? plan.node : pod.BestNode(plan.edited);
   return {.kind = words.size() == 1 ? plan.edits.front().kind : "combination",
