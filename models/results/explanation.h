@@ -28,7 +28,7 @@ struct NodeVerdict {
 // One try at scheduling a pod.
 struct Attempt {
   SimTime time{};
-  std::vector<NodeVerdict> nodes;    // All of them, in input order.
+  std::vector<NodeVerdict> nodes;    // All of them: pools, then Node objects.
   std::string chosen;                // Empty if no node is feasible.
   std::string message;               // Empty if one is.
   std::string nominated;             // Empty unless preemption found a node.
