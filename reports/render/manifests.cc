@@ -109,7 +109,7 @@ std::map<std::string, Labels, std::less<>> Namespaces(const Scenario& scenario, 
   auto namespaces = scenario.namespace_labels;
   for (const PodSnapshot& pod : snapshot.pods) {
     if (pod.namespace_name != "default" && pod.namespace_name != "kube-system")
-      namespaces.try_emplace(pod.namespace_name);
+      namespaces.try_emplace(pod.namespace_name, Labels{{std::string(kNamespaceNameLabel), pod.namespace_name}});
   }
   return namespaces;
 }

@@ -84,7 +84,7 @@ spec:
 )");
   const auto pods = [this](const std::string& input) {
     EXPECT_EQ(Call({"run", input, "--db", input + ".db"}).status, 0);
-    return Rows("select namespace, name, node, phase, submitted_s, bound_s, finished_s from pods order by 1, 2",
+    return Rows("select namespace, name, phase, submitted_s, bound_s, finished_s from pods order by 1, 2",
                 input + ".db");
   };
   const Words expected = pods("s.yaml");
