@@ -16,7 +16,9 @@ struct Device {
   std::string resource;
   std::string name;  // Unique for its resource within a node.
   std::string card;  // The physical one; empty if there is none.
-  GpuShare share;    // How much of a GPU it stands for.
+  GpuShare share;    // How much of a GPU it stands for: a MIG instance its compute slices, a replica its part.
+  bool healthy = true;
+  std::int32_t numa_node = -1;  // -1: the kubelet gets no hint.
 };
 
 // A set of one node's devices. Most nodes have at most 64, and then it takes no memory beyond itself.

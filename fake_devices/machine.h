@@ -1,38 +1,61 @@
 #pragma once
 
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
 #include <vector>
 
 #include "fake_devices/device.h"
-#include "models/kube/node.h"
-#include "models/kube/pod.h"
+#include "fake_devices/kubelet/admission.h"
+#include "fake_devices/nvidia/state.h"
+#include "fake_devices/plugin.h"
 #include "models/scenario/node_group.h"
 
 namespace fakefleet {
 
-// The part of a pod that the kubelet's choice of devices depends on. Equal requests get equal answers.
-struct DeviceRequest {
-  Resources amounts;
-  auto operator<=>(const DeviceRequest&) const = default;
+// What has happened to a node since the start. Nodes of one group in equal states share a Machine.
+struct MachineState {
+  NvidiaState nvidia;
+  std::map<std::string, std::optional<std::string>> labels;  // Set or removed by events.
+  auto operator<=>(const MachineState&) const = default;
 };
 
-DeviceRequest DeviceRequestOf(const PodTemplate& pod);
-
-// A node's hardware and what it offers to the scheduler. It is immutable, so a pool shares one.
+// A node's hardware and software in one state, and what it then offers to the scheduler. It is immutable.
 class Machine {
  public:
+  // As at the start. The group must outlive it.
   explicit Machine(const NodeGroup& group);
+  // The same node in another state.
+  Machine(const Machine& before, MachineState state);
 
+  [[nodiscard]] const NodeGroup& group() const { return group_; }
+  // The pool's, or what a Node object's labels tell of it.
+  [[nodiscard]] const Hardware& hardware() const { return *hardware_; }
+  [[nodiscard]] const MachineState& state() const { return state_; }
   [[nodiscard]] const NodeTemplate& node() const { return node_; }
   [[nodiscard]] const IdVector<DeviceId, Device>& devices() const { return devices_; }
   [[nodiscard]] GpuShare gpus() const { return gpus_; }
+  [[nodiscard]] const std::vector<std::string>& complaints() const { return complaints_; }
+  // The cards, in the order in which they are tried, on which a scheduler extender fits each container's amounts of
+  // gpu.intel.com/*. Empty unless the node runs Intel's resource manager.
+  [[nodiscard]] const std::vector<std::string>& managed_cards() const { return managed_cards_; }
 
-  // The devices that the pod gets, in id order. One that overfills the node gets those that are left.
-  [[nodiscard]] std::vector<DeviceId> Admit(const DeviceRequest& request, const DeviceBits& in_use) const;
+  // What the kubelet and the container runtime make of a pod that is bound here. `cards` is empty, or else names the
+  // managed card of each GPU that the pod's app containers ask for, in their order.
+  [[nodiscard]] Admission Admit(const DeviceRequest& request, const DeviceBits& in_use,
+                                std::span<const std::uint16_t> cards) const;
 
  private:
+  const NodeGroup& group_;
+  std::shared_ptr<const Hardware> hardware_;
+  MachineState state_;
   NodeTemplate node_;
   IdVector<DeviceId, Device> devices_;
   GpuShare gpus_;
+  std::vector<std::string> complaints_, managed_cards_;
 };
 
 }  // namespace fakefleet

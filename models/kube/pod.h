@@ -59,6 +59,9 @@ struct PodTemplate {
   Duration grace_period = std::chrono::seconds{30};
   RestartPolicy restart_policy = RestartPolicy::kAlways;
 
+  std::string runtime_handler;  // Of its RuntimeClass; empty for the node's default.
+  std::string cuda;             // The toolkit version of its image, such as 12.4, if that is stated.
+
   // The pod as it was written, {"metadata": ..., "spec": ...} in JSON. Kept only when the input is to be rendered.
   std::string manifest;
 };

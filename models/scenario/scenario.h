@@ -10,6 +10,7 @@
 
 #include "models/core/time.h"
 #include "models/kube/scheduler_config.h"
+#include "models/scenario/event.h"
 #include "models/scenario/node_group.h"
 #include "models/scenario/workload.h"
 
@@ -59,6 +60,7 @@ struct Scenario {
   std::vector<Workload> workloads;
   // Of Namespace objects. Every namespace also has the label kNamespaceNameLabel, listed here or not.
   std::map<std::string, Labels, std::less<>> namespace_labels;
+  std::vector<NodeEvent> events;
   std::vector<Expectation> expectations;
 };
 
