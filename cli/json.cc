@@ -72,10 +72,13 @@ std::string ExplanationJson(const PodExplanation& explanation) {
   json["bound_s"] = TimeOrNull(explanation.bound);
   json["finished_s"] = TimeOrNull(explanation.finished);
   json["warnings"] = explanation.warnings;
+  json["causes"] = explanation.causes;
   json["suggestions"] = Json::array();
   for (const Suggestion& suggestion : explanation.suggestions) {
-    json["suggestions"].push_back(
-        Json{{"kind", suggestion.kind}, {"change", suggestion.change}, {"node", TextOrNull(suggestion.node)}});
+    json["suggestions"].push_back(Json{{"kind", suggestion.kind},
+                                       {"change", suggestion.change},
+                                       {"node", TextOrNull(suggestion.node)},
+                                       {"settings", suggestion.settings}});
   }
   return Dump(json) + '\n';
 }

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <string>
 #include <string_view>
 
 #include "models/results/explanation.h"
@@ -15,5 +17,8 @@ enum class WhichAttempt : std::uint8_t { kFirst, kLast };
 // Pending is made at the end of the run. If there is no such pod, throws a ScenarioError that names the nearest.
 PodExplanation ExplainPod(const Scenario& scenario, std::string_view pod, WhichAttempt which,
                           const RunOptions& options = {});
+
+// Runs the scenario and names a pod that got a node and does not work there, if there is one.
+std::optional<std::string> FindPodFailingOnItsNode(const Scenario& scenario, const RunOptions& options = {});
 
 }  // namespace fakefleet

@@ -29,6 +29,9 @@ Answer Investigate(const Scenario& scenario, const Arguments& arguments, const C
   NullRecorder nowhere;
   const RunResult result = Simulate(scenario, options, nowhere);
   if (result.pending.empty()) {
+    if (const auto failing = FindPodFailingOnItsNode(scenario, options)) {
+      return {.explanation = ExplainPod(scenario, *failing, which, options)};
+    }
     return {
         .explanation = {.warnings = result.warnings},
         .preface = "No pod is Pending at the end of the run. To see why a pod went where it did, add --pod NS/NAME.\n"};
@@ -67,7 +70,7 @@ Command ExplainCommand() {
   return {
       .name = "explain",
       .operands = "INPUT...",
-      .summary = "Say why a pod is Pending, or why it went where it did",
+      .summary = "Say why a pod is Pending or fails, or why it went where it did",
       .description =
           "Runs the input and shows what the scheduler made of one pod: its message, the verdict or scores for "
           "each node, and the smallest changes that would start the pod, each proved by trying it. Stores nothing.",
@@ -75,7 +78,7 @@ Command ExplainCommand() {
           {.name = "pod",
            .value = "NS/NAME",
            .help = "The pod; NAME alone means default/NAME. Without this flag, a pod that is Pending for the "
-                   "commonest reason."},
+                   "commonest reason, or else one that fails on its node."},
           {.name = "attempt",
            .value = "first|last",
            .help = "Which of the scheduler's attempts to show (default: last).",

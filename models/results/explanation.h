@@ -40,6 +40,7 @@ struct Suggestion {
   std::string kind;    // For scripts: smaller-request, toleration, drop-selector, move-pods, other-resource, ...
   std::string change;  // For people: "ask for 2 nvidia.com/gpu instead of 4".
   std::string node;    // Where the pod then goes.
+  std::vector<std::string> settings;  // The arguments of --set that make the change, if there are such.
 };
 
 struct PodExplanation {
@@ -49,7 +50,8 @@ struct PodExplanation {
   std::string node, reason, message;
   SimTime submitted{}, bound = kNever, finished = kNever;
 
-  std::optional<Attempt> attempt;  // Absent if the scheduler never tried: the pod names its node, or is gated.
+  std::optional<Attempt> attempt;   // Absent if the scheduler never tried: the pod names its node, or is gated.
+  std::vector<std::string> causes;  // What is wrong on the nodes: "pool a: the selector wants ...".
   std::vector<Suggestion> suggestions;
   std::vector<std::string> warnings;
 };

@@ -28,6 +28,10 @@ void AddResourceColumns(const std::vector<std::string>& resources, std::vector<C
     if (name == kCpu) heading = "CPU";
     if (name == kMemory) heading = "MEMORY";
     if (name == kNvidiaGpu) heading = "GPU";
+    if (name == "nvidia.com/gpu.shared") heading = "GPU.SHARED";
+    if (name.starts_with("nvidia.com/mig-")) heading = "MIG-" + name.substr(name.find('-') + 1);
+    if (name == "gpu.intel.com/i915") heading = "I915";
+    if (name == "gpu.intel.com/xe") heading = "XE";
     columns.push_back({.heading = std::move(heading), .align = Align::kRight});
   }
 }
@@ -58,6 +62,19 @@ std::string Taints(const NodeTemplate& node) {
   return taints.empty() ? std::string(kNone) : fmt::to_string(fmt::join(taints, ","));
 }
 
+// What mig-manager was last told to do, and its state unless that is success. Empty for a node at rest without MIG.
+std::string MigCell(const Labels& labels) {
+  const std::string_view config = FindLabel(labels, "nvidia.com/mig.config").value_or("");
+  const std::string_view state = FindLabel(labels, "nvidia.com/mig.config.state").value_or("success");
+  if (state != "success") return fmt::format("{} ({})", config, state);
+  return config == "all-disabled" ? "" : std::string(config);
+}
+
+std::string_view Product(const Labels& labels) {
+  return FindLabel(labels, "nvidia.com/gpu.product")
+      .value_or(FindLabel(labels, "gpu.intel.com/product").value_or(kNone));
+}
+
 std::string NodeTable(const std::vector<NodeSnapshot>& nodes, bool simulated) {
   if (nodes.empty()) return "No nodes.\n";
   std::set<std::string> offered;
@@ -67,13 +84,17 @@ std::string NodeTable(const std::vector<NodeSnapshot>& nodes, bool simulated) {
   const std::vector<std::string> resources = ShownResources(offered);
   std::vector<Column> columns{{.heading = "NODE"}, {.heading = "PODS", .align = Align::kRight}};
   AddResourceColumns(resources, columns);
+  const bool shows_mig =
+      std::ranges::any_of(nodes, [](const auto& node) { return !MigCell(node.node.labels).empty(); });
+  if (shows_mig) columns.push_back({.heading = "MIG-CONFIG"});
   columns.insert(columns.end(), {{.heading = "PRODUCT"}, {.heading = "TAINTS"}});
 
   Table table(std::move(columns));
   for (const NodeSnapshot& node : nodes) {
     std::vector<std::string> row{node.name, NodeCell(node, kPods, simulated)};
     for (const std::string& resource : resources) row.push_back(NodeCell(node, resource, simulated));
-    row.emplace_back(FindLabel(node.node.labels, "nvidia.com/gpu.product").value_or(kNone));
+    if (const std::string mig = MigCell(node.node.labels); shows_mig) row.push_back(mig.empty() ? "-" : mig);
+    row.emplace_back(Product(node.node.labels));
     row.push_back(Taints(node.node));
     table.Add(std::move(row));
   }
@@ -82,7 +103,8 @@ std::string NodeTable(const std::vector<NodeSnapshot>& nodes, bool simulated) {
 
 std::array<std::string, 2> StatusAndNode(const PodSnapshot& pod) {
   const PodStatus status = pod.status.value_or(PodStatus{});
-  const bool has_cause = !status.reason.empty() && status.phase == PodPhase::kFailed;
+  // As kubectl does, it shows CrashLoopBackOff or ContainerCreating in place of the phase.
+  const bool has_cause = !status.reason.empty() && (status.phase == PodPhase::kFailed || !status.node.empty());
   return {has_cause ? status.reason : std::string(Name(status.phase)),
           status.node.empty() ? std::string(kNone) : status.node};
 }

@@ -39,19 +39,33 @@ std::string Preemption(const Attempt& attempt) {
   return text + Paragraph("  ", fmt::to_string(fmt::join(attempt.victims, ", ")));
 }
 
+std::string Causes(const PodExplanation& pod) {
+  std::string text = pod.causes.empty() ? "" : "\nWhy\n";
+  for (const std::string& cause : pod.causes) text += Paragraph("  - ", cause);
+  return text;
+}
+
+// On a line of its own and never wrapped, so that it can be pasted.
+std::string Settings(const Suggestion& suggestion) {
+  std::string text;
+  for (const std::string& setting : suggestion.settings) text += " --set " + Harmless(ShellQuote(setting));
+  return text.empty() ? "" : fmt::format("     {}\n", text);
+}
+
 std::string Suggestions(const PodExplanation& pod) {
+  const bool found_no_node = pod.attempt && pod.attempt->chosen.empty() && pod.attempt->nominated.empty();
   if (pod.suggestions.empty()) {
-    const bool stuck =
-        pod.phase == PodPhase::kPending && pod.attempt && pod.attempt->chosen.empty() && pod.attempt->nominated.empty();
+    const bool stuck = pod.phase == PodPhase::kPending && found_no_node;
     return stuck ? "\nNone of the small changes that were tried would start it.\n" : "";
   }
-  const bool is_past = pod.phase != PodPhase::kPending;
+  const bool is_past = found_no_node && (pod.phase != PodPhase::kPending || !pod.node.empty());
+  const std::string_view remedy = pod.node.empty() ? "start it" : "make it run";
   std::string text =
-      fmt::format("\nWhat would {} ({})\n", is_past ? "have started it then" : "start it",
+      fmt::format("\nWhat would {} ({})\n", is_past ? "have started it then" : remedy,
                   pod.suggestions.size() == 1 ? "tried, and it works" : "each was tried alone, and works");
   for (const Suggestion& suggestion : pod.suggestions) {
     const std::string outcome = suggestion.node.empty() ? "" : fmt::format("; it then goes to {}", suggestion.node);
-    text += Paragraph("  - ", suggestion.change + outcome);
+    text += Paragraph("  - ", suggestion.change + outcome) + Settings(suggestion);
   }
   return text;
 }
@@ -68,7 +82,7 @@ std::string FormatExplanation(const PodExplanation& explanation, NodeListing lis
   } else {
     text += "\nIt names its node, so the scheduler had no say.\n";
   }
-  return text + Suggestions(explanation);
+  return text + Causes(explanation) + Suggestions(explanation);
 }
 
 }  // namespace fakefleet

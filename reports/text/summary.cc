@@ -152,6 +152,13 @@ std::string PendingSection(std::span<const PendingReason> reasons, std::string_v
                             ShellQuote(reasons.front().example));
 }
 
+std::string FailureHint(const RunResult& result, std::string_view explain_command) {
+  // With Pending pods, it is those that explain would pick.
+  if (!result.pending.empty()) return "";
+  if (ValueOrZero(result.metrics, "pods_failed") <= ValueOrZero(result.metrics, "preemptions")) return "";
+  return fmt::format("\n  To see why a pod failed on its node:\n    {}\n", Harmless(explain_command));
+}
+
 std::string ExpectationSection(std::span<const ExpectationResult> expectations) {
   if (expectations.empty()) return "";
   const auto met = std::ranges::count_if(expectations, &ExpectationResult::met);
@@ -171,9 +178,10 @@ std::string StorageLine(const RunContext& context) {
 }  // namespace
 
 std::string FormatSummary(const RunResult& result, const RunContext& context) {
-  return fmt::format("{}\n{}{}{}{}", Heading(result, context), Figures(result.metrics),
-                     PendingSection(result.pending, context.explain_command), ExpectationSection(result.expectations),
-                     StorageLine(context));
+  return fmt::format(
+      "{}\n{}{}{}{}", Heading(result, context), Figures(result.metrics),
+      PendingSection(result.pending, context.explain_command) + FailureHint(result, context.explain_command),
+      ExpectationSection(result.expectations), StorageLine(context));
 }
 
 }  // namespace fakefleet

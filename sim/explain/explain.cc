@@ -3,11 +3,22 @@
 #include <exception>
 
 #include "sim/explain/attempt.h"
+#include "sim/explain/node_side/trouble.h"
 #include "sim/explain/suggest.h"
 #include "sim/explain/unknown_pod.h"
 
 namespace fakefleet {
 namespace {
+
+// Says what would start a pod that has just found no node, and returns what stands against it.
+Trouble ExamineStuckPod(Engine& engine, PodId pod, PodExplanation& explanation) {
+  const RunContext& context = engine.context();
+  Trouble trouble{.pod = context.catalog[context.cluster.pods()[pod].series].pod};
+  trouble.machines = MachinesMeantFor(*trouble.pod, context.cluster.nodes());
+  explanation.causes = FindCauses(trouble);
+  explanation.suggestions = Suggest(StuckPod(engine, pod));
+  return trouble;
+}
 
 // The whole run: it learns how the pod ends, and how often it is tried.
 class FullRun : public AttemptObserver {
@@ -19,6 +30,8 @@ class FullRun : public AttemptObserver {
   }
 
   [[nodiscard]] std::size_t attempts() const { return attempts_; }
+  // Absent unless the pod ends without a node, or fails on it.
+  [[nodiscard]] const std::optional<Trouble>& trouble() const { return trouble_; }
 
   // If the pod is left without a node, explains it as things stand.
   void ExamineAtEnd() {
@@ -28,7 +41,8 @@ class FullRun : public AttemptObserver {
       if (!(waits || pods[pod].state == PodState::kHeld) || !IsOurs(pod)) continue;
       if (waits) explanation_.attempt = DescribeAttempt(engine_, pod);
       if (!explanation_.attempt || !explanation_.attempt->message.empty()) {
-        explanation_.suggestions = Suggest(StuckPod(engine_, pod));
+        Trouble trouble = ExamineStuckPod(engine_, pod, explanation_);
+        if (waits) trouble_ = std::move(trouble);
       }
       return;
     }
@@ -59,11 +73,19 @@ class FullRun : public AttemptObserver {
     explanation_.submitted = record.submitted;
     explanation_.bound = record.bound;
     explanation_.finished = record.finished;
+    if (record.node == kNo<NodeId>) return;
+    trouble_.reset();
+    if (!IsNodeFailure(status.reason)) return;
+    trouble_ = Trouble{.pod = engine_.context().catalog[record.series].pod,
+                       .machines = {engine_.context().cluster.nodes().KindOf(record.node).machine},
+                       .reason = status.reason,
+                       .advice = std::string(journal.AdviceFor(record.message))};
   }
 
   PodExplanation& explanation_;
   std::size_t attempts_ = 0;
   bool exists_ = false;
+  std::optional<Trouble> trouble_;
   NullRecorder nowhere_;
   Engine engine_;
 };
@@ -80,7 +102,7 @@ class Replay : public AttemptObserver {
     try {
       engine_.Run(scenario_.until);
     } catch (const Reached& reached) {
-      if (reached.is_stuck) explanation_.suggestions = Suggest(StuckPod(engine_, reached.pod));
+      if (reached.is_stuck) ExamineStuckPod(engine_, reached.pod, explanation_);
     }
   }
 
@@ -116,16 +138,41 @@ PodExplanation ExplainPod(const Scenario& scenario, std::string_view pod, WhichA
                           const RunOptions& options) {
   PodExplanation explanation{.pod = std::string(pod)};
   std::size_t attempts = 0;
+  std::optional<Trouble> trouble;
   {
     FullRun run(scenario, options, explanation);
     attempts = run.attempts();
     if (which == WhichAttempt::kLast || attempts == 0) run.ExamineAtEnd();
     if (!run.Finish()) throw ScenarioError("--pod: " + DescribeUnknownPod(scenario, pod));
+    trouble = run.trouble();
   }
   if (!explanation.attempt && attempts > 0) {
     Replay(scenario, options, explanation).Examine(which == WhichAttempt::kFirst ? 1 : attempts);
   }
+  // An earlier attempt that found no node has its own causes and suggestions.
+  const bool shows_earlier_wait = !explanation.node.empty() && explanation.attempt &&
+                                  !explanation.attempt->message.empty() && explanation.attempt->nominated.empty();
+  if (trouble && !shows_earlier_wait) {
+    explanation.causes = FindCauses(*trouble);
+    const std::vector<Suggestion> changes = SuggestPoolChanges(scenario, options, pod, *trouble);
+    explanation.suggestions.insert(explanation.suggestions.begin(), changes.begin(), changes.end());
+  }
   return explanation;
+}
+
+std::optional<std::string> FindPodFailingOnItsNode(const Scenario& scenario, const RunOptions& options) {
+  std::optional<std::string> found;
+  NullRecorder nowhere;
+  Engine engine(scenario, options, nowhere);
+  Journal& journal = engine.context().journal;
+  journal.Listen([&](const PodRecord& record) {
+    // Without advice it is a pod of a dump, which failed before the run.
+    if (found || record.message == kNo<MessageId> || journal.AdviceFor(record.message).empty()) return;
+    if (IsNodeFailure(journal.StatusOf(record).reason)) found = journal.NameOf(record);
+  });
+  engine.Run(scenario.until);
+  engine.Finish();
+  return found;
 }
 
 }  // namespace fakefleet

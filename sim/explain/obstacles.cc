@@ -6,13 +6,10 @@
 #include <array>
 #include <iterator>
 
+#include "models/kube/card_fit.h"
+
 namespace fakefleet {
 namespace {
-
-bool Clash(const HostPort& a, const HostPort& b) {
-  const std::string any = HostPort{}.ip;
-  return a.port == b.port && a.protocol == b.protocol && (a.ip == b.ip || a.ip == any || b.ip == any);
-}
 
 std::size_t Size(const NodeSelectorTerm& term) { return term.expressions.size() + term.fields.size(); }
 
@@ -20,6 +17,15 @@ std::string WhatNodeHas(const Nodes& nodes, NodeId node, const std::string& key)
   if (key == kHostnameLabel) return "is another host";  // Its own name would keep like nodes from being grouped.
   const auto value = nodes.Label(node, key);
   return value ? fmt::format("has {}", *value) : "has no such label";
+}
+
+std::string CardDetail(const CardDemand& demand) {
+  std::vector<std::string> amounts;
+  for (const auto& [name, amount] : demand.each) {
+    amounts.push_back(fmt::format("{} {}", FormatQuantity(name, amount), name.substr(name.find('/') + 1)));
+  }
+  return fmt::format("needs {} free on {}", fmt::join(amounts, ", "),
+                     demand.cards == 1 ? "one card" : fmt::format("each of {} cards", demand.cards));
 }
 
 }  // namespace
@@ -176,6 +182,10 @@ std::string Obstacles::Detail(NodeId node, Verdict verdict, std::span<const Reso
     case Verdict::kShortOfResources:
     case Verdict::kTooSmall:
       for (const ResourceId resource : shortages) parts.push_back(ShortageDetail(node, resource));
+      break;
+    case Verdict::kCardsDoNotFit:
+      for (const CardDemand& demand : IntelCardDemands(pod_)) parts.push_back(CardDetail(demand));
+      parts.emplace_back("the node has enough only in total");
       break;
     case Verdict::kSpreadLabelMissing:
     case Verdict::kSpreadSkew:

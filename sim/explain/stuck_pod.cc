@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "sim/explain/node_side/trouble.h"
 #include "sim/kube/plain_scan.h"
 
 namespace fakefleet {
@@ -22,7 +23,11 @@ ShapeId StuckPod::ShapeFor(PodId pod, PodTemplate spec) const {
 
 bool StuckPod::Fits(const PodTemplate& changed, NodeId node) const {
   if (is_held() && !(changed.scheduling_gates.empty() && changed.node_name.empty())) return false;
-  return engine_.judge().For(ShapeFor(id_, changed)).Filter(node, id_) == Verdict::kFeasible;
+  return engine_.judge().For(ShapeFor(id_, changed)).Filter(node, id_) == Verdict::kFeasible && WouldRun(changed, node);
+}
+
+bool StuckPod::WouldRun(const PodTemplate& changed, NodeId node) const {
+  return AdmitAlone(changed, *cluster().nodes().KindOf(node).machine).fate == Admission::Fate::kRuns;
 }
 
 NodeId StuckPod::BestNode(const PodTemplate& changed) const {

@@ -24,6 +24,8 @@ class StuckPod {
   // The shape that `pod` would have with that spec, if it were left to the scheduler.
   [[nodiscard]] ShapeId ShapeFor(PodId pod, PodTemplate spec) const;
   [[nodiscard]] bool Fits(const PodTemplate& changed, NodeId node) const;
+  // Whether the kubelet and the runtime would start it, on the node with no other pods.
+  [[nodiscard]] bool WouldRun(const PodTemplate& changed, NodeId node) const;
   // A node with the best score. Requires that the changed pod fits somewhere.
   [[nodiscard]] NodeId BestNode(const PodTemplate& changed) const;
 

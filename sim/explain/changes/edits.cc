@@ -73,11 +73,10 @@ std::vector<Plan> Prove(const StuckPod& pod, std::vector<Plan> plans) {
   return proved;
 }
 
-Suggestion Word(const StuckPod& pod, const Plan& plan) {
+Suggestion Word(const StuckPod& pod, const Plan& plan, NodeId node) {
   std::vector<std::string_view> words;
   words.reserve(plan.edits.size());
   for (const Edit& edit : plan.edits) words.emplace_back(edit.words);
-  const NodeId node = std::ranges::any_of(plan.edits, &Edit::is_about_node) ? plan.node : pod.BestNode(plan.edited);
   return {.kind = words.size() == 1 ? plan.edits.front().kind : "combination",
           .change = fmt::to_string(fmt::join(words, ", and ")),
           .node = pod.cluster().nodes().Name(node)};
@@ -93,7 +92,9 @@ std::vector<Suggestion> SuggestEdits(const StuckPod& pod) {
   for (const Plan& plan : proved) {
     if (plan.edits.size() > proved.front().edits.size()) break;
     if (!ideas.insert(IdeaOf(plan)).second) continue;
-    Suggestion suggestion = Word(pod, plan);
+    const NodeId node = std::ranges::any_of(plan.edits, &Edit::is_about_node) ? plan.node : pod.BestNode(plan.edited);
+    if (!pod.WouldRun(plan.edited, node)) continue;  // The scheduler prefers a node on which it would fail.
+    Suggestion suggestion = Word(pod, plan, node);
     if (++of_kind[suggestion.kind] <= kMostOfOneKind) suggestions.push_back(std::move(suggestion));
   }
   return suggestions;

@@ -108,7 +108,8 @@ TEST(Explain, SuggestsTheSmallestChangeAndItStartsThePod) {
     const PodExplanation fixed = Explain(row.fixed);
     EXPECT_EQ(fixed.phase, PodPhase::kRunning);
     EXPECT_THAT(fixed.suggestions, testing::IsEmpty());
-    EXPECT_THAT(stuck.suggestions, testing::Contains(testing::FieldsAre(row.kind, row.change, fixed.node)));
+    EXPECT_THAT(stuck.suggestions,
+                testing::Contains(testing::FieldsAre(row.kind, row.change, fixed.node, testing::IsEmpty())));
   }
 }
 

@@ -1,0 +1,174 @@
+#include "sim/explain/node_side/pool_edits.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+namespace fakefleet {
+namespace {
+
+using Edits = std::vector<PoolEdit>;
+using Words = std::vector<std::string>;
+
+template <typename Change>
+void ForEachPluginConfig(Hardware& hardware, Change change) {
+  if (!hardware.nvidia) return;
+  change(hardware.nvidia->plugin_config);
+  for (auto& named : hardware.nvidia->plugin_configs) change(named.second);
+}
+
+template <typename Change>
+auto OnGpus(Change change) {
+  return [change](Hardware& hardware) {
+    if (hardware.nvidia) change(*hardware.nvidia);
+  };
+}
+
+void EditNfd(const NfdConfig& now, Edits& edits) {
+  const Words own_classes{"03", "0b40", "12"};  // What a pool's `nfd` means when it states none.
+  for (const Words& classes : {now.class_whitelist, NfdConfig{}.class_whitelist}) {
+    for (const Words& fields : std::vector<Words>{
+             now.label_fields, {"vendor"}, {"class", "vendor"}, {"vendor", "device"}, {"class", "vendor", "device"}}) {
+      const std::string classes_text = fmt::format(R"(["{}"])", fmt::join(classes, R"(", ")"));
+      const std::string fields_text = fmt::format("[{}]", fmt::join(fields, ", "));
+      Words changed;
+      if (fields != now.label_fields) changed.push_back("nfd.deviceLabelFields to " + fields_text);
+      if (classes != now.class_whitelist) changed.push_back("nfd.deviceClassWhitelist to " + classes_text);
+      if (changed.empty()) continue;
+      Words settings{"nfd.deviceLabelFields=" + fields_text};
+      if (classes != own_classes) settings.push_back("nfd.deviceClassWhitelist=" + classes_text);
+      edits.push_back({"nfd", fmt::format("set {}", fmt::join(changed, " and ")), settings,
+                       [config = NfdConfig{classes, fields}](Hardware& hardware) { hardware.nfd = config; }});
+    }
+  }
+}
+
+PoolEdit AddHandler(const ContainerRuntime& now, const std::string& handler) {
+  Words handlers = now.handlers;
+  handlers.push_back(handler);
+  return {"runtime-handler",
+          fmt::format("add {} to runtime.handlers", handler),
+          {fmt::format("runtime.handlers=[{}]", fmt::join(handlers, ", "))},
+          [handlers](Hardware& hardware) { hardware.runtime.handlers = handlers; }};
+}
+
+void EditRuntime(const ContainerRuntime& now, const PodTemplate& pod, Edits& edits) {
+  const std::string handler = pod.runtime_handler.empty() ? "nvidia" : pod.runtime_handler;
+  if (std::ranges::count(now.handlers, handler) == 0) edits.push_back(AddHandler(now, handler));
+  if (now.default_handler != "nvidia") {
+    PoolEdit edit{.kind = "default-runtime", .words = "set runtime.default to nvidia"};
+    edit.settings = {"runtime.default=nvidia"};
+    Words handlers = now.handlers;
+    if (std::ranges::count(handlers, "nvidia") == 0) {
+      const PoolEdit addition = AddHandler(now, "nvidia");
+      edit.words += " and " + addition.words;
+      edit.settings.push_back(addition.settings.front());
+      handlers.emplace_back("nvidia");
+    }
+    edit.apply = [handlers](Hardware& hardware) {
+      hardware.runtime.default_handler = "nvidia";
+      hardware.runtime.handlers = handlers;
+    };
+    edits.push_back(std::move(edit));
+  }
+  if (!now.cdi) {
+    edits.push_back(
+        {"cdi", "set runtime.cdi to true", {"runtime.cdi=true"}, [](Hardware& each) { each.runtime.cdi = true; }});
+  }
+}
+
+void EditDriver(const NvidiaGpus& now, const PodTemplate& pod, Edits& edits) {
+  const std::string recent = NvidiaGpus{}.driver;
+  if (pod.cuda.empty() || now.driver == recent) return;
+  edits.push_back({"driver",
+                   fmt::format("set nvidia.driver to a newer one, such as {}", recent),
+                   {"nvidia.driver=" + recent},
+                   OnGpus([recent](NvidiaGpus& gpus) { gpus.driver = recent; })});
+}
+
+// Those that the pod names, as a resource or in a product label.
+std::set<std::string> AskedProfiles(const PodTemplate& pod, const Machine& machine) {
+  std::set<std::string> profiles;
+  const auto take = [&](std::string_view text, std::string_view marker, std::string_view suffix) {
+    const std::size_t at = text.find(marker);
+    if (at == std::string_view::npos) return;
+    text.remove_prefix(at + marker.size());
+    profiles.emplace(text.substr(0, text.find(suffix)));
+  };
+  for (const auto& request : TotalRequests(pod)) take(request.first, "nvidia.com/mig-", ".shared");
+  for (const Requirement& wanted : MissedDeviceLabels(pod, machine)) {
+    for (const std::string& value : wanted.values) take(value, "-MIG-", "-SHARED");
+  }
+  return profiles;
+}
+
+// Never the strategy none: it offers cards in MIG mode as whole GPUs, on which nothing can run.
+void EditMig(const PodTemplate& pod, const Machine& machine, Edits& edits) {
+  std::set<std::string> layouts = AskedProfiles(pod, machine);
+  if (layouts.empty()) layouts.insert("disabled");
+  for (const std::string& layout : layouts) {
+    const std::string name = "all-" + layout;
+    edits.push_back({"mig-config",
+                     "set nvidia.migConfig to " + name,
+                     {"nvidia.migConfig=" + name},
+                     OnGpus([name](NvidiaGpus& gpus) { gpus.mig_config = {.name = name}; })});
+  }
+  for (const MigStrategy strategy : {MigStrategy::kSingle, MigStrategy::kMixed}) {
+    const std::string name = strategy == MigStrategy::kSingle ? "single" : "mixed";
+    edits.push_back({"mig-strategy",
+                     "set nvidia.migStrategy to " + name,
+                     {"nvidia.migStrategy=" + name},
+                     [strategy](Hardware& hardware) {
+                       if (hardware.nvidia) hardware.nvidia->mig_strategy = strategy;
+                       ForEachPluginConfig(hardware, [](NvidiaPluginConfig& each) { each.mig_strategy.reset(); });
+                     }});
+  }
+}
+
+void EditSharing(const NvidiaGpus& now, Edits& edits) {
+  if (now.plugin_config.sharing.way == GpuSharing::Way::kNone && now.plugin_configs.empty()) return;
+  const auto add = [&edits](const std::string& kind, std::string_view field, bool value, auto member) {
+    edits.push_back({.kind = kind,
+                     .words = fmt::format("set {} to {} in nvidia.sharing or the plugin's ConfigMap", field, value),
+                     .apply = [member, value](Hardware& hardware) {
+                       ForEachPluginConfig(hardware, [&](NvidiaPluginConfig& each) { each.sharing.*member = value; });
+                     }});
+  };
+  add("rename-shared", "renameByDefault", true, &GpuSharing::rename_by_default);
+  add("rename-shared", "renameByDefault", false, &GpuSharing::rename_by_default);
+  add("shared-request-limit", "failRequestsGreaterThanOne", false, &GpuSharing::fail_requests_greater_than_one);
+}
+
+void EditTopologyPolicy(TopologyPolicy now, Edits& edits) {
+  for (const TopologyPolicy policy : {TopologyPolicy::kRestricted, TopologyPolicy::kBestEffort}) {
+    if (policy >= now) continue;
+    const std::string name = policy == TopologyPolicy::kRestricted ? "restricted" : "best-effort";
+    edits.push_back({"topology-policy",
+                     "set kubelet.topologyManagerPolicy to " + name,
+                     {"kubelet.topologyManagerPolicy=" + name},
+                     [policy](Hardware& hardware) { hardware.kubelet.topology_policy = policy; }});
+  }
+}
+
+}  // namespace
+
+std::vector<PoolEdit> PoolEditsFor(const Trouble& trouble, const Machine& machine) {
+  const PodTemplate& pod = *trouble.pod;
+  const Hardware& hardware = machine.hardware();
+  const bool suits = Suits(pod, machine);
+  Edits edits;
+  // Alignment also depends on what other pods hold, so it can fail on a machine that suits the pod.
+  if (!suits || trouble.reason == "TopologyAffinityError") EditTopologyPolicy(hardware.kubelet.topology_policy, edits);
+  if (suits) return edits;
+  EditNfd(hardware.nfd, edits);
+  EditRuntime(hardware.runtime, pod, edits);
+  if (hardware.nvidia) {
+    EditDriver(*hardware.nvidia, pod, edits);
+    EditMig(pod, machine, edits);
+    EditSharing(*hardware.nvidia, edits);
+  }
+  return edits;
+}
+
+}  // namespace fakefleet

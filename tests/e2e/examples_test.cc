@@ -1,0 +1,88 @@
+#include <gmock/gmock.h>
+
+#include "tests/e2e/harness.h"
+
+namespace fakefleet {
+namespace {
+
+using testing::AllOf;
+using testing::ContainsRegex;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Not;
+
+// The variations that the examples' own comments propose.
+class Examples : public ProgramTest {
+ protected:
+  // Writes it as s.yaml, with every `from` replaced by `to`.
+  void Take(const std::string& name, const std::string& from = "", const std::string& to = "") const {
+    std::string text = Output({"example", name});
+    for (std::size_t at = 0; !from.empty() && (at = text.find(from, at)) != std::string::npos; at += to.size()) {
+      text.replace(at, from.size(), to);
+    }
+    Write("s.yaml", text);
+  }
+};
+
+TEST_F(Examples, VectorAddPassesAfterTheChangeThatExplainNames) {
+  Take("vector-add");
+  const std::string fix = "pools.gpu.runtime.default=nvidia";
+  EXPECT_THAT(Output({"explain", "s.yaml"}), AllOf(HasSubstr("\nWhy\n"), HasSubstr(fix)));
+  EXPECT_THAT(Output({"explain", "s.yaml", "--json"}), AllOf(HasSubstr("\"causes\""), HasSubstr(fix)));
+  EXPECT_THAT(Output({"run", "s.yaml", "--set", fix, "--set", "expect="}), HasSubstr("1 Succeeded"));
+}
+
+TEST_F(Examples, VectorAddCrashLoopsIfItIsRestarted) {
+  Take("vector-add", "restartPolicy: Never", "restartPolicy: OnFailure");
+  EXPECT_THAT(Output({"render", "s.yaml", "--at", "1m"}), AllOf(HasSubstr("CrashLoopBackOff"), HasSubstr("1/1")));
+}
+
+TEST_F(Examples, RdmaPodsHoldBothDevicesAndGetNoWarning) {
+  Take("rdma-pair");
+  EXPECT_EQ(Call({"run", "s.yaml"}).err, "");
+  EXPECT_THAT(Rows("select node, resource from allocations order by 1, 2"),
+              ElementsAre("ib-0|nvidia.com/gpu", "ib-0|rdma/rdma_shared_device_ib", "ib-1|nvidia.com/gpu",
+                          "ib-1|rdma/rdma_shared_device_ib"));
+  EXPECT_THAT(Output({"explain", "s.yaml", "--set", "pools.ib.nics.ib0.name=ib1"}), HasSubstr("\nWhy\n  - pool ib: "));
+}
+
+TEST_F(Examples, RdmaPodsAreWarnedOfWhatTheyLack) {
+  Take("rdma-pair", "[IPC_LOCK]", "[]");
+  EXPECT_THAT(Call({"run", "s.yaml"}).err, HasSubstr("IPC_LOCK"));
+  Take("rdma-pair", ", rdma/rdma_shared_device_ib: 1", "");
+  EXPECT_THAT(Call({"run", "s.yaml"}).err, HasSubstr("RDMA"));
+}
+
+TEST_F(Examples, FakeAndRealCardsAreKeptApart) {
+  Take("fake-i915");
+  EXPECT_EQ(Call({"run", "s.yaml"}).status, 0);
+  EXPECT_THAT(Rows("select substr(name, 1, 6), substr(node, 1, 4), count(*) from pods group by 1, 2 order by 1"),
+              ElementsAre("filler|fake|2000", "transc|real|3"));
+}
+
+TEST_F(Examples, RenderFollowsAMigChange) {
+  Take("mig-burn");
+  const auto at = [&](const std::string& time) { return Output({"render", "s.yaml", "--at", time}); };
+  EXPECT_THAT(at("30s"), HasSubstr(" 0/8 "));
+  EXPECT_THAT(at("4m"), AllOf(HasSubstr("all-2g.10gb (pending)"), Not(HasSubstr("Running"))));
+  EXPECT_THAT(at("10m"), AllOf(HasSubstr(" 24/24 "), HasSubstr("NVIDIA-A100-SXM4-40GB-MIG-2g.10gb")));
+  EXPECT_THAT(at("29m"), AllOf(HasSubstr(" 0/8 "), Not(HasSubstr("-MIG-"))));
+  EXPECT_THAT(Output({"render", "s.yaml", "--at", "4m", "-o", "yaml"}), ContainsRegex("mig.config.state.*pending"));
+}
+
+TEST_F(Examples, AMigResetFailsWhileTheBurnsRun) {
+  Take("mig-burn");
+  EXPECT_EQ(Call({"run", "s.yaml", "--set", "events[1].at=10m"}).status, 1);
+  EXPECT_THAT(Output({"render", "s.yaml", "--set", "events[1].at=10m", "--at", "29m"}),
+              HasSubstr("all-disabled (failed)"));
+}
+
+TEST_F(Examples, TheNfdMismatchIsNamedAndMended) {
+  Take("nfd-mismatch");
+  const std::string fix = "pools.p4d.nfd.deviceLabelFields=[vendor]";
+  EXPECT_THAT(Output({"explain", "s.yaml"}), AllOf(HasSubstr("pci-0302_10de.present"), HasSubstr(fix)));
+  EXPECT_THAT(Output({"run", "s.yaml", "--set", fix, "--set", "expect="}), HasSubstr("1 Succeeded"));
+}
+
+}  // namespace
+}  // namespace fakefleet
