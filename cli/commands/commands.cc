@@ -5,7 +5,8 @@
 namespace fakefleet {
 
 std::vector<Command> AllCommands() {
-  return {RunCommand(), ExplainCommand(), RenderCommand(), ValidateCommand(), ExampleCommand(), HelpCommand()};
+  return {RunCommand(),     ExplainCommand(), RenderCommand(),  ValidateCommand(),
+          ExampleCommand(), DevicesCommand(), PresetsCommand(), HelpCommand()};
 }
 
 Command FindCommand(std::string_view name) {

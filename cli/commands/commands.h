@@ -13,6 +13,8 @@ Command ExplainCommand();
 Command RenderCommand();
 Command ValidateCommand();
 Command ExampleCommand();
+Command DevicesCommand();
+Command PresetsCommand();
 Command HelpCommand();
 
 // In the order in which help lists them.

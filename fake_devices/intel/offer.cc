@@ -1,0 +1,55 @@
+#include "fake_devices/intel/offer.h"
+
+#include <fmt/format.h>
+
+#include "fake_devices/intel/gpu_plugin.h"
+#include "fake_devices/intel/labels.h"
+
+namespace fakefleet {
+namespace {
+
+constexpr std::string_view kComponent = "intel-gpu-plugin";
+
+std::string WhyNoDevices(const IntelGpus& gpus) {
+  if (gpus.scan_error) {
+    return fmt::format(
+        "{}: Can't read sysfs folder: {}; check the prefix, or fill it with 'fakefleet devices generate'", kComponent,
+        *gpus.scan_error);
+  }
+  if (gpus.cards.empty()) return fmt::format("{}: sys/class/drm holds no Intel card; check the prefix", kComponent);
+  const IntelCard& first = gpus.cards.front();
+  return fmt::format("{}: every card is skipped, {} because {}; check the cards and the plugin's flags", kComponent,
+                     first.name, WhySkipped(first, gpus.flags).value_or(""));
+}
+
+}  // namespace
+
+Offer OfferIntel(const IntelGpus& gpus) {
+  Offer offer{.labels = IntelPciLabels(gpus.cards)};
+  offer.labels.insert(gpus.xe_link_labels.begin(), gpus.xe_link_labels.end());
+  for (const IntelCard& card : gpus.cards) {
+    if (!card.has_virtual_functions) offer.gpus += kWholeCard;
+  }
+  if (const std::optional<FlagRefusal> refusal = CheckIntelFlags(gpus.flags)) {
+    offer.complaints.push_back(fmt::format("{}: {}; {}", kComponent, refusal->problem, refusal->fix));
+    return offer;
+  }
+  offer.plugins = IntelPlugins(gpus);
+  if (offer.plugins.empty()) offer.complaints.push_back(WhyNoDevices(gpus));
+  if (gpus.flags.resource_manager) {
+    offer.amounts = FractionalAmounts(gpus.cards);
+    offer.labels.merge(LabelerLabels(gpus.cards));
+  }
+  return offer;
+}
+
+std::vector<std::string> ManagedCards(const IntelGpus& gpus) {
+  std::vector<std::string> names;
+  if (!gpus.flags.resource_manager || CheckIntelFlags(gpus.flags)) return names;
+  for (const IntelCard& card : gpus.cards) {
+    if (!card.has_virtual_functions) names.push_back(card.name);
+  }
+  return names;
+}
+
+}  // namespace fakefleet

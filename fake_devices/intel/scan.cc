@@ -1,0 +1,116 @@
+#include "fake_devices/intel/scan.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <filesystem>
+#include <fstream>
+
+#include "fake_devices/intel/fakedev.h"
+#include "fake_devices/intel/labels.h"
+
+namespace fakefleet {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t kLongestFile = 4U << 20U;
+constexpr std::string_view kSpace = " \t\r\n";
+
+// Without the space around it. Only a regular file is opened, since a pipe might never end.
+std::optional<std::string> ReadText(const fs::path& path) {
+  std::error_code error;
+  if (!fs::is_regular_file(path, error)) return std::nullopt;
+  std::ifstream file(path, std::ios::binary);
+  if (!file) return std::nullopt;
+  std::string text;
+  for (char c = 0; text.size() < kLongestFile && file.get(c);) text += c;
+  if (file.bad()) return std::nullopt;
+  text.erase(text.find_last_not_of(kSpace) + 1);
+  return text.erase(0, text.find_first_not_of(kSpace));
+}
+
+template <typename Number>
+Number ReadNumber(const fs::path& path, Number otherwise) {
+  const std::string text = ReadText(path).value_or("");
+  Number number{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  return error == std::errc{} && end == text.data() + text.size() ? number : otherwise;
+}
+
+// In text order.
+std::vector<std::string> NamesIn(const fs::path& folder, std::error_code& error) {
+  std::vector<std::string> names;
+  for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
+    names.push_back(entry->path().filename());
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+std::vector<std::string> NamesIn(const fs::path& folder) {
+  std::error_code ignored;
+  return NamesIn(folder, ignored);
+}
+
+bool IsNumbered(std::string_view name, std::string_view stem) {
+  return name.size() > stem.size() && name.starts_with(stem) &&
+         name.find_first_not_of("0123456789", stem.size()) == std::string_view::npos;
+}
+
+// i915 lists gt/gtN, and xe device/tileN.
+std::int32_t CountTiles(const fs::path& card) {
+  const auto is_gt = [](std::string_view name) { return name.starts_with("gt"); };
+  const auto is_tile = [](std::string_view name) { return name.starts_with("tile") && name.size() == 5; };
+  const auto tiles =
+      std::ranges::count_if(NamesIn(card / "gt"), is_gt) + std::ranges::count_if(NamesIn(card / "device"), is_tile);
+  return std::max(static_cast<std::int32_t>(tiles), 1);
+}
+
+bool HasDeviceFiles(const fs::path& device, const fs::path& dri) {
+  return std::ranges::any_of(NamesIn(device / "drm"), [&dri](const std::string& name) {
+    std::error_code error;
+    return !IsNumbered(name, "controlD") && fs::exists(dri / name, error);
+  });
+}
+
+IntelCard ReadCard(const fs::path& folder, const fs::path& dri) {
+  const fs::path device = folder / "device";
+  const std::string vfs = ReadText(device / "sriov_numvfs").value_or("0");
+  IntelCard card{
+      .name = folder.filename(),
+      .device_id = ReadText(device / "device").value_or(""),
+      .memory_per_tile = {std::max<std::int64_t>(ReadNumber<std::int64_t>(folder / "lmem_total_bytes", 0), 0)},
+      .tiles = CountTiles(folder),
+      .numa_node = std::max(ReadNumber<std::int32_t>(device / "numa_node", -1), -1),
+      .has_virtual_functions = vfs != "0" && vfs != "-1",
+      .has_device_files = HasDeviceFiles(device, dri)};
+  // 0x038000 is the class, the subclass and the programming interface.
+  if (const std::string code = ReadText(device / "class").value_or(""); code.starts_with("0x")) {
+    card.pci_class = code.substr(2, 4);
+  }
+  std::error_code error;
+  if (const fs::path driver = fs::read_symlink(device / "driver", error); !error) {
+    card.driver = (driver.has_filename() ? driver : driver.parent_path()).filename();
+  }
+  return card;
+}
+
+}  // namespace
+
+IntelGpus ScanIntel(const std::string& prefix) {
+  const fs::path root(prefix);
+  const fs::path drm = root / "sys/class/drm";
+  IntelGpus gpus{.xe_link_labels = XeLinkLabels(ReadText(root / kSidecarFile).value_or(""))};
+  std::error_code error;
+  for (const std::string& name : NamesIn(drm, error)) {
+    if (IsNumbered(name, "card") && ReadText(drm / name / "device/vendor") == "0x8086") {
+      gpus.cards.push_back(ReadCard(drm / name, root / "dev/dri"));
+    }
+  }
+  if (error) gpus.scan_error = fmt::format("{}: {}", drm.native(), error.message());
+  return gpus;
+}
+
+}  // namespace fakefleet
