@@ -60,6 +60,8 @@ struct Scenario {
   std::vector<Workload> workloads;
   // Of Namespace objects. Every namespace also has the label kNamespaceNameLabel, listed here or not.
   std::map<std::string, Labels, std::less<>> namespace_labels;
+  // For rendering, by name: the handler, overhead and scheduling of each RuntimeClass, in JSON.
+  std::map<std::string, std::string, std::less<>> runtime_classes;
   std::vector<NodeEvent> events;
   std::vector<Expectation> expectations;
 };

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "reports/render/priority_classes.h"
+#include "reports/render/runtime_classes.h"
 
 namespace fakefleet {
 namespace {
@@ -118,14 +119,18 @@ std::map<std::string, Labels, std::less<>> Namespaces(const Scenario& scenario, 
 
 void WriteManifests(const Scenario& scenario, const Snapshot& snapshot, ListFormat format, std::ostream& out) {
   PriorityClasses classes;
+  NeededRuntimeClasses runtime_classes;
   std::unordered_map<const PodTemplate*, Json> prototypes;
   for (const PodSnapshot& pod : snapshot.pods) {
-    if (!prototypes.contains(pod.pod.get())) prototypes.emplace(pod.pod.get(), PodPrototype(*pod.pod, classes));
+    if (prototypes.contains(pod.pod.get())) continue;
+    Json& prototype = prototypes[pod.pod.get()] = PodPrototype(*pod.pod, classes);
+    AdmitToRuntimeClass(scenario, prototype["spec"], runtime_classes);
   }
 
   ListWriter list(out, format);
   for (const auto& [name, labels] : Namespaces(scenario, snapshot)) list.Add(Object("Namespace", name, labels));
   for (const auto& [name, priority] : classes.needed()) list.Add(PriorityClassObject(name, priority));
+  for (const auto& [name, object] : runtime_classes) list.Add(object);
   for (const NodeSnapshot& node : snapshot.nodes) list.Add(NodeObject(node));
   for (const PodSnapshot& pod : snapshot.pods) list.Add(PodObject(prototypes.at(pod.pod.get()), pod));
   list.Finish();

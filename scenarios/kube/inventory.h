@@ -10,8 +10,10 @@
 
 #include "models/scenario/scenario.h"
 #include "scenarios/document/diagnostics.h"
+#include "scenarios/kube/networks.h"
 #include "scenarios/kube/pods/pod_template.h"
 #include "scenarios/kube/priority_classes.h"
+#include "scenarios/kube/runtime_classes.h"
 #include "scenarios/kube/services.h"
 
 namespace fakefleet {
@@ -41,6 +43,8 @@ struct Inventory {
   std::vector<PodDraft> drafts;  // Every pod template, of a manifest or of a Scenario's workload.
   std::map<std::string, Labels, std::less<>> namespace_labels;
   PriorityClasses priority_classes;
+  RuntimeClasses runtime_classes;
+  Networks networks;
   Services services;
   std::optional<SchedulerConfig> scheduler;
   std::string scheduler_place;

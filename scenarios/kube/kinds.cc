@@ -47,6 +47,14 @@ void AddPriorityClass(const Field& object, Inventory& inventory) {
   inventory.priority_classes.Read(object, ClaimClusterName(object, "PriorityClass", inventory));
 }
 
+void AddRuntimeClass(const Field& object, Inventory& inventory) {
+  inventory.runtime_classes.Read(object, ClaimClusterName(object, "RuntimeClass", inventory));
+}
+
+void AddNetworkDefinition(const Field& object, Inventory& inventory) { inventory.networks.ReadDefinition(object); }
+void AddOperatorNetwork(const Field& object, Inventory& inventory) { inventory.networks.ReadOperatorNetwork(object); }
+void AddSriovNetwork(const Field& object, Inventory& inventory) { inventory.networks.ReadSriovNetwork(object); }
+
 void AddService(const Field& object, Inventory& inventory) { inventory.services.Read(object); }
 
 void AddSchedulerConfig(const Field& object, Inventory& inventory) {
@@ -64,6 +72,13 @@ constexpr auto kKinds = std::to_array<Kind>({
     {.name = "Namespace", .api_version = "v1", .read = AddNamespace},
     {.name = "Service", .api_version = "v1", .read = AddService},
     {.name = "PriorityClass", .api_version = "scheduling.k8s.io/v1", .read = AddPriorityClass},
+    {.name = "RuntimeClass", .api_version = "node.k8s.io/v1", .read = AddRuntimeClass},
+    {.name = "NetworkAttachmentDefinition", .api_version = "k8s.cni.cncf.io/v1", .read = AddNetworkDefinition},
+    {.name = "IPoIBNetwork", .api_version = "mellanox.com/v1alpha1", .read = AddOperatorNetwork},
+    {.name = "MacvlanNetwork", .api_version = "mellanox.com/v1alpha1", .read = AddOperatorNetwork},
+    {.name = "HostDeviceNetwork", .api_version = "mellanox.com/v1alpha1", .read = AddOperatorNetwork},
+    {.name = "SriovNetwork", .api_version = "sriovnetwork.openshift.io/v1", .read = AddSriovNetwork},
+    {.name = "SriovIBNetwork", .api_version = "sriovnetwork.openshift.io/v1", .read = AddSriovNetwork},
     {.name = "KubeSchedulerConfiguration", .api_version = "kubescheduler.config.k8s.io/v1", .read = AddSchedulerConfig},
 });
 
@@ -78,7 +93,6 @@ constexpr auto kOmissions = std::to_array<Omission>({
     {"PodDisruptionBudget", "preemption chooses its victims as if there were no budget"},
     {"ResourceQuota", "no pod is refused for exceeding it"},
     {"LimitRange", "containers get no default requests or limits from it"},
-    {"RuntimeClass", "it adds no overhead, node selector or tolerations to pods"},
     {"PersistentVolume PersistentVolumeClaim StorageClass CSINode CSIDriver CSIStorageCapacity VolumeAttachment",
      "pods are placed as if every node could mount their volumes"},
     {"ResourceClaim ResourceClaimTemplate ResourceSlice DeviceClass",

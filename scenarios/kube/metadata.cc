@@ -14,11 +14,23 @@ namespace {
 
 constexpr std::string_view kSubmitAt = "fakefleet/submit-at";
 constexpr std::string_view kDuration = "fakefleet/duration";
-constexpr std::array kAnnotations{kSubmitAt, kDuration};
+constexpr std::string_view kCuda = "fakefleet/cuda";
+constexpr std::array kAnnotations{kSubmitAt, kDuration, kCuda};
 
 void WarnOfUnknownAnnotation(const Field& entry) {
   entry.Warn(fmt::format("the annotation {} is unknown and has no effect; {}", entry.Key(),
                          Suggest(entry.Key(), kAnnotations)));
+}
+
+// One to three short numbers, parted by dots.
+bool IsVersion(std::string_view text) {
+  for (int part = 0; part < 3; ++part) {
+    const std::string_view number = text.substr(0, text.find('.'));
+    if (number.empty() || number.size() > 4 || number.find_first_not_of("0123456789") != std::string_view::npos) break;
+    if (number.size() == text.size()) return true;
+    text.remove_prefix(number.size() + 1);
+  }
+  return false;
 }
 
 }  // namespace
@@ -52,13 +64,22 @@ Annotations ReadAnnotations(const Field& metadata) {
       annotations.submit_at = entry.Time();
     } else if (key == kDuration) {
       annotations.duration = entry.Time();
-    } else if (key.starts_with("fakefleet/")) {
+    } else if (key.starts_with("fakefleet/") && key != kCuda) {
       WarnOfUnknownAnnotation(entry);
     } else if (entry && !entry.IsText()) {
       entry.Doubt("an annotation's value must be a string", "put it in quotes");
     }
   }
   return annotations;
+}
+
+std::string ReadCudaVersion(const Field& metadata) {
+  const Field field = metadata["annotations"][kCuda];
+  const auto version = field.Scalar();
+  if (!version) return {};
+  if (IsVersion(*version)) return std::string(*version);
+  field.Error(Quote(*version) + " is not a CUDA version", "write it as in \"12.4\"");
+  return {};
 }
 
 }  // namespace fakefleet

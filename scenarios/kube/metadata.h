@@ -27,4 +27,7 @@ struct Annotations {
 
 Annotations ReadAnnotations(const Field& metadata);
 
+// fakefleet/cuda, which belongs to a pod and not to its job. Empty if it is not stated.
+std::string ReadCudaVersion(const Field& metadata);
+
 }  // namespace fakefleet

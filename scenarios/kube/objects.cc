@@ -127,18 +127,28 @@ std::optional<Workload> KubeObjects::ReadTemplate(const Field& object, const Tem
   return workload;
 }
 
+std::vector<const NodeGroup*> KubeObjects::nodes() const {
+  std::vector<const NodeGroup*> nodes;
+  nodes.reserve(inventory_->nodes.size());
+  for (const ManifestNode& node : inventory_->nodes) nodes.push_back(&node.group);
+  return nodes;
+}
+
 std::size_t KubeObjects::workload_count() const { return inventory_->workloads.size(); }
 
 void KubeObjects::Finish(Scenario& scenario, Diagnostics& diagnostics) {
   Inventory& inventory = *inventory_;
   if (inventory.scheduler) scenario.scheduler = std::move(*inventory.scheduler);
-  for (const PodDraft& draft : inventory.drafts) {
+  for (PodDraft& draft : inventory.drafts) {
+    inventory.runtime_classes.Admit(draft, diagnostics);
     inventory.priority_classes.Admit(draft.priority, *draft.pod, diagnostics);
     inventory.services.AddSiblings(draft.namespace_name, *draft.pod);
   }
   CheckReferences(inventory, scenario, diagnostics);
   for (ManifestNode& node : inventory.nodes) scenario.node_groups.push_back(std::move(node.group));
   AppendInSubmissionOrder(inventory.workloads, scenario.workloads);
+  inventory.networks.Check(inventory.drafts, scenario.node_groups, diagnostics);
+  scenario.runtime_classes = inventory.runtime_classes.Manifests();
   scenario.namespace_labels = std::move(inventory.namespace_labels);
 }
 

@@ -114,7 +114,7 @@ SpreadConstraint ReadSpreadConstraint(const Field& item) {
 
 }  // namespace
 
-Tolerations ReadTolerations(const Field& field) {
+Tolerations ReadStatedTolerations(const Field& field) {
   Tolerations tolerations;
   for (const Field& item : field.Items()) {
     const Toleration& toleration = tolerations.all.emplace_back(ReadToleration(item));
@@ -124,6 +124,11 @@ Tolerations ReadTolerations(const Field& field) {
     }
     tolerations.timed.push_back(toleration);
   }
+  return tolerations;
+}
+
+Tolerations ReadTolerations(const Field& field) {
+  Tolerations tolerations = ReadStatedTolerations(field);
   AddDefaultToleration("node.kubernetes.io/not-ready", tolerations);
   AddDefaultToleration("node.kubernetes.io/unreachable", tolerations);
   return tolerations;

@@ -13,6 +13,8 @@ struct Tolerations {
   std::vector<Toleration> timed;  // Those of `all` that have tolerationSeconds.
 };
 
+Tolerations ReadStatedTolerations(const Field& field);
+
 // With the two that an API server adds, for nodes that are not ready or unreachable.
 Tolerations ReadTolerations(const Field& field);
 

@@ -44,7 +44,7 @@ void WarnOfVolumes(const Field& volumes) {
   }
 }
 
-void WarnOfWhatIsNotModelled(const Field& spec, bool live) {
+void WarnOfWhatIsNotModelled(const Field& spec) {
   WarnOfVolumes(spec["volumes"]);
   if (const Field claims = spec["resourceClaims"]; !claims.Items().empty()) {
     claims.Warn("resourceClaims (DRA) are not modelled: pods are placed without the devices that they claim");
@@ -55,11 +55,13 @@ void WarnOfWhatIsNotModelled(const Field& spec, bool live) {
   if (const Field deadline = spec["activeDeadlineSeconds"]; deadline.Integer(1, kMaxInt32)) {
     deadline.Warn("a pod's activeDeadlineSeconds is not modelled: it runs for as long as its duration says");
   }
-  // An admitted pod already carries what its RuntimeClass adds.
-  if (const Field runtime = spec["runtimeClassName"];
-      !OptionalName(runtime, NameForm::kDnsSubdomain).empty() && !live) {
-    runtime.Warn("runtimeClassName is not modelled: the class adds no overhead, node selector or tolerations");
-  }
+}
+
+std::shared_ptr<const RuntimeClaim> ReadRuntimeClaim(const Field& field, bool live) {
+  const std::string_view name = OptionalName(field, NameForm::kDnsSubdomain);
+  if (name.empty()) return nullptr;
+  return std::make_shared<const RuntimeClaim>(
+      RuntimeClaim{.class_name = std::string(name), .admitted = live, .place = field.Locate()});
 }
 
 void ReadAffinity(const Field& field, bool live, PodTemplate& pod) {
@@ -152,7 +154,10 @@ PodDraft ReadPodTemplate(const Field& holder, const TemplateContext& context) {
   ReadPlacement(spec, context.live, draft);
   draft.priority = ReadPriority(spec, context.live);
   ReadLifecycle(spec, pod);
-  WarnOfWhatIsNotModelled(spec, context.live);
+  pod.cuda = ReadCudaVersion(metadata);
+  draft.runtime = ReadRuntimeClaim(spec["runtimeClassName"], context.live);
+  draft.network = ReadNetworkUse(holder, context.namespace_name, pod);
+  WarnOfWhatIsNotModelled(spec);
   if (context.keep_manifest) {
     pod.manifest = fmt::format(R"({{"metadata":{},"spec":{}}})", metadata ? metadata.ToJson() : "{}", spec.ToJson());
   }

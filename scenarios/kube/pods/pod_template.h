@@ -9,6 +9,7 @@
 #include "models/kube/pod.h"
 #include "scenarios/document/diagnostics.h"
 #include "scenarios/document/field.h"
+#include "scenarios/kube/pods/network_use.h"
 
 namespace fakefleet {
 
@@ -21,7 +22,13 @@ struct PriorityClaim {
   std::optional<Location> place;
 };
 
-// A pod template that still lacks what other objects decide: its priority and its Services.
+struct RuntimeClaim {
+  std::string class_name;
+  bool admitted = false;  // The pod already carries what the class adds.
+  Location place;
+};
+
+// A pod template that still lacks what other objects decide: its priority, its RuntimeClass and its Services.
 struct PodDraft {
   std::shared_ptr<PodTemplate> pod;  // Jobs share it, and see it completed.
   std::string namespace_name;
@@ -30,6 +37,9 @@ struct PodDraft {
   bool finished = false;  // A dump shows it Succeeded or Failed, so its node and scheduler do not matter.
   Location place;         // Of spec.nodeName if there is one, else of the spec.
   std::optional<Location> scheduler_place;  // Of a schedulerName other than the default.
+  // Null for most pods, of which a dump has very many.
+  std::shared_ptr<const RuntimeClaim> runtime;
+  std::shared_ptr<const NetworkUse> network;
 };
 
 struct TemplateContext {
@@ -40,7 +50,7 @@ struct TemplateContext {
 };
 
 // Reads the `metadata` and `spec` below `holder`, a Pod or the pod template of any other kind, as an API server would
-// default and validate them. Names and annotations are left to the caller.
+// default and validate them. Names and the annotations that time a job are left to the caller.
 PodDraft ReadPodTemplate(const Field& holder, const TemplateContext& context);
 
 // Whether a preemptionPolicy allows preemption, if one is stated.

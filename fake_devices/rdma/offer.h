@@ -1,0 +1,22 @@
+#pragma once
+
+#include <set>
+#include <span>
+#include <string>
+
+#include "fake_devices/pcie/pcie_tree.h"
+#include "fake_devices/plugin.h"
+#include "models/hardware/hardware.h"
+
+namespace fakefleet {
+
+// What the RDMA shared device plugin advertises on a node with these NICs and labels.
+Offer OfferRdmaShared(const RdmaSharedConfig& config, std::span<const Nic> nics, const Labels& labels);
+
+// The same for the SR-IOV network device plugin.
+Offer OfferSriov(const SriovConfig& config, std::span<const Nic> nics, const PcieTree& tree, const Labels& labels);
+
+// The resources through which a pod gets RDMA on this hardware, wherever its two plugins run.
+std::set<std::string> RdmaResourcesOf(const Hardware& hardware);
+
+}  // namespace fakefleet

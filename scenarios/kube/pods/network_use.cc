@@ -1,0 +1,102 @@
+#include "scenarios/kube/pods/network_use.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <optional>
+
+#include "scenarios/document/read.h"
+#include "scenarios/kube/fields.h"
+#include "scenarios/kube/names.h"
+
+namespace fakefleet {
+namespace {
+
+using Names = std::vector<std::string>;
+
+std::string_view Trim(std::string_view text) {
+  constexpr std::string_view kSpace = " \t\r\n";
+  text.remove_prefix(std::min(text.find_first_not_of(kSpace), text.size()));
+  return text.substr(0, text.find_last_not_of(kSpace) + 1);
+}
+
+bool AddNetwork(std::string_view namespace_name, std::string_view name, Names& networks) {
+  networks.push_back(fmt::format("{}/{}", namespace_name, name));
+  return HasForm(namespace_name, NameForm::kDnsLabel) && HasForm(name, NameForm::kDnsSubdomain);
+}
+
+// [NAMESPACE/]NAME[@INTERFACE], parted by commas.
+std::optional<Names> ParseList(std::string_view text, std::string_view own_namespace) {
+  Names networks;
+  for (std::size_t start = 0; start <= text.size();) {
+    const std::size_t end = std::min(text.find(',', start), text.size());
+    const std::string_view entry = text.substr(start, end - start);
+    const std::string_view name = Trim(entry.substr(0, entry.find('@')));
+    const auto slash = name.find('/');
+    const bool sound = slash == std::string_view::npos
+                           ? AddNetwork(own_namespace, name, networks)
+                           : AddNetwork(name.substr(0, slash), name.substr(slash + 1), networks);
+    if (!sound) return std::nullopt;
+    start = end + 1;
+  }
+  return networks;
+}
+
+std::optional<Names> ParseJson(std::string_view text, std::string_view own_namespace) {
+  Diagnostics mistakes;  // Not the input's: an API server accepts any text here.
+  const std::optional<Document> document = ParseDocument(text, {}, mistakes);
+  if (!document) return std::nullopt;
+  Names networks;
+  for (const Field& item : Field(*document, mistakes).Items()) {
+    const std::string_view stated = TextOrEmpty(item["namespace"]);
+    if (!AddNetwork(stated.empty() ? own_namespace : stated, TextOrEmpty(item["name"]), networks)) return std::nullopt;
+  }
+  return mistakes.error_count() == 0 ? std::optional{networks} : std::nullopt;
+}
+
+Names ReadNetworks(const Field& annotation, std::string_view own_namespace) {
+  const std::string_view text = annotation.IsText() ? Trim(TextOrEmpty(annotation)) : "";
+  if (text.empty()) return {};
+  const bool is_json = text.find_first_of("[{\"") != std::string_view::npos;
+  const std::optional<Names> networks = is_json ? ParseJson(text, own_namespace) : ParseList(text, own_namespace);
+  if (!networks) {
+    annotation.Warn(R"(Multus cannot read this, so a real pod would not start; write NAME,NAME or [{"name": "NAME"}])");
+  }
+  return networks.value_or(Names{});
+}
+
+bool MayLockMemory(const Field& security) {
+  if (security["privileged"].Boolean().value_or(false)) return true;
+  const auto lists = [&](std::string_view key, std::string_view capability) {
+    const Names names = security["capabilities"][key].Texts();
+    return std::ranges::find(names, capability) != names.end();
+  };
+  return (lists("add", "IPC_LOCK") || lists("add", "ALL")) && !lists("drop", "IPC_LOCK");
+}
+
+bool MayAskForNic(const Container& container) {
+  return std::ranges::any_of(container.requests, [](const auto& request) {
+    return request.first != kNvidiaGpu && IsExtendedResource(request.first);
+  });
+}
+
+}  // namespace
+
+std::shared_ptr<const NetworkUse> ReadNetworkUse(const Field& holder, std::string_view namespace_name,
+                                                 const PodTemplate& pod) {
+  const Field annotation = holder["metadata"]["annotations"]["k8s.v1.cni.cncf.io/networks"];
+  if (!annotation && std::ranges::none_of(pod.containers, MayAskForNic)) return nullptr;
+  const Field spec = holder["spec"];
+  auto use = std::make_shared<NetworkUse>(NetworkUse{.networks = ReadNetworks(annotation, namespace_name),
+                                                     .containers_place = spec["containers"].Locate()});
+  if (annotation) use->annotation_place = annotation.Locate();
+  for (const std::string_view list : {"initContainers", "containers"}) {
+    for (const Field& container : spec[list].Items()) {
+      if (MayLockMemory(container["securityContext"]))
+        use->locking_containers.emplace_back(TextOrEmpty(container["name"]));
+    }
+  }
+  return use;
+}
+
+}  // namespace fakefleet
