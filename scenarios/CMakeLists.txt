@@ -13,5 +13,5 @@ foreach(example ${examples})
 endforeach()
 file(CONFIGURE OUTPUT example_rows.inc CONTENT "@example_rows@" @ONLY)
 
-fakefleet_library(scenarios PUBLIC fakefleet_models PRIVATE nlohmann_json::nlohmann_json ${LIBYAML_LIBRARY})
+fakefleet_library(scenarios PUBLIC fakefleet_models PRIVATE fakefleet_fake_devices nlohmann_json::nlohmann_json ${LIBYAML_LIBRARY})
 target_include_directories(fakefleet_scenarios PRIVATE ${PROJECT_BINARY_DIR} ${LIBYAML_INCLUDE_DIR})

@@ -11,7 +11,9 @@
 
 #include "scenarios/document/read.h"
 #include "scenarios/files.h"
+#include "scenarios/hardware/configuration.h"
 #include "scenarios/kube/objects.h"
+#include "scenarios/scenario/events.h"
 #include "scenarios/scenario/settings.h"
 #include "scenarios/scenario/spec.h"
 #include "scenarios/scenario/workloads.h"
@@ -108,7 +110,7 @@ class Loader {
   void Read(const Field& object, std::string_view implied_kind) {
     found_object_ = true;
     if (!IsScenario(object)) {
-      kube_.Read(object, implied_kind);
+      if (!devices_.Read(object, implied_kind)) kube_.Read(object, implied_kind);
     } else if (scenario_) {
       object.Error(fmt::format("a second Scenario, after the one at {}", Field(*scenario_, diagnostics_).Place()),
                    "give one at a time");
@@ -138,7 +140,9 @@ class Loader {
   }
 
   Scenario Assemble(const Field& object) {
-    Scenario scenario = ReadScenario(object);
+    const PoolContext context{.software = devices_.Resolve(diagnostics_), .node_objects = kube_.nodes()};
+    Scenario scenario = ReadScenario(object, context);
+    if (scenario.node_groups.empty() && !context.node_objects.empty()) devices_.WarnOfNoEffect(diagnostics_);
     if (scenario.name.empty() && !options_->inputs.empty()) {
       scenario.name = FileStem(scenario_->file().empty() ? InputNames().front() : scenario_->file());
     }
@@ -148,6 +152,7 @@ class Loader {
         object["spec"]["until"] ? std::optional(scenario.until.value_or(Duration{})) : std::nullopt;
     std::vector<Workload> own = ReadWorkloads(entries, until, std::bind_front(&Loader::ReadTemplate, this));
     kube_.Finish(scenario, diagnostics_);
+    scenario.events = ReadEvents(object["spec"], scenario);
     const auto position = static_cast<std::ptrdiff_t>(std::min(workloads_position_, scenario.workloads.size()));
     const bool may_clash = !own.empty() && !scenario.workloads.empty();
     scenario.workloads.insert(scenario.workloads.begin() + position, std::make_move_iterator(own.begin()),
@@ -192,6 +197,7 @@ class Loader {
   Diagnostics diagnostics_;
   Digest digest_;
   KubeObjects kube_;
+  DeviceConfiguration devices_;
   bool found_object_ = false;
   std::optional<Document> scenario_;
   std::size_t workloads_position_ = 0;  // How many manifests' workloads come before the Scenario's.

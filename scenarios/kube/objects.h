@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "models/scenario/scenario.h"
 #include "scenarios/document/field.h"
@@ -35,6 +36,9 @@ class KubeObjects {
 
   // The manifest of a Scenario's workload, which needs no name. Its pods are complete only after Finish.
   std::optional<Workload> ReadTemplate(const Field& object, const TemplateOverrides& overrides);
+
+  // The Node objects so far. Valid until the next Read or Finish.
+  [[nodiscard]] std::vector<const NodeGroup*> nodes() const;
 
   // How many workloads Finish will append.
   [[nodiscard]] std::size_t workload_count() const;

@@ -2,11 +2,16 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
+#include <memory>
+#include <utility>
 
+#include "models/core/nearest.h"
+#include "scenarios/hardware/like.h"
+#include "scenarios/hardware/pool_hardware.h"
 #include "scenarios/kube/fields.h"
 #include "scenarios/scenario/limits.h"
 #include "scenarios/scenario/names.h"
+#include "scenarios/text/quote.h"
 
 namespace fakefleet {
 namespace {
@@ -15,41 +20,59 @@ constexpr Amount kDefaultCpu{128'000};
 constexpr Amount kDefaultMemory{std::int64_t{1} << 40};
 constexpr Amount kDefaultStorage{std::int64_t{30} << 40};
 constexpr Amount kDefaultMaxPods{110};
-constexpr std::int64_t kDefaultGpus = 8;
 
-std::optional<NvidiaGpus> ReadNvidia(const Field& nvidia) {
-  nvidia.RefuseKeysBut({"product", "count"});
-  if (!nvidia.IsMap()) return std::nullopt;
-  const Field product = nvidia.Required("product", "NVIDIA-H100-80GB-HBM3");
-  NvidiaGpus gpus{
-      .product = std::string(product.Text().value_or("")),
-      .count = static_cast<std::int32_t>(nvidia["count"].Integer(1, kMostGpusPerNode).value_or(kDefaultGpus))};
-  if (product.IsText() && gpus.product.empty()) product.Error("must not be empty", "name the card");
-  std::ranges::replace(gpus.product, ' ', '-');
-  return gpus;
-}
-
-Resources ReadCapacity(const Field& pool) {
-  Resources capacity = ReadResources(pool["resources"]);
-  const auto set = [&capacity](std::string_view resource, std::optional<Amount> stated, Amount otherwise) {
-    Amount& amount = capacity.emplace(resource, otherwise).first->second;
-    amount = stated.value_or(amount);
-  };
-  const std::optional<std::int64_t> max_pods = pool["maxPods"].Integer(0, kMostPods);
-  set(kCpu, pool["cpu"].Quantity(kCpu), kDefaultCpu);
-  set(kMemory, pool["memory"].Quantity(kMemory), kDefaultMemory);
-  set(kPods, max_pods ? std::optional(Amount{*max_pods}) : std::nullopt, kDefaultMaxPods);
-  set(kEphemeralStorage, std::nullopt, kDefaultStorage);
-  if (pool["nvidia"] && capacity.contains(kNvidiaGpu)) {
-    pool["resources"][kNvidiaGpu].Error("the pool's `nvidia` already gives it GPUs", "keep one of the two");
+PoolBase FindPreset(const Field& field, std::string_view name) {
+  std::vector<std::string_view> known;
+  for (Preset& preset : Presets()) {
+    if (preset.name == name) return std::move(preset.base);
+    known.push_back(preset.name);
   }
-  return capacity;
+  field.Error("no preset is named " + Quote(name), Suggest(name, known));
+  return {};
 }
 
-NodeTemplate ReadNodeTemplate(const Field& pool) {
-  NodeTemplate node{
-      .labels = ReadLabels(pool["labels"]), .taints = ReadTaints(pool["taints"]), .capacity = ReadCapacity(pool)};
-  node.allocatable = node.capacity;
+PoolBase ReadBase(const Field& pool, const PoolContext& context, const TopologyLabels& topology) {
+  const Field like = pool["like"];
+  if (const auto preset = pool["preset"].Text()) {
+    if (like) like.Error("the pool already has a preset", "keep one of the two");
+    return FindPreset(pool["preset"], *preset);
+  }
+  const std::optional<std::string_view> name = like.Text();
+  if (!name) return {};
+  std::vector<std::string_view> known;
+  for (const NodeGroup* const node : context.node_objects) {
+    if (node->name == *name) return BaseLike(*node, pool, context.software, topology);
+    known.push_back(node->name);
+  }
+  const std::optional<std::string> nearest = Nearest(*name, known);
+  like.Error("the input has no Node object named " + Quote(*name),
+             nearest ? fmt::format("did you mean {}?", Quote(*nearest)) : "add the output of kubectl get node -o yaml");
+  return {};
+}
+
+void ReadSizes(const Field& pool, NodeTemplate& node) {
+  Resources stated = ReadResources(pool["resources"]);
+  for (const std::string_view resource : {kCpu, kMemory}) {
+    if (const auto amount = pool[resource].Quantity(resource)) stated.insert_or_assign(std::string(resource), *amount);
+  }
+  if (const auto pods = pool["maxPods"].Integer(0, kMostPods))
+    stated.insert_or_assign(std::string(kPods), Amount{*pods});
+  for (Resources* const resources : {&node.capacity, &node.allocatable}) {
+    if (pool["intel"]) {
+      std::erase_if(*resources, [](const auto& entry) { return entry.first.starts_with("gpu.intel.com/"); });
+    }
+    for (const auto& [resource, amount] : stated) resources->insert_or_assign(resource, amount);
+    resources->emplace(kCpu, kDefaultCpu);
+    resources->emplace(kMemory, kDefaultMemory);
+    resources->emplace(kPods, kDefaultMaxPods);
+    resources->emplace(kEphemeralStorage, kDefaultStorage);
+  }
+}
+
+NodeTemplate ReadNodeTemplate(const Field& pool, NodeTemplate node) {
+  ReadSizes(pool, node);
+  if (pool["taints"]) node.taints = ReadTaints(pool["taints"]);
+  for (const auto& [key, value] : ReadLabels(pool["labels"])) node.labels.insert_or_assign(key, value);
   if (node.labels.contains(kHostnameLabel)) {
     pool["labels"][kHostnameLabel].Error("each node of a pool has its own name as this label", "remove it");
   }
@@ -58,32 +81,55 @@ NodeTemplate ReadNodeTemplate(const Field& pool) {
   return node;
 }
 
-NodeGroup ReadPool(const Field& pool, EntryNames& names) {
-  pool.RefuseKeysBut({"name", "count", "cpu", "memory", "maxPods", "labels", "taints", "resources", "nodesPerRack",
-                      "racksPerBlock", "nvidia"});
+NodeGroup ReadPool(const Field& pool, const PoolBase& base, const ClusterSoftware& software, EntryNames& names) {
+  pool.RefuseKeysBut({"name",
+                      "count",
+                      "preset",
+                      "like",
+                      "cpu",
+                      "memory",
+                      "maxPods",
+                      "labels",
+                      "taints",
+                      "resources",
+                      "nodesPerRack",
+                      "racksPerBlock",
+                      "nvidia",
+                      "intel",
+                      "nics",
+                      "rdmaSharedDevicePlugin",
+                      "sriovDevicePlugin",
+                      "nfd",
+                      "runtime",
+                      "kubelet"});
   const auto count = [&pool](std::string_view key, std::int64_t min, std::int64_t otherwise) {
     return static_cast<std::uint32_t>(pool[key].Integer(min, kMostNodes).value_or(otherwise));
   };
   if (pool["racksPerBlock"] && !pool["nodesPerRack"]) {
     pool["racksPerBlock"].Error("blocks are made of racks, and the pool has none", "add nodesPerRack");
   }
-  return {.name = names.Read(pool, "train"),
-          .is_pool = true,
-          .count = count("count", 0, 1),
-          .nodes_per_rack = count("nodesPerRack", 1, 0),
-          .racks_per_block = count("racksPerBlock", 1, 0),
-          .node = ReadNodeTemplate(pool),
-          .nvidia = ReadNvidia(pool["nvidia"])};
+  NodeGroup group{.name = names.Read(pool, "train"),
+                  .is_pool = true,
+                  .count = count("count", 0, 1),
+                  .nodes_per_rack = count("nodesPerRack", 1, 0),
+                  .racks_per_block = count("racksPerBlock", 1, 0),
+                  .node = ReadNodeTemplate(pool, base.node)};
+  group.hardware = std::make_shared<const Hardware>(ReadPoolHardware(pool, base, software, group.node.labels));
+  if (group.hardware->nvidia && group.node.capacity.contains(kNvidiaGpu)) {
+    pool["resources"][kNvidiaGpu].Error("the pool's `nvidia` already gives it GPUs",
+                                        "remove this entry, and set nvidia.count");
+  }
+  return group;
 }
 
 }  // namespace
 
-std::vector<NodeGroup> ReadPools(const Field& pools) {
+std::vector<NodeGroup> ReadPools(const Field& pools, const PoolContext& context, const TopologyLabels& topology) {
   std::vector<NodeGroup> groups;
   EntryNames names;
   std::int64_t nodes = 0;
   for (const Field& pool : pools.Items()) {
-    NodeGroup group = ReadPool(pool, names);
+    NodeGroup group = ReadPool(pool, ReadBase(pool, context, topology), context.software, names);
     nodes += group.count;
     if (group.count > 0) groups.push_back(std::move(group));
   }

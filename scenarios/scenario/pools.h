@@ -2,12 +2,19 @@
 
 #include <vector>
 
-#include "models/scenario/node_group.h"
+#include "models/scenario/scenario.h"
 #include "scenarios/document/field.h"
+#include "scenarios/hardware/configuration.h"
 
 namespace fakefleet {
 
+// What the rest of the input means for its pools.
+struct PoolContext {
+  ClusterSoftware software;
+  std::vector<const NodeGroup*> node_objects;
+};
+
 // A Scenario's `pools`, without those of no nodes.
-std::vector<NodeGroup> ReadPools(const Field& pools);
+std::vector<NodeGroup> ReadPools(const Field& pools, const PoolContext& context, const TopologyLabels& topology);
 
 }  // namespace fakefleet

@@ -5,7 +5,6 @@
 #include <limits>
 
 #include "scenarios/scenario/expect.h"
-#include "scenarios/scenario/pools.h"
 
 namespace fakefleet {
 namespace {
@@ -49,10 +48,10 @@ Document EmptyScenario() {
   return document;
 }
 
-Scenario ReadScenario(const Field& object) {
+Scenario ReadScenario(const Field& object, const PoolContext& context) {
   const Field spec = object["spec"];
-  spec.RefuseKeysBut(
-      {"seed", "until", "warmup", "policy", "controlPlane", "include", "topology", "pools", "workloads", "expect"});
+  spec.RefuseKeysBut({"seed", "until", "warmup", "policy", "controlPlane", "include", "topology", "pools", "workloads",
+                      "events", "expect"});
   Scenario scenario{.name = ReadHeader(object)};
   if (const auto seed = spec["seed"].Integer(0, std::numeric_limits<std::int64_t>::max())) {
     scenario.seed = static_cast<std::uint64_t>(*seed);
@@ -66,7 +65,7 @@ Scenario ReadScenario(const Field& object) {
   scenario.policy = spec["policy"].Text().value_or("");
   if (spec["controlPlane"].Choice({"real", "ideal"}) == 1U) scenario.control_plane = ControlPlane::kIdeal;
   scenario.topology = ReadTopology(spec["topology"]);
-  scenario.node_groups = ReadPools(spec["pools"]);
+  scenario.node_groups = ReadPools(spec["pools"], context, scenario.topology);
   scenario.expectations = ReadExpectations(spec["expect"]);
   return scenario;
 }

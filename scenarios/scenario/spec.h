@@ -2,6 +2,7 @@
 
 #include "models/scenario/scenario.h"
 #include "scenarios/document/field.h"
+#include "scenarios/scenario/pools.h"
 
 namespace fakefleet {
 
@@ -13,7 +14,7 @@ bool IsScenario(const Field& object);
 // The object that an input with no Scenario stands for.
 Document EmptyScenario();
 
-// All of a Scenario object but `include` and `workloads`, which need other files.
-Scenario ReadScenario(const Field& object);
+// All of a Scenario object but `include`, `workloads` and `events`, which need other files.
+Scenario ReadScenario(const Field& object, const PoolContext& context);
 
 }  // namespace fakefleet

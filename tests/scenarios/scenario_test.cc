@@ -61,7 +61,7 @@ TEST(ScenarioReader, ReadsPools) {
   EXPECT_EQ(pool.name, "n");
   EXPECT_EQ(pool.count, 3U);
   EXPECT_EQ(pool.nodes_per_rack, 2U);
-  EXPECT_EQ(pool.nvidia.value_or(NvidiaGpus{}).product, "Tesla-T4");
+  EXPECT_EQ(pool.hardware->nvidia.value_or(NvidiaGpus{}).product, "Tesla-T4");
   EXPECT_EQ(pool.node.labels, (Labels{{"kubernetes.io/os", "linux"}, {"kubernetes.io/arch", "amd64"}}));
   EXPECT_EQ(pool.node.allocatable, (Resources{{"cpu", Amount{1500}},
                                               {"memory", Amount{1LL << 40}},
@@ -143,7 +143,7 @@ TEST(Settings, EditTheDocumentBeforeItIsValidated) {
                                       "until=", "seed=2", "spec.seed=3"});
   ASSERT_EQ(scenario.node_groups.size(), 2U);
   EXPECT_EQ(scenario.node_groups[0].count, 5U);
-  EXPECT_TRUE(scenario.node_groups[1].nvidia);
+  EXPECT_TRUE(scenario.node_groups[1].hardware->nvidia);
   EXPECT_EQ(FindLabel(scenario.node_groups[1].node.labels, "x.io/y"), "z");
   EXPECT_EQ(scenario.until, std::nullopt);
   EXPECT_EQ(scenario.seed, 3U);

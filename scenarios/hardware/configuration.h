@@ -1,0 +1,64 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "models/hardware/hardware.h"
+#include "scenarios/document/field.h"
+#include "scenarios/hardware/cluster_policy.h"
+#include "scenarios/hardware/nvidia_config.h"
+
+namespace fakefleet {
+
+// The software that the input's configuration puts on every pool, before the pool's own fields.
+struct ClusterSoftware {
+  std::optional<ClusterPolicy> policy;
+  MigConfigs mig_configs;
+  PluginConfigs plugin_configs;
+  std::optional<NvidiaPluginConfig> default_plugin_config;
+  bool default_plugin_config_is_missing = false;  // So the plugin starts only on nodes that select another.
+  std::optional<RdmaSharedConfig> rdma_shared;
+  std::optional<SriovConfig> sriov;
+  NfdConfig nfd;
+};
+
+// Collects operators' policies and device plugins' configuration. They may come in any order, so which of them hold
+// is settled in Resolve. Keeps no reference to a document.
+class DeviceConfiguration {
+ public:
+  // Whether the object was such configuration: a policy, a component's ConfigMap, or its bare file.
+  bool Read(const Field& object, std::string_view implied_kind);
+
+  [[nodiscard]] ClusterSoftware Resolve(Diagnostics& diagnostics) const;
+
+  // For an input that has Node objects and no pools.
+  void WarnOfNoEffect(Diagnostics& diagnostics) const;
+
+ private:
+  // What one ConfigMap or one bare file holds.
+  struct Source {
+    std::string config_map;  // Empty for a bare file.
+    Location place;
+    MigConfigs mig_configs;
+    PluginConfigs plugin_configs;  // By the ConfigMap's keys.
+  };
+
+  bool ReadPolicy(const Field& object, std::string_view kind);
+  bool ReadConfigMap(const Field& object);
+  bool ReadBareFile(const Field& file);
+  bool ReadContent(const Field& file, std::string_view key, Source& source);
+  void ResolveMig(ClusterSoftware& software, Diagnostics& diagnostics) const;
+  void ResolvePlugin(ClusterSoftware& software, Diagnostics& diagnostics) const;
+
+  std::optional<Location> first_place_;
+  std::optional<ClusterPolicy> policy_;
+  std::optional<NicClusterPolicy> nic_policy_;
+  std::vector<Source> sources_;
+  std::optional<RdmaSharedConfig> rdma_shared_;
+  std::optional<SriovConfig> sriov_;
+  std::optional<NfdConfig> nfd_;
+};
+
+}  // namespace fakefleet
