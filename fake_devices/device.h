@@ -34,6 +34,11 @@ class DeviceBits {
   // Whether `first_word` tells the whole set.
   [[nodiscard]] bool is_small() const { return rest_.empty(); }
   [[nodiscard]] std::uint64_t first_word() const { return first_; }
+  // The devices from 64 * index on, the first in the lowest bit.
+  [[nodiscard]] std::uint64_t word(std::size_t index) const {
+    if (index == 0) return first_;
+    return index <= rest_.size() ? rest_[index - 1] : 0;
+  }
 
  private:
   static std::uint64_t Bit(DeviceId id) { return std::uint64_t{1} << (Index(id) % 64); }

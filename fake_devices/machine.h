@@ -10,11 +10,15 @@
 
 #include "fake_devices/device.h"
 #include "fake_devices/kubelet/admission.h"
+#include "fake_devices/kubelet/device_table.h"
 #include "fake_devices/nvidia/state.h"
 #include "fake_devices/plugin.h"
 #include "models/scenario/node_group.h"
 
 namespace fakefleet {
+
+class PcieTree;
+struct InferredDevices;
 
 // What has happened to a node since the start. Nodes of one group in equal states share a Machine.
 struct MachineState {
@@ -32,12 +36,14 @@ class Machine {
   Machine(const Machine& before, MachineState state);
 
   [[nodiscard]] const NodeGroup& group() const { return group_; }
-  // The pool's, or what a Node object's labels tell of it.
+  // The pool's, or what a Node object's labels tell of it. Plain counts of NVIDIA GPUs show as `nvidia` too.
   [[nodiscard]] const Hardware& hardware() const { return *hardware_; }
   [[nodiscard]] const MachineState& state() const { return state_; }
-  [[nodiscard]] const NodeTemplate& node() const { return node_; }
-  [[nodiscard]] const IdVector<DeviceId, Device>& devices() const { return devices_; }
+  [[nodiscard]] const NodeTemplate& node() const { return node_ ? *node_ : group_.node; }
+  [[nodiscard]] const IdVector<DeviceId, Device>& devices() const { return table_.devices(); }
   [[nodiscard]] GpuShare gpus() const { return gpus_; }
+  // The part of gpus() that unhealthy devices stand for.
+  [[nodiscard]] GpuShare gpus_down() const { return gpus_down_; }
   [[nodiscard]] const std::vector<std::string>& complaints() const { return complaints_; }
   // The cards, in the order in which they are tried, on which a scheduler extender fits each container's amounts of
   // gpu.intel.com/*. Empty unless the node runs Intel's resource manager.
@@ -49,12 +55,20 @@ class Machine {
                                 std::span<const std::uint16_t> cards) const;
 
  private:
+  void Build();
+  void ApplyLabelEvents();
+  void RunPlugins(const Hardware& hardware);
+  void Accept(Offer offer);
+  void AcceptCounts(InferredDevices inferred);
+
   const NodeGroup& group_;
   std::shared_ptr<const Hardware> hardware_;
+  std::shared_ptr<const PcieTree> tree_;  // Only a pool has one.
   MachineState state_;
-  NodeTemplate node_;
-  IdVector<DeviceId, Device> devices_;
-  GpuShare gpus_;
+  std::optional<NodeTemplate> node_;  // Absent while it is the group's, which saves a copy for each Node object.
+  DeviceTable table_;
+  DeviceBits nvidia_gpus_;
+  GpuShare gpus_, gpus_down_;
   std::vector<std::string> complaints_, managed_cards_;
 };
 

@@ -1,0 +1,24 @@
+#include "fake_devices/kubelet/admission.h"
+
+#include <utility>
+
+namespace fakefleet {
+
+DeviceRequest DeviceRequestOf(const PodTemplate& pod) {
+  DeviceRequest request;
+  for (const Container& container : pod.containers) {
+    Resources amounts;
+    for (const auto& [resource, amount] : container.requests) {
+      if (amount > Amount{} && IsExtendedResource(resource)) amounts.emplace(resource, amount);
+    }
+    if (!amounts.empty()) request.containers.push_back({.kind = container.kind, .amounts = std::move(amounts)});
+  }
+  // They matter only with a device, and leaving them out lets more pods share one answer.
+  if (!request.containers.empty()) {
+    request.runtime_handler = pod.runtime_handler;
+    request.cuda = pod.cuda;
+  }
+  return request;
+}
+
+}  // namespace fakefleet

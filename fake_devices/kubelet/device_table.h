@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "fake_devices/device.h"
+#include "fake_devices/plugin.h"
+
+namespace fakefleet {
+
+// The devices of one resource. Their ids are consecutive, in the order of the plugin's list.
+struct DeviceRange {
+  std::string resource;
+  std::size_t first = 0, size = 0, healthy = 0;
+  std::unique_ptr<const DevicePlugin> plugin;  // None behind a plain count.
+  bool has_numa_nodes = false;
+  // For each managed card, the positions of its devices. Empty unless a scheduler extender chooses the cards.
+  std::vector<DevicePlugin::Positions> by_managed_card;
+
+  [[nodiscard]] DeviceId Id(std::size_t position) const { return IdAt<DeviceId>(first + position); }
+};
+
+// Every device that a node's kubelet knows.
+class DeviceTable {
+ public:
+  // Both require at least one device, and all of one resource that is not here yet.
+  void Add(std::unique_ptr<const DevicePlugin> plugin);
+  void Add(std::vector<Device> devices);
+  // Call it after the last Add.
+  void ManageCards(const std::vector<std::string>& cards);
+  void Reserve(std::size_t more) { devices_.Reserve(devices_.size() + more); }
+
+  // Null if the resource has no devices.
+  [[nodiscard]] const DeviceRange* Find(std::string_view resource) const;
+  [[nodiscard]] const std::vector<DeviceRange>& ranges() const { return ranges_; }
+  [[nodiscard]] const IdVector<DeviceId, Device>& devices() const { return devices_; }
+  [[nodiscard]] const DeviceBits& healthy() const { return healthy_; }
+  // Those that have a device, in ascending order.
+  [[nodiscard]] const std::vector<std::int32_t>& numa_nodes() const { return numa_nodes_; }
+
+ private:
+  IdVector<DeviceId, Device> devices_;
+  std::vector<DeviceRange> ranges_;
+  DeviceBits healthy_;
+  std::vector<std::int32_t> numa_nodes_;
+};
+
+}  // namespace fakefleet

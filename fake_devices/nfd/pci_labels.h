@@ -1,0 +1,11 @@
+#pragma once
+
+#include "fake_devices/plugin.h"
+#include "models/hardware/hardware.h"
+
+namespace fakefleet {
+
+// The labels that Node Feature Discovery gives for the node's cards and NICs, and its complaints.
+Offer OfferNfd(const Hardware& hardware);
+
+}  // namespace fakefleet

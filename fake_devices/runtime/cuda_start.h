@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string_view>
+
+#include "fake_devices/kubelet/admission.h"
+#include "models/hardware/hardware.h"
+
+namespace fakefleet {
+
+// What becomes of an admitted pod that holds an NVIDIA device. What is unknown does not stop it: a null `runtime`, an
+// empty `driver`, or a request that states no CUDA version.
+Admission StartCuda(Admission admitted, const DeviceRequest& request, const ContainerRuntime* runtime,
+                    std::string_view driver);
+
+}  // namespace fakefleet
