@@ -6,6 +6,7 @@
 #include <set>
 #include <string>
 
+#include "fake_devices/nvidia/mig_layout.h"
 #include "models/core/time.h"
 #include "models/hardware/nvidia.h"
 
@@ -13,6 +14,17 @@ namespace fakefleet {
 
 // The MIG layout and the health of a node's cards, and how far mig-manager has come.
 struct NvidiaState {
+  enum class Step : std::uint8_t { kIdle, kPartitioning, kPluginStarting };
+
+  MigLayout layout;
+  std::string mig_config;  // The value of the label.
+  std::string mig_error;   // Why the last change failed; empty if it did not.
+  Step step = Step::kIdle;
+  // What partitioning will end in. Empty at other steps.
+  MigLayout next_layout;
+  std::string next_error;
+  std::set<std::int32_t> failed_gpus;  // Those that have had a critical XID since the plugin started.
+
   auto operator<=>(const NvidiaState&) const = default;
 };
 
@@ -21,6 +33,8 @@ NvidiaState InitialState(const NvidiaGpus& gpus);
 
 // Requires 0 <= gpu < gpus.count.
 NvidiaState AfterXid(const NvidiaGpus& gpus, NvidiaState state, std::int32_t gpu, std::int32_t code);
+// The plugin forgets XIDs when it restarts, as it does when the label nvidia.com/device-plugin.config changes.
+NvidiaState AfterPluginRestart(NvidiaState state);
 
 // The label nvidia.com/mig.config has been set. `busy` are the names of the devices that running pods hold.
 // Requires that no change is under way.

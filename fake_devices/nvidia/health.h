@@ -1,0 +1,12 @@
+#pragma once
+
+#include <cstdint>
+
+#include "models/hardware/nvidia.h"
+
+namespace fakefleet {
+
+// Whether the device plugin, with the health checks that `gpus` sets, marks a device unhealthy on this XID.
+bool IsCriticalXid(const NvidiaGpus& gpus, std::int32_t code);
+
+}  // namespace fakefleet

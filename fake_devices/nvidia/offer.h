@@ -1,0 +1,18 @@
+#pragma once
+
+#include <memory>
+
+#include "fake_devices/nvidia/state.h"
+#include "fake_devices/pcie/pcie_tree.h"
+#include "fake_devices/plugin.h"
+#include "models/hardware/nvidia.h"
+#include "models/kube/labels.h"
+
+namespace fakefleet {
+
+// What the GPU Operator and its operands add to a node. `node_labels` are NFD's and the user's, and decide which of
+// the operands run. `tree` must hold gpus.count GPUs.
+Offer OfferNvidia(const NvidiaGpus& gpus, const NvidiaState& state, const std::shared_ptr<const PcieTree>& tree,
+                  const Labels& node_labels);
+
+}  // namespace fakefleet

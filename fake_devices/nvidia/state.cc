@@ -1,0 +1,126 @@
+#include "fake_devices/nvidia/state.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "fake_devices/nvidia/health.h"
+#include "fake_devices/nvidia/mig_parted.h"
+#include "fake_devices/nvidia/names.h"
+#include "models/core/check.h"
+
+namespace fakefleet {
+namespace {
+
+using Step = NvidiaState::Step;
+
+// Seven minutes in all, as measured once on a p4d.24xlarge. mig-manager reports before the plugin has registered.
+constexpr Duration kPartitioningTime = std::chrono::seconds{390};
+constexpr Duration kPluginStartTime = std::chrono::seconds{30};
+
+std::optional<std::vector<MigEntry>> EntriesOf(const NvidiaGpus& gpus, const GpuModel& model, const MigConfig& config) {
+  if (config.entries) return config.entries;
+  if (const auto stated = gpus.mig_configs.find(config.name); stated != gpus.mig_configs.end()) return stated->second;
+  return StandardMigEntries(model, config.name);
+}
+
+std::string NotPresent(const GpuModel& model, std::string_view name) {
+  std::vector<std::string> names{"all-disabled", "all-enabled", "all-balanced"};
+  for (const MigProfile& profile : model.mig_profiles) names.push_back("all-" + DottedProfile(profile.name));
+  return fmt::format(
+      "selected mig-config not present: {:?}; include a mig-parted file that defines it, or use one of {}", name,
+      fmt::join(names, ", "));
+}
+
+std::set<std::size_t> GpusOf(const std::set<std::string>& devices) {
+  std::set<std::size_t> gpus;
+  for (const std::string& device : devices) {
+    if (const auto gpu = GpuOfDevice(device)) gpus.insert(*gpu);
+  }
+  return gpus;
+}
+
+// Why a configuration that turns MIG on has no effect on these cards. Empty for one that does not.
+std::string WithoutMig(const NvidiaGpus& gpus, const MigConfig& config) {
+  const auto stated = gpus.mig_configs.find(config.name);
+  const std::vector<MigEntry>* entries = stated == gpus.mig_configs.end() ? nullptr : &stated->second;
+  if (config.entries) entries = &*config.entries;
+  if (entries != nullptr ? std::ranges::none_of(*entries, &MigEntry::enabled) : config.name == "all-disabled")
+    return {};
+  return fmt::format(
+      "{:?} is not applied, since {:?} {}; use a card such as NVIDIA-A100-SXM4-40GB", config.name, gpus.product,
+      FindGpuModel(gpus.product) != nullptr ? "has no MIG"
+                                            : "is not in the catalogue and its MIG profiles are unknown");
+}
+
+// Gives the outcome at once where no card has to be touched, and otherwise begins partitioning.
+NvidiaState Begin(const NvidiaGpus& gpus, NvidiaState state, const MigConfig& config,
+                  const std::set<std::size_t>& busy) {
+  state.mig_config = config.name;
+  state.mig_error.clear();
+  const GpuModel* model = FindGpuModel(gpus.product);
+  if (model == nullptr || model->mig_profiles.empty()) {
+    state.mig_error = WithoutMig(gpus, config);
+    return state;
+  }
+  const std::optional<std::vector<MigEntry>> entries = EntriesOf(gpus, *model, config);
+  if (!entries) {
+    state.mig_error = NotPresent(*model, config.name);
+    return state;
+  }
+  MigOutcome outcome = ApplyMigEntries(*model, *entries, state.layout, busy);
+  if (outcome.error.empty() && outcome.layout == state.layout) return state;
+  state.step = Step::kPartitioning;
+  state.next_layout = std::move(outcome.layout);
+  state.next_error = std::move(outcome.error);
+  return state;
+}
+
+}  // namespace
+
+NvidiaState InitialState(const NvidiaGpus& gpus) {
+  NvidiaState state = Begin(gpus, {.layout = MigLayout(gpus.count)}, gpus.mig_config, {});
+  while (state.step != Step::kIdle) state = AfterMigStep(gpus, std::move(state));
+  return state;
+}
+
+NvidiaState AfterXid(const NvidiaGpus& gpus, NvidiaState state, std::int32_t gpu, std::int32_t code) {
+  Check(gpu >= 0 && gpu < gpus.count, "an XID names a GPU of the node");
+  if (IsCriticalXid(gpus, code)) state.failed_gpus.insert(gpu);
+  return state;
+}
+
+NvidiaState AfterPluginRestart(NvidiaState state) {
+  state.failed_gpus.clear();
+  return state;
+}
+
+NvidiaState StartMigChange(const NvidiaGpus& gpus, NvidiaState state, const MigConfig& config,
+                           const std::set<std::string>& busy) {
+  Check(state.step == Step::kIdle, "one MIG change at a time");
+  if (gpus.mig_manager_enabled) return Begin(gpus, std::move(state), config, GpusOf(busy));
+  state.mig_config = config.name;
+  state.mig_error =
+      fmt::format("it is disabled, so {:?} is not applied; set migManager.enabled in the ClusterPolicy", config.name);
+  return state;
+}
+
+std::optional<Duration> TimeToNextMigStep(const NvidiaState& state) {
+  if (state.step == Step::kIdle) return std::nullopt;
+  return state.step == Step::kPartitioning ? kPartitioningTime : kPluginStartTime;
+}
+
+NvidiaState AfterMigStep(const NvidiaGpus& /*gpus*/, NvidiaState state) {
+  Check(state.step != Step::kIdle, "a MIG change is under way");
+  if (state.step == Step::kPluginStarting) {
+    state.step = Step::kIdle;
+    return AfterPluginRestart(std::move(state));
+  }
+  state.step = Step::kPluginStarting;
+  state.layout = std::exchange(state.next_layout, {});
+  state.mig_error = std::exchange(state.next_error, {});
+  return state;
+}
+
+}  // namespace fakefleet
