@@ -49,7 +49,7 @@ std::vector<Fault> Faults() {
        "wants pci-10de.present, but NFD gives pci-0302_10de.present", "nfd", "deviceLabelFields to [vendor]"},
       {Pool("") + selecting("feature.node.kubernetes.io/pci-0302_10de.present: 'true'"), "NFD gives pci-10de.present",
        "nfd", "[class, vendor]"},
-      {Pool("", "nfd: {deviceLabelFields: [vendor, device]}") + one, "pci-10de_20b0", "nfd", "[vendor]"},
+      {Pool("", "nfd: {deviceLabelFields: [vendor, device]}") + one, "no GPU node found", "nfd", "[vendor]"},
       {Pool("", "runtime: {cdi: false}") + one, "runtime", "default-runtime", "runtime.default to nvidia"},
       {Pool("", "runtime: {cdi: false, handlers: [runc]}") + one, "runtime", "default-runtime", "runtime.handlers"},
       {Pool("", "runtime: {cdi: false}") + one, "runtime", "cdi", "runtime.cdi to true"},
