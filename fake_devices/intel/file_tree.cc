@@ -66,13 +66,15 @@ void CheckNothingIsInTheWay(const ConfinedFolder& root, const FileTree& tree, co
 }
 
 // Returns the folders that stay because they hold something else.
-Manifest RemoveOwned(const ConfinedFolder& root, const Manifest& owned) {
+Manifest RemoveOwned(const ConfinedFolder& root, Manifest owned) {
   Manifest left;
-  for (auto entry = owned.rbegin(); entry != owned.rend(); ++entry) {
-    if (entry->second != kFolderMark) {
-      root.RemoveFile(entry->first);
-    } else if (!root.RemoveFolderIfEmpty(entry->first)) {
-      left.insert(*entry);
+  // From the end, since a folder sorts before what it holds.
+  while (!owned.empty()) {
+    auto entry = owned.extract(std::prev(owned.end()));
+    if (entry.mapped() != kFolderMark) {
+      root.RemoveFile(entry.key());
+    } else if (!root.RemoveFolderIfEmpty(entry.key())) {
+      left.insert(std::move(entry));
     }
   }
   return left;
@@ -106,9 +108,9 @@ void FileTree::AddParents(const std::string& path) {
 
 void WriteTree(const FileTree& tree, const std::string& prefix) {
   const ConfinedFolder root(prefix);
-  const Manifest owned = ReadOwned(root);
+  Manifest owned = ReadOwned(root);
   CheckNothingIsInTheWay(root, tree, owned);
-  Manifest manifest = RemoveOwned(root, owned);
+  Manifest manifest = RemoveOwned(root, std::move(owned));
 
   // The manifest goes first, so that the next run can clear up after one that was cut short.
   std::vector<const FileTree::Entries::value_type*> missing;
