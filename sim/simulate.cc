@@ -13,8 +13,7 @@ std::vector<NodeSnapshot> NodesOf(const Cluster& cluster) {
     NodeSnapshot& snapshot = snapshots.emplace_back(cluster.nodes().Name(node), cluster.nodes().KindOf(node).node());
     snapshot.node.labels = cluster.nodes().AllLabels(node);
     for (const ResourceId resource : IdsBelow<ResourceId>(cluster.Requested(node).size())) {
-      if (const Amount amount = cluster.Requested(node, resource);
-          amount > Amount{} && resource != ResourceId::kNonZeroCpuId && resource != ResourceId::kNonZeroMemoryId) {
+      if (const Amount amount = cluster.Requested(node, resource); amount > Amount{} && !IsNonZeroTwin(resource)) {
         snapshot.requested.emplace(cluster.resources().Name(resource), amount);
       }
     }

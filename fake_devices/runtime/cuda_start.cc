@@ -62,7 +62,7 @@ bool HasHandler(const ContainerRuntime& runtime, std::string_view handler) {
 
 Admission NeverCreated(Admission admission, std::string_view handler) {
   admission.fate = Admission::Fate::kNeverCreated;
-  admission.reason = "FailedCreatePodSandBox";
+  admission.reason = "ContainerCreating";
   admission.message = fmt::format(
       "Failed to create pod sandbox: rpc error: code = Unknown desc = failed to get sandbox runtime: "
       "no runtime for \"{}\" is configured",

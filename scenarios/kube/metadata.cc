@@ -60,6 +60,8 @@ Annotations ReadAnnotations(const Field& metadata) {
   Annotations annotations;
   for (const Field& entry : metadata["annotations"].Entries()) {
     const std::string_view key = entry.Key();
+    if (key.starts_with("gas-") && key != "gas-ts")
+      entry.Warn(fmt::format("GPU Aware Scheduling's annotation {} is not modelled", key));
     if (key == kSubmitAt) {
       annotations.submit_at = entry.Time();
     } else if (key == kDuration) {

@@ -9,7 +9,8 @@ namespace fakefleet {
 Cluster::Cluster(const Scenario& scenario, const SchedulerConfig& config)
     : scenario_(scenario),
       nodes_(scenario, resources_),
-      shapes_(config, resources_, nodes_.have_images()),
+      shapes_(config, resources_, nodes_),
+      cards_(nodes_),
       changes_(nodes_.size()),
       first_pod_(nodes_.size(), kNo<PodId>) {
   for (const Workload& workload : scenario.workloads) {
@@ -53,16 +54,22 @@ void Cluster::Account(const Pod& pod, int change) {
   Amount* const row = &requested_[Index(pod.node) * stride_];
   for (const auto [resource, amount] : shape.booked) row[Index(resource)] += amount * change;
 
+  if (pod.cards != kNo<CardChoiceId>) cards_.Account(shape, pod.node, pod.cards, change);
+
   std::uint32_t& booked = booked_of_shape_[pod.shape];
   if (change > 0 ? booked++ == 0 : --booked == 0) booked_shapes_by_priority_[shape.priority] += change;
   if (open_probes_ == 0) changes_.Add(pod.node);
   for (BookingListener* listener : listeners_) listener->OnBooking(pod, change);
 }
 
-void Cluster::Book(PodId id, NodeId node) {
+void Cluster::Book(PodId id, NodeId node, CardChoiceId cards) {
   Pod& pod = pods_[id];
   Check(pod.node == kNo<NodeId>, "a pod is booked on one node at most");
   pod.node = node;
+  pod.cards = cards;
+  if (const Shape& shape = shapes_[pod.shape]; cards == kNo<CardChoiceId> && cards_.Apply(shape, node)) {
+    if (const auto first_fit = cards_.Fit(shape, node)) pod.cards = cards_.Intern(*first_fit);
+  }
   pod.previous_on_node = kNo<PodId>;
   pod.next_on_node = std::exchange(first_pod_[node], id);
   if (pod.next_on_node != kNo<PodId>) pods_[pod.next_on_node].previous_on_node = id;
@@ -84,6 +91,16 @@ void Cluster::MarkTerminating(PodId id) {
   for (BookingListener* listener : listeners_) listener->OnBooking(pod, -1);
   pod.state = PodState::kTerminating;
   for (BookingListener* listener : listeners_) listener->OnBooking(pod, +1);
+}
+
+void Cluster::ChangeNode(NodeId node, MachineState state) {
+  const NodeTemplate& before = nodes_.KindOf(node).node();
+  nodes_.Change(node, std::move(state));
+  Widen();
+  changes_.Add(node);
+  const NodeTemplate& after = nodes_.KindOf(node).node();
+  if (before.labels == after.labels && before.taints == after.taints) return;
+  for (BookingListener* listener : listeners_) listener->OnRelabelling();
 }
 
 void Cluster::Nominate(PodId id, NodeId node) {

@@ -21,6 +21,8 @@ class BookingListener {
   virtual ~BookingListener() = default;
   // `change` is +1 after the pod is booked on `pod.node`, and -1 before it is released.
   virtual void OnBooking(const Pod& pod, int change) = 0;
+  // Some node has other labels or taints than before.
+  virtual void OnRelabelling() = 0;
 };
 
 // The scheduler's view of the cluster: the nodes, and what is booked on each. Nothing else changes bookings.
@@ -38,6 +40,7 @@ class Cluster {
   [[nodiscard]] const Shapes& shapes() const { return shapes_; }
   [[nodiscard]] const Pods& pods() const { return pods_; }
   [[nodiscard]] Pods& pods() { return pods_; }
+  [[nodiscard]] const CardBooks& cards() const { return cards_; }
   [[nodiscard]] const ChangeLog& changes() const { return changes_; }
   [[nodiscard]] const Shape& ShapeOf(PodId pod) const { return shapes_[pods_[pod].shape]; }
   // Requires a resource that a node, a shape or the configuration names.
@@ -73,10 +76,13 @@ class Cluster {
   [[nodiscard]] std::uint32_t BookedPods(ShapeId shape) const { return booked_of_shape_[shape]; }
   [[nodiscard]] bool HasPodBelow(std::int32_t priority) const;
 
-  void Book(PodId id, NodeId node);
+  // Where cards are booked one by one, it takes `cards`, or else the first that hold it.
+  void Book(PodId id, NodeId node, CardChoiceId cards = kNo<CardChoiceId>);
   void Release(PodId id);
   // A terminating pod keeps its booking, but spreading no longer counts it.
   void MarkTerminating(PodId id);
+
+  void ChangeNode(NodeId node, MachineState state);
 
   // A nominee waits for its victims to go. kNo<NodeId> withdraws the nomination.
   void Nominate(PodId id, NodeId node);
@@ -97,6 +103,7 @@ class Cluster {
   Nodes nodes_;
   Shapes shapes_;
   Pods pods_;
+  CardBooks cards_;
   ChangeLog changes_;
   int open_probes_ = 0;
 

@@ -32,18 +32,44 @@ Nodes::Nodes(const Scenario& scenario, ResourceTable& resources) : scenario_(sce
       }
     }
     first_of_group_.push_back(first);
+    if (group.count == 0) continue;
     for (const auto& [image, bytes] : group.node.image_bytes) nodes_with_image_[image] += group.count;
-    const NodeKindId kind = AddKind(std::make_shared<const Machine>(group));
+    const NodeKindId kind = AddKind(std::make_shared<const Machine>(group), first);
     for (std::uint32_t index = 0; index < group.count; ++index) kind_of_.Add(kind);
   }
 }
 
-NodeKindId Nodes::AddKind(std::shared_ptr<const Machine> machine) {
+NodeKindId Nodes::AddKind(std::shared_ptr<const Machine> machine, NodeId example) {
   IdVector<ResourceId, Amount> offered(Index(ResourceId::kNonZeroMemoryId) + 1);
   for (const auto& [name, amount] : machine->node().allocatable) offered.Reach(resources_.Intern(name)) = amount;
   offered[ResourceId::kNonZeroCpuId] = offered[ResourceId::kCpuId];
   offered[ResourceId::kNonZeroMemoryId] = offered[ResourceId::kMemoryId];
-  return kinds_.Add({.machine = std::move(machine), .allocatable = {offered.begin(), offered.end()}});
+  NodeKind kind{
+      .allocatable = {offered.begin(), offered.end()}, .example = example, .cards = machine->managed_cards().size()};
+
+  std::string layout;
+  for (const Device& device : machine->devices()) {
+    for (const std::string* part : {&device.resource, &device.name, &device.card}) (layout += *part) += ' ';
+    layout += fmt::format_int(device.share.value).c_str();
+  }
+  kind.layout = layouts_.try_emplace(std::move(layout), IdAt<DeviceLayoutId>(layouts_.size())).first->second;
+  if (kind.cards > 0) {
+    have_managed_cards_ = true;
+    for (const std::string_view resource : kCardResources) {
+      kind.card_capacity.push_back(AmountOf(machine->node().allocatable, resource) /
+                                   static_cast<std::int64_t>(kind.cards));
+    }
+  }
+  kind.machine = std::move(machine);
+  return kinds_.Add(std::move(kind));
+}
+
+void Nodes::Change(NodeId node, MachineState state) {
+  const Machine& before = *KindOf(node).machine;
+  changed_kinds_.try_emplace({&before.group(), before.state()}, kind_of_[node]);
+  const auto [entry, is_new] = changed_kinds_.try_emplace({&before.group(), state});
+  if (is_new) entry->second = AddKind(std::make_shared<const Machine>(before, std::move(state)), node);
+  kind_of_[node] = entry->second;
 }
 
 Nodes::Place Nodes::PlaceOf(NodeId node) const {
@@ -90,17 +116,18 @@ std::optional<std::string> Nodes::OwnLabel(Place place, std::string_view key) co
   return std::nullopt;
 }
 
-std::optional<std::string> Nodes::Label(NodeId node, std::string_view key) const {
-  if (VariesWithinKind(key)) {
-    if (auto own = OwnLabel(PlaceOf(node), key)) return own;
+std::optional<std::string> Nodes::Label(NodeAs node, std::string_view key) const {
+  const Machine& machine = *kinds_[node.kind].machine;
+  if (VariesWithinKind(key) && !machine.state().labels.contains(std::string(key))) {
+    if (auto own = OwnLabel(PlaceOf(node.node), key)) return own;
   }
-  return std::optional<std::string>{FindLabel(KindOf(node).node().labels, key)};
+  return std::optional<std::string>{FindLabel(machine.node().labels, key)};
 }
 
 Labels Nodes::AllLabels(NodeId node) const {
   Labels labels = KindOf(node).node().labels;
   for (const std::string& key : {std::string(kHostnameLabel), scenario_.topology.rack, scenario_.topology.block}) {
-    if (auto own = OwnLabel(PlaceOf(node), key)) labels[key] = std::move(*own);
+    if (auto own = Label(node, key)) labels[key] = std::move(*own);
   }
   return labels;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -17,17 +17,29 @@
 namespace fakefleet {
 
 enum class NodeKindId : std::uint32_t {};
+// Machines with the same layout list the same devices in the same order, whatever their health.
+enum class DeviceLayoutId : std::uint32_t {};
 
 // What like nodes have in common. It never changes: a node that changes becomes another kind, so anything worked out
 // for a kind stays true.
 struct NodeKind {
   std::shared_ptr<const Machine> machine;
   std::vector<Amount> allocatable;  // By ResourceId; the rest are zero.
+  NodeId example{};                 // A node that is, or was, of this kind.
+  DeviceLayoutId layout{};
+  std::size_t cards = 0;              // That are booked one by one.
+  std::vector<Amount> card_capacity;  // Of each, by kCardResources.
 
   [[nodiscard]] const NodeTemplate& node() const { return machine->node(); }
   [[nodiscard]] Amount Allocatable(ResourceId resource) const {
     return Index(resource) < allocatable.size() ? allocatable[Index(resource)] : Amount{};
   }
+};
+
+// A node, taken to be of some kind.
+struct NodeAs {
+  NodeId node;
+  NodeKindId kind;
 };
 
 // The nodes of a run, as the scheduler sees them when they are empty. Names and the labels that differ within a pool
@@ -49,16 +61,23 @@ class Nodes {
   [[nodiscard]] std::string Name(NodeId node) const;
   [[nodiscard]] std::optional<NodeId> Find(std::string_view name) const;
   [[nodiscard]] std::vector<NodeId> WithHostname(std::string_view hostname) const;
-  [[nodiscard]] std::optional<std::string> Label(NodeId node, std::string_view key) const;
+  [[nodiscard]] std::optional<std::string> Label(NodeId node, std::string_view key) const {
+    return Label(NodeAs{node, kind_of_[node]}, key);
+  }
+  [[nodiscard]] std::optional<std::string> Label(NodeAs node, std::string_view key) const;
   [[nodiscard]] Labels AllLabels(NodeId node) const;
   // Whether nodes of one kind can differ in this label.
   [[nodiscard]] bool VariesWithinKind(std::string_view key) const;
 
+  [[nodiscard]] bool have_managed_cards() const { return have_managed_cards_; }
   [[nodiscard]] bool have_images() const { return !nodes_with_image_.empty(); }
   [[nodiscard]] std::size_t CountWithImage(std::string_view image) const;
 
   // The scheduler's list: one node from each zone in turn.
   [[nodiscard]] std::vector<NodeId> InScanOrder() const;
+
+  // Only Cluster calls it.
+  void Change(NodeId node, MachineState state);
 
  private:
   struct Place {
@@ -68,13 +87,16 @@ class Nodes {
 
   [[nodiscard]] Place PlaceOf(NodeId node) const;
   [[nodiscard]] std::optional<std::string> OwnLabel(Place place, std::string_view key) const;
-  NodeKindId AddKind(std::shared_ptr<const Machine> machine);
+  NodeKindId AddKind(std::shared_ptr<const Machine> machine, NodeId example);
 
   const Scenario& scenario_;
   ResourceTable& resources_;
   IdVector<NodeKindId, NodeKind> kinds_;
   IdVector<NodeId, NodeKindId> kind_of_;
   std::vector<NodeId> first_of_group_;
+  std::map<std::pair<const NodeGroup*, MachineState>, NodeKindId> changed_kinds_;
+  std::unordered_map<std::string, DeviceLayoutId> layouts_;
+  bool have_managed_cards_ = false;
   std::unordered_map<std::string_view, NodeId> objects_by_name_;
   std::unordered_multimap<std::string_view, NodeId> objects_by_hostname_;
   std::unordered_map<std::string_view, std::size_t> pools_by_name_;

@@ -4,6 +4,7 @@
 
 #include "models/core/ids.h"
 #include "models/core/time.h"
+#include "sim/cluster/card_books.h"
 #include "sim/cluster/shapes.h"
 #include "sim/core/event_loop.h"
 #include "sim/core/slot_table.h"
@@ -20,7 +21,14 @@ enum class PodState : std::uint8_t {
   kWaiting,  // It is the policy's to place.
   kAssumed,  // Its node is chosen and booked; the bind call is on its way.
   kRunning,
+  kStuck,        // It is bound and holds its devices, but its container does not start or keeps failing.
   kTerminating,  // It is deleted, and holds its resources to the end of its grace period.
+};
+
+// Why a pod is terminating.
+enum class PodEnd : std::uint8_t {
+  kDeleted,  // Through no fault of its own.
+  kFailed,   // The kubelet refused it, or its container failed.
 };
 
 // One attempt at a part of a job.
@@ -31,6 +39,8 @@ struct Pod {
   std::uint32_t replica = 0;
   std::uint32_t serial = 0;  // Counts up from 1 in the order of creation.
   PodState state = PodState::kGone;
+  PodPhase phase = PodPhase::kPending;
+  PodEnd end = PodEnd::kDeleted;
   MessageId message = kNo<MessageId>;
   DeviceSetId devices = kNo<DeviceSetId>;
   SimTime submitted{}, bound = kNever;
@@ -38,6 +48,7 @@ struct Pod {
 
   // Only Cluster writes these.
   NodeId node = kNo<NodeId>, nominated = kNo<NodeId>;
+  CardChoiceId cards = kNo<CardChoiceId>;  // Where it is, or was last, booked card by card.
   PodId previous_on_node = kNo<PodId>, next_on_node = kNo<PodId>;
 };
 

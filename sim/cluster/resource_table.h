@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -14,6 +15,15 @@ namespace fakefleet {
 
 // The two non-zero requests are booked like resources of their own; a node offers as much of them as of the real ones.
 enum class ResourceId : std::uint32_t { kCpuId, kMemoryId, kPodsId, kNonZeroCpuId, kNonZeroMemoryId };
+
+constexpr bool IsNonZeroTwin(ResourceId id) {
+  return id == ResourceId::kNonZeroCpuId || id == ResourceId::kNonZeroMemoryId;
+}
+
+// The resources that are also booked card by card.
+inline constexpr auto kCardResources =
+    std::to_array<std::string_view>({"gpu.intel.com/i915", "gpu.intel.com/xe", "gpu.intel.com/millicores",
+                                     "gpu.intel.com/memory.max", "gpu.intel.com/tiles"});
 
 struct ResourceAmount {
   ResourceId resource{};

@@ -35,8 +35,8 @@ Amount Shape::Booked(ResourceId resource) const {
   return found == booked.end() ? Amount{} : found->amount;
 }
 
-Shapes::Shapes(const SchedulerConfig& config, ResourceTable& resources, bool nodes_have_images)
-    : config_(config), resources_(resources), nodes_have_images_(nodes_have_images) {
+Shapes::Shapes(const SchedulerConfig& config, ResourceTable& resources, const Nodes& nodes)
+    : config_(config), resources_(resources), nodes_(nodes) {
   for (const SchedulerProfile& profile : config.profiles) {
     for (const WeightedResource& scored : profile.scored_resources) resources.Intern(scored.name);
     for (const std::string& balanced : profile.balanced_resources) resources.Intern(balanced);
@@ -73,7 +73,7 @@ NodeRulesId Shapes::InternRules(const PodTemplate& pod, const SchedulerProfile& 
     rules.affinity = pod.node_affinity;
     rules.tolerations = pod.tolerations;
     for (const Container& container : pod.containers) {
-      if (nodes_have_images_) rules.images.push_back(WithTag(container.image));
+      if (nodes_.have_images()) rules.images.push_back(WithTag(container.image));
     }
   }
   const auto [entry, is_new] =
@@ -97,8 +97,7 @@ std::vector<ResourceAmount> Shapes::Required(const Shape& shape) const {
   if (!shape.profile->filters[Plugin::kNodeResourcesFit]) return {};
   std::vector<ResourceAmount> required = shape.booked;
   std::erase_if(required, [&](const ResourceAmount& need) {
-    return need.resource == ResourceId::kNonZeroCpuId || need.resource == ResourceId::kNonZeroMemoryId ||
-           Ignores(*shape.profile, resources_.Name(need.resource));
+    return IsNonZeroTwin(need.resource) || Ignores(*shape.profile, resources_.Name(need.resource));
   });
   return required;
 }
@@ -111,6 +110,7 @@ ShapeId Shapes::Intern(const std::shared_ptr<const PodTemplate>& pod, const std:
           .may_preempt = pod->may_preempt,
           .namespace_name = any_selector_ ? namespace_name : "",
           .ports = PortsOf(*pod),
+          .card_demands = nodes_.have_managed_cards() ? IntelCardDemands(*pod) : std::vector<CardDemand>{},
           .affinity = pod->affinity,
           .anti_affinity = pod->anti_affinity,
           .spread = pod->spread,
@@ -128,6 +128,10 @@ ShapeId Shapes::Intern(const std::shared_ptr<const PodTemplate>& pod, const std:
                 .booked = entry->first.booked,
                 .ports = entry->first.ports};
     shape.required = Required(shape);
+    for (const CardDemand& demand : entry->first.card_demands) {
+      std::vector<Amount>& each = shape.card_demands.emplace_back(demand.cards).each;
+      for (const std::string_view resource : kCardResources) each.push_back(AmountOf(demand.each, resource));
+    }
     entry->second = shapes_.Add(std::make_unique<const Shape>(std::move(shape)));
   }
   return entry->second;

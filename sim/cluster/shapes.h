@@ -9,8 +9,10 @@
 #include <vector>
 
 #include "models/core/ids.h"
+#include "models/kube/card_fit.h"
 #include "models/kube/pod.h"
 #include "models/kube/scheduler_config.h"
+#include "sim/cluster/nodes.h"
 #include "sim/cluster/resource_table.h"
 
 namespace fakefleet {
@@ -37,6 +39,7 @@ struct Shape {
   std::vector<ResourceAmount> booked;    // What it takes from its node, non-zero requests included.
   std::vector<ResourceAmount> required;  // What NodeResourcesFit checks.
   std::vector<HostPort> ports;
+  std::vector<DenseCardDemand> card_demands;  // By kCardResources. Empty when no node books cards one by one.
 
   [[nodiscard]] Amount Booked(ResourceId resource) const;
 };
@@ -44,8 +47,8 @@ struct Shape {
 // Gives like pods one shape, so that whatever is worked out for one serves them all.
 class Shapes {
  public:
-  // `config` and `resources` must outlive it.
-  Shapes(const SchedulerConfig& config, ResourceTable& resources, bool nodes_have_images);
+  // All must outlive it.
+  Shapes(const SchedulerConfig& config, ResourceTable& resources, const Nodes& nodes);
 
   // Only labels that some pod selects by tell shapes apart. Call it for every template before interning any.
   void NoteSelectors(const PodTemplate& pod);
@@ -64,6 +67,7 @@ class Shapes {
     std::string namespace_name;
     Labels labels;
     std::vector<HostPort> ports;
+    std::vector<CardDemand> card_demands;
     PodAffinity affinity, anti_affinity;
     std::vector<SpreadConstraint> spread;
     std::optional<LabelSelector> siblings;
@@ -79,7 +83,7 @@ class Shapes {
 
   const SchedulerConfig& config_;
   ResourceTable& resources_;
-  bool nodes_have_images_;
+  const Nodes& nodes_;
   bool any_selector_ = false;
   std::set<std::string, std::less<>> selected_labels_;
   std::map<Key, ShapeId> shape_ids_;

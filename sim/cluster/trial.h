@@ -16,12 +16,12 @@ class Trial {
   Trial& operator=(const Trial&) = delete;
   ~Trial() { UndoTo(0); }  // NOLINT(bugprone-exception-escape): undoing throws only if the books are already broken.
 
-  void Place(PodId pod, NodeId node) {
-    cluster_.Book(pod, node);
-    steps_.push_back({pod, kNo<NodeId>});
+  void Place(PodId pod, NodeId node, CardChoiceId cards = kNo<CardChoiceId>) {
+    cluster_.Book(pod, node, cards);
+    steps_.push_back({pod, kNo<NodeId>, cards});
   }
   void Evict(PodId pod) {
-    steps_.push_back({pod, cluster_.pods()[pod].node});
+    steps_.push_back({pod, cluster_.pods()[pod].node, cluster_.pods()[pod].cards});
     cluster_.Release(pod);
   }
 
@@ -29,8 +29,8 @@ class Trial {
   [[nodiscard]] std::size_t mark() const { return steps_.size(); }
   void UndoTo(std::size_t mark) {
     for (; steps_.size() > mark; steps_.pop_back()) {
-      const auto [pod, evicted_from] = steps_.back();
-      evicted_from == kNo<NodeId> ? cluster_.Release(pod) : cluster_.Book(pod, evicted_from);
+      const auto [pod, evicted_from, cards] = steps_.back();
+      evicted_from == kNo<NodeId> ? cluster_.Release(pod) : cluster_.Book(pod, evicted_from, cards);
     }
   }
   void Commit() { steps_.clear(); }
@@ -39,6 +39,7 @@ class Trial {
   struct Step {
     PodId pod;
     NodeId evicted_from;
+    CardChoiceId cards;
   };
 
   Cluster& cluster_;
@@ -59,6 +60,8 @@ class Probe {
 
   void Place(PodId pod, NodeId node) { trial_.Place(pod, node); }
   void Evict(PodId pod) { trial_.Evict(pod); }
+  // Puts an evicted pod back on the cards that it had.
+  void Return(PodId pod, NodeId node) { trial_.Place(pod, node, cluster_.pods()[pod].cards); }
   void UndoLast() { trial_.UndoTo(trial_.mark() - 1); }
   void UndoAll() { trial_.UndoTo(0); }
 

@@ -38,9 +38,20 @@ void DomainCount::Add(const Pod& pod, std::int32_t change) {
 }
 
 const Topology& DomainCounts::TopologyOf(const std::string& label) {
+  if (topologies_.empty()) cluster_.Listen(*this);
   const auto [entry, is_new] = topologies_.try_emplace(label);
-  Topology& topology = entry->second;
-  if (!is_new) return topology;
+  if (is_new) entry->second = Survey(label);
+  return entry->second;
+}
+
+void DomainCounts::Rebuild() {
+  is_stale_ = false;
+  for (auto& [label, topology] : topologies_) topology = Survey(label);
+  for (const std::unique_ptr<DomainCount>& count : counts_) Recount(*count);
+}
+
+Topology DomainCounts::Survey(const std::string& label) const {
+  Topology topology;
   std::unordered_map<std::string, DomainId> domains;
   for (const NodeId node : cluster_.nodes().ids()) {
     if (label.empty()) {
@@ -56,7 +67,6 @@ const Topology& DomainCounts::TopologyOf(const std::string& label) {
 }
 
 const DomainCount& DomainCounts::Add(DomainCount::Definition definition) {
-  if (counts_.empty()) cluster_.Listen(*this);
   DomainCount& count = *counts_.emplace_back(std::make_unique<DomainCount>());
   count.definition_ = std::move(definition);
   Recount(count);
@@ -79,6 +89,7 @@ void DomainCounts::Recount(DomainCount& count) const {
 }
 
 void DomainCounts::OnBooking(const Pod& pod, int change) {
+  if (is_stale_) return;
   ShapeFeeds& shape = feeds_.Reach(pod.shape);
   for (; shape.counts_seen < counts_.size(); ++shape.counts_seen) {
     DomainCount& count = *counts_[shape.counts_seen];

@@ -22,6 +22,7 @@ struct Topology {
 // How many pods of some kind each domain of one topology holds.
 class DomainCount {
  public:
+  // Its functions are called for as long as the count lives, so they own what they read.
   struct Definition {
     const Topology* topology = nullptr;
     // What a pod of that shape adds; mostly 0 or 1.
@@ -71,6 +72,10 @@ class DomainCounts : private BookingListener {
   const Topology& TopologyOf(const std::string& label);
   const Topology& EachNodeAlone() { return TopologyOf(""); }
   const DomainCount& Add(DomainCount::Definition definition);
+  // Counts afresh if nodes were relabelled. Call it before reading a count.
+  void Refresh() {
+    if (is_stale_) Rebuild();
+  }
 
  private:
   struct Feed {
@@ -83,12 +88,16 @@ class DomainCounts : private BookingListener {
   };
 
   void OnBooking(const Pod& pod, int change) override;
+  void OnRelabelling() override { is_stale_ = true; }
+  void Rebuild();
+  [[nodiscard]] Topology Survey(const std::string& label) const;
   void Recount(DomainCount& count) const;
 
   Cluster& cluster_;
   std::map<std::string, Topology> topologies_;
   std::vector<std::unique_ptr<DomainCount>> counts_;
   IdVector<ShapeId, ShapeFeeds> feeds_;
+  bool is_stale_ = false;
 };
 
 }  // namespace fakefleet

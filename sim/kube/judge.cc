@@ -7,10 +7,6 @@
 namespace fakefleet {
 namespace {
 
-bool Clash(const HostPort& a, const HostPort& b) {
-  return a.port == b.port && a.protocol == b.protocol && (a.ip == b.ip || a.ip == "0.0.0.0" || b.ip == "0.0.0.0");
-}
-
 void ScaleToPercent(std::span<std::int32_t> scores) {
   const std::int64_t most = std::ranges::max(scores);
   if (most == 0) return;
@@ -34,11 +30,7 @@ bool ShapeJudge::WaitsFor(const Shape& other) const {
 
 bool ShapeJudge::PortClashes(NodeId node) const {
   bool clash = false;
-  cluster_.ForEachPodOn(node, [&](PodId pod) {
-    for (const HostPort& taken : cluster_.ShapeOf(pod).ports) {
-      clash |= std::ranges::any_of(shape_.ports, [&](const HostPort& wanted) { return Clash(taken, wanted); });
-    }
-  });
+  cluster_.ForEachPodOn(node, [&](PodId pod) { clash |= AnyClash(shape_.ports, cluster_.ShapeOf(pod).ports); });
   return clash;
 }
 
@@ -53,7 +45,8 @@ Verdict ShapeJudge::FilterAsBooked(NodeId node) const {
     return too_small ? Verdict::kTooSmall : Verdict::kShortOfResources;
   }
   if (const Verdict verdict = spread_.Filter(node); verdict != Verdict::kFeasible) return verdict;
-  return affinity_.Filter(node);
+  if (const Verdict verdict = affinity_.Filter(node); verdict != Verdict::kFeasible) return verdict;
+  return CardsFit(node) ? Verdict::kFeasible : Verdict::kCardsDoNotFit;
 }
 
 Verdict ShapeJudge::Filter(NodeId node, PodId self, std::vector<ResourceId>* shortages) const {

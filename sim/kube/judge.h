@@ -37,7 +37,9 @@ class ShapeJudge {
     return !shape_.ports.empty() && shape_.profile->filters[Plugin::kNodePorts];
   }
   [[nodiscard]] bool filters_by_other_nodes() const { return !spread_.hard.empty() || affinity_.filters(); }
-  [[nodiscard]] bool filters_by_neighbours() const { return filters_by_ports() || filters_by_other_nodes(); }
+  [[nodiscard]] bool filters_by_neighbours() const {
+    return filters_by_ports() || !shape_.card_demands.empty() || filters_by_other_nodes();
+  }
   [[nodiscard]] bool scores_by_neighbours() const { return !spread_.soft.empty() || !affinity_.credits.empty(); }
   // Whether booking a pod of that shape, anywhere, might let this one in.
   [[nodiscard]] bool WaitsFor(const Shape& other) const;
@@ -49,7 +51,7 @@ class ShapeJudge {
   }
   [[nodiscard]] bool NeighboursAllow(NodeId node) const {
     return PortsAreFree(node) && spread_.Filter(node) == Verdict::kFeasible &&
-           affinity_.Filter(node) == Verdict::kFeasible;
+           affinity_.Filter(node) == Verdict::kFeasible && CardsFit(node);
   }
   // All filters, as the node stands.
   [[nodiscard]] Verdict FilterAsBooked(NodeId node) const;
@@ -67,6 +69,9 @@ class ShapeJudge {
 
   [[nodiscard]] bool PortsAreFree(NodeId node) const { return !filters_by_ports() || !PortClashes(node); }
   [[nodiscard]] bool PortClashes(NodeId node) const;
+  [[nodiscard]] bool CardsFit(NodeId node) const {
+    return !cluster_.cards().Apply(shape_, node) || cluster_.cards().Fit(shape_, node);
+  }
 
   Cluster& cluster_;
   ShapeId id_;
@@ -85,8 +90,9 @@ class Judge {
       : cluster_(cluster), counts_(cluster), spread_(counts_), affinity_(cluster, counts_) {}
 
   [[nodiscard]] Cluster& cluster() const { return cluster_; }
-  // The reference stays valid, but ask again after a new shape is interned.
+  // The reference stays valid, but ask again after a shape is interned or a node changes.
   const ShapeJudge& For(ShapeId shape) {
+    counts_.Refresh();
     ShapeJudge* judge = judges_.Reach(shape).get();
     return judge != nullptr && judge->affinity_terms_ == affinity_.KnownTerms() ? *judge : Prepare(shape);
   }

@@ -7,7 +7,7 @@ namespace {
 
 using Names = std::set<std::string>;
 
-bool MatchesAny(const std::vector<NodeSelectorTerm>& terms, const Nodes& nodes, NodeId node) {
+bool MatchesAny(const std::vector<NodeSelectorTerm>& terms, const Nodes& nodes, NodeAs node) {
   return terms.empty() || std::ranges::any_of(terms, [&](const auto& term) { return Matches(term, nodes, node); });
 }
 
@@ -77,9 +77,17 @@ bool Tolerates(const std::vector<Toleration>& tolerations, const Taint& taint) {
   return std::ranges::any_of(tolerations, [&](const Toleration& each) { return each.Tolerates(taint); });
 }
 
-bool Matches(const NodeSelectorTerm& term, const Nodes& nodes, NodeId node) {
+bool Clash(const HostPort& a, const HostPort& b) {
+  return a.port == b.port && a.protocol == b.protocol && (a.ip == b.ip || a.ip == "0.0.0.0" || b.ip == "0.0.0.0");
+}
+
+bool AnyClash(const std::vector<HostPort>& some, const std::vector<HostPort>& others) {
+  return std::ranges::find_first_of(some, others, Clash) != some.end();
+}
+
+bool Matches(const NodeSelectorTerm& term, const Nodes& nodes, NodeAs node) {
   const auto label_holds = [&](const Requirement& each) { return each.HoldsFor(nodes.Label(node, each.key)); };
-  const auto name_holds = [&](const Requirement& each) { return each.HoldsFor(nodes.Name(node)); };
+  const auto name_holds = [&](const Requirement& each) { return each.HoldsFor(nodes.Name(node.node)); };
   return !(term.expressions.empty() && term.fields.empty()) && std::ranges::all_of(term.expressions, label_holds) &&
          std::ranges::all_of(term.fields, name_holds);
 }
@@ -95,8 +103,8 @@ NodeFactsTable::NodeFactsTable(const NodeRules& rules, const Nodes& nodes)
   pinned_ = PinnedNodes(rules, names_, nodes);
 }
 
-NodeFacts NodeFactsTable::Evaluate(NodeId node) const {
-  const NodeTemplate& object = nodes_.KindOf(node).node();
+NodeFacts NodeFactsTable::Evaluate(NodeAs node) const {
+  const NodeTemplate& object = nodes_.Kind(node.kind).node();
   NodeFacts facts{.image_score = ImageScore(rules_, nodes_, object)};
   facts.selected =
       std::ranges::all_of(rules_.selector, [&](const auto& it) { return nodes_.Label(node, it.first) == it.second; }) &&
@@ -118,10 +126,10 @@ NodeFacts NodeFactsTable::Evaluate(NodeId node) const {
   return facts;
 }
 
-Verdict NodeFactsTable::FirstObjection(const NodeFacts& facts, NodeId node) const {
+Verdict NodeFactsTable::FirstObjection(const NodeFacts& facts, NodeAs node) const {
   const PerPlugin<bool>& runs = rules_.profile->filters;
-  if (names_ && !std::ranges::binary_search(*pinned_, node)) return Verdict::kNotNamed;
-  if (runs[Plugin::kNodeUnschedulable] && nodes_.KindOf(node).node().unschedulable &&
+  if (names_ && !std::ranges::binary_search(*pinned_, node.node)) return Verdict::kNotNamed;
+  if (runs[Plugin::kNodeUnschedulable] && nodes_.Kind(node.kind).node().unschedulable &&
       !Tolerates(rules_.tolerations, {.key = "node.kubernetes.io/unschedulable"})) {
     return Verdict::kUnschedulable;
   }
@@ -134,7 +142,7 @@ Verdict NodeFactsTable::FirstObjection(const NodeFacts& facts, NodeId node) cons
 }
 
 NodeFacts NodeFactsTable::Learn(std::size_t slot, NodeId node) {
-  const NodeFacts facts = Evaluate(node);
+  const NodeFacts facts = Evaluate({node, nodes_.KindIdOf(node)});
   if (pinned_) return facts;  // A table of all nodes for each pinned pod would cost more than it saves.
   if (slot >= known_.size()) known_.resize(by_node_ ? nodes_.size() : nodes_.kind_count());
   known_[slot] = {nodes_.KindIdOf(node), facts};
@@ -142,19 +150,21 @@ NodeFacts NodeFactsTable::Learn(std::size_t slot, NodeId node) {
 }
 
 void NodeFactsTable::Survey() {
-  kinds_surveyed_ = nodes_.kind_count();
-  spread_ = {};
-  std::optional<NodeFacts> first;
-  for (const NodeId node : nodes_.ids()) {
-    const NodeFacts facts = Of(node);
-    if (facts.verdict != Verdict::kFeasible) {
+  if (by_node_) {
+    spread_.all_alike = false;
+    spread_.ranked_alike &= rules_.affinity.preferred.empty() && rules_.profile->added_affinity.preferred.empty();
+  }
+  for (; kinds_surveyed_ < nodes_.kind_count(); ++kinds_surveyed_) {
+    const auto kind = IdAt<NodeKindId>(kinds_surveyed_);
+    const NodeFacts facts = Evaluate({nodes_.Kind(kind).example, kind});
+    if (facts.verdict != Verdict::kFeasible && !by_node_) {
       spread_.all_alike = false;
       continue;
     }
-    if (!first) first = facts;
-    spread_.all_alike &= facts == *first;
-    spread_.ranked_alike &=
-        facts.disliked_taints == first->disliked_taints && facts.preferred_weight == first->preferred_weight;
+    if (!first_passing_) first_passing_ = facts;
+    spread_.all_alike &= facts == *first_passing_;
+    spread_.ranked_alike &= facts.disliked_taints == first_passing_->disliked_taints &&
+                            facts.preferred_weight == first_passing_->preferred_weight;
   }
 }
 

@@ -25,7 +25,12 @@ struct NodeFacts {
 };
 
 bool Tolerates(const std::vector<Toleration>& tolerations, const Taint& taint);
-bool Matches(const NodeSelectorTerm& term, const Nodes& nodes, NodeId node);
+bool Matches(const NodeSelectorTerm& term, const Nodes& nodes, NodeAs node);
+inline bool Matches(const NodeSelectorTerm& term, const Nodes& nodes, NodeId node) {
+  return Matches(term, nodes, NodeAs{node, nodes.KindIdOf(node)});
+}
+bool Clash(const HostPort& a, const HostPort& b);
+bool AnyClash(const std::vector<HostPort>& some, const std::vector<HostPort>& others);
 
 // One set of rules held against the nodes. Facts are worked out once for each kind of node, or for each node if the
 // rules name nodes, racks or blocks.
@@ -34,7 +39,6 @@ class NodeFactsTable {
   // Both must outlive it.
   NodeFactsTable(const NodeRules& rules, const Nodes& nodes);
 
-  [[nodiscard]] NodeFacts Evaluate(NodeId node) const;
   [[nodiscard]] NodeFacts Of(NodeId node) {
     const NodeKindId kind = nodes_.KindIdOf(node);
     const std::size_t slot = by_node_ ? Index(node) : Index(kind);
@@ -64,9 +68,10 @@ class NodeFactsTable {
     NodeFacts facts;
   };
 
+  [[nodiscard]] NodeFacts Evaluate(NodeAs node) const;
   NodeFacts Learn(std::size_t slot, NodeId node);
   void Survey();
-  [[nodiscard]] Verdict FirstObjection(const NodeFacts& facts, NodeId node) const;
+  [[nodiscard]] Verdict FirstObjection(const NodeFacts& facts, NodeAs node) const;
 
   const NodeRules& rules_;
   const Nodes& nodes_;
@@ -76,6 +81,7 @@ class NodeFactsTable {
   std::vector<Known> known_;
   std::size_t kinds_surveyed_ = 0;
   Spread spread_;
+  std::optional<NodeFacts> first_passing_;
 };
 
 }  // namespace fakefleet

@@ -59,11 +59,11 @@ void AffinityRulesMaker::LearnTerms() {
   }
 }
 
-bool AffinityRulesMaker::Selects(const PodAffinityTerm& term, const Shape& shape) const {
+bool AffinityRulesMaker::Selects(const PodAffinityTerm& term, const Shape& shape, const Scenario& scenario) {
   if (!term.selector || !term.selector->Matches(shape.pod->labels)) return false;
   if (std::ranges::find(term.namespaces, shape.namespace_name) != term.namespaces.end()) return true;
   if (!term.namespace_selector) return false;
-  const auto& namespaces = cluster_.scenario().namespace_labels;
+  const auto& namespaces = scenario.namespace_labels;
   const auto stated = namespaces.find(shape.namespace_name);
   Labels labels = stated == namespaces.end() ? Labels{} : stated->second;
   labels[std::string(kNamespaceNameLabel)] = shape.namespace_name;
@@ -74,8 +74,8 @@ const DomainCount* AffinityRulesMaker::PodsMatching(const std::vector<PodAffinit
                                                     const std::string& label) {
   const DomainCount*& count = matching_[{terms, label}];
   if (count == nullptr) {
-    const auto weight_of = [this, terms](const Shape& shape) {
-      return std::ranges::all_of(terms, [&](const auto& term) { return Selects(term, shape); }) ? 1 : 0;
+    const auto weight_of = [&scenario = cluster_.scenario(), terms](const Shape& shape) {
+      return std::ranges::all_of(terms, [&](const auto& term) { return Selects(term, shape, scenario); }) ? 1 : 0;
     };
     count = &counts_.Add({.topology = &counts_.TopologyOf(label), .weight_of = weight_of});
   }
@@ -113,7 +113,7 @@ void AffinityRulesMaker::AddOthersTerms(const Shape& shape, AffinityRules& rules
   const bool is_scored = !profile.ignore_preferred_terms_of_existing_pods || !rules.credits.empty();
   for (const auto& entry : held_terms_) {
     const auto& [sense, term] = entry.first;
-    if (!Selects(term, shape)) continue;
+    if (!Selects(term, shape, cluster_.scenario())) continue;
     if (sense == Sense::kForbids) {
       rules.shunned_by.push_back(HoldersOf(entry.first));
       continue;

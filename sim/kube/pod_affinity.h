@@ -49,7 +49,7 @@ class AffinityRulesMaker {
   // With its owner's namespace filled in where the term names none.
   static std::vector<HeldTerm> TermsOf(const Shape& shape);
   void LearnTerms();
-  [[nodiscard]] bool Selects(const PodAffinityTerm& term, const Shape& shape) const;
+  static bool Selects(const PodAffinityTerm& term, const Shape& shape, const Scenario& scenario);
   const DomainCount* PodsMatching(const std::vector<PodAffinityTerm>& terms, const std::string& label);
   const DomainCount* HoldersOf(const HeldTerm& term);
   void AddOwnTerms(const Shape& shape, AffinityRules& rules);

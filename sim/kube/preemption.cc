@@ -36,7 +36,7 @@ class VictimSearch {
     });
     std::vector<PodId> victims;
     for (const PodId other : evicted_) {
-      probe_.Place(other, node);
+      probe_.Return(other, node);
       if (judge_.Filter(node, pod_) == Verdict::kFeasible) continue;
       probe_.UndoLast();
       victims.push_back(other);

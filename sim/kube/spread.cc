@@ -86,7 +86,7 @@ const DomainCount& SpreadRulesMaker::CountOf(const Counted& wanted, NodeFactsTab
   if (!is_new) return *entry->second;
   const Counted& counted = entry->first;
   DomainCount::Definition definition{.topology = &counts_.TopologyOf(counted.label), .counts_terminating = false};
-  definition.weight_of = [&counted](const Shape& shape) {
+  definition.weight_of = [counted](const Shape& shape) {
     // kube-scheduler counts nothing for an empty selector, although it matches everything.
     return shape.namespace_name == counted.namespace_name && counted.selector &&
                    !counted.selector->requirements.empty() && counted.selector->Matches(shape.pod->labels)
@@ -97,7 +97,7 @@ const DomainCount& SpreadRulesMaker::CountOf(const Counted& wanted, NodeFactsTab
     std::vector<const Topology*> needed;
     needed.reserve(counted.needed_labels.size());
     for (const std::string& label : counted.needed_labels) needed.push_back(&counts_.TopologyOf(label));
-    definition.counts_node = [&counted, &facts, needed](NodeId node) {
+    definition.counts_node = [counted, &facts, needed](NodeId node) {
       const NodeFacts known = facts.Of(node);
       return (known.selected || !counted.honor_node_affinity) && (known.tolerated || !counted.honor_taints) &&
              std::ranges::none_of(needed, [&](const Topology* each) { return each->domain_of[node] == kNo<DomainId>; });

@@ -26,6 +26,8 @@ std::string_view ReasonFor(Verdict verdict) {
       return "node(s) didn't match pod anti-affinity rules";
     case Verdict::kExistingAntiAffinity:
       return "node(s) didn't satisfy existing pods anti-affinity rules";
+    case Verdict::kCardsDoNotFit:
+      return "Not enough GPU-resources for deployment";
     case Verdict::kFeasible:
     case Verdict::kShortOfResources:
     case Verdict::kTooSmall:

@@ -21,6 +21,7 @@ enum class Verdict : std::uint8_t {
   kPodAffinity,
   kPodAntiAffinity,
   kExistingAntiAffinity,
+  kCardsDoNotFit,  // The node's totals suffice, but not those of any one card.
 };
 
 // kube-scheduler's words. Empty for the two that are worded resource by resource.
@@ -29,7 +30,8 @@ std::string_view ReasonFor(Verdict verdict);
 // False for what kube-scheduler calls unresolvable.
 constexpr bool EvictionCouldHelp(Verdict verdict) {
   return verdict == Verdict::kPortInUse || verdict == Verdict::kShortOfResources || verdict == Verdict::kSpreadSkew ||
-         verdict == Verdict::kPodAntiAffinity || verdict == Verdict::kExistingAntiAffinity;
+         verdict == Verdict::kPodAntiAffinity || verdict == Verdict::kExistingAntiAffinity ||
+         verdict == Verdict::kCardsDoNotFit;
 }
 
 }  // namespace fakefleet

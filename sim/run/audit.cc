@@ -25,15 +25,14 @@ void AuditBooks(const RunContext& context, const Kubelets& kubelets) {
     const Pod& pod = cluster.pods()[id];
     if (pod.state == PodState::kGone) continue;
     if (pod.node != kNo<NodeId>) --listed;
-    ++(pod.bound == kNever ? counted.pods_pending : counted.pods_running);
+    ++(pod.phase == PodPhase::kPending ? counted.pods_pending : counted.pods_running);
     counted.gpus_allocated += kubelets.GpusIn(pod.devices);
   }
   const Levels& kept = context.ledger.levels();
   Check(listed == 0, "every booked pod is on its node's list");
   Check(counted.pods_pending == kept.pods_pending && counted.pods_running == kept.pods_running,
         "the ledger counts every pod once");
-  Check(counted.gpus_allocated == kept.gpus_allocated && kept.gpus_allocated <= kept.gpus,
-        "the ledger's GPUs are those that pods hold");
+  Check(counted.gpus_allocated == kept.gpus_allocated, "the ledger's GPUs are those that pods hold");
 }
 
 }  // namespace fakefleet

@@ -30,20 +30,23 @@ PodSeriesId Catalog::AddPods(JobSeriesId job_series, const Role& role) {
                    .shape = cluster_.InternShape(role.pod, jobs_[job_series].workload->job->namespace_name)};
   const Shape& shape = cluster_.shapes()[series.shape];
 
-  const auto [request, is_new] = request_ids_.try_emplace(DeviceRequestOf(pod));
+  if (pod.node_name.empty()) {
+    series.is_held = !pod.scheduling_gates.empty() && shape.profile->honor_scheduling_gates;
+  } else {
+    series.named_node = cluster_.nodes().Find(pod.node_name).value_or(kNo<NodeId>);
+    series.is_held = series.named_node == kNo<NodeId>;
+  }
+
+  DeviceRequest wanted = DeviceRequestOf(pod);
+  wanted.is_already_running =
+      series.named_node != kNo<NodeId> && !cluster_.nodes().KindOf(series.named_node).machine->group().is_pool;
+  const auto [request, is_new] = request_ids_.try_emplace(std::move(wanted));
   if (is_new) request->second = requests_.Add(&request->first);
   series.devices = request->second;
   for (const auto [resource, amount] : shape.booked) {
     const auto share = gpu_per_unit_.find(cluster_.resources().Name(resource));
     constexpr std::int64_t kMoreThanAnyNodeHas = 1 << 20;
     if (share != gpu_per_unit_.end()) series.gpus += share->second * std::min(amount.value, kMoreThanAnyNodeHas);
-  }
-
-  if (pod.node_name.empty()) {
-    series.is_held = !pod.scheduling_gates.empty() && shape.profile->honor_scheduling_gates;
-  } else {
-    series.named_node = cluster_.nodes().Find(pod.node_name).value_or(kNo<NodeId>);
-    series.is_held = series.named_node == kNo<NodeId>;
   }
   return pods_.Add(std::move(series));
 }

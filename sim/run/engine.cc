@@ -32,6 +32,7 @@ Engine::Engine(const Scenario& scenario, RunOptions options, Recorder& recorder,
       sampling_(cluster_.nodes(), scenario.scheduler, scenario.control_plane),
       lifecycle_(context_, scenario.scheduler, [this] { Step(); }),
       jobs_(context_, lifecycle_),
+      node_events_(context_, lifecycle_),
       policy_(MakePolicy(scenario.policy, {cluster_, judge_, sampling_, loop_, lifecycle_, scenario.scheduler, observer,
                                            options_.verify})),
       expectations_(scenario.expectations, journal_) {

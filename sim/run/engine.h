@@ -6,6 +6,7 @@
 #include "sim/policy/policy_table.h"
 #include "sim/run/expectations.h"
 #include "sim/run/jobs.h"
+#include "sim/run/node_events.h"
 #include "sim/run/pod_lifecycle.h"
 #include "sim/simulate.h"
 
@@ -45,6 +46,7 @@ class Engine {
   Sampling sampling_;
   PodLifecycle lifecycle_;
   Jobs jobs_;
+  NodeEvents node_events_;
   Policy policy_;
   Expectations expectations_;
 };

@@ -76,7 +76,8 @@ void Jobs::OnPodStopped(PodId pod) {
   Job& job = context_.jobs[id];
   const JobSeries& series = context_.catalog[job.series];
   // A pod that names its node would come straight back to it, and be preempted for ever.
-  if (!series.workload->copies || context_.catalog[series.first_role].named_node != kNo<NodeId>) {
+  if (!series.workload->copies || context_.cluster.pods()[pod].end == PodEnd::kFailed ||
+      context_.catalog[series.first_role].named_node != kNo<NodeId>) {
     End(id, PodPhase::kFailed);
     return;
   }
@@ -112,7 +113,7 @@ void Jobs::Close(Metrics& metrics) {
   for (const JobId id : context_.jobs.ids()) {
     const Job& job = context_.jobs[id];
     if (!job.is_live) continue;
-    const PodPhase state = context_.cluster.pods()[job.pod].bound == kNever ? PodPhase::kPending : PodPhase::kRunning;
+    const PodPhase state = context_.cluster.pods()[job.pod].phase;
     Record(job, state);
     context_.journal.Write(job.pod, state, job.restarts == 0);
   }

@@ -10,11 +10,13 @@ Journal::Journal(Recorder& recorder, const Cluster& cluster, const Catalog& cata
   catalog.Describe(recorder);
 }
 
-MessageId Journal::Intern(std::string_view reason, std::string_view message) {
-  const auto [entry, is_new] = message_ids_.try_emplace(Text(reason, message));
+MessageId Journal::Intern(std::string_view reason, std::string_view message, std::string_view advice) {
+  const auto [entry, is_new] =
+      message_ids_.try_emplace({std::string(reason), std::string(message), std::string(advice)});
   if (is_new) {
     entry->second = messages_.Add(&entry->first);
-    recorder_.Record(MessageRecord{.id = entry->second, .reason = entry->first.first, .message = entry->first.second});
+    recorder_.Record(
+        MessageRecord{.id = entry->second, .reason = entry->first.reason, .message = entry->first.message});
   }
   return entry->second;
 }
@@ -26,6 +28,19 @@ void Journal::Event(std::string object, std::string_view reason, std::string mes
 
 void Journal::Warn(const std::string& text) {
   if (std::ranges::find(warnings_, text) == warnings_.end()) warnings_.push_back(text);
+}
+
+void Journal::WarnOfPod(const std::string& cause, const std::string& text) {
+  ++pod_warnings_.try_emplace(cause, text, 0).first->second.second;
+}
+
+std::vector<std::string> Journal::warnings() const {
+  std::vector<std::string> all = warnings_;
+  for (const auto& [cause, warning] : pod_warnings_) {
+    const auto& [text, pods] = warning;
+    all.push_back(pods == 1 ? text : text + " (and " + std::to_string(pods - 1) + " more like it)");
+  }
+  return all;
 }
 
 void Journal::Write(PodId id, PodPhase phase, bool is_whole_job) {
@@ -62,7 +77,10 @@ std::string Journal::NameOf(const PodRecord& pod) const {
 PodStatus Journal::StatusOf(const PodRecord& pod) const {
   PodStatus status{.phase = pod.phase};
   if (pod.node != kNo<NodeId>) status.node = cluster_.nodes().Name(pod.node);
-  if (pod.message != kNo<MessageId>) std::tie(status.reason, status.message) = *messages_[pod.message];
+  if (pod.message != kNo<MessageId>) {
+    status.reason = messages_[pod.message]->reason;
+    status.message = messages_[pod.message]->message;
+  }
   return status;
 }
 

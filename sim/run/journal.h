@@ -24,11 +24,18 @@ class Journal {
           const EventLoop& loop);
 
   [[nodiscard]] Recorder& recorder() const { return recorder_; }
-  MessageId Intern(std::string_view reason, std::string_view message);
+  // `advice` is for `explain`, and is not stored.
+  MessageId Intern(std::string_view reason, std::string_view message, std::string_view advice = {});
+  // Empty if there is none.
+  [[nodiscard]] std::string_view AdviceFor(MessageId message) const {
+    return message == kNo<MessageId> ? std::string_view{} : messages_[message]->advice;
+  }
   void Event(std::string object, std::string_view reason, std::string message);
   // Each text is kept once.
   void Warn(const std::string& text);
-  [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
+  // Of the warnings about pods that share a `cause`, the first is kept, with their number.
+  void WarnOfPod(const std::string& cause, const std::string& text);
+  [[nodiscard]] std::vector<std::string> warnings() const;
 
   // The pod's one row, when it or the run ends.
   void Write(PodId id, PodPhase phase, bool is_whole_job);
@@ -41,7 +48,10 @@ class Journal {
   [[nodiscard]] PodStatus StatusOf(const PodRecord& pod) const;
 
  private:
-  using Text = std::pair<std::string, std::string>;
+  struct Text {
+    std::string reason, message, advice;
+    auto operator<=>(const Text&) const = default;
+  };
 
   Recorder& recorder_;
   const Cluster& cluster_;
@@ -51,6 +61,7 @@ class Journal {
   std::map<Text, MessageId> message_ids_;
   IdVector<MessageId, const Text*> messages_;
   std::vector<std::string> warnings_;
+  std::map<std::string, std::pair<std::string, std::size_t>> pod_warnings_;
   std::vector<PodListener> listeners_;
 };
 

@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "models/core/check.h"
+#include "sim/run/kubelet_checks.h"
 
 namespace fakefleet {
 namespace {
@@ -11,53 +14,107 @@ constexpr int kAnswerBits = 13;
 
 }  // namespace
 
-Kubelets::Kubelets(const Nodes& nodes, const Catalog& catalog, Journal& journal)
-    : nodes_(nodes), catalog_(catalog), journal_(journal), in_use_(nodes.size()), answers_(1U << kAnswerBits) {}
+Kubelets::Kubelets(const Cluster& cluster, const Catalog& catalog, Journal& journal)
+    : cluster_(cluster),
+      catalog_(catalog),
+      journal_(journal),
+      in_use_(cluster.nodes().size()),
+      answers_(1U << kAnswerBits) {}
 
-DeviceSetId Kubelets::Ask(NodeId node, DeviceRequestId request) {
-  const Machine& machine = *nodes_.KindOf(node).machine;
-  DeviceSet set{.devices = machine.Admit(catalog_[request], in_use_[node])};
-  if (set.devices.empty()) return kNo<DeviceSetId>;
-
+DeviceSetId Kubelets::Intern(const NodeKind& kind, std::vector<DeviceId> ids) {
+  if (ids.empty()) return kNo<DeviceSetId>;
+  const auto [entry, is_new] = set_ids_.try_emplace({kind.layout, std::move(ids)});
+  if (!is_new) return entry->second;
+  DeviceSet set{.layout = kind.layout, .ids = entry->first.second};
   DeviceSetRecord record;
-  std::string key;
-  for (const DeviceId id : set.devices) {
-    const Device& device = machine.devices()[id];
+  for (const DeviceId id : set.ids) {
+    const Device& device = set.devices.emplace_back(kind.machine->devices()[id]);
     set.gpus += device.share;
     record.devices.push_back({device.resource, device.name, device.card});
-    key += fmt::format("{} {} {} {} {}\n", Index(id), device.resource, device.name, device.card, device.share.value);
   }
-  const auto [entry, is_new] = set_ids_.try_emplace(std::move(key));
-  if (is_new) {
-    record.id = entry->second = sets_.Add(std::move(set));
-    journal_.recorder().Record(record);
-  }
-  return entry->second;
+  record.id = entry->second = sets_.Add(std::move(set));
+  journal_.recorder().Record(record);
+  return record.id;
 }
 
-DeviceSetId Kubelets::Admit(NodeId node, DeviceRequestId request) {
-  DeviceBits& in_use = in_use_[node];
-  DeviceSetId given{};
-  if (in_use.is_small()) {
-    const Question question{nodes_.KindIdOf(node), request, in_use.first_word()};
-    const std::uint64_t mixed = (Index(question.kind) << 32 | Index(request)) * 0xbf58476d1ce4e5b9 + question.in_use;
-    auto& slot = answers_[(mixed * 0x9e3779b97f4a7c15) >> (64 - kAnswerBits)];
-    if (slot.first != question) slot = {question, Ask(node, request)};
-    given = slot.second;
-  } else {
-    given = Ask(node, request);
+const std::vector<DeviceId>& Kubelets::IdsOn(NodeId node, DeviceSetId devices) {
+  DeviceSet& set = sets_[devices];
+  const NodeKind& kind = cluster_.nodes().KindOf(node);
+  if (std::exchange(set.layout, kind.layout) == kind.layout) return set.ids;
+  set.ids.clear();
+  for (const DeviceId id : IdsBelow<DeviceId>(kind.machine->devices().size())) {
+    const Device& listed = kind.machine->devices()[id];
+    const auto is_listed = [&](const Device& held) {
+      return held.name == listed.name && held.resource == listed.resource;
+    };
+    if (std::ranges::any_of(set.devices, is_listed)) set.ids.push_back(id);
   }
-  if (given == kNo<DeviceSetId>) return given;
-  for (const DeviceId device : sets_[given].devices) {
+  return set.ids;
+}
+
+Kubelets::Answer Kubelets::Ask(const Pod& pod) {
+  const NodeKind& kind = cluster_.nodes().KindOf(pod.node);
+  Admission admission =
+      kind.machine->Admit(catalog_[catalog_[pod.series].devices], in_use_[pod.node], cluster_.cards()[pod.cards]);
+  Answer answer{.fate = admission.fate, .devices = Intern(kind, std::move(admission.devices))};
+  if (answer.fate == Admission::Fate::kRuns) return answer;
+  answer.message = journal_.Intern(admission.reason, admission.message, admission.advice);
+  if (answer.fate == Admission::Fate::kCrashes)
+    answer.looping = journal_.Intern("CrashLoopBackOff", admission.message, admission.advice);
+  return answer;
+}
+
+Kubelets::Answer Kubelets::Admit(PodId id) {
+  const Pod& pod = cluster_.pods()[id];
+  const PodSeries& series = catalog_[pod.series];
+  DeviceBits& in_use = in_use_[pod.node];
+  Answer answer;
+  if (in_use.is_small()) {
+    const Question question{cluster_.nodes().KindIdOf(pod.node), series.devices, pod.cards, in_use.first_word()};
+    const std::uint64_t mixed =
+        (Index(question.kind) << 32 | Index(series.devices)) * 0xbf58476d1ce4e5b9 + question.in_use;
+    auto& slot = answers_[(mixed * 0x9e3779b97f4a7c15) >> (64 - kAnswerBits)];
+    if (slot.first != question) slot = {question, Ask(pod)};
+    answer = slot.second;
+  } else {
+    answer = Ask(pod);
+  }
+  // The scheduler has already made these checks of any pod that it placed.
+  if (series.named_node != kNo<NodeId> && answer.fate != Admission::Fate::kRefused &&
+      !catalog_[series.devices].is_already_running) {
+    if (const auto refusal = CheckGeneralFit(cluster_, id, *series.pod)) {
+      return {.fate = Admission::Fate::kRefused,
+              .message = journal_.Intern(refusal->reason, refusal->message, refusal->advice)};
+    }
+  }
+  if (answer.devices == kNo<DeviceSetId>) return answer;
+  for (const DeviceId device : IdsOn(pod.node, answer.devices)) {
     Check(!in_use.Has(device), "no device is given twice");
     in_use.Add(device);
   }
-  return given;
+  return answer;
 }
 
 void Kubelets::Release(NodeId node, DeviceSetId devices) {
   if (devices == kNo<DeviceSetId>) return;
-  for (const DeviceId device : sets_[devices].devices) in_use_[node].Remove(device);
+  for (const DeviceId device : IdsOn(node, devices)) in_use_[node].Remove(device);
+}
+
+void Kubelets::Reconcile(NodeId node) {
+  in_use_[node] = {};
+  cluster_.ForEachPodOn(node, [&](PodId pod) {
+    const DeviceSetId devices = cluster_.pods()[pod].devices;
+    if (devices == kNo<DeviceSetId>) return;
+    for (const DeviceId device : IdsOn(node, devices)) in_use_[node].Add(device);
+  });
+}
+
+std::set<std::string> Kubelets::NamesInUse(NodeId node) const {
+  std::set<std::string> names;
+  cluster_.ForEachPodOn(node, [&](PodId pod) {
+    for (const Device& device : DevicesIn(cluster_.pods()[pod].devices)) names.insert(device.name);
+  });
+  return names;
 }
 
 }  // namespace fakefleet

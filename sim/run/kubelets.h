@@ -2,10 +2,12 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
+#include <string>
 #include <utility>
 #include <vector>
 
-#include "fake_devices/device.h"
+#include "fake_devices/machine.h"
 #include "sim/run/catalog.h"
 #include "sim/run/journal.h"
 
@@ -14,39 +16,58 @@ namespace fakefleet {
 // Which devices are in use on every node. The machines decide; this remembers.
 class Kubelets {
  public:
+  struct Answer {
+    Admission::Fate fate = Admission::Fate::kRuns;
+    DeviceSetId devices = kNo<DeviceSetId>;
+    MessageId message = kNo<MessageId>;
+    MessageId looping = kNo<MessageId>;  // The message instead, if a container that crashes is restarted.
+  };
+
   // All must outlive it.
-  Kubelets(const Nodes& nodes, const Catalog& catalog, Journal& journal);
+  Kubelets(const Cluster& cluster, const Catalog& catalog, Journal& journal);
 
-  // Gives the pod its devices; kNo if it needs none.
-  DeviceSetId Admit(NodeId node, DeviceRequestId request);
+  // What becomes of a pod that is booked on its node. It holds the devices from now on.
+  Answer Admit(PodId id);
   void Release(NodeId node, DeviceSetId devices);
+  // The node's machine has changed, and may list other devices.
+  void Reconcile(NodeId node);
 
-  [[nodiscard]] GpuShare GpusIn(DeviceSetId devices) const {
-    return devices == kNo<DeviceSetId> ? GpuShare{} : sets_[devices].gpus;
+  [[nodiscard]] GpuShare GpusIn(DeviceSetId set) const {
+    return set == kNo<DeviceSetId> ? GpuShare{} : sets_[set].gpus;
   }
+  [[nodiscard]] std::span<const Device> DevicesIn(DeviceSetId set) const {
+    return set == kNo<DeviceSetId> ? std::span<const Device>{} : sets_[set].devices;
+  }
+  [[nodiscard]] std::set<std::string> NamesInUse(NodeId node) const;
 
  private:
   struct DeviceSet {
-    std::vector<DeviceId> devices;
+    std::vector<Device> devices;
     GpuShare gpus;
+    // Where the devices are in the lists of one layout.
+    DeviceLayoutId layout{};
+    std::vector<DeviceId> ids;
   };
   struct Question {
     NodeKindId kind = kNo<NodeKindId>;
     DeviceRequestId request{};
+    CardChoiceId cards{};
     std::uint64_t in_use = 0;
     bool operator==(const Question&) const = default;
   };
 
-  DeviceSetId Ask(NodeId node, DeviceRequestId request);
+  Answer Ask(const Pod& pod);
+  DeviceSetId Intern(const NodeKind& kind, std::vector<DeviceId> ids);
+  const std::vector<DeviceId>& IdsOn(NodeId node, DeviceSetId devices);
 
-  const Nodes& nodes_;
+  const Cluster& cluster_;
   const Catalog& catalog_;
   Journal& journal_;
   IdVector<NodeId, DeviceBits> in_use_;
   IdVector<DeviceSetId, DeviceSet> sets_;
-  std::map<std::string, DeviceSetId> set_ids_;
+  std::map<std::pair<DeviceLayoutId, std::vector<DeviceId>>, DeviceSetId> set_ids_;
   // Like nodes in like states give like answers. A slot holds the last question that hashed to it.
-  std::vector<std::pair<Question, DeviceSetId>> answers_;
+  std::vector<std::pair<Question, Answer>> answers_;
 };
 
 }  // namespace fakefleet

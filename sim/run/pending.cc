@@ -40,7 +40,7 @@ std::vector<PendingReason> ExplainPendingPods(const RunContext& context, Judge& 
   Pods& pods = context.cluster.pods();
   for (const PodId id : pods.ids()) {
     Pod& pod = pods[id];
-    if (pod.state == PodState::kGone || pod.bound != kNever) continue;
+    if (pod.state == PodState::kGone || pod.phase != PodPhase::kPending) continue;
     if (pod.state == PodState::kHeld) {
       pod.message = WhyHeld(*context.catalog[pod.series].pod, context.journal);
     } else if (pod.state == PodState::kAssumed) {

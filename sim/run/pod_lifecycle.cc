@@ -20,7 +20,7 @@ PodLifecycle::PodLifecycle(const RunContext& context, const SchedulerConfig& con
       pods_(context.cluster.pods()),
       on_step_(std::move(on_step)),
       is_ideal_(context.cluster.scenario().control_plane == ControlPlane::kIdeal),
-      kubelets_(context.cluster.nodes(), context.catalog, context.journal),
+      kubelets_(context.cluster, context.catalog, context.journal),
       api_(is_ideal_ ? RateLimit{} : RateLimit(config.requests_per_second, config.burst)) {
   bind_goes_through_ = context.loop.Register(Stage::kController, [this](TimerSubject subject) {
     if (!pods_.Is(PodOf(subject), PodState::kAssumed)) return false;
@@ -74,7 +74,7 @@ void PodLifecycle::Submit(PodId id, const PodHistory& history) {
     }
     discipline_->OnPodWaiting(id);
   }
-  if (history.terminating) {
+  if (history.terminating && pod.state != PodState::kTerminating) {
     pod.message = context_.journal.Intern("Deleted", "the pod was already terminating");
     Terminate(id, context_.loop.now());
   }
@@ -93,15 +93,44 @@ void PodLifecycle::Bind(PodId id) {
 
 void PodLifecycle::Start(PodId id) {
   Pod& pod = pods_[id];
-  pod.state = PodState::kRunning;
   last_bind_ = pod.bound = pod.started = context_.loop.now();
-  pod.devices = kubelets_.Admit(pod.node, context_.catalog[pod.series].devices);
+  const Kubelets::Answer answer = kubelets_.Admit(id);
+  pod.devices = answer.devices;
   ++bound_;
   Levels& levels = LevelsNow();
-  --levels.pods_pending;
-  ++levels.pods_running;
   levels.gpus_allocated += kubelets_.GpusIn(pod.devices);
+  if (answer.fate == Admission::Fate::kRuns || answer.fate == Admission::Fate::kCrashes) {
+    pod.phase = PodPhase::kRunning;
+    --levels.pods_pending;
+    ++levels.pods_running;
+  }
+  if (answer.fate != Admission::Fate::kRuns) {
+    Stumble(id, answer);
+    return;
+  }
+  pod.state = PodState::kRunning;
   owner_->OnPodRunning(id);
+}
+
+void PodLifecycle::Stumble(PodId id, const Kubelets::Answer& answer) {
+  Pod& pod = pods_[id];
+  const bool loops = answer.fate == Admission::Fate::kCrashes &&
+                     context_.catalog[pod.series].pod->restart_policy != RestartPolicy::kNever;
+  pod.state = PodState::kStuck;
+  pod.message = loops ? answer.looping : answer.message;
+  Journal& journal = context_.journal;
+  const PodStatus status = journal.StatusOf({.message = pod.message});
+  const std::string_view advice = journal.AdviceFor(pod.message);
+  journal.Event("pod/" + journal.NameOf(id), status.reason, status.message);
+  journal.WarnOfPod(status.reason, fmt::format("pod {} was bound but does not run ({}): {}{}{}", journal.NameOf(id),
+                                               status.reason, status.message, advice.empty() ? "" : "; ", advice));
+  if (!loops && answer.fate != Admission::Fate::kNeverCreated) Terminate(id, context_.loop.now(), PodEnd::kFailed);
+}
+
+void PodLifecycle::ChangeNode(NodeId node, MachineState state) {
+  context_.cluster.ChangeNode(node, std::move(state));
+  kubelets_.Reconcile(node);
+  discipline_->OnNodeFreed(node);
 }
 
 void PodLifecycle::Preempt(PodId victim, PodId preemptor) {
@@ -117,8 +146,9 @@ void PodLifecycle::Preempt(PodId victim, PodId preemptor) {
   Terminate(victim, api_.Take(context_.loop.now()));
 }
 
-void PodLifecycle::Terminate(PodId id, SimTime deleted) {
+void PodLifecycle::Terminate(PodId id, SimTime deleted, PodEnd why) {
   Pod& pod = pods_[id];
+  pod.end = why;
   const bool has_grace = !is_ideal_ && pod.state == PodState::kRunning;
   if (pod.node == kNo<NodeId>) {
     pod.state = PodState::kTerminating;
@@ -136,7 +166,7 @@ void PodLifecycle::End(PodId id, PodPhase phase, bool is_whole_job) {
   ++(phase == PodPhase::kSucceeded ? succeeded_ : failed_);
   last_finish_ = context_.loop.now();
   Levels& levels = LevelsNow();
-  --(pod.bound == kNever ? levels.pods_pending : levels.pods_running);
+  --(pod.phase == PodPhase::kPending ? levels.pods_pending : levels.pods_running);
   levels.gpus_allocated -= kubelets_.GpusIn(pod.devices);
   if (const NodeId node = pod.node; node != kNo<NodeId>) {
     kubelets_.Release(node, pod.devices);

@@ -28,7 +28,7 @@ class PodOwner {
  public:
   virtual ~PodOwner() = default;
   virtual void OnPodRunning(PodId pod) = 0;
-  // The pod has been deleted, and does no more work.
+  // The pod has been deleted or has failed, and does no more work.
   virtual void OnPodStopping(PodId pod) = 0;
   // Its grace period is over. The owner must now End it.
   virtual void OnPodStopped(PodId pod) = 0;
@@ -51,6 +51,8 @@ class PodLifecycle : public ControlPlaneCalls {
   // Writes its row and frees all that it holds.
   void End(PodId id, PodPhase phase, bool is_whole_job);
 
+  void ChangeNode(NodeId node, MachineState state);
+
   void Bind(PodId id) override;
   void Preempt(PodId victim, PodId preemptor) override;
   SimTime UpdateStatus() override { return api_.Take(context_.loop.now()); }
@@ -62,7 +64,8 @@ class PodLifecycle : public ControlPlaneCalls {
  private:
   Levels& LevelsNow();
   void Start(PodId id);
-  void Terminate(PodId id, SimTime deleted);
+  void Stumble(PodId id, const Kubelets::Answer& answer);
+  void Terminate(PodId id, SimTime deleted, PodEnd why = PodEnd::kDeleted);
 
   RunContext context_;
   Pods& pods_;

@@ -84,6 +84,8 @@ items:
 - apiVersion: v1
   kind: Namespace
   metadata:
+    labels:
+      kubernetes.io/metadata.name: ml
     name: ml
 - apiVersion: scheduling.k8s.io/v1
   kind: PriorityClass
