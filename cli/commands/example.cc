@@ -43,8 +43,8 @@ Command ExampleCommand() {
       .operands = "[NAME]",
       .summary = "List the built-in scenarios, or print one",
       .description = "Lists the built-in scenarios. With a name, prints that one; it runs as it is.",
-      .examples = {{.purpose = "Run one", .line = "fakefleet example gpu-week | fakefleet run -"},
-                   {.purpose = "Start a scenario of your own", .line = "fakefleet example gpu-week > scenario.yaml"}},
+      .examples = {{.purpose = "Run one", .line = "fakefleet example training-week | fakefleet run -"},
+                   {.purpose = "Start a scenario of your own", .line = "fakefleet example training-week > scenario.yaml"}},
       .run = ShowExample};
 }
 

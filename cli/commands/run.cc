@@ -69,6 +69,7 @@ ExitStatus Run(const Arguments& arguments, const Console& console) {
   } else {
     console.Print(FormatSummary(run.result, {.scenario = loaded.scenario.name,
                                              .seed = loaded.scenario.seed,
+                                             .warmup = loaded.scenario.warmup,
                                              .wall_s = run.wall_s,
                                              .explain_command = SameInputFor("explain", arguments),
                                              .database = store ? store->path() : "",

@@ -3,11 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <initializer_list>
 #include <span>
 #include <vector>
 
-#include "models/core/time.h"
+#include "models/core/check.h"
 #include "reports/text/scheduler_message.h"
 #include "reports/text/table.h"
 #include "reports/text/terminal.h"
@@ -17,97 +19,97 @@ namespace fakefleet {
 namespace {
 
 constexpr std::size_t kMostPendingReasons = 3;
+constexpr double kFullBar = 20;  // Characters.
+// Less than these is noise, such as the milliseconds that binding a pod takes.
+constexpr double kFewestGpuHours = 0.05;
+constexpr double kLeastShare = 0.0005;
 
 std::uint64_t Whole(double value) { return static_cast<std::uint64_t>(std::llround(value)); }
 std::string Number(double value) { return WithCommas(Whole(value)); }
+std::string Rounded(double value) { return value < 10 ? fmt::format("{:.2g}", value) : Number(value); }
 std::string Time(double seconds) { return FormatDuration(FromSeconds(seconds)); }
 
-double ValueOrZero(const Metrics& metrics, std::string_view name) {
+double Value(const Metrics& metrics, std::string_view name) {
   const auto found = metrics.find(name);
-  return found == metrics.end() ? 0 : found->second;
+  Check(found != metrics.end(), "a run has every metric");
+  return found->second;
 }
 
-// A list of phrases, each about one metric, which passes over the metrics that the run lacks.
-class Phrases {
- public:
-  using Formatter = std::string (*)(double);
-
-  explicit Phrases(const Metrics& metrics) : metrics_(&metrics) {}
-
-  Phrases& Add(std::string_view metric, Formatter formatter, fmt::format_string<std::string> phrase) {
-    if (const auto found = metrics_->find(metric); found != metrics_->end()) {
-      phrases_.push_back(fmt::format(phrase, formatter(found->second)));
-    }
-    return *this;
-  }
-  Phrases& AddUnlessZero(std::string_view metric, Formatter formatter, fmt::format_string<std::string> phrase) {
-    return ValueOrZero(*metrics_, metric) == 0 ? *this : Add(metric, formatter, phrase);
-  }
-  [[nodiscard]] std::string Joined() const { return fmt::to_string(fmt::join(phrases_, ", ")); }
-
- private:
-  const Metrics* metrics_;
-  std::vector<std::string> phrases_;
+struct Tally {
+  std::string_view metric, word;
 };
 
-std::string Heading(const RunResult& result, const RunContext& context) {
-  const auto simulated = result.metrics.find("simulated_s");
+// "12 Running, 3 Pending", without the counts that are zero.
+std::string Tallies(const Metrics& metrics, std::initializer_list<Tally> tallies) {
+  std::vector<std::string> phrases;
+  for (const auto& [metric, word] : tallies) {
+    if (const double count = Value(metrics, metric); count > 0)
+      phrases.push_back(fmt::format("{} {}", Number(count), word));
+  }
+  return phrases.empty() ? "none" : fmt::to_string(fmt::join(phrases, ", "));
+}
+
+std::string Heading(const RunResult& result, const SummaryContext& context) {
   const std::string what = context.scenario.empty() ? "Ran" : fmt::format("Ran {}", context.scenario);
-  const std::string span = simulated == result.metrics.end() ? "" : Time(simulated->second) + " of cluster time ";
-  return Paragraph(
-      "", fmt::format("{} under {}, seed {}: {}in {}", what, result.policy, context.seed, span, Time(context.wall_s)));
+  return Paragraph("", fmt::format("{} under {}, seed {}: {} of cluster time in {}", what, result.policy, context.seed,
+                                   Time(Value(result.metrics, "simulated_s")), Time(context.wall_s)));
 }
 
 std::string ClusterLine(const Metrics& metrics) {
-  return Phrases(metrics)
-      .Add(
-          "nodes", [](double count) { return Counted(Whole(count), "node"); }, "{}")
-      .Add(
-          "gpus", [](double count) { return count == 0 ? "no GPUs" : Counted(Whole(count), "GPU"); }, "{}")
-      .Joined();
+  const double gpus = Value(metrics, "gpus");
+  return fmt::format("{}, {}", Counted(Whole(Value(metrics, "nodes")), "node"),
+                     gpus == 0 ? "no GPUs" : Counted(Whole(gpus), "GPU"));
+}
+
+std::string JobsLine(const Metrics& metrics) {
+  return Tallies(metrics, {{.metric = "jobs", .word = "submitted"},
+                           {.metric = "jobs_completed", .word = "completed"},
+                           {.metric = "jobs_failed", .word = "failed"},
+                           {.metric = "jobs_never_started", .word = "never started"}});
 }
 
 std::string PodsLine(const Metrics& metrics) {
-  const std::string phases = Phrases(metrics)
-                                 .AddUnlessZero("pods_succeeded", Number, "{} Succeeded")
-                                 .AddUnlessZero("pods_failed", Number, "{} Failed")
-                                 .AddUnlessZero("pods_running", Number, "{} Running")
-                                 .AddUnlessZero("pods_pending", Number, "{} Pending")
-                                 .Joined();
-  if (phases.empty()) return "none";
-  const std::uint64_t preemptions = Whole(ValueOrZero(metrics, "preemptions"));
+  const std::string phases = Tallies(metrics, {{.metric = "pods_succeeded", .word = "Succeeded"},
+                                               {.metric = "pods_failed", .word = "Failed"},
+                                               {.metric = "pods_running", .word = "Running"},
+                                               {.metric = "pods_pending", .word = "Pending"}});
+  const std::uint64_t preemptions = Whole(Value(metrics, "preemptions"));
   return preemptions == 0 ? phases : fmt::format("{}; {}", phases, Counted(preemptions, "preemption"));
 }
 
 std::string WaitsLine(const Metrics& metrics) {
-  return Phrases(metrics)
-      .Add("wait_p50_s", Time, "median {}")
-      .Add("wait_mean_s", Time, "mean {}")
-      .Add("wait_p95_s", Time, "p95 {}")
-      .Add("wait_p99_s", Time, "p99 {}")
-      .Joined();
+  if (Value(metrics, "jobs") == 0) return "";
+  return fmt::format("median {}, mean {}, p95 {}, p99 {}", Time(Value(metrics, "wait_p50_s")),
+                     Time(Value(metrics, "wait_mean_s")), Time(Value(metrics, "wait_p95_s")),
+                     Time(Value(metrics, "wait_p99_s")));
 }
 
 std::string TimesLine(const Metrics& metrics) {
-  return Phrases(metrics)
-      .Add("last_bind_s", Time, "last pod placed at {}")
-      .AddUnlessZero("makespan_s", Time, "last job finished at {}")
-      .Joined();
+  std::vector<std::string> phrases;
+  if (const double time = Value(metrics, "last_bind_s"); time > 0)
+    phrases.push_back("last pod placed at " + Time(time));
+  if (const double time = Value(metrics, "makespan_s"); time > 0)
+    phrases.push_back("last job finished at " + Time(time));
+  return fmt::to_string(fmt::join(phrases, ", "));
 }
 
 std::string GpuLine(const Metrics& metrics) {
-  if (ValueOrZero(metrics, "gpus") == 0) return "";
-  return Phrases(metrics)
-      .Add("gpu_allocation", Percent, "{} on average")
-      .Add("gpu_allocation_final", Percent, "{} at the end")
-      .Joined();
+  if (Value(metrics, "gpus") == 0) return "";
+  return fmt::format("{} on average, {} at the end", Percent(Value(metrics, "gpu_allocation")),
+                     Percent(Value(metrics, "gpu_allocation_final")));
 }
 
 std::string LoadLine(const Metrics& metrics) {
-  const double load = ValueOrZero(metrics, "offered_load");
+  const double load = Value(metrics, "offered_load");
   if (load == 0) return "";
   const std::string line = fmt::format("jobs ask for {} of the cluster's GPU time", Percent(load));
   return load > 1 ? line + ", so waits grow with the length of the run" : line;
+}
+
+std::string ThroughputLine(const Metrics& metrics) {
+  const double throughput = Value(metrics, "throughput");
+  if (throughput == 0) return "";
+  return fmt::format("{} samples/s on average, from the jobs with a profile", Rounded(throughput));
 }
 
 std::string Figures(const Metrics& metrics) {
@@ -116,12 +118,48 @@ std::string Figures(const Metrics& metrics) {
     if (!line.empty()) text += Paragraph(fmt::format("  {:<13}", label), line);
   };
   add("Cluster", ClusterLine(metrics));
+  add("Jobs", JobsLine(metrics));
   add("Pods", PodsLine(metrics));
   add("Waits", WaitsLine(metrics));
   add("Timeline", TimesLine(metrics));
   add("GPUs in use", GpuLine(metrics));
   add("Load", LoadLine(metrics));
+  add("Throughput", ThroughputLine(metrics));
   return text;
+}
+
+struct Account {
+  std::string_view metric, label, meaning;
+};
+
+constexpr auto kAccounts = std::to_array<Account>({
+    {.metric = "gpu_hours_useful", .label = "useful", .meaning = "work that was kept"},
+    {.metric = "gpu_hours_slowdown", .label = "slowdown", .meaning = "extra time for the network or a shared card"},
+    {.metric = "gpu_hours_lost", .label = "lost", .meaning = "work thrown away when a job was interrupted"},
+    {.metric = "gpu_hours_held", .label = "held", .meaning = "booked by pods that were not working"},
+    {.metric = "gpu_hours_down", .label = "down", .meaning = "failed or drained"},
+    {.metric = "gpu_hours_policy", .label = "policy", .meaning = "idle, though a waiting job would have fitted"},
+    {.metric = "gpu_hours_stranded",
+     .label = "stranded",
+     .meaning = "idle: waiting jobs lacked something besides GPUs"},
+    {.metric = "gpu_hours_fragmented",
+     .label = "fragmented",
+     .meaning = "idle: too few or too scattered for waiting jobs"},
+    {.metric = "gpu_hours_no_demand", .label = "no demand", .meaning = "idle, and no job wanted them"},
+});
+
+std::string LedgerSection(const Metrics& metrics, Duration warmup) {
+  const double total = Value(metrics, "gpu_hours_total");
+  if (total < kFewestGpuHours) return "";
+  Table table({{}, {.align = Align::kRight}, {}, {}});
+  for (const Account& account : kAccounts) {
+    const double share = Value(metrics, account.metric) / total;
+    if (share < kLeastShare) continue;
+    table.Add({std::string(account.label), Percent(share), std::string(Whole(share * kFullBar), '#'),
+               std::string(account.meaning)});
+  }
+  return fmt::format("\nWhere the {} GPU-hours {}went\n{}", Rounded(total),
+                     warmup > Duration{} ? "after the warm-up " : "", table.Format(2));
 }
 
 std::string PendingEntry(const PendingReason& reason) {
@@ -155,7 +193,7 @@ std::string PendingSection(std::span<const PendingReason> reasons, std::string_v
 std::string FailureHint(const RunResult& result, std::string_view explain_command) {
   // With Pending pods, it is those that explain would pick.
   if (!result.pending.empty()) return "";
-  if (ValueOrZero(result.metrics, "pods_failed") <= ValueOrZero(result.metrics, "preemptions")) return "";
+  if (Value(result.metrics, "pods_failed") <= Value(result.metrics, "preemptions")) return "";
   return fmt::format("\n  To see why a pod failed on its node:\n    {}\n", Harmless(explain_command));
 }
 
@@ -170,16 +208,16 @@ std::string ExpectationSection(std::span<const ExpectationResult> expectations) 
   return text;
 }
 
-std::string StorageLine(const RunContext& context) {
+std::string StorageLine(const SummaryContext& context) {
   if (!context.run_id) return "\nNot stored.\n";
   return fmt::format("\nStored as run {} in {}\n", *context.run_id, Harmless(context.database));
 }
 
 }  // namespace
 
-std::string FormatSummary(const RunResult& result, const RunContext& context) {
+std::string FormatSummary(const RunResult& result, const SummaryContext& context) {
   return fmt::format(
-      "{}\n{}{}{}{}", Heading(result, context), Figures(result.metrics),
+      "{}\n{}{}{}{}", Heading(result, context), Figures(result.metrics) + LedgerSection(result.metrics, context.warmup),
       PendingSection(result.pending, context.explain_command) + FailureHint(result, context.explain_command),
       ExpectationSection(result.expectations), StorageLine(context));
 }

@@ -84,5 +84,44 @@ TEST_F(Examples, TheNfdMismatchIsNamedAndMended) {
   EXPECT_THAT(Output({"run", "s.yaml", "--set", fix, "--set", "expect="}), HasSubstr("1 Succeeded"));
 }
 
+TEST_F(Examples, TheCpuJobsOwnFieldsSizeItsWorkersAndSlots) {
+  Take("mpijob-cpu");
+  EXPECT_THAT(Output({"render", "s.yaml", "-o", "yaml"}),
+              AllOf(HasSubstr("solver-worker-3 slots=4"), Not(HasSubstr("solver-worker-4"))));
+  EXPECT_THAT(Output({"explain", "s.yaml", "--set", "pools.cpu.count=3"}), HasSubstr("Insufficient cpu"));
+  Take("mpijob-cpu", "  slotsPerWorker: 4\n", "");
+  EXPECT_THAT(Output({"render", "s.yaml", "-o", "yaml"}), HasSubstr("solver-worker-3 slots=8"));
+  Take("mpijob-cpu", "  processingUnitsPerNode: 8\n", "");
+  EXPECT_THAT(Output({"render", "s.yaml", "-o", "yaml"}), HasSubstr("solver-worker-7 slots=4"));
+}
+
+TEST_F(Examples, TheDeadlockIsNamedAndGangsEndIt) {
+  Take("mpijob-deadlock");
+  EXPECT_THAT(Call({"run", "s.yaml"}).err,
+              AllOf(HasSubstr("deadlock"), HasSubstr("default/first"), HasSubstr("default/second")));
+  EXPECT_THAT(Output({"explain", "s.yaml", "--job", "default/first"}), HasSubstr("nvidia.com/gpu"));
+  EXPECT_EQ(Call({"run", "s.yaml", "--policy", "gang", "--set", "expect="}).err, "");
+  EXPECT_THAT(
+      Rows("select run_id, name, state, round(finished_s / 60) from jobs where kind = 'MPIJob' order by 1, 2"),
+      ElementsAre("1|first|Pending|", "1|second|Pending|", "2|first|Succeeded|130.0", "2|second|Succeeded|70.0"));
+}
+
+TEST_F(Examples, TheJobOverTcpIsSlowerUntilItGetsRdma) {
+  Take("rdma-or-tcp");
+  EXPECT_EQ(Call({"run", "s.yaml"}).status, 0);
+  EXPECT_EQ(Call({"run", "s.yaml", "--set", "network.transport=rdma", "--set", "expect="}).status, 0);
+  EXPECT_THAT(Rows("select run_id, name, slowdown > 1.2 from jobs order by 1, 2"),
+              ElementsAre("1|over-rdma|0", "1|over-tcp|1", "2|over-rdma|0", "2|over-tcp|0"));
+}
+
+TEST_F(Examples, PackingShortensTheWaitsOfTheWeeksLargestJobs) {
+  Take("training-week");
+  EXPECT_EQ(Call({"run", "s.yaml"}).status, 0);
+  EXPECT_EQ(Call({"run", "s.yaml", "--policy", "gang+spread", "--set", "expect="}).status, 0);
+  EXPECT_THAT(Rows("select policy from jobs join runs using (run_id) where workload = 'pretrain' group by 1 "
+                   "order by avg(coalesce(started_s, 7 * 86400) - submitted_s)"),
+              ElementsAre("gang+topology", "gang+spread"));
+}
+
 }  // namespace
 }  // namespace fakefleet

@@ -54,7 +54,7 @@ TEST_F(Usage, MistakesExitWith2SayWhatToDoAndCreateNothing) {
       {{"explain", "s.yaml", "--attempt", "second"}, "use first or last"},
       {{"render", "s.yaml", "-o", "xml"}, "use yaml or json"},
       {{"render", "s.yaml", "--at", "noon"}, "1h30m"},
-      {{"example", "gpu-weak"}, "did you mean 'gpu-week'?"},
+      {{"example", "training-weak"}, "did you mean 'training-week'?"},
   };
   for (const auto& [arguments, complaint] : cases) {
     SCOPED_TRACE(testing::PrintToString(arguments));
@@ -102,7 +102,12 @@ TEST_F(Usage, EveryExampleMeetsItsExpectations) {
     const std::string name = line.substr(0, line.find(' '));
     SCOPED_TRACE(name);
     const std::string scenario = Output({"example", name});
-    EXPECT_THAT(Output({"run", "-", "--verify", "--no-db"}, scenario), HasSubstr("Expectations:"));
+    EXPECT_THAT(Output({"run", "-", "--no-db"}, scenario), HasSubstr("Expectations:"));
+    // --verify scans every node after every event, so it gets only the first hours of a long example.
+    Words verify = {"run", "-", "--verify", "--no-db"};
+    if (name == "training-week")
+      verify.insert(verify.end(), {"--until", "3h", "--set", "warmup=0", "--set", "expect="});
+    EXPECT_EQ(Call(verify, scenario).status, 0);
     EXPECT_THAT(Output({"validate", "-", "--strict"}, scenario), HasSubstr("valid"));
   }
   EXPECT_GT(examples, 0);
