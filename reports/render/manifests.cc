@@ -2,11 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <unordered_map>
 #include <utility>
 
+#include "reports/render/controllers.h"
+#include "reports/render/objects.h"
 #include "reports/render/priority_classes.h"
 #include "reports/render/runtime_classes.h"
 
@@ -17,19 +20,7 @@ using Json = nlohmann::json;
 
 constexpr const char* kSubmitAt = "fakefleet/submit-at";
 constexpr const char* kDuration = "fakefleet/duration";
-
-Json Object(std::string_view kind, const std::string& name, const Labels& labels = {}) {
-  Json object{{"apiVersion", "v1"}, {"kind", kind}};
-  object["metadata"]["name"] = name;
-  if (!labels.empty()) object["metadata"]["labels"] = labels;
-  return object;
-}
-
-Json Quantities(const Resources& resources) {
-  Json quantities = Json::object();
-  for (const auto& [name, amount] : resources) quantities[name] = FormatQuantity(name, amount);
-  return quantities;
-}
+constexpr auto kRestartPolicies = std::to_array({"Always", "OnFailure", "Never"});
 
 Json NodeObject(const NodeSnapshot& snapshot) {
   const NodeTemplate& node = snapshot.node;
@@ -67,6 +58,11 @@ Json PodPrototype(const PodTemplate& pod, PriorityClasses& classes) {
     if (!annotations.empty()) object["metadata"]["annotations"] = std::move(annotations);
   }
   Json& spec = object["spec"] = std::move(written["spec"]);
+  // A controller may have replaced what the template says.
+  if (pod.restart_policy != RestartPolicy::kAlways || spec.contains("restartPolicy")) {
+    spec["restartPolicy"] = kRestartPolicies.at(static_cast<std::size_t>(pod.restart_policy));
+  }
+  if (pod.scheduler_name != kDefaultScheduler) spec["schedulerName"] = pod.scheduler_name;
   const Json stated = spec["priorityClassName"];
   for (const char* key : {"priorityClassName", "priority", "preemptionPolicy", "ephemeralContainers"}) spec.erase(key);
   const std::string name = classes.ClassFor(stated.is_string() ? stated.get<std::string>() : "",
@@ -108,10 +104,12 @@ Json PodObject(Json object, const PodSnapshot& pod) {
 // Every namespace that has labels, or that a pod needs and a new cluster lacks.
 std::map<std::string, Labels, std::less<>> Namespaces(const Scenario& scenario, const Snapshot& snapshot) {
   auto namespaces = scenario.namespace_labels;
-  for (const PodSnapshot& pod : snapshot.pods) {
-    if (pod.namespace_name != "default" && pod.namespace_name != "kube-system")
-      namespaces.try_emplace(pod.namespace_name, Labels{{std::string(kNamespaceNameLabel), pod.namespace_name}});
-  }
+  const auto need = [&namespaces](const std::string& name) {
+    if (name == "default" || name == "kube-system" || namespaces.contains(name)) return;
+    namespaces.emplace(name, Labels{{std::string(kNamespaceNameLabel), name}});
+  };
+  for (const PodSnapshot& pod : snapshot.pods) need(pod.namespace_name);
+  for (const JobSnapshot& job : snapshot.jobs) need(job.job->namespace_name);
   return namespaces;
 }
 
@@ -132,7 +130,13 @@ void WriteManifests(const Scenario& scenario, const Snapshot& snapshot, ListForm
   for (const auto& [name, priority] : classes.needed()) list.Add(PriorityClassObject(name, priority));
   for (const auto& [name, object] : runtime_classes) list.Add(object);
   for (const NodeSnapshot& node : snapshot.nodes) list.Add(NodeObject(node));
-  for (const PodSnapshot& pod : snapshot.pods) list.Add(PodObject(prototypes.at(pod.pod.get()), pod));
+  Controllers controllers(scenario);
+  for (const JobSnapshot& job : snapshot.jobs) controllers.AddObjects(job, list);
+  for (const PodSnapshot& pod : snapshot.pods) {
+    Json object = PodObject(prototypes.at(pod.pod.get()), pod);
+    controllers.Complete(pod, object);
+    list.Add(object);
+  }
   list.Finish();
 }
 

@@ -9,7 +9,8 @@
 namespace fakefleet {
 
 // Writes a snapshot of the scenario as a List that an API server accepts and that loads back: the Namespaces and
-// PriorityClasses that its pods need, the Nodes, then the Pods. The scenario must have been loaded with its manifests.
+// PriorityClasses that its pods need, the Nodes, each MPIJob's hostfile and PodGroup, then the Pods.
+// The scenario must have been loaded with its manifests.
 void WriteManifests(const Scenario& scenario, const Snapshot& snapshot, ListFormat format, std::ostream& out);
 
 }  // namespace fakefleet

@@ -1,0 +1,123 @@
+#include "reports/render/controllers.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <nlohmann/json.hpp>
+
+#include "reports/render/objects.h"
+
+namespace fakefleet {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr const char* kKubeflowJobLabel = "training.kubeflow.org/job-name";
+constexpr auto kJobLabels = std::to_array({kKubeflowJobLabel, "mpi-job-name", "mpi_job_name", "job-name",
+                                           "batch.kubernetes.io/job-name", "volcano.sh/job-name"});
+constexpr std::size_t kLongestLabelValue = 63;
+
+std::string Hostfile(const std::string& name, const JobTemplate& job, const MpiHostfile& format) {
+  constexpr std::string_view kPlaceholder = "{job}";
+  std::string line_end = format.line_end + '\n';
+  if (const auto at = line_end.find(kPlaceholder); at != std::string::npos)
+    line_end.replace(at, kPlaceholder.size(), name);
+  std::string text;
+  for (const Role& role : job.roles) {
+    if (!role.is_launcher) {
+      for (std::uint32_t i = 0; i < role.replicas; ++i)
+        text += fmt::format("{}{}-{}{}", name, role.suffix, i, line_end);
+    } else if (format.launcher_is_host) {
+      text.insert(0, fmt::format("{}{}{}", name, role.suffix, line_end));
+    }
+  }
+  return text;
+}
+
+Json PodGroup(const std::string& name, const JobTemplate& job) {
+  Json object = Object("PodGroup", name);
+  object["apiVersion"] = "scheduling.x-k8s.io/v1alpha1";
+  object["metadata"]["namespace"] = job.namespace_name;
+  std::uint32_t pods = 0;
+  for (const Role& role : job.roles) pods += role.replicas;
+  Json& spec = object["spec"];
+  spec["minMember"] = std::max(job.gang.min_members.value_or(pods), 1U);
+  if (!job.gang.min_resources.empty()) spec["minResources"] = Quantities(job.gang.min_resources);
+  if (job.gang.permit_timeout) {
+    spec["scheduleTimeoutSeconds"] = std::chrono::ceil<std::chrono::seconds>(*job.gang.permit_timeout).count();
+  }
+  return object;
+}
+
+const std::string& GroupName(const std::string& job_name, const JobTemplate& job) {
+  return job.gang.group.empty() ? job_name : job.gang.group;
+}
+
+// The node's name takes the place of the fields of each term, so the template's own rules still hold.
+void PinTo(const std::string& node, Json& spec) {
+  Json& terms = spec["affinity"]["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"]["nodeSelectorTerms"];
+  if (terms.empty()) terms = Json::array({Json::object()});
+  for (Json& term : terms) {
+    term["matchFields"] =
+        Json::array({{{"key", "metadata.name"}, {"operator", "In"}, {"values", Json::array({node})}}});
+  }
+}
+
+// A label that the pod's own rules select by keeps the value that all copies share, so that the rules still match.
+void NameJob(const PodSnapshot& pod, Json& object) {
+  for (const char* key : kJobLabels) {
+    if (FindLabel(pod.pod->labels, key).value_or(pod.job) == pod.job) continue;
+    const auto mentions_key = [&](const char* rules) {
+      return object["spec"].value(rules, Json{}).dump(-1, ' ', false, Json::error_handler_t::replace).find(key) !=
+             std::string::npos;
+    };
+    if (!mentions_key("affinity") && !mentions_key("topologySpreadConstraints"))
+      object["metadata"]["labels"][key] = pod.job;
+  }
+}
+
+}  // namespace
+
+Controllers::Controllers(const Scenario& scenario) {
+  for (const Workload& workload : scenario.workloads) {
+    Note(*workload.job);
+    for (const JobVariant& variant : workload.mix) Note(*variant.job);
+  }
+}
+
+void Controllers::Note(const JobTemplate& job) {
+  if (job.style != JobStyle::kTraining && job.style != JobStyle::kBatch) return;
+  for (const Role& role : job.roles) owners_.emplace(role.pod.get(), Owner{.job = &job, .role = &role});
+}
+
+void Controllers::AddObjects(const JobSnapshot& job, ListWriter& list) {
+  const JobTemplate& rules = *job.job;
+  if (!rules.hostfile) return;
+  Json config = Object("ConfigMap", job.name + "-config");
+  config["metadata"]["namespace"] = rules.namespace_name;
+  config["data"]["hostfile"] = Hostfile(job.name, rules, *rules.hostfile);
+  list.Add(config);
+  const std::string& group = GroupName(job.name, rules);
+  if (pod_groups_.emplace(rules.namespace_name, group).second) list.Add(PodGroup(group, rules));
+}
+
+void Controllers::Complete(const PodSnapshot& pod, Json& object) const {
+  if (!pod.only_node.empty()) PinTo(pod.only_node, object["spec"]);
+  const auto owner = owners_.find(pod.pod.get());
+  if (owner == owners_.end() || pod.job.size() > kLongestLabelValue) return;
+  const auto [job, role] = owner->second;
+  NameJob(pod, object);
+
+  const bool launcher_is_host = job->hostfile && job->hostfile->launcher_is_host;
+  if (pod.pod->labels.contains(kKubeflowJobLabel) && (!role->is_launcher || launcher_is_host)) {
+    const std::uint32_t index = role->is_launcher ? 0 : pod.replica + (launcher_is_host ? 1 : 0);
+    object["metadata"]["labels"]["training.kubeflow.org/replica-index"] = std::to_string(index);
+  }
+  if (job->hostfile && job->gang.group.empty() && pod_groups_.contains({pod.namespace_name, pod.job})) {
+    object["metadata"]["labels"]["scheduling.x-k8s.io/pod-group"] = pod.job;
+  }
+}
+
+}  // namespace fakefleet

@@ -1,0 +1,134 @@
+#include "scenarios/kube/workloads/mpijob_pods.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+
+#include "scenarios/document/read.h"
+#include "scenarios/kube/names.h"
+#include "scenarios/kube/workloads/common.h"
+
+namespace fakefleet {
+namespace {
+
+// Copies a document, with a value put at the end of a path.
+struct Rewriter {
+  using Steps = std::span<const std::string_view>;
+
+  void Write(std::string_view key, ValueId place, Steps steps) {
+    if (steps.empty() || old.Type(place) == ValueType::kNull) {
+      WriteNew(key, old.Line(place), steps);
+    } else if (old.Type(place) == (steps.front() == EditedTemplate::kFirstItem ? ValueType::kList : ValueType::kMap)) {
+      WriteMembers(key, place, steps);
+    } else {
+      edited.AddCopy(key, old, place);
+    }
+  }
+
+  // Where the path has left the old document. `line` is that of the last old value on it.
+  void WriteNew(std::string_view key, int line, Steps steps) {
+    if (steps.empty()) {
+      edited.AddCopy(key, value, kRootValue, line);
+    } else if (steps.front() != EditedTemplate::kFirstItem) {
+      edited.Open(key, line, ValueType::kMap);
+      WriteNew(steps.front(), line, steps.subspan(1));
+      edited.Close();
+    }
+  }
+
+  void WriteMembers(std::string_view key, ValueId parent, Steps steps) {
+    const bool is_map = old.Type(parent) == ValueType::kMap;
+    const int line = old.Line(parent);
+    edited.Open(key, line, old.Type(parent));
+    for (const ValueId member : old.MembersOf(parent)) {
+      if (is_map ? old.Key(member) == steps.front() : old.Position(member) == 0) {
+        Write(old.Key(member), member, steps.subspan(1));
+      } else {
+        edited.AddCopy(old.Key(member), old, member);
+      }
+    }
+    if (is_map && !old.Find(parent, steps.front())) WriteNew(steps.front(), line, steps.subspan(1));
+    edited.Close();
+  }
+
+  const Document& old;
+  const Document& value;
+  Document edited;
+};
+
+struct LabelKeys {
+  std::string_view job, role, owner, owner_value;
+};
+
+LabelKeys LabelKeysOf(MpiVersion version) {
+  if (version == MpiVersion::kV2beta1) {
+    return {"training.kubeflow.org/job-name", "training.kubeflow.org/job-role", "training.kubeflow.org/operator-name",
+            "mpi-operator"};
+  }
+  if (version == MpiVersion::kV1) return {"mpi-job-name", "mpi-job-role", "group-name", "kubeflow.org"};
+  return {"mpi_job_name", "mpi_role_type", "group_name", "kubeflow.org"};
+}
+
+bool SelectsPodsBy(const PodTemplate& pod, std::string_view key) {
+  const auto selects = [key](const auto& term) {
+    return term.selector && std::ranges::count(term.selector->requirements, key, &Requirement::key) > 0;
+  };
+  const auto any_selects = [&](const PodAffinity& terms) {
+    return std::ranges::any_of(terms.required, selects) || std::ranges::any_of(terms.preferred, selects);
+  };
+  return any_selects(pod.affinity) || any_selects(pod.anti_affinity) ||
+         std::ranges::any_of(pod.spread, [&](const SpreadConstraint& spread) {
+           return selects(spread) || std::ranges::count(spread.match_label_keys, key) > 0;
+         });
+}
+
+}  // namespace
+
+EditedTemplate::EditedTemplate(const Field& pod_template)
+    : document_(pod_template.Locate().file, pod_template.Path()), diagnostics_(&pod_template.diagnostics()) {
+  document_.AddCopy({}, pod_template.Copy(), kRootValue);
+}
+
+void EditedTemplate::Set(std::initializer_list<std::string_view> steps, std::string_view yaml) {
+  const std::optional<Document> value = ParseDocument(yaml, {.file = document_.file(), .line = 1}, *diagnostics_);
+  if (!value) return;
+  Rewriter rewriter{.old = document_, .value = *value, .edited = Document(document_.file(), document_.root_path())};
+  rewriter.Write({}, kRootValue, {steps.begin(), steps.size()});
+  document_ = std::move(rewriter.edited);
+}
+
+Role MpiRoles::Workers(const EditedTemplate& pod, std::int64_t replicas) const {
+  Role role = Read(pod, "worker");
+  role.replicas = static_cast<std::uint32_t>(replicas);
+  role.indexed = true;
+  role.replaced_if_failed = version_ <= MpiVersion::kV1alpha2;  // The alphas keep them in a StatefulSet.
+  return role;
+}
+
+Role MpiRoles::Launcher(const EditedTemplate& pod) const {
+  Role role = Read(pod, "launcher");
+  role.is_launcher = true;
+  role.replaced_if_failed = version_ != MpiVersion::kV1;  // The others run it in a batch Job.
+  return role;
+}
+
+Role MpiRoles::Read(const EditedTemplate& pod, std::string_view name) const {
+  const LabelKeys keys = LabelKeysOf(version_);
+  Labels labels;
+  labels.emplace(keys.owner, keys.owner_value);
+  labels.emplace(keys.role, name);
+  labels.emplace(keys.job, HasForm(context_->name, NameForm::kLabelValue) ? context_->name : "");
+  Role role = ReadRole(pod.field(), *context_, std::move(labels), *inventory_);
+  role.suffix = fmt::format("-{}", name);
+  if (context_->is_template && SelectsPodsBy(*role.pod, keys.job)) {
+    pod.field()["spec"].Warn(fmt::format(
+        "the copies of a workload share the label {}, so a rule that selects pods by it spans all of them", keys.job));
+  }
+  return role;
+}
+
+}  // namespace fakefleet
