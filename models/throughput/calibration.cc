@@ -1,0 +1,108 @@
+#include "models/throughput/calibration.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <vector>
+
+#include "models/throughput/links.h"
+#include "models/throughput/nelder_mead.h"
+
+namespace fakefleet {
+namespace {
+
+// Errors beyond about this count by their size and not by its square, so that a few wild samples cannot steer the fit.
+constexpr double kUsualError = 0.1;
+
+double Quantile(std::span<const double> sorted, double part) {
+  const double place = part * static_cast<double>(sorted.size() - 1);
+  const auto below = static_cast<std::size_t>(place);
+  return std::lerp(sorted[below], sorted[std::min(below + 1, sorted.size() - 1)], place - std::floor(place));
+}
+
+}  // namespace
+
+Calibration::Calibration(std::span<const StepSample> samples, double gradient_bytes, bool sharded)
+    : exchange_{.gradient_bytes = gradient_bytes, .sharded = sharded, .hop_seconds = kTcpHopSeconds} {
+  std::map<double, int> repeats;
+  std::vector<StepSample> parallel;
+  for (const StepSample& sample : samples) {
+    knows_node_ |= sample.spread.most_on_a_node > 1;
+    knows_network_ |= sample.spread.nodes > 1;
+    if (sample.spread.ranks > 1) {
+      parallel.push_back(sample);
+    } else {
+      double& mean = alone_[sample.batch];
+      mean += (sample.seconds - mean) / ++repeats[sample.batch];
+    }
+  }
+  Fit(parallel);
+
+  std::vector<double> errors;
+  errors.reserve(parallel.size());
+  for (const StepSample& sample : parallel) {
+    errors.push_back(std::abs(sample.seconds / Predict(sample.spread, sample.batch) - 1));
+  }
+  std::ranges::sort(errors);
+  error_ = {.samples = errors.size(), .median = Quantile(errors, 0.5), .p90 = Quantile(errors, 0.9)};
+}
+
+// Rates are searched by their logarithms.
+void Calibration::Adopt(std::span<const double> parameters) {
+  exchange_.node_gb_per_s = std::exp(parameters[0]);
+  exchange_.network_gb_per_s = std::exp(parameters[1]);
+  terms_ = {.contention = parameters[2], .straggling = parameters[3], .overlap = parameters[4]};
+}
+
+void Calibration::Fit(std::span<const StepSample> samples) {
+  const CostFunction cost = [&](std::span<const double> parameters) {
+    Adopt(parameters);
+    double sum = 0;
+    for (const StepSample& sample : samples) {
+      const double miss = std::log(Predict(sample.spread, sample.batch) / sample.seconds) / kUsualError;
+      sum += std::sqrt(1 + miss * miss);
+    }
+    return sum;
+  };
+  const Interval rates{std::log(0.02), std::log(400.0)};
+  const std::array<Interval, 5> bounds{{rates, rates, {0, 1.5}, {0, 0.5}, {1, 6}}};
+  const auto from = [&](double node_rate, double network_rate) {
+    return Minimise(cost, std::array{std::log(node_rate), std::log(network_rate), 0.3, 0.02, 2.0}, bounds);
+  };
+  // The cost is flat wherever communication is hidden, so one start is not enough.
+  Adopt(std::ranges::min({from(5, 2), from(1, 0.5), from(50, 20)}, {}, &Minimum::cost).point);
+}
+
+// Between two measured batches it is on the line through them. Beyond the largest it grows with the batch; below the
+// smallest, fixed costs are taken to dominate.
+double Calibration::SecondsAlone(double batch) const {
+  const auto above = alone_.lower_bound(batch);
+  if (above == alone_.end()) return alone_.rbegin()->second * batch / largest_batch();
+  if (above == alone_.begin()) return above->second;
+  const auto below = std::prev(above);
+  return std::lerp(below->second, above->second, (batch - below->first) / (above->first - below->first));
+}
+
+double Calibration::Predict(RankSpread spread, double batch) const {
+  return StepSeconds(SecondsAlone(batch), spread, exchange_, terms_);
+}
+
+JobProfile Calibration::ProfileAt(double batch) const {
+  JobProfile profile{.batch = batch,
+                     .timings = {{.seconds = SecondsAlone(batch)}},
+                     .gradient_bytes = exchange_.gradient_bytes,
+                     .sharded = exchange_.sharded,
+                     .terms = terms_};
+  if (knows_node_) {
+    profile.node_gb_per_s = exchange_.node_gb_per_s;
+  } else {
+    profile.terms.contention = 0;
+  }
+  if (knows_network_) {
+    profile.network_gb_per_s = exchange_.network_gb_per_s;
+    profile.hop_seconds = exchange_.hop_seconds;
+  }
+  return profile;
+}
+
+}  // namespace fakefleet

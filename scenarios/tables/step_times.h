@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <iosfwd>
+#include <string>
+#include <vector>
+
+#include "models/throughput/calibration.h"
+
+namespace fakefleet {
+
+// A table of ways to run one job on one system.
+struct StepTable {
+  struct Row {
+    int line = 0;
+    std::vector<std::string> cells;
+  };
+  std::vector<std::string> header;
+  std::vector<Row> rows;
+  std::vector<StepSample> samples;  // Of each row.
+};
+
+enum class StepTableUse : std::uint8_t {
+  kFit,      // It has step times, on one GPU and on several.
+  kPredict,  // Any step times are not read.
+};
+
+// Reads a file, or "-", or throws BadInput.
+StepTable ReadStepTable(const std::string& path, std::istream& standard_input, StepTableUse use);
+
+}  // namespace fakefleet
