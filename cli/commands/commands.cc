@@ -5,8 +5,8 @@
 namespace fakefleet {
 
 std::vector<Command> AllCommands() {
-  return {RunCommand(),     ExplainCommand(), RenderCommand(),  ValidateCommand(),
-          ExampleCommand(), DevicesCommand(), PresetsCommand(), HelpCommand()};
+  return {RunCommand(),     ExplainCommand(), RenderCommand(),   ValidateCommand(), CalibrateCommand(),
+          ExampleCommand(), DevicesCommand(), PoliciesCommand(), PresetsCommand(),  HelpCommand()};
 }
 
 Command FindCommand(std::string_view name) {

@@ -12,8 +12,10 @@ Command RunCommand();
 Command ExplainCommand();
 Command RenderCommand();
 Command ValidateCommand();
+Command CalibrateCommand();
 Command ExampleCommand();
 Command DevicesCommand();
+Command PoliciesCommand();
 Command PresetsCommand();
 Command HelpCommand();
 

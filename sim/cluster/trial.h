@@ -25,6 +25,8 @@ class Trial {
     cluster_.Release(pod);
   }
 
+  [[nodiscard]] const Cluster& cluster() const { return cluster_; }
+
   // How many steps have been taken, for UndoTo.
   [[nodiscard]] std::size_t mark() const { return steps_.size(); }
   void UndoTo(std::size_t mark) {

@@ -43,9 +43,11 @@ class KubeDiscipline : public Discipline {
   void Try(const KubeQueue::Turn& turn) {
     const PodId pod = turn.pod.id;
     const NodeId nominated = cluster_.pods()[pod].nominated;
-    const bool is_hopeless = nominated == kNo<NodeId> && queue_.IsBlocked(turn.shape);
+    const bool is_pinned = cluster_.pods()[pod].only_node != kNo<NodeId>;
+const bool is_hopeless = nominated == kNo<NodeId> && !is_pinned && queue_.IsBlocked(turn.shape);
     if (context_.observer != nullptr) context_.observer->BeforeAttempt(pod);
-    const std::optional<NodeId> node = is_hopeless ? std::nullopt : placement_.Choose(pod);
+    const std::optional<Spot> spot = is_hopeless ? std::nullopt : placement_.Choose(pod);
+    const std::optional<NodeId> node = spot ? std::optional(spot->node) : std::nullopt;
     const bool awaits_victims = !node && AwaitsVictims(context_.judge.For(turn.shape), cluster_, pod);
     std::optional<Preemption> preemption;
     if (!node && !is_hopeless && !awaits_victims && MayPreempt(cluster_.ShapeOf(pod), cluster_)) {
@@ -58,16 +60,16 @@ class KubeDiscipline : public Discipline {
     }
     if (context_.observer != nullptr) context_.observer->AfterAttempt(pod, node, preemption);
 
-    if (node) {
+    if (spot) {
       queue_.Placed(turn);
-      Bind(pod, *node);
+      Bind(pod, *spot);
       return;
     }
     if (preemption) Preempt(pod, *preemption);
-    if (preemption || awaits_victims || gives_up) {
-      queue_.ParkAlone(turn, now());
-    } else {
-      WithdrawNomination(pod);
+    if (!preemption && !awaits_victims) WithdrawNomination(pod);
+if (preemption || awaits_victims || gives_up || is_pinned) {
+ queue_.ParkAlone(turn, now());
+ } else {
       queue_.Park(turn, now(), context_.judge.For(turn.shape).waits_for_pods());
     }
     if (turn.failures == 0 || nominated != cluster_.pods()[pod].nominated) WaitForStatusUpdate();
@@ -81,11 +83,11 @@ class KubeDiscipline : public Discipline {
     return ++preemptions_[pod] > kMostPreemptionsAtOnce;
   }
 
-  void Bind(PodId pod, NodeId node) {
-    if (cluster_.pods()[pod].nominated == node) cluster_.Nominate(pod, kNo<NodeId>);
+  void Bind(PodId pod, Spot spot) {
+    if (cluster_.pods()[pod].nominated == spot.node) cluster_.Nominate(pod, kNo<NodeId>);
     WithdrawNomination(pod);
     Trial trial(cluster_);
-    trial.Place(pod, node);
+    trial.Place(pod, spot.node, spot.cards);
     trial.Commit();
     OfferPod(pod);
     context_.calls.Bind(pod);

@@ -13,10 +13,14 @@ class KubePlacement : public Placement {
       : context_(context),
         index_(context.cluster, context.sampling, RandomStream(context.cluster.scenario().seed, "tie-break")) {}
 
-  std::optional<NodeId> Choose(PodId pod) override {
+  std::optional<Spot> Choose(PodId pod) override {
     const ShapeId shape = context_.cluster.pods()[pod].shape;
-    return context_.verify ? ChooseAndVerify(pod, shape) : index_.Best(context_.judge.For(shape), pod);
+    const std::optional<NodeId> node =
+        context_.verify ? ChooseAndVerify(pod, shape) : index_.Best(context_.judge.For(shape), pod);
+    return node ? std::optional(Spot{*node}) : std::nullopt;
   }
+
+  [[nodiscard]] bool UsesKubeScores() const override { return true; }
 
  private:
   std::optional<NodeId> ChooseAndVerify(PodId pod, ShapeId shape) {

@@ -2,14 +2,20 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "sim/cluster/cluster.h"
+#include "sim/cluster/trial.h"
 #include "sim/core/event_loop.h"
+#include "sim/index/slots.h"
 #include "sim/kube/judge.h"
 #include "sim/kube/preemption.h"
 #include "sim/kube/sampling.h"
+#include "sim/run/catalog.h"
+#include "sim/run/job.h"
 
 namespace fakefleet {
 
@@ -19,6 +25,13 @@ class ControlPlaneCalls {
   virtual ~ControlPlaneCalls() = default;
   // The pod must be booked on its node. It starts when the call goes through.
   virtual void Bind(PodId pod) = 0;
+  // A booked pod holds its node while it waits for its gang, until Bind or Unreserve. Its GPUs count as held.
+  virtual void Reserve(PodId pod) = 0;
+  // Releases the pod's booking, and it waits again. The discipline is not called.
+  virtual void Unreserve(PodId pod) = 0;
+  // Preempts a whole job at once, with no grace period: it falls back to its checkpoint and queues again, keeping its
+  // JobId. The discipline hears of its pods going and of the new ones before this returns. No trial may be open.
+  virtual void Requeue(JobId job, std::string_view message) = 0;
   // Deletes a booked pod. It holds its resources for its grace period.
   virtual void Preempt(PodId victim, PodId preemptor) = 0;
   // Writes a waiting pod's status. Returns when the call goes through; the scheduler waits for it.
@@ -40,9 +53,18 @@ struct PolicyContext {
   Sampling& sampling;
   EventLoop& loop;
   ControlPlaneCalls& calls;
+  Slots& slots;
+  const Catalog& catalog;
+  const JobTable& jobs;
   const SchedulerConfig& config;
   AttemptObserver* observer;  // May be null.
   bool verify;
+};
+
+// Where a pod goes. Without `cards`, it takes the first that hold it.
+struct Spot {
+  NodeId node;
+  CardChoiceId cards = kNo<CardChoiceId>;
 };
 
 // Maps pods to nodes, and owns its tie-break. kube-scheduler's filters apply under every placement.
@@ -50,7 +72,12 @@ class Placement {
  public:
   virtual ~Placement() = default;
   // A feasible node, if there is one. It books nothing.
-  virtual std::optional<NodeId> Choose(PodId pod) = 0;
+  virtual std::optional<Spot> Choose(PodId pod) = 0;
+  // Books as many of one gang's pods as it can, and returns how many. By default it goes pod by pod, and skips the rest
+  // of a shape once one has failed.
+  virtual std::size_t PlaceAll(std::span<const PodId> pods, Trial& trial);
+  // Whether kube-scheduler's sampling and scores are what decides, so that `explain` may show them.
+  [[nodiscard]] virtual bool UsesKubeScores() const { return false; }
 };
 
 // Decides who goes next and who is evicted. It is told what happens, and acts only in Schedule.
@@ -61,10 +88,16 @@ class Discipline {
   virtual void OnPodWaiting(PodId pod) = 0;
   // A pod that named its node has been booked there.
   virtual void OnPodPlacedByName(PodId /*pod*/) {}
+  // Any pod, just before it is released and removed.
+  virtual void OnPodGone(PodId /*pod*/) {}
   // The node may have room for more than before.
   virtual void OnNodeFreed(NodeId node) = 0;
   // Called at the end of every instant. To be called at some other time, post a timer.
   virtual void Schedule() = 0;
+  // Why a pod waits at the end of the run, if that is the discipline's doing: a reason and a message.
+  virtual std::optional<std::pair<std::string, std::string>> WhyWaiting(PodId /*pod*/) { return std::nullopt; }
+  // What the user should be told at the end of the run.
+  virtual std::vector<std::string> Warnings() { return {}; }
 };
 
 }  // namespace fakefleet

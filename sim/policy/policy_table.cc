@@ -2,18 +2,115 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
+
+#include "models/core/nearest.h"
+#include "sim/policies.h"
+#include "sim/policy/disciplines/coscheduling.h"
+#include "sim/policy/disciplines/gang.h"
 #include "sim/policy/kube_discipline.h"
 #include "sim/policy/kube_placement.h"
+#include "sim/policy/placements/binpack.h"
+#include "sim/policy/placements/spread.h"
+#include "sim/policy/placements/topology.h"
 #include "sim/simulate.h"
 
 namespace fakefleet {
+namespace {
+
+constexpr std::string_view kDefault = "kube-default";
+
+using MakePlacement = std::unique_ptr<Placement> (*)(const PolicyContext&);
+
+struct DisciplineRow {
+  std::string_view name, summary;
+  std::unique_ptr<Discipline> (*make)(const PolicyContext&, Placement&);
+  MakePlacement make_own_placement = MakeKubePlacement;  // For when the policy names none.
+};
+
+struct PlacementRow {
+  std::string_view name, summary;
+  MakePlacement make;
+};
+
+// clang-format off
+constexpr auto kDisciplines = std::to_array<DisciplineRow>({
+    {kDefault, "kube-scheduler's queue: pod by pod, with backoff and preemption", MakeKubeDiscipline},
+    {"gang", "Whole jobs or nothing, by priority and then arrival", MakeGangDiscipline},
+    {"coscheduling", "Pods hold their nodes until their PodGroup is complete or times out", MakeCoscheduling},
+});
+
+constexpr auto kPlacements = std::to_array<PlacementRow>({
+    {kDefault, "kube-scheduler's scores, as configured", MakeKubePlacement},
+    {"binpack", "The most allocated node, GPUs counted", MakeBinpackPlacement},
+    {"spread", "The least allocated node, GPUs counted", MakeSpreadPlacement},
+    {"topology", "The tightest node, rack or block that holds the whole job", MakeTopologyPlacement},
+});
+// clang-format on
+
+template <typename Row, std::size_t kRows>
+const Row* Find(const std::array<Row, kRows>& table, std::string_view name) {
+  const auto row = std::ranges::find(table, name, &Row::name);
+  return row == table.end() ? nullptr : &*row;
+}
+
+std::vector<PolicyPart> List(const auto& table) {
+  std::vector<PolicyPart> parts;
+  parts.reserve(table.size());
+  for (const auto& row : table) parts.push_back({row.name, row.summary});
+  return parts;
+}
+
+void CheckIsKnown(std::string_view name) {
+  if (Find(kDisciplines, name) != nullptr || Find(kPlacements, name) != nullptr) return;
+  std::vector<std::string_view> known;
+  for (const DisciplineRow& row : kDisciplines) known.push_back(row.name);
+  for (const PlacementRow& row : kPlacements) {
+    if (row.name != kDefault) known.push_back(row.name);
+  }
+  const std::optional<std::string> nearest = Nearest(name, known);
+  throw ScenarioError(fmt::format(
+      "policy: unknown policy \"{}\"; {}", name,
+      nearest ? fmt::format("did you mean \"{}\"?", *nearest) : fmt::format("use one of {}", fmt::join(known, ", "))));
+}
+
+// The placement is null if the name leaves it to the discipline.
+std::pair<const DisciplineRow*, const PlacementRow*> Parse(std::string_view name) {
+  const std::size_t plus = name.find('+');
+  if (plus == std::string_view::npos) {
+    CheckIsKnown(name);
+    if (const DisciplineRow* discipline = Find(kDisciplines, name)) return {discipline, nullptr};
+    return {Find(kDisciplines, kDefault), Find(kPlacements, name)};
+  }
+  const std::string_view left = name.substr(0, plus);
+  const std::string_view right = name.substr(plus + 1);
+  if (!left.empty() && !right.empty() && right.find('+') == std::string_view::npos) {
+    CheckIsKnown(left);
+    CheckIsKnown(right);
+    for (const auto& [first, second] : {std::pair(left, right), std::pair(right, left)}) {
+      const DisciplineRow* discipline = Find(kDisciplines, first);
+      const PlacementRow* placement = Find(kPlacements, second);
+      if (discipline != nullptr && placement != nullptr) return {discipline, placement};
+    }
+  }
+  throw ScenarioError(
+      fmt::format("policy: \"{}\" must join one discipline and one placement, as gang+topology does; 'fakefleet "
+                  "policies' lists them",
+                  name));
+}
+
+}  // namespace
+
+std::vector<PolicyPart> Disciplines() { return List(kDisciplines); }
+std::vector<PolicyPart> Placements() { return List(kPlacements); }
 
 Policy MakePolicy(std::string_view name, const PolicyContext& context) {
-  if (!name.empty() && name != "kube-default") {
-    throw ScenarioError(fmt::format("policy: unknown policy \"{}\"; use kube-default", name));
-  }
-  Policy policy{.name = "kube-default", .placement = MakeKubePlacement(context)};
-  policy.discipline = MakeKubeDiscipline(context, *policy.placement);
+  if (name.empty()) name = kDefault;
+  const auto [discipline, placement] = Parse(name);
+  Policy policy{.name = std::string(name),
+                .placement = placement == nullptr ? discipline->make_own_placement(context) : placement->make(context)};
+  policy.discipline = discipline->make(context, *policy.placement);
   return policy;
 }
 

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+namespace fakefleet {
+
+struct PolicyPart {
+  std::string_view name, summary;
+};
+
+// A policy names a discipline, a placement, or one of each joined by '+'.
+std::vector<PolicyPart> Disciplines();
+std::vector<PolicyPart> Placements();
+
+}  // namespace fakefleet

@@ -1,0 +1,195 @@
+#include "sim/policy/gangs/gang_discipline.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iterator>
+
+namespace fakefleet {
+
+GangDiscipline::GangDiscipline(const PolicyContext& context, Placement& placement, GangRules rules)
+    : context_(context),
+      placement_(placement),
+      gangs_(context, rules),
+      room_(context, gangs_),
+      wake_up_(context.loop.Register(Stage::kController, [this](TimerSubject) {
+        must_decide_ = true;
+        return false;
+      })) {}
+
+void GangDiscipline::OnPodWaiting(PodId pod) {
+  // A dump's nomination was made by another scheduler, and would keep room that nobody here will claim.
+  if (context_.cluster.pods()[pod].nominated != kNo<NodeId>) context_.cluster.Nominate(pod, kNo<NodeId>);
+  gangs_.Add(pod);
+}
+
+void GangDiscipline::OnPodPlacedByName(PodId pod) {
+  gangs_.Add(pod);
+  room_.OnPodsBooked();
+}
+
+void GangDiscipline::OnNodeFreed(NodeId node) {
+  room_.OnNodeFreed(node);
+  must_decide_ = true;
+}
+
+void GangDiscipline::Schedule() {
+  must_decide_ |= gangs_.has_changes();
+  Settle();
+  while (std::exchange(must_decide_, false)) Decide();
+}
+
+void GangDiscipline::Settle() {
+  gangs_.TakeChanges([this](GangId id) {
+    const Told before = std::exchange(told_.Reach(id), {});
+    if (before.enqueued) Dequeue(id);
+    if (before.running) OnStopped(id);
+    const Gang& gang = gangs_[id];
+    if (gang.empty()) {
+      if (before.opened) OnClosed(id);
+      gangs_.Close(id);
+      return;
+    }
+    gangs_.Refresh(id);
+    told_[id] = {.opened = true, .enqueued = gang.shape != kNo<GangShapeId>, .running = !gang.placed.empty()};
+    if (!before.opened) OnOpened(id);
+    if (told_[id].running) OnRunning(id);
+    if (told_[id].enqueued) Enqueue(id);
+  });
+}
+
+bool GangDiscipline::TryStart(GangId id) {
+  const GangShapeId shape = gangs_[id].shape;
+  if (room_.IsBlocked(shape)) return false;
+  Trial trial(context_.cluster);
+  if (!TryPlace(id, trial)) {
+    room_.NoteFailure(shape);
+    return false;
+  }
+  trial.Commit();
+  room_.NoteSuccess(shape);
+  Start(id);
+  return true;
+}
+
+bool GangDiscipline::TryPlace(GangId id, Trial& trial, Placement& placement) {
+  const Gang& gang = gangs_[id];
+  // While lone pods find room, counting their slots would cost more than it saves.
+  if ((gang.waiting.size() > 1 || room_.FailedLastTime(gang.shape)) && room_.CannotFit(gang.shape)) return false;
+  const std::size_t mark = trial.mark();
+  std::size_t placed = placement.PlaceAll(gang.waiting, trial);
+  // A pod may have needed a neighbour that came after it.
+  for (std::size_t more = placed; more > 0 && placed < gang.waiting.size() && room_.WaitsForPods(gang.shape);
+       placed += more) {
+    scratch_.clear();
+    std::ranges::copy_if(gang.waiting, std::back_inserter(scratch_),
+                         [this](PodId pod) { return context_.cluster.pods()[pod].node == kNo<NodeId>; });
+    more = placement.PlaceAll(scratch_, trial);
+  }
+  if (placed >= gangs_[gang.shape].needed) return true;
+  trial.UndoTo(mark);
+  return false;
+}
+
+// Each pod is shown with the cluster as it stood at its turn. A probe leaves no trace, so the run stays the same.
+void GangDiscipline::ShowObserver(std::span<const PodId> booked) const {
+  Probe probe(context_.cluster);
+  for (auto pod = booked.rbegin(); pod != booked.rend(); ++pod) probe.Evict(*pod);
+  for (const PodId pod : booked) {
+    context_.observer->BeforeAttempt(pod);
+    probe.UndoLast();
+    const NodeId node = context_.cluster.pods()[pod].node;
+    probe.Evict(pod);
+    context_.observer->AfterAttempt(pod, node, std::nullopt);
+    probe.UndoLast();
+  }
+}
+
+void GangDiscipline::Start(GangId id) {
+  scratch_.clear();
+  std::ranges::copy_if(gangs_[id].waiting, std::back_inserter(scratch_),
+                       [this](PodId pod) { return context_.cluster.pods()[pod].node != kNo<NodeId>; });
+  if (context_.observer != nullptr) ShowObserver(scratch_);
+  for (const PodId pod : scratch_) {
+    NoteMoved(pod);
+    context_.calls.Bind(pod);
+  }
+  Settle();
+}
+
+void GangDiscipline::Evict(GangId id, Trial& trial) const {
+  for (const PodId pod : gangs_[id].placed) trial.Evict(pod);
+}
+
+void GangDiscipline::Requeue(GangId id, std::string_view message) {
+  std::vector<JobId> jobs;
+  for (const PodId pod : gangs_[id].placed) jobs.push_back(context_.cluster.pods()[pod].job);
+  std::ranges::sort(jobs, {}, [this](JobId job) { return context_.jobs[job].serial; });
+  jobs.erase(std::unique(jobs.begin(), jobs.end()), jobs.end());
+  for (const JobId job : jobs) context_.calls.Requeue(job, message);
+  Settle();
+}
+
+std::optional<Spot> GangDiscipline::Choose(PodId pod) {
+  if (context_.observer == nullptr) return placement_.Choose(pod);
+  context_.observer->BeforeAttempt(pod);
+  const std::optional<Spot> spot = placement_.Choose(pod);
+  context_.observer->AfterAttempt(pod, spot ? std::optional(spot->node) : std::nullopt, std::nullopt);
+  return spot;
+}
+
+void GangDiscipline::NoteMoved(PodId pod) {
+  gangs_.Move(pod);
+  if (context_.cluster.pods()[pod].node != kNo<NodeId>) must_decide_ |= room_.OnPodsBooked();
+}
+
+bool GangDiscipline::FitsSomewhere(PodId pod) const {
+  const ShapeId shape = context_.cluster.pods()[pod].shape;
+  if (context_.slots.Total(context_.slots.SizeOf(shape)) == 0) return false;
+  const ShapeJudge& judge = context_.judge.For(shape);
+  for (const NodeId node : context_.cluster.nodes().ids()) {
+    if (judge.Filter(node, pod) == Verdict::kFeasible) return true;
+  }
+  return false;
+}
+
+std::optional<std::pair<std::string, std::string>> GangDiscipline::WhyWaiting(PodId pod) {
+  const GangId id = gangs_.GangOf(pod);
+  const Pod& waiting = context_.cluster.pods()[pod];
+  if (id == kNo<GangId> || waiting.node != kNo<NodeId> || room_.NeverFits(waiting.shape)) return std::nullopt;
+  const Gang& gang = gangs_[id];
+  if (gang.shape == kNo<GangShapeId>) {
+    return std::pair("GangIncomplete", fmt::format("its gang needs {} pods, and only {} can be scheduled", gang.minimum,
+                                                   gang.waiting.size() + gang.placed.size()));
+  }
+  const std::uint32_t needed = gangs_[gang.shape].needed;
+  if (room_.NeverFits(gang.shape)) {
+    return std::pair("GangTooLarge",
+                     fmt::format("its gang of {} pods would not fit even if the cluster were empty", needed));
+  }
+  if (auto why = WhyHeldBack(id)) return why;
+  if (needed == 1 || !FitsSomewhere(pod)) return std::nullopt;
+  const std::uint32_t most = room_.MostPlaceable(gang.shape);
+  return std::pair(
+      "GangUnschedulable",
+      fmt::format("the pod fits, but its gang needs {} pods placed at once, and {}", needed,
+                  most < needed ? fmt::format("there is room for at most {}", most) : "they do not fit together"));
+}
+
+std::vector<std::string> GangDiscipline::Warnings() {
+  constexpr std::size_t kMostNamed = 4;
+  std::vector<GangId> too_large;
+  for (const GangId id : gangs_.ids()) {
+    if (gangs_[id].shape != kNo<GangShapeId> && room_.NeverFits(gangs_[id].shape)) too_large.push_back(id);
+  }
+  if (too_large.empty()) return {};
+  std::ranges::sort(too_large, {}, [this](GangId id) { return gangs_[id].arrival; });
+  std::vector<std::string> names;
+  for (const GangId id : std::span(too_large).first(std::min(too_large.size(), kMostNamed)))
+    names.push_back(gangs_.NameOf(id));
+  if (too_large.size() > kMostNamed) names.push_back(fmt::format("and {} more", too_large.size() - kMostNamed));
+  return {fmt::format("{} {} would not fit even if the cluster were empty, and held up no other: {}", too_large.size(),
+                      too_large.size() == 1 ? "job" : "jobs", fmt::join(names, ", "))};
+}
+
+}  // namespace fakefleet

@@ -1,0 +1,99 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "sim/policy/gangs/gang_room.h"
+#include "sim/policy/gangs/gang_table.h"
+
+namespace fakefleet {
+
+// The base of the disciplines that deal in gangs. A subclass keeps the waiting ones in its own order, mostly in
+// GangLines, and picks among them in Decide; disciplines/gang.cc is the smallest example.
+//
+// A gang's hooks come in brackets: OnOpened and OnClosed around its life, and within it Enqueue and Dequeue, OnRunning
+// and OnStopped. Any change of its pods ends the inner brackets and opens them again if they still apply. The closing
+// hooks see the shape, priority and GPUs that the opening ones saw, though its pods and jobs may be gone. Hooks are
+// called only from Schedule, Start, Requeue and Settle, and must not call those.
+class GangDiscipline : public Discipline {
+ public:
+  void OnPodWaiting(PodId pod) final;
+  void OnPodPlacedByName(PodId pod) final;
+  void OnPodGone(PodId pod) final { gangs_.Remove(pod); }
+  void OnNodeFreed(NodeId node) final;
+  void Schedule() override;
+  std::optional<std::pair<std::string, std::string>> WhyWaiting(PodId pod) override;
+  std::vector<std::string> Warnings() override;
+
+ protected:
+  // The placement must outlive it.
+  GangDiscipline(const PolicyContext& context, Placement& placement, GangRules rules = {});
+
+  virtual void OnOpened(GangId /*id*/) {}
+  virtual void OnClosed(GangId /*id*/) {}
+  // It has a shape: enough of its pods wait. It may be running too, if these are later members.
+  virtual void Enqueue(GangId id) = 0;
+  virtual void Dequeue(GangId id) = 0;
+  // It has pods on nodes.
+  virtual void OnRunning(GangId /*id*/) {}
+  virtual void OnStopped(GangId /*id*/) {}
+  // Called at the end of an instant in which a gang changed, a node was freed or a WakeAt fell due; and again after a
+  // Requeue, or if a pod that it started may let another in.
+  virtual void Decide() = 0;
+  // Why a gang waits, if that is the subclass's doing and not lack of room: a reason and a message.
+  virtual std::optional<std::pair<std::string, std::string>> WhyHeldBack(GangId /*id*/) { return std::nullopt; }
+
+  // Starts the gang if it fits the cluster as it is, and otherwise notes that its shape is blocked. No trial may be
+  // open.
+  bool TryStart(GangId id);
+  // Books at least the pods that the gang needs, and more if they fit; or else books nothing. Follow it with an undo,
+  // or with a commit and Start.
+  bool TryPlace(GangId id, Trial& trial) { return TryPlace(id, trial, placement_); }
+  bool TryPlace(GangId id, Trial& trial, Placement& placement);
+  // Binds those of the gang's waiting pods that are booked.
+  void Start(GangId id);
+  // Books the gang's placed pods out. The trial must be undone; to evict it for good, Requeue it then.
+  void Evict(GangId id, Trial& trial) const;
+  // Preempts all the gang's jobs. It keeps its id and its arrival, and is enqueued before this returns.
+  void Requeue(GangId id, std::string_view message);
+  // Makes Decide run then. The timer alone does not count as activity of the run.
+  void WakeAt(SimTime time) { context_.loop.Post(time, wake_up_); }
+
+  // For a discipline that goes pod by pod: Placement::Choose, in sight of the observer.
+  std::optional<Spot> Choose(PodId pod);
+  // For the same: the pod has been booked or released for good. Settle afterwards.
+  void NoteMoved(PodId pod);
+  // Brings the changed gangs up to date, and calls their hooks.
+  void Settle();
+
+  [[nodiscard]] const PolicyContext& context() const { return context_; }
+  [[nodiscard]] const GangTable& gangs() const { return gangs_; }
+  [[nodiscard]] GangRoom& room() { return room_; }
+  [[nodiscard]] SimTime now() const { return context_.loop.now(); }
+  // The gang's first job, for its estimate and progress. Requires a gang that is not empty.
+  [[nodiscard]] const Job& JobOf(GangId id) const { return context_.jobs[gangs_[id].jobs.front()]; }
+
+ private:
+  // The brackets that are open.
+  struct Told {
+    bool opened = false, enqueued = false, running = false;
+  };
+
+  void ShowObserver(std::span<const PodId> booked) const;
+  [[nodiscard]] bool FitsSomewhere(PodId pod) const;
+
+  PolicyContext context_;
+  Placement& placement_;
+  GangTable gangs_;
+  GangRoom room_;
+  TimerKind wake_up_;
+  IdVector<GangId, Told> told_;
+  std::vector<PodId> scratch_;
+  bool must_decide_ = false;
+};
+
+}  // namespace fakefleet

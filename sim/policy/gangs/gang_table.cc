@@ -1,0 +1,176 @@
+#include "sim/policy/gangs/gang_table.h"
+
+#include <algorithm>
+#include <limits>
+
+namespace fakefleet {
+
+GangTable::GangTable(const PolicyContext& context, GangRules rules)
+    : cluster_(context.cluster),
+      catalog_(context.catalog),
+      job_table_(context.jobs),
+      rules_(rules),
+      shapes_(context.cluster.pods()) {}
+
+std::string GangTable::NameOf(GangId id) const {
+  const Gang& gang = *rows_[id];
+  const JobTemplate& job = TemplateOf(id);
+  const bool is_named = !job.gang.group.empty() && !catalog_[gang.series].workload->copies;
+  return job.namespace_name + "/" + (is_named ? job.gang.group : catalog_.JobName(gang.series, gang.copy));
+}
+
+GangId GangTable::Open(const Job& first) {
+  if (vacant_.empty()) vacant_.push_back(rows_.Add(std::make_unique<Row>()));
+  const GangId id = vacant_.back();
+  vacant_.pop_back();
+  Gang& gang = *rows_[id];
+  gang.series = first.series;
+  gang.copy = first.copy;
+  gang.arrival = first.serial;
+  gang.submitted = first.submitted;
+  return id;
+}
+
+// The row keeps its vectors, so that the next gang allocates nothing.
+void GangTable::Close(GangId id) {
+  Row& row = *rows_[id];
+  if (row.group) groups_.erase(*row.group);
+  row.group.reset();
+  row.arrival = row.finished = 0;
+  row.shape = kNo<GangShapeId>;
+  vacant_.push_back(id);
+}
+
+GangId GangTable::GangFor(JobId id) {
+  const Job& job = job_table_[id];
+  const JobSeries& series = catalog_[job.series];
+  const JobTemplate& rules = *series.job;
+  if (!rules.gang.group.empty()) {
+    const bool is_copy = series.workload->copies;
+    const GroupKey key{rules.namespace_name, rules.gang.group, is_copy ? Index(job.series) + 1 : 0,
+                       is_copy ? job.copy : 0};
+    const auto [entry, is_new] = groups_.try_emplace(key);
+    if (is_new) {
+      entry->second = Open(job);
+      rows_[entry->second]->group = key;
+    }
+    return entry->second;
+  }
+  const bool joins_family =
+      job.parent != kNo<JobId> && rules.style != JobStyle::kPerNode && (rules_.joins_members || rules.gang.min_members);
+  const JobId head_id = joins_family ? job.parent : id;
+  const Job& head = job_table_[head_id];
+  GangId& known = jobs_.Reach(head_id).gang;
+  if (known == kNo<GangId> || rows_[known]->arrival != head.serial) known = Open(head);
+  return known;
+}
+
+void GangTable::Link(PodId pod, GangId id) {
+  Row& row = *rows_[id];
+  const bool is_placed = cluster_.pods()[pod].node != kNo<NodeId>;
+  std::vector<PodId>& list = is_placed ? row.placed : row.waiting;
+  pods_.Reach(pod) = {.gang = id, .position = static_cast<std::uint32_t>(list.size()), .is_placed = is_placed};
+  list.push_back(pod);
+  if (!std::exchange(row.has_changed, true)) changed_.push_back(id);
+}
+
+void GangTable::Unlink(PodId pod) {
+  const PodEntry entry = pods_[pod];
+  Row& row = *rows_[entry.gang];
+  std::vector<PodId>& list = entry.is_placed ? row.placed : row.waiting;
+  pods_[list.back()].position = entry.position;
+  list[entry.position] = list.back();
+  list.pop_back();
+  pods_[pod].gang = kNo<GangId>;
+  if (!std::exchange(row.has_changed, true)) changed_.push_back(entry.gang);
+}
+
+void GangTable::Add(PodId pod) {
+  const JobId job = cluster_.pods()[pod].job;
+  if (jobs_.Reach(job).pods == 0) {
+    const GangId id = GangFor(job);
+    jobs_[job] = {.gang = id, .position = static_cast<std::uint32_t>(rows_[id]->jobs.size())};
+    rows_[id]->jobs.push_back(job);
+  }
+  ++jobs_[job].pods;
+  Link(pod, jobs_[job].gang);
+}
+
+void GangTable::Move(PodId pod) {
+  const GangId id = GangOf(pod);
+  if (id == kNo<GangId>) return;
+  Unlink(pod);
+  Link(pod, id);
+}
+
+void GangTable::Drop(PodId pod) {
+  Unlink(pod);
+  JobEntry& entry = jobs_[cluster_.pods()[pod].job];
+  if (--entry.pods > 0) return;
+  std::vector<JobId>& jobs = rows_[entry.gang]->jobs;
+  jobs_[jobs.back()].position = entry.position;
+  jobs[entry.position] = jobs.back();
+  jobs.pop_back();
+}
+
+void GangTable::Remove(PodId pod) {
+  const GangId id = GangOf(pod);
+  if (id == kNo<GangId>) return;
+  const Job& job = job_table_[cluster_.pods()[pod].job];
+  if (job.stage != JobStage::kEnded) {
+    Drop(pod);
+    return;
+  }
+  // All its pods leave now, since of workers that are kept there will be no word.
+  for (const PodId seated : job.seats.all()) {
+    if (seated == kNo<PodId> || GangOf(seated) != id) continue;
+    if (pods_[seated].is_placed) ++rows_[id]->finished;
+    Drop(seated);
+  }
+}
+
+std::uint32_t GangTable::MinimumOf(GangId id) const {
+  std::uint32_t pods = 0, created_last = 0, in_training = 0;
+  for (const JobId job : rows_[id]->jobs) {
+    const JobSeries& series = catalog_[job_table_[job].series];
+    const bool trains = series.job->style == JobStyle::kTraining;
+    pods += trains ? series.pods : 1;
+    in_training += trains ? series.pods : 0;
+    created_last += trains ? series.pods_created_last : 0;
+  }
+  const std::uint32_t stated = TemplateOf(id).gang.min_members.value_or(pods);
+  const std::uint32_t wanted = rules_.starts_jobs_whole ? std::max(stated, in_training) : stated;
+  return std::max(1U, std::min(wanted, std::max(wanted, pods) - created_last));
+}
+
+// Large pods go first, because small ones fit around them and not the other way about.
+void GangTable::SortWaiting(Gang& gang) {
+  std::ranges::sort(gang.waiting, {}, [this](PodId id) {
+    const Pod& pod = cluster_.pods()[id];
+    const PodSeries& series = catalog_[pod.series];
+    return std::tuple(GpuShare{} - series.gpus, series.role->is_launcher, pod.shape, pod.serial);
+  });
+  std::uint32_t position = 0;
+  for (const PodId pod : gang.waiting) pods_[pod].position = position++;
+}
+
+void GangTable::Refresh(GangId id) {
+  Gang& gang = *rows_[id];
+  gang.minimum = MinimumOf(id);
+  gang.priority = std::numeric_limits<std::int32_t>::min();
+  const auto survey = [&](const std::vector<PodId>& pods) {
+    GpuShare gpus;
+    for (const PodId pod : pods) {
+      gpus += catalog_[cluster_.pods()[pod].series].gpus;
+      gang.priority = std::max(gang.priority, cluster_.ShapeOf(pod).priority);
+    }
+    return gpus;
+  };
+  gang.waiting_gpus = survey(gang.waiting);
+  gang.placed_gpus = survey(gang.placed);
+  if (gang.waiting.size() > 1) SortWaiting(gang);
+  const std::uint32_t needed = std::max(1U, gang.missing());
+  gang.shape = gang.waiting.size() < needed ? kNo<GangShapeId> : shapes_.Intern(gang.waiting, needed, gang.minimum);
+}
+
+}  // namespace fakefleet

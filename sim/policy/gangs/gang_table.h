@@ -1,0 +1,127 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "sim/policy/gangs/gang_shapes.h"
+#include "sim/policy/policy.h"
+
+namespace fakefleet {
+
+// Given out again once its gang has no pods left.
+enum class GangId : std::uint32_t {};
+
+// Where disciplines differ about what a gang is.
+struct GangRules {
+  bool starts_jobs_whole = true;  // A training job needs all its pods, even if it states a lower minimum.
+  bool joins_members = false;     // The pods of a batch Job or a Deployment are one gang, not one each.
+};
+
+// Pods that start together: those of a training job, those that name one PodGroup, or else a pod by itself.
+struct Gang {
+  // These follow every change at once.
+  std::vector<PodId> waiting;  // After Refresh, those with most GPUs come first.
+  std::vector<PodId> placed;
+  std::vector<JobId> jobs;     // That have pods in it.
+  std::uint32_t finished = 0;  // Pods whose job has ended. They count towards the minimum.
+
+  // These never change.
+  JobSeriesId series{};       // Of its first job, whose template has its queue, namespace and GangSpec.
+  std::uint32_t copy = 0;     // Likewise.
+  std::uint32_t arrival = 0;  // Orders gangs by submission. No two share one, and requeueing keeps it.
+  SimTime submitted{};
+
+  // Only Refresh changes these.
+  std::uint32_t minimum = 1;
+  std::int32_t priority = 0;  // The highest of its pods'.
+  GpuShare waiting_gpus, placed_gpus;
+  GangShapeId shape = kNo<GangShapeId>;  // kNo if no pod waits, or too few to reach the minimum.
+
+  [[nodiscard]] GpuShare gpus() const { return waiting_gpus + placed_gpus; }
+  [[nodiscard]] bool empty() const { return waiting.empty() && placed.empty(); }
+  // How many more pods it must place to reach its minimum.
+  [[nodiscard]] std::uint32_t missing() const {
+    return minimum - std::min(minimum, static_cast<std::uint32_t>(placed.size()) + finished);
+  }
+};
+
+// Sorts pods into gangs. It notes which gangs have changed, so that the many pods of a job cost one Refresh.
+class GangTable {
+ public:
+  GangTable(const PolicyContext& context, GangRules rules);
+
+  // The reference stays valid.
+  [[nodiscard]] const Gang& operator[](GangId id) const { return *rows_[id]; }
+  [[nodiscard]] const GangShape& operator[](GangShapeId id) const { return shapes_[id]; }
+  // Vacant ones too, which are empty.
+  [[nodiscard]] IdsBelow<GangId> ids() const { return IdsBelow<GangId>(rows_.size()); }
+  // kNo for a pod that is in none, such as a worker that was kept after its job had ended.
+  [[nodiscard]] GangId GangOf(PodId pod) const { return Index(pod) < pods_.size() ? pods_[pod].gang : kNo<GangId>; }
+  [[nodiscard]] const JobTemplate& TemplateOf(GangId id) const { return *catalog_[rows_[id]->series].job; }
+  // NAMESPACE/NAME, of its PodGroup or else its job.
+  [[nodiscard]] std::string NameOf(GangId id) const;
+
+  void Add(PodId pod);
+  void Remove(PodId pod);
+  // The pod has been booked, or released, for good.
+  void Move(PodId pod);
+
+  [[nodiscard]] bool has_changes() const { return !changed_.empty(); }
+  // Calls `visit` for each gang that has changed. It must Refresh the gang, or Close it if it is empty.
+  template <typename Visit>
+  void TakeChanges(Visit visit) {
+    for (std::size_t i = 0; i < changed_.size(); ++i) {  // `visit` may add more.
+      const GangId id = changed_[i];
+      rows_[id]->has_changed = false;
+      visit(id);
+    }
+    changed_.clear();
+  }
+  void Refresh(GangId id);
+  void Close(GangId id);
+
+ private:
+  // The namespace and name of a PodGroup; and for a Scenario's workload, which copy of which.
+  using GroupKey = std::tuple<std::string_view, std::string_view, std::size_t, std::uint32_t>;
+
+  struct Row : Gang {
+    bool has_changed = false;
+    std::optional<GroupKey> group;
+  };
+  struct PodEntry {
+    GangId gang = kNo<GangId>;
+    std::uint32_t position = 0;
+    bool is_placed = false;
+  };
+  struct JobEntry {
+    GangId gang = kNo<GangId>;
+    std::uint32_t position = 0, pods = 0;
+  };
+
+  GangId GangFor(JobId id);
+  GangId Open(const Job& first);
+  void Link(PodId pod, GangId id);
+  void Unlink(PodId pod);
+  void Drop(PodId pod);
+  void SortWaiting(Gang& gang);
+  [[nodiscard]] std::uint32_t MinimumOf(GangId id) const;
+
+  const Cluster& cluster_;
+  const Catalog& catalog_;
+  const JobTable& job_table_;
+  GangRules rules_;
+  GangShapes shapes_;
+  IdVector<GangId, std::unique_ptr<Row>> rows_;
+  std::vector<GangId> vacant_, changed_;
+  IdVector<PodId, PodEntry> pods_;
+  IdVector<JobId, JobEntry> jobs_;
+  std::map<GroupKey, GangId> groups_;
+};
+
+}  // namespace fakefleet
