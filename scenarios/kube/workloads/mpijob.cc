@@ -157,7 +157,10 @@ std::vector<Field> TemplatesOf(const Field& spec, MpiVersion version) {
 ManifestWorkload ReadMpiJob(const Field& object, const WorkloadContext& context, Inventory& inventory) {
   const MpiVersion version = VersionOf(object);
   const MpiOperator flags = inventory.mpi_operator.value_or(MpiOperator{});
-  const MpiRoles roles(version, context, inventory);
+  // A template's rules select by the name in its manifest, whatever its workload is called.
+  WorkloadContext named = context;
+  if (const Field name = object["metadata"]["name"]; IsStated(name)) named.name = TextOrEmpty(name);
+  const MpiRoles roles(version, named, inventory);
   const Field spec = object.Required("spec", "{mpiReplicaSpecs: ...}");
   JobTemplate job;
   if (version == MpiVersion::kV1alpha1) {
