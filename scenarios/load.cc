@@ -124,6 +124,7 @@ class Loader {
     const Field object(scenario_.emplace(ApplySettings(std::move(document), options_->settings, diagnostics_)),
                        diagnostics_);
     ClaimTemplates(object);
+    kube_.ConfigureMpiOperator(object["spec"]["mpiOperator"]);
     const Field include = object["spec"]["include"];
     for (const Field& entry : include.IsText() ? std::vector{include} : include.Items()) Include(entry);
     workloads_position_ = kube_.workload_count();
@@ -150,10 +151,15 @@ class Loader {
     // An `until` that is wrong has its own error, and must not also count as missing.
     const std::optional<Duration> until =
         object["spec"]["until"] ? std::optional(scenario.until.value_or(Duration{})) : std::nullopt;
-    std::vector<Workload> own = ReadWorkloads(entries, until, std::bind_front(&Loader::ReadTemplate, this));
+    kube_.profiles().Read(object["spec"]["profiles"]);
+    std::vector<Workload> own = ReadWorkloads(entries, {.until = until,
+                                                        .pools = scenario.node_groups,
+                                                        .keep_manifests = options_->keep_manifests,
+                                                        .objects = &kube_,
+                                                        .read_template = std::bind_front(&Loader::ReadTemplate, this)});
     kube_.Finish(scenario, diagnostics_);
     scenario.events = ReadEvents(object["spec"], scenario);
-    const auto position = static_cast<std::ptrdiff_t>(std::min(workloads_position_, scenario.workloads.size()));
+    const auto position = static_cast<std::ptrdiff_t>(kube_.KeptOfFirst(workloads_position_));
     const bool may_clash = !own.empty() && !scenario.workloads.empty();
     scenario.workloads.insert(scenario.workloads.begin() + position, std::make_move_iterator(own.begin()),
                               std::make_move_iterator(own.end()));

@@ -3,9 +3,11 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "models/scenario/scenario.h"
@@ -15,6 +17,9 @@
 #include "scenarios/kube/priority_classes.h"
 #include "scenarios/kube/runtime_classes.h"
 #include "scenarios/kube/services.h"
+#include "scenarios/kube/workloads/lineage.h"
+#include "scenarios/kube/workloads/pod_groups.h"
+#include "scenarios/kube/workloads/mpijob_operator.h"
 
 namespace fakefleet {
 
@@ -23,14 +28,26 @@ struct ManifestNode {
   Location place;  // Of its name.
 };
 
+// The annotation fakefleet/profile, which may name a profile of a Scenario that is still to come.
+struct ProfileClaim {
+  std::string name;
+  Location place;
+};
+
 struct ManifestWorkload {
   Workload workload;
   std::optional<std::int64_t> pending_since_unix_s;  // The creationTimestamp of a pod that waits for a node.
+  // Null for most pods, of which a dump has very many.
+  std::shared_ptr<const ProfileClaim> profile;
+  std::shared_ptr<const Lineage> lineage;
+  bool is_idle = false;  // A controller that is no job of its own.
 };
 
 // What the reader of a workload kind is told.
 struct WorkloadContext {
+  std::string name;  // Of the object; for a template, of the Scenario's workload.
   std::string namespace_name;
+  std::string queue;  // That a Scenario's workload states.
   bool is_template = false;  // It is the manifest of a Scenario's workload.
 };
 
@@ -46,8 +63,12 @@ struct Inventory {
   RuntimeClasses runtime_classes;
   Networks networks;
   Services services;
+  PodGroups pod_groups;
   std::optional<SchedulerConfig> scheduler;
   std::string scheduler_place;
+  std::optional<MpiOperator> mpi_operator;  // Absent until the Scenario has been read.
+  // MPIJobs that came before that, each with the place that is kept for it in `workloads`.
+  std::vector<std::pair<Document, std::size_t>> early_mpi_jobs;
 
   std::unordered_map<std::string, std::string> places;  // FILE:LINE by "KIND NAMESPACE/NAME", to find duplicates.
   std::uint64_t generated_names = 0;

@@ -14,6 +14,11 @@
 #include "scenarios/kube/node_object.h"
 #include "scenarios/kube/pods/pod_object.h"
 #include "scenarios/kube/scheduler/configuration.h"
+#include "scenarios/kube/workloads/apps.h"
+#include "scenarios/kube/workloads/batch.h"
+#include "scenarios/kube/workloads/mpijob.h"
+#include "scenarios/kube/workloads/pytorchjob.h"
+#include "scenarios/kube/workloads/volcano_job.h"
 
 namespace fakefleet {
 namespace {
@@ -57,6 +62,14 @@ void AddSriovNetwork(const Field& object, Inventory& inventory) { inventory.netw
 
 void AddService(const Field& object, Inventory& inventory) { inventory.services.Read(object); }
 
+void AddCoschedulingGroup(const Field& object, Inventory& inventory) {
+  ClaimName(object, "PodGroup", inventory.pod_groups.ReadCoscheduling(object), inventory);
+}
+
+void AddVolcanoGroup(const Field& object, Inventory& inventory) {
+  ClaimName(object, "Volcano PodGroup", inventory.pod_groups.ReadVolcano(object), inventory);
+}
+
 void AddSchedulerConfig(const Field& object, Inventory& inventory) {
   if (inventory.scheduler) {
     object["kind"].Error(fmt::format("there is already a KubeSchedulerConfiguration at {}", inventory.scheduler_place),
@@ -68,6 +81,23 @@ void AddSchedulerConfig(const Field& object, Inventory& inventory) {
 
 constexpr auto kKinds = std::to_array<Kind>({
     {.name = "Pod", .api_version = "v1", .read_workload = ReadPod},
+    {.name = "MPIJob", .api_version = "kubeflow.org/v2beta1", .read_workload = ReadMpiJob},
+    {.name = "MPIJob", .api_version = "kubeflow.org/v1", .read_workload = ReadMpiJob},
+    {.name = "MPIJob", .api_version = "kubeflow.org/v1alpha2", .read_workload = ReadMpiJob},
+    {.name = "MPIJob", .api_version = "kubeflow.org/v1alpha1", .read_workload = ReadMpiJob},
+    {.name = "Job", .api_version = "batch/v1", .read_workload = ReadJob},
+    {.name = "Deployment", .api_version = "apps/v1", .read_workload = ReadDeployment},
+    {.name = "ReplicaSet", .api_version = "apps/v1", .read_workload = ReadReplicaSet},
+    {.name = "ReplicationController", .api_version = "v1", .read_workload = ReadReplicationController},
+    {.name = "StatefulSet", .api_version = "apps/v1", .read_workload = ReadStatefulSet},
+    {.name = "DaemonSet", .api_version = "apps/v1", .read_workload = ReadDaemonSet},
+    {.name = "PyTorchJob", .api_version = "kubeflow.org/v1", .read_workload = ReadPyTorchJob},
+    {.name = "Job", .api_version = "batch.volcano.sh/v1alpha1", .read_workload = ReadVolcanoJob},
+    {.name = "JobSet", .api_version = "jobset.x-k8s.io/v1alpha2", .read_workload = ReadJobSet},
+    {.name = "PodGroup", .api_version = "scheduling.x-k8s.io/v1alpha1", .read = AddCoschedulingGroup},
+    {.name = "PodGroup", .api_version = "scheduling.sigs.k8s.io/v1alpha1", .read = AddCoschedulingGroup},
+    {.name = "PodGroup", .api_version = "scheduling.volcano.sh/v1beta1", .read = AddVolcanoGroup},
+    {.name = "PodGroup", .api_version = "scheduling.incubator.k8s.io/v1alpha1", .read = AddVolcanoGroup},
     {.name = "Node", .api_version = "v1", .read = AddNode},
     {.name = "Namespace", .api_version = "v1", .read = AddNamespace},
     {.name = "Service", .api_version = "v1", .read = AddService},
@@ -88,7 +118,7 @@ struct Omission {
 };
 
 constexpr auto kOmissions = std::to_array<Omission>({
-    {"Deployment ReplicaSet ReplicationController StatefulSet DaemonSet Job CronJob JobSet MPIJob PyTorchJob",
+    {"CronJob TFJob XGBoostJob PaddleJob JAXJob MXJob TrainJob RayJob RayCluster LeaderWorkerSet AppWrapper JobFlow",
      "it creates no pods"},
     {"PodDisruptionBudget", "preemption chooses its victims as if there were no budget"},
     {"ResourceQuota", "no pod is refused for exceeding it"},
@@ -127,12 +157,16 @@ std::string SuggestKind(std::string_view name) {
 }  // namespace
 
 const Kind* FindKind(std::string_view api_version, std::string_view name) {
+  const Kind* nearest = nullptr;
+  if (api_version == "extensions/v1beta1") api_version = "apps/v1beta1";  // Where its controllers moved to.
   for (const Kind& kind : kKinds) {
+    if (kind.name != name) continue;
+    if (kind.api_version == api_version) return &kind;
     // Other groups reuse names: Knative has a Service, and Longhorn a Node.
     const std::string_view group = GroupOf(api_version);
-    if (kind.name == name && (group.empty() || group == GroupOf(kind.api_version))) return &kind;
+    if (nearest == nullptr && (group.empty() || group == GroupOf(kind.api_version))) nearest = &kind;
   }
-  return nullptr;
+  return nearest;
 }
 
 void WarnOfSkippedKind(const Field& where, std::string_view api_version, std::string_view name) {

@@ -15,7 +15,10 @@ namespace {
 constexpr std::string_view kSubmitAt = "fakefleet/submit-at";
 constexpr std::string_view kDuration = "fakefleet/duration";
 constexpr std::string_view kCuda = "fakefleet/cuda";
-constexpr std::array kAnnotations{kSubmitAt, kDuration, kCuda};
+constexpr std::string_view kEstimate = "fakefleet/estimate";
+constexpr std::string_view kProfile = "fakefleet/profile";
+constexpr std::string_view kCheckpoint = "fakefleet/checkpoint";
+constexpr std::array kAnnotations{kSubmitAt, kDuration, kCuda, kEstimate, kProfile, kCheckpoint};
 
 void WarnOfUnknownAnnotation(const Field& entry) {
   entry.Warn(fmt::format("the annotation {} is unknown and has no effect; {}", entry.Key(),
@@ -56,6 +59,10 @@ bool IsLive(const Field& metadata) {
   return IsStated(metadata["uid"]) || IsStated(metadata["resourceVersion"]) || IsStated(metadata["creationTimestamp"]);
 }
 
+std::optional<Duration> ReadCheckpoint(const Field& field) {
+  return field.IsText() && field.Text() == "continuous" ? Duration{} : field.Time();
+}
+
 Annotations ReadAnnotations(const Field& metadata) {
   Annotations annotations;
   for (const Field& entry : metadata["annotations"].Entries()) {
@@ -66,6 +73,12 @@ Annotations ReadAnnotations(const Field& metadata) {
       annotations.submit_at = entry.Time();
     } else if (key == kDuration) {
       annotations.duration = entry.Time();
+    } else if (key == kEstimate) {
+      annotations.estimate = entry.Time();
+    } else if (key == kCheckpoint) {
+      annotations.checkpoint = ReadCheckpoint(entry);
+    } else if (key == kProfile) {
+      annotations.profile = entry;
     } else if (key.starts_with("fakefleet/") && key != kCuda) {
       WarnOfUnknownAnnotation(entry);
     } else if (entry && !entry.IsText()) {

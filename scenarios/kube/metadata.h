@@ -22,8 +22,12 @@ bool IsLive(const Field& metadata);
 
 // The annotations under fakefleet/.
 struct Annotations {
-  std::optional<Duration> submit_at, duration;
+  std::optional<Duration> submit_at, duration, estimate, checkpoint;
+  std::optional<Field> profile;
 };
+
+// A time, or `continuous`, which is 0.
+std::optional<Duration> ReadCheckpoint(const Field& field);
 
 Annotations ReadAnnotations(const Field& metadata);
 

@@ -13,9 +13,12 @@
 #include "scenarios/kube/metadata.h"
 #include "scenarios/kube/names.h"
 #include "scenarios/kube/references.h"
+#include "scenarios/kube/workloads/adoption.h"
 
 namespace fakefleet {
 namespace {
+
+constexpr std::string_view kMpiJob = "MPIJob";
 
 void CheckVersion(const Field& object, const Kind& kind, bool implied) {
   const Field field = object["apiVersion"];
@@ -51,9 +54,12 @@ std::string ReadWorkloadName(const Field& object, Inventory& inventory) {
 
 void AddWorkload(const Field& object, const Kind& kind, Inventory& inventory) {
   std::string name = ReadWorkloadName(object, inventory);
-  const WorkloadContext context{.namespace_name = ReadNamespace(object["metadata"])};
-  if (!name.empty()) ClaimName(object, kind.name, fmt::format("{}/{}", context.namespace_name, name), inventory);
+  const WorkloadContext context{.name = name, .namespace_name = ReadNamespace(object["metadata"])};
   ManifestWorkload read = kind.read_workload(object, context, inventory);
+  if (!name.empty() && read.workload.job) {
+    ClaimName(object, read.workload.job->kind, fmt::format("{}/{}", context.namespace_name, name), inventory);
+  }
+  if (read.workload.job) read.lineage = ReadLineage(object, kind, name);
   read.workload.name = std::move(name);
   inventory.workloads.push_back(std::move(read));
 }
@@ -73,8 +79,13 @@ void AppendInSubmissionOrder(std::vector<ManifestWorkload>& read, std::vector<Wo
   auto oldest = by_age.begin();
   workloads.reserve(workloads.size() + read.size());
   for (std::size_t i = 0; i < read.size(); ++i) {
+    if (read[i].is_idle) continue;
     workloads.push_back(std::move(read[read[i].pending_since_unix_s ? (oldest++)->second : i].workload));
   }
+}
+
+void FindProfile(ManifestWorkload& read, const Profiles& profiles, Diagnostics& diagnostics) {
+  if (read.profile) read.workload.profile = profiles.Find(read.profile->name, read.profile->place, diagnostics);
 }
 
 }  // namespace
@@ -98,10 +109,23 @@ void KubeObjects::Read(const Field& object, std::string_view implied_kind) {
     return;
   }
   CheckVersion(object, *kind, implied);
-  if (kind->read_workload != nullptr) {
+  if (kind->name == kMpiJob && !inventory_->mpi_operator) {
+    inventory_->early_mpi_jobs.emplace_back(object.Copy(), inventory_->workloads.size());
+    inventory_->workloads.emplace_back();
+  } else if (kind->read_workload != nullptr) {
     AddWorkload(object, *kind, *inventory_);
   } else {
     kind->read(object, *inventory_);
+  }
+}
+
+void KubeObjects::ConfigureMpiOperator(const Field& flags) {
+  inventory_->mpi_operator = ReadMpiOperator(flags);
+  std::vector<ManifestWorkload>& workloads = inventory_->workloads;
+  for (const auto& [document, place] : std::exchange(inventory_->early_mpi_jobs, {})) {
+    AddWorkload(Field(document, flags.diagnostics()), *FindKind({}, kMpiJob), *inventory_);
+    workloads[place] = std::move(workloads.back());
+    workloads.pop_back();
   }
 }
 
@@ -110,21 +134,32 @@ std::optional<Workload> KubeObjects::ReadTemplate(const Field& object, const Tem
   if (name.empty()) return std::nullopt;
   const Kind* const kind = FindKind(TextOrEmpty(object["apiVersion"]), name);
   if (kind == nullptr || kind->read_workload == nullptr) {
-    object["kind"].Error(fmt::format("a workload cannot be made of the kind {}", name), "use a Pod");
+    object["kind"].Error(fmt::format("a workload cannot be made of the kind {}", name),
+                         "use a Pod, a Job, an MPIJob or another kind that makes pods");
     return std::nullopt;
   }
   CheckVersion(object, *kind, /*implied=*/true);
   const Field metadata = object["metadata"];
-  const WorkloadContext context{.namespace_name = overrides.namespace_name.value_or(ReadNamespace(metadata)),
+  const WorkloadContext context{.name = overrides.name,
+                                .namespace_name = overrides.namespace_name.value_or(ReadNamespace(metadata)),
+                                .queue = overrides.queue,
                                 .is_template = true};
   const std::size_t first_draft = inventory_->drafts.size();
-  Workload workload = kind->read_workload(object, context, *inventory_).workload;
+  ManifestWorkload read = kind->read_workload(object, context, *inventory_);
+  FindProfile(read, profiles_, object.diagnostics());
+  Workload workload = std::move(read.workload);
   workload.name = OptionalName(metadata["name"], NameForm::kDnsSubdomain);
   if (overrides.priority && *overrides.priority) {
     const PriorityClaim claim = ReadPriorityOverride(*overrides.priority);
     for (PodDraft& draft : std::span(inventory_->drafts).subspan(first_draft)) draft.priority = claim;
   }
   return workload;
+}
+
+void KubeObjects::AddPod(std::shared_ptr<PodTemplate> pod, const TemplateOverrides& overrides, const Location& place) {
+  PodDraft draft{.pod = std::move(pod), .namespace_name = overrides.namespace_name.value_or("default"), .place = place};
+  if (overrides.priority && *overrides.priority) draft.priority = ReadPriorityOverride(*overrides.priority);
+  inventory_->drafts.push_back(std::move(draft));
 }
 
 std::vector<const NodeGroup*> KubeObjects::nodes() const {
@@ -136,6 +171,11 @@ std::vector<const NodeGroup*> KubeObjects::nodes() const {
 
 std::size_t KubeObjects::workload_count() const { return inventory_->workloads.size(); }
 
+std::size_t KubeObjects::KeptOfFirst(std::size_t count) const {
+  const auto first = std::span(inventory_->workloads).first(std::min(count, inventory_->workloads.size()));
+  return static_cast<std::size_t>(std::ranges::count(first, false, &ManifestWorkload::is_idle));
+}
+
 void KubeObjects::Finish(Scenario& scenario, Diagnostics& diagnostics) {
   Inventory& inventory = *inventory_;
   if (inventory.scheduler) scenario.scheduler = std::move(*inventory.scheduler);
@@ -146,6 +186,9 @@ void KubeObjects::Finish(Scenario& scenario, Diagnostics& diagnostics) {
   }
   CheckReferences(inventory, scenario, diagnostics);
   for (ManifestNode& node : inventory.nodes) scenario.node_groups.push_back(std::move(node.group));
+  for (ManifestWorkload& read : inventory.workloads) FindProfile(read, profiles_, diagnostics);
+  inventory.pod_groups.Resolve(diagnostics);
+  AdoptPods(inventory.workloads);
   AppendInSubmissionOrder(inventory.workloads, scenario.workloads);
   inventory.networks.Check(inventory.drafts, scenario.node_groups, diagnostics);
   scenario.runtime_classes = inventory.runtime_classes.Manifests();

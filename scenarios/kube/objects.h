@@ -9,11 +9,13 @@
 
 #include "models/scenario/scenario.h"
 #include "scenarios/document/field.h"
+#include "scenarios/scenario/profiles.h"
 
 namespace fakefleet {
 
 // What an entry of a Scenario's `workloads` states in place of its manifest.
 struct TemplateOverrides {
+  std::string name, queue;
   std::optional<std::string> namespace_name;
   std::optional<Field> priority;  // A number or the name of a PriorityClass.
 };
@@ -34,14 +36,26 @@ class KubeObjects {
   // Any object but a List. `implied_kind` is for the items of a PodList and the like, which state none.
   void Read(const Field& object, std::string_view implied_kind = {});
 
+  // A Scenario's `mpiOperator`, stated or not. Call once: the MPIJobs that came earlier are read only now.
+  void ConfigureMpiOperator(const Field& flags);
+
   // The manifest of a Scenario's workload, which needs no name. Its pods are complete only after Finish.
   std::optional<Workload> ReadTemplate(const Field& object, const TemplateOverrides& overrides);
+
+  // Has Finish complete a pod that no manifest describes, as it does the others.
+  void AddPod(std::shared_ptr<PodTemplate> pod, const TemplateOverrides& overrides, const Location& place);
+
+  // Those that workloads may name. Add the Scenario's before ReadTemplate and Finish.
+  [[nodiscard]] Profiles& profiles() { return profiles_; }
 
   // The Node objects so far. Valid until the next Read or Finish.
   [[nodiscard]] std::vector<const NodeGroup*> nodes() const;
 
-  // How many workloads Finish will append.
+  // How many workloads have been read.
   [[nodiscard]] std::size_t workload_count() const;
+
+  // How many of the first `count` of those Finish has appended: some controllers are no jobs of their own.
+  [[nodiscard]] std::size_t KeptOfFirst(std::size_t count) const;
 
   // Call once, last, with the pools already in `scenario`. Appends the Nodes and workloads, sets the scheduler and the
   // namespaces' labels, and reports names that are taken twice or refer to nothing.
@@ -49,6 +63,7 @@ class KubeObjects {
 
  private:
   std::unique_ptr<Inventory> inventory_;
+  Profiles profiles_;
 };
 
 }  // namespace fakefleet

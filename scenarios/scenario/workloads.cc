@@ -6,6 +6,9 @@
 #include <charconv>
 #include <unordered_map>
 
+#include "scenarios/kube/metadata.h"
+#include "scenarios/kube/names.h"
+#include "scenarios/scenario/gpu_mix.h"
 #include "scenarios/scenario/limits.h"
 #include "scenarios/scenario/names.h"
 #include "scenarios/scenario/timing.h"
@@ -14,9 +17,10 @@
 namespace fakefleet {
 namespace {
 
-TemplateOverrides ReadOverrides(const Field& entry) {
+TemplateOverrides ReadOverrides(const Field& entry, std::string name_of_entry) {
   constexpr std::size_t kLongestNamespace = 63;
-  TemplateOverrides overrides;
+  TemplateOverrides overrides{.name = std::move(name_of_entry),
+                              .queue = std::string(OptionalName(entry["queue"], NameForm::kDnsSubdomain))};
   if (const Field priority = entry["priority"]) overrides.priority = priority;
   if (const auto name = entry["namespace"].Scalar()) {
     if (name->empty() || name->size() > kLongestNamespace || name->starts_with('-') || name->ends_with('-') ||
@@ -50,6 +54,23 @@ void CheckLoad(const Field& load, const Workload& workload) {
   }
 }
 
+double PodsOf(const JobTemplate& job) {
+  double pods = 0;
+  for (const Role& role : job.roles) pods += job.style == JobStyle::kBatch ? job.completions : role.replicas;
+  return pods;
+}
+
+double MeanPods(const Workload& workload) {
+  if (workload.mix.empty()) return PodsOf(*workload.job);
+  double pods = 0;
+  double weight = 0;
+  for (const JobVariant& variant : workload.mix) {
+    pods += variant.weight * PodsOf(*variant.job);
+    weight += variant.weight;
+  }
+  return pods / weight;
+}
+
 // Nearly exact for a workload with no count, except under `load`, whose rate depends on the cluster.
 double ExpectedPods(const Workload& workload, Duration until) {
   double jobs = 0;
@@ -61,25 +82,54 @@ double ExpectedPods(const Workload& workload, Duration until) {
   } else if (const auto* every = std::get_if<EveryArrival>(&workload.arrival)) {
     jobs = every->gap == Duration{} ? std::numeric_limits<double>::infinity() : span / Seconds(every->gap);
   }
-  double pods_per_job = 0;
-  for (const Role& role : workload.job->roles) pods_per_job += role.replicas;
-  return jobs * pods_per_job;
+  return jobs * std::max(MeanPods(workload), 1.0);
 }
 
-std::optional<Workload> ReadWorkload(const Field& entry, bool run_ends, EntryNames& names,
-                                     const TemplateReader& read_template) {
+std::optional<Estimate> ReadEstimate(const Field& field) {
+  constexpr double kLargestFactor = 1000;
+  if (!field) return std::nullopt;
+  if (!field.IsMap()) return Estimate{.time = field.Time()};
+  field.RefuseKeysBut({"factor"});
+  return Estimate{.factor = field.Required("factor", "3").Number(1 / kLargestFactor, kLargestFactor).value_or(1)};
+}
+
+// The fields that win over the template's annotations.
+void ReadProgress(const Field& entry, const Profiles& profiles, Workload& workload) {
+  if (const auto name = entry["profile"].Scalar()) {
+    workload.profile = profiles.Find(*name, entry["profile"].Locate(), entry.diagnostics());
+  }
+  workload.checkpoint = ReadCheckpoint(entry["checkpoint"]).value_or(workload.checkpoint);
+  workload.restart_cost = entry["restartCost"].Time().value_or(Duration{});
+  if (const auto estimate = ReadEstimate(entry["estimate"])) workload.estimate = estimate;
+}
+
+std::optional<Workload> ReadJobs(const Field& entry, const TemplateOverrides& overrides,
+                                 const WorkloadSurroundings& surroundings) {
+  if (!entry["gpus"]) {
+    const Field manifest = entry.Required("template", "job.yaml, or else gpus: 8");
+    return manifest ? surroundings.read_template(manifest, overrides) : std::nullopt;
+  }
+  if (entry["template"]) entry["gpus"].Error("cannot be combined with `template`", "keep one of the two");
+  std::vector<JobVariant> mix = ReadGpuMix(entry["gpus"], overrides, surroundings);
+  if (mix.empty()) return std::nullopt;
+  Workload workload{.job = mix.front().job};
+  if (mix.size() > 1) workload.mix = std::move(mix);
+  return workload;
+}
+
+std::optional<Workload> ReadWorkload(const Field& entry, EntryNames& names, const WorkloadSurroundings& surroundings) {
   const std::size_t earlier_errors = entry.diagnostics().error_count();
-  entry.RefuseKeysBut({"name", "template", "count", "namespace", "priority", "arrival", "duration"});
+  entry.RefuseKeysBut({"name", "template", "count", "namespace", "priority", "arrival", "duration", "gpus", "queue",
+                       "profile", "checkpoint", "restartCost", "estimate"});
   std::string name = names.Read(entry, "finetune");
   const std::optional<std::int64_t> count = entry["count"].Integer(0, kMostPods);
   const std::optional<Arrival> arrival = ReadArrival(entry["arrival"]);
   const std::optional<DurationModel> duration = ReadDurationModel(entry["duration"]);
-  if (arrival && !entry["count"] && !run_ends) {
+  if (arrival && !entry["count"] && !surroundings.until) {
     entry["arrival"].Error("jobs would arrive for ever", "give the workload a count, or the Scenario an `until`");
   }
-  const TemplateOverrides overrides = ReadOverrides(entry);
-  const Field manifest = entry.Required("template", "pod.yaml");
-  std::optional<Workload> workload = manifest ? read_template(manifest, overrides) : std::nullopt;
+  std::optional<Workload> workload = ReadJobs(entry, ReadOverrides(entry, name), surroundings);
+  if (workload) ReadProgress(entry, surroundings.objects->profiles(), *workload);
   if (!workload || entry.diagnostics().error_count() > earlier_errors) return std::nullopt;
 
   workload->name = std::move(name);
@@ -99,15 +149,14 @@ bool MakesCopy(const Workload& source, std::string_view number) {
 
 }  // namespace
 
-std::vector<Workload> ReadWorkloads(const Field& workloads, std::optional<Duration> until,
-                                    const TemplateReader& read_template) {
+std::vector<Workload> ReadWorkloads(const Field& workloads, const WorkloadSurroundings& surroundings) {
   std::vector<Workload> read;
   EntryNames names;
   double pods = 0;
   for (const Field& entry : workloads.Items()) {
-    std::optional<Workload> workload = ReadWorkload(entry, until.has_value(), names, read_template);
+    std::optional<Workload> workload = ReadWorkload(entry, names, surroundings);
     if (!workload || workload->count == 0U) continue;
-    pods += ExpectedPods(*workload, until.value_or(Duration{}));
+    pods += ExpectedPods(*workload, surroundings.until.value_or(Duration{}));
     read.push_back(std::move(*workload));
   }
   if (pods > kMostPods) {
@@ -125,7 +174,7 @@ void CheckCopyNames(const Field& workloads, std::span<const Workload> all) {
   for (const Workload& single : all) {
     const std::string_view name = single.name;
     const std::size_t dash = name.rfind('-');
-    if (single.copies || dash == std::string_view::npos) continue;
+    if (single.copies || single.adoption || dash == std::string_view::npos) continue;
     const auto found = sources.find(name.substr(0, dash));
     if (found == sources.end()) continue;
     const Workload& source = *found->second;

@@ -15,9 +15,17 @@ namespace fakefleet {
 using TemplateReader =
     std::function<std::optional<Workload>(const Field& manifest, const TemplateOverrides& overrides)>;
 
-// A Scenario's `workloads`, without those of no copies. `until` is the Scenario's.
-std::vector<Workload> ReadWorkloads(const Field& workloads, std::optional<Duration> until,
-                                    const TemplateReader& read_template);
+// The rest of the input, as far as a Scenario's workloads depend on it.
+struct WorkloadSurroundings {
+  std::optional<Duration> until;
+  std::span<const NodeGroup> pools;
+  bool keep_manifests = false;
+  KubeObjects* objects = nullptr;  // Before its Finish.
+  TemplateReader read_template;
+};
+
+// A Scenario's `workloads`, without those of no copies.
+std::vector<Workload> ReadWorkloads(const Field& workloads, const WorkloadSurroundings& surroundings);
 
 // Reports each entry of `workloads` that would make a copy with the name of a manifest's job. `all` has both sorts.
 void CheckCopyNames(const Field& workloads, std::span<const Workload> all);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -11,6 +10,7 @@
 #include "scenarios/kube/metadata.h"
 #include "scenarios/kube/pods/pod_template.h"
 #include "scenarios/kube/selectors.h"
+#include "scenarios/kube/workloads/common.h"
 
 namespace fakefleet {
 namespace {
@@ -63,7 +63,6 @@ PodHistory ReadHistory(const Field& metadata, const Field& status) {
 }  // namespace
 
 ManifestWorkload ReadPod(const Field& object, const WorkloadContext& context, Inventory& inventory) {
-  object.DoubtKeysBut({"apiVersion", "kind", "metadata", "spec", "status"});
   const Field metadata = object["metadata"];
   const Field status = object["status"];
   PodDraft draft = ReadPodTemplate(object, {.namespace_name = context.namespace_name,
@@ -72,13 +71,8 @@ ManifestWorkload ReadPod(const Field& object, const WorkloadContext& context, In
   PodTemplate& pod = *draft.pod;
   if (IsSpreadByItsOwner(metadata)) pod.siblings = InferSiblings(pod.labels);
 
-  const Annotations annotations = ReadAnnotations(metadata);
-  ManifestWorkload result;
+  ManifestWorkload result = MakeWorkload(object, {}, {.roles = {{.pod = draft.pod}}}, context, inventory);
   Workload& workload = result.workload;
-  workload.job = std::make_shared<const JobTemplate>(
-      JobTemplate{.namespace_name = context.namespace_name, .roles = {{.pod = draft.pod}}});
-  workload.start = SimTime{annotations.submit_at.value_or(Duration{})};
-  workload.duration = FixedDuration{annotations.duration.value_or(kForever)};
   // A dumped pod that serves as a template is submitted afresh.
   if (!context.is_template) workload.history = ReadHistory(metadata, status);
 

@@ -1,0 +1,113 @@
+#include "scenarios/kube/workloads/apps.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <string>
+#include <utility>
+
+#include "scenarios/kube/fields.h"
+#include "scenarios/kube/selectors.h"
+#include "scenarios/kube/workloads/common.h"
+
+namespace fakefleet {
+namespace {
+
+// A ReplicationController's selector is a plain map. It and the beta versions default to the template's labels.
+LabelSelector ReadSelector(const Field& object, std::string_view kind, const Labels& labels) {
+  const Field spec = object["spec"];
+  const bool is_plain = kind == "ReplicationController";
+  const bool has_default = is_plain || TextOrEmpty(object["apiVersion"]).ends_with("/v1beta1");
+  const Field field = has_default ? spec["selector"] : spec.Required("selector", "{matchLabels: {app: example}}");
+  if (!field && !has_default) return {};
+  LabelSelector selector = SelectorOf(labels);
+  if (field) selector = is_plain ? SelectorOf(ReadLabels(field)) : ReadLabelSelector(field).value_or(LabelSelector{});
+  if (selector.requirements.empty()) {
+    field.Error("must not be empty", "select the template's labels");
+  } else if (!selector.Matches(labels) && spec["template"]) {
+    spec["template"]["metadata"]["labels"].Error("`selector` does not match template `labels`",
+                                                 "give the template the labels that spec.selector asks for");
+  }
+  return selector;
+}
+
+// The draft of its one role is the inventory's last.
+ManifestWorkload ReadController(const Field& object, JobTemplate job, const WorkloadContext& context,
+                                Inventory& inventory) {
+  const Field spec = object.Required("spec", fmt::format("{{template: {}}}", kExampleTemplate));
+  const Field pod_template = spec.Required("template", kExampleTemplate);
+  Role& role = job.roles.emplace_back(ReadRole(pod_template, context, {}, inventory));
+  role.indexed = true;
+  PodTemplate& pod = *inventory.drafts.back().pod;
+  LabelSelector selector = ReadSelector(object, job.kind, pod.labels);
+  if (job.style == JobStyle::kService) {
+    role.replicas = ReadReplicas(spec["replicas"]).value_or(1);
+    pod.siblings = std::move(selector);
+  }
+  if (pod.restart_policy != RestartPolicy::kAlways) {
+    pod_template["spec"]["restartPolicy"].Error(fmt::format("a {} supports only Always", job.kind),
+                                                "remove it, or use a Job");
+  }
+  return MakeWorkload(object, {&pod_template, 1}, std::move(job), context, inventory);
+}
+
+void AddDaemonTolerations(bool host_network, PodDraft& draft) {
+  const auto tolerate = [&draft](std::string_view condition, TaintEffect effect) {
+    const Toleration toleration{
+        .key = fmt::format("node.kubernetes.io/{}", condition), .any_value = true, .effect = effect};
+    std::erase(draft.timed_tolerations, toleration);
+    std::vector<Toleration>& all = draft.pod->tolerations;
+    if (std::ranges::find(all, toleration) == all.end()) all.push_back(toleration);
+  };
+  for (const char* condition : {"not-ready", "unreachable"}) tolerate(condition, TaintEffect::kNoExecute);
+  for (const char* condition : {"disk-pressure", "memory-pressure", "pid-pressure", "unschedulable"}) {
+    tolerate(condition, TaintEffect::kNoSchedule);
+  }
+  if (host_network) tolerate("network-unavailable", TaintEffect::kNoSchedule);
+}
+
+}  // namespace
+
+ManifestWorkload ReadDeployment(const Field& object, const WorkloadContext& context, Inventory& inventory) {
+  const Field spec = object["spec"];
+  spec.DoubtKeysBut({"replicas", "selector", "template", "strategy", "minReadySeconds", "revisionHistoryLimit",
+                     "paused", "progressDeadlineSeconds"});
+  if (spec["paused"].Boolean().value_or(false)) WarnIfStated(spec["paused"], "Deployment", "it creates its pods");
+  return ReadController(object, {.kind = "Deployment", .style = JobStyle::kService}, context, inventory);
+}
+
+ManifestWorkload ReadReplicaSet(const Field& object, const WorkloadContext& context, Inventory& inventory) {
+  object["spec"].DoubtKeysBut({"replicas", "selector", "template", "minReadySeconds"});
+  return ReadController(object, {.kind = "ReplicaSet", .style = JobStyle::kService}, context, inventory);
+}
+
+ManifestWorkload ReadReplicationController(const Field& object, const WorkloadContext& context, Inventory& inventory) {
+  object["spec"].DoubtKeysBut({"replicas", "selector", "template", "minReadySeconds"});
+  return ReadController(object, {.kind = "ReplicationController", .style = JobStyle::kService}, context, inventory);
+}
+
+ManifestWorkload ReadStatefulSet(const Field& object, const WorkloadContext& context, Inventory& inventory) {
+  const Field spec = object["spec"];
+  spec.DoubtKeysBut({"replicas", "selector", "template", "serviceName", "podManagementPolicy", "updateStrategy",
+                     "volumeClaimTemplates", "revisionHistoryLimit", "minReadySeconds", "ordinals",
+                     "persistentVolumeClaimRetentionPolicy"});
+  WarnIfStated(spec["volumeClaimTemplates"], "StatefulSet", "pods are placed as if every node could mount them");
+  if (ReadRetries(spec["ordinals"]["start"]) > 0U) WarnIfStated(spec["ordinals"], "StatefulSet", "pods count from 0");
+  const bool in_order = StatedChoice(spec["podManagementPolicy"], {"OrderedReady", "Parallel"}) != 1U;
+  if (ReadRetries(spec["minReadySeconds"]) > 0U && in_order) {
+    WarnIfStated(spec["minReadySeconds"], "StatefulSet", "each pod is created as soon as the one before runs");
+  }
+  return ReadController(object, {.kind = "StatefulSet", .style = JobStyle::kService, .starts_in_order = in_order},
+                        context, inventory);
+}
+
+ManifestWorkload ReadDaemonSet(const Field& object, const WorkloadContext& context, Inventory& inventory) {
+  const Field spec = object["spec"];
+  spec.DoubtKeysBut({"selector", "template", "updateStrategy", "minReadySeconds", "revisionHistoryLimit"});
+  ManifestWorkload read =
+      ReadController(object, {.kind = "DaemonSet", .style = JobStyle::kPerNode}, context, inventory);
+  AddDaemonTolerations(spec["template"]["spec"]["hostNetwork"].Boolean().value_or(false), inventory.drafts.back());
+  return read;
+}
+
+}  // namespace fakefleet

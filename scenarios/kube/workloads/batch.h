@@ -1,0 +1,11 @@
+#pragma once
+
+#include "scenarios/document/field.h"
+#include "scenarios/kube/inventory.h"
+
+namespace fakefleet {
+
+ManifestWorkload ReadJob(const Field& object, const WorkloadContext& context, Inventory& inventory);
+ManifestWorkload ReadJobSet(const Field& object, const WorkloadContext& context, Inventory& inventory);
+
+}  // namespace fakefleet

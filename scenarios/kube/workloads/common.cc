@@ -1,0 +1,131 @@
+#include "scenarios/kube/workloads/common.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <utility>
+
+#include "scenarios/kube/fields.h"
+#include "scenarios/kube/metadata.h"
+
+namespace fakefleet {
+namespace {
+
+constexpr std::string_view kVolcanoQueueAnnotation = "scheduling.volcano.sh/queue-name";
+
+// Each controller has its own word for the same two ends.
+std::optional<PodPhase> EndNamed(std::string_view word) {
+  constexpr std::array<std::string_view, 3> kSuccesses{"Complete", "Completed", "Succeeded"};
+  constexpr std::array<std::string_view, 3> kFailures{"Failed", "Aborted", "Terminated"};
+  if (std::ranges::find(kSuccesses, word) != kSuccesses.end()) return PodPhase::kSucceeded;
+  if (std::ranges::find(kFailures, word) != kFailures.end()) return PodPhase::kFailed;
+  return std::nullopt;
+}
+
+std::optional<PodPhase> ReadEnd(const Field& status) {
+  for (const Field& condition : status["conditions"].Items()) {
+    const auto end = EndNamed(TextOrEmpty(condition["type"]));
+    if (end && condition["status"].Scalar() == "True") return end;
+  }
+  // Of a Volcano Job, a JobSet and a v1alpha1 MPIJob.
+  for (const Field& word : {status["state"]["phase"], status["terminalState"], status["launcherStatus"]}) {
+    if (const auto end = EndNamed(TextOrEmpty(word))) return end;
+  }
+  return std::nullopt;
+}
+
+template <typename Find>
+std::string_view FirstStated(const Field& object, std::span<const Field> pod_templates, Find find) {
+  std::string_view text = TextOrEmpty(find(object["metadata"]));
+  for (const Field& pod_template : pod_templates) {
+    if (text.empty()) text = TextOrEmpty(find(pod_template["metadata"]));
+  }
+  return text;
+}
+
+void ReadQueue(const Field& object, std::span<const Field> pod_templates, const WorkloadContext& context,
+               JobTemplate& job) {
+  const std::string_view label =
+      FirstStated(object, pod_templates, [](const Field& metadata) { return metadata["labels"][kKueueQueueLabel]; });
+  if (!label.empty() || !context.queue.empty()) {
+    job.queue = context.queue.empty() ? label : context.queue;
+    job.suspended = false;  // It is suspended only so that its queue can resume it.
+  } else if (job.queue.empty()) {
+    job.queue = FirstStated(object, pod_templates,
+                            [](const Field& metadata) { return metadata["annotations"][kVolcanoQueueAnnotation]; });
+  }
+}
+
+void Apply(const Annotations& annotations, ManifestWorkload& result) {
+  Workload& workload = result.workload;
+  if (annotations.submit_at) workload.start = SimTime{*annotations.submit_at};
+  if (annotations.duration) workload.duration = FixedDuration{*annotations.duration};
+  if (annotations.estimate) workload.estimate = Estimate{.time = annotations.estimate};
+  if (annotations.checkpoint) workload.checkpoint = *annotations.checkpoint;
+  if (const auto name = annotations.profile ? annotations.profile->Scalar() : std::nullopt) {
+    result.profile = std::make_shared<const ProfileClaim>(
+        ProfileClaim{.name = std::string(*name), .place = annotations.profile->Locate()});
+  }
+}
+
+}  // namespace
+
+Role ReadRole(const Field& pod_template, const WorkloadContext& context, Labels added_labels, Inventory& inventory) {
+  pod_template.DoubtKeysBut({"metadata", "spec"});
+  inventory.drafts.push_back(ReadPodTemplate(pod_template, {.namespace_name = context.namespace_name,
+                                                            .added_labels = std::move(added_labels),
+                                                            .keep_manifest = inventory.keep_manifests}));
+  return {.pod = inventory.drafts.back().pod};
+}
+
+ManifestWorkload MakeWorkload(const Field& object, std::span<const Field> pod_templates, JobTemplate job,
+                              const WorkloadContext& context, Inventory& inventory) {
+  object.DoubtKeysBut({"apiVersion", "kind", "metadata", "spec", "status"});
+  const bool is_pod = job.style == JobStyle::kPod;
+  if (!is_pod) {  // A Pod is its own template, and has been checked as one.
+    CheckMetadataKeys(object["metadata"]);
+    ReadLabels(object["metadata"]["labels"]);
+  }
+  job.namespace_name = context.namespace_name;
+  ReadQueue(object, pod_templates, context, job);
+
+  ManifestWorkload result;
+  for (std::size_t i = pod_templates.size(); i-- > 0;) Apply(ReadAnnotations(pod_templates[i]["metadata"]), result);
+  Apply(ReadAnnotations(object["metadata"]), result);
+  const bool can_end = job.style == JobStyle::kBatch || job.style == JobStyle::kTraining;
+  if (can_end && !context.is_template) result.workload.history.finished = ReadEnd(object["status"]);
+
+  const auto shared = std::make_shared<JobTemplate>(std::move(job));
+  inventory.pod_groups.Join(is_pod ? std::span(&object, 1) : pod_templates, shared);
+  result.workload.job = shared;
+  return result;
+}
+
+std::optional<std::uint32_t> ReadReplicas(const Field& field) { return field.Integer(0, kMostReplicas); }
+
+bool CheckPodCount(const Field& where, const JobTemplate& job) {
+  std::int64_t pods = 0;
+  for (const Role& role : job.roles) pods += role.replicas;
+  if (pods <= kMostReplicas) return true;
+  where.Error(fmt::format("the job has more pods than the limit of {}", kMostReplicas), "lower its replicas");
+  return false;
+}
+
+std::optional<std::uint32_t> ReadRetries(const Field& field) { return field.Integer(0, kMaxInt32); }
+
+std::optional<Duration> ReadSeconds(const Field& field) {
+  const auto seconds = field.Integer(0, kMaxInt64);
+  if (!seconds) return std::nullopt;
+  return FromSeconds(static_cast<double>(*seconds));
+}
+
+void WarnIfStated(const Field& field, std::string_view kind, std::string_view consequence) {
+  if (!IsStated(field) || (field.IsList() && field.Items().empty()) || (field.IsMap() && field.Entries().empty())) {
+    return;
+  }
+  field.Warn(fmt::format("{}'s {} is not modelled: {}", kind, field.Key(), consequence));
+}
+
+}  // namespace fakefleet

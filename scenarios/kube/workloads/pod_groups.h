@@ -1,0 +1,46 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "models/scenario/job_template.h"
+#include "scenarios/document/diagnostics.h"
+#include "scenarios/document/field.h"
+
+namespace fakefleet {
+
+// The PodGroups of coscheduling and Volcano, and the jobs whose pods name them, in either order.
+class PodGroups {
+ public:
+  // Each gives the group's NAMESPACE/NAME.
+  std::string ReadCoscheduling(const Field& object);
+  std::string ReadVolcano(const Field& object);
+
+  // Notes the group that the pods name, if they do. Each of `pods` is a Pod or a pod template.
+  void Join(std::span<const Field> pods, const std::shared_ptr<JobTemplate>& job);
+
+  // Gives the jobs their groups' rules and queues.
+  void Resolve(Diagnostics& diagnostics) const;
+
+ private:
+  struct Group {
+    GangSpec gang;
+    std::string queue;
+  };
+  struct Member {
+    std::shared_ptr<JobTemplate> job;
+    std::string group;
+    Location place;
+  };
+
+  std::string Add(const Field& object, Group group);
+
+  std::map<std::pair<std::string, std::string>, Group> groups_;  // By namespace and name.
+  std::vector<Member> members_;
+};
+
+}  // namespace fakefleet

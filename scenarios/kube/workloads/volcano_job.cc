@@ -1,0 +1,105 @@
+#include "scenarios/kube/workloads/volcano_job.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "scenarios/kube/fields.h"
+#include "scenarios/kube/names.h"
+#include "scenarios/kube/workloads/common.h"
+
+namespace fakefleet {
+namespace {
+
+constexpr std::string_view kKind = "Volcano Job";
+constexpr std::uint32_t kDefaultMaxRetry = 3;
+
+// Of the job or of one task. Completing the job when a task completes is what happens anyway.
+void WarnOfRules(const Field& holder) {
+  const std::vector<Field> policies = holder["policies"].Items();
+  if (std::ranges::any_of(policies, [](const Field& p) { return p["action"].Scalar() != "CompleteJob"; })) {
+    WarnIfStated(holder["policies"], kKind, "a lost pod is replaced, and the job goes on from its last checkpoint");
+  }
+  WarnIfStated(holder["dependsOn"], kKind, "all its tasks start together");
+  WarnIfStated(holder["minSuccess"], kKind, "all its pods end together");
+  WarnIfStated(holder["topologyPolicy"], kKind, "only the kubelet's own policy aligns a pod's devices");
+  for (const char* key : {"networkTopology", "partitionPolicy"}) {
+    WarnIfStated(holder[key], kKind, "the policy alone decides how close its pods are");
+  }
+  WarnIfStated(holder["volumes"], kKind, "pods are placed as if every node could mount them");
+}
+
+// A task's pods take the job's scheduler and priority unless they state their own.
+void Inherit(const Field& spec, const Field& pod_spec, PodDraft& draft) {
+  if (!IsStated(pod_spec["schedulerName"])) {
+    const std::string_view scheduler = TextOrEmpty(spec["schedulerName"]);
+    draft.pod->scheduler_name = scheduler.empty() ? "volcano" : scheduler;
+    draft.scheduler_place = spec["schedulerName"].Locate();
+  }
+  const std::string_view priority = OptionalName(spec["priorityClassName"], NameForm::kDnsSubdomain);
+  if (!priority.empty() && draft.priority.class_name.empty()) {
+    draft.priority.class_name = priority;
+    draft.priority.place = spec["priorityClassName"].Locate();
+  }
+}
+
+std::uint32_t ReadMinAvailable(const Field& field, std::uint32_t replicas, std::uint32_t otherwise) {
+  const auto stated = ReadReplicas(field);
+  if (stated > replicas)
+    field.Error(fmt::format("is more than the {} replicas", replicas), "lower it, or add replicas");
+  return stated.value_or(otherwise);
+}
+
+}  // namespace
+
+ManifestWorkload ReadVolcanoJob(const Field& object, const WorkloadContext& context, Inventory& inventory) {
+  const Field spec = object.Required("spec", "{tasks: [...]}");
+  spec.DoubtKeysBut({"schedulerName", "minAvailable", "volumes", "tasks", "policies", "plugins", "runningEstimate",
+                     "queue", "maxRetry", "ttlSecondsAfterFinished", "priorityClassName", "minSuccess",
+                     "networkTopology"});
+  WarnOfRules(spec);
+  const std::uint32_t retries = ReadRetries(spec["maxRetry"]).value_or(0);
+  JobTemplate job{.kind = "VolcanoJob",
+                  .style = JobStyle::kTraining,
+                  .backoff_limit = retries == 0 ? kDefaultMaxRetry : retries,
+                  .queue = std::string(IsStated(spec["queue"]) ? TextOrEmpty(spec["queue"]) : "default")};
+
+  const Field tasks = spec.Required("tasks", "[{name: worker, replicas: 2, template: ...}]");
+  if (tasks.IsList() && tasks.Items().empty()) tasks.Error("no task is specified", "add at least one");
+  std::vector<Field> templates;
+  std::set<std::string> names;
+  std::uint32_t pods = 0;
+  std::uint32_t needed = 0;
+  for (const Field& task : tasks.Items()) {
+    task.DoubtKeysBut({"name", "replicas", "minAvailable", "template", "policies", "topologyPolicy", "maxRetry",
+                       "dependsOn", "partitionPolicy"});
+    WarnOfRules(task);
+    std::string name(OptionalName(task["name"], NameForm::kDnsLabel));
+    if (name.empty()) name = fmt::format("default{}", templates.size());
+    if (!names.insert(name).second) task["name"].Error("another task has this name", "rename one of them");
+    Role role = ReadRole(templates.emplace_back(task.Required("template", kExampleTemplate)), context,
+                         {{"volcano.sh/job-name", context.name},
+                          {"volcano.sh/job-namespace", context.namespace_name},
+                          {"volcano.sh/queue-name", job.queue},
+                          {"volcano.sh/task-spec", name}},
+                         inventory);
+    Inherit(spec, templates.back()["spec"], inventory.drafts.back());
+    role.suffix = "-" + name;
+    role.indexed = true;
+    role.replicas = ReadReplicas(task["replicas"]).value_or(0);
+    pods += role.replicas;
+    needed += ReadMinAvailable(task["minAvailable"], role.replicas, role.replicas);
+    if (role.replicas > 0) job.roles.push_back(std::move(role));
+    if (!CheckPodCount(task, job)) break;
+  }
+  // Volcano cannot tell a zero from an absent value.
+  const std::uint32_t stated = ReadMinAvailable(spec["minAvailable"], pods, 0);
+  job.gang.min_members = std::max(1U, stated == 0 ? needed : stated);
+  return MakeWorkload(object, templates, std::move(job), context, inventory);
+}
+
+}  // namespace fakefleet

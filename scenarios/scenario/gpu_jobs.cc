@@ -1,0 +1,47 @@
+#include "scenarios/scenario/gpu_jobs.h"
+
+#include <fmt/format.h>
+
+#include <string>
+
+#include "fake_devices/machine.h"
+
+namespace fakefleet {
+namespace {
+
+std::shared_ptr<PodTemplate> PodAskingFor(std::int64_t gpus, bool keep_manifest) {
+  auto pod = std::make_shared<PodTemplate>();
+  pod->containers = {{.name = "main", .image = "job", .requests = {{std::string(kNvidiaGpu), Amount{gpus}}}}};
+  pod->restart_policy = RestartPolicy::kNever;
+  if (keep_manifest) {
+    pod->manifest = fmt::format(R"({{"metadata":{{}},"spec":{{"restartPolicy":"Never","containers":[)"
+                                R"({{"name":"main","image":"job","resources":{{"limits":{{"{}":"{}"}}}}}}]}}}})",
+                                kNvidiaGpu, gpus);
+  }
+  return pod;
+}
+
+}  // namespace
+
+std::int64_t GpusPerNode(const NodeGroup& group) {
+  if (group.count == 0) return 0;
+  if (!group.hardware) return AmountOf(group.node.allocatable, kNvidiaGpu).value;
+  return AmountOf(Machine(group).node().allocatable, kNvidiaGpu).value;
+}
+
+GpuJob SplitIntoPods(std::int64_t gpus, std::int64_t gpus_per_node, bool keep_manifests) {
+  const std::int64_t pods = (gpus + gpus_per_node - 1) / gpus_per_node;
+  const std::int64_t most = (gpus + pods - 1) / pods;
+  const std::int64_t full = pods - ((pods * most) - gpus);
+  GpuJob split{.job = {.kind = "Job", .style = pods == 1 ? JobStyle::kPod : JobStyle::kTraining},
+               .pods = {PodAskingFor(most, keep_manifests)}};
+  split.job.roles.push_back({.pod = split.pods[0], .replicas = static_cast<std::uint32_t>(full), .indexed = pods > 1});
+  if (full < pods) split.pods.push_back(PodAskingFor(most - 1, keep_manifests));
+  // A role's replicas count from 0, so each smaller pod is a role of its own, to carry on the numbering.
+  for (std::int64_t index = full; index < pods; ++index) {
+    split.job.roles.push_back({.pod = split.pods[1], .suffix = fmt::format("-{}", index)});
+  }
+  return split;
+}
+
+}  // namespace fakefleet

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "models/scenario/job_template.h"
+#include "models/scenario/node_group.h"
+
+// Jobs of which only the number of GPUs is known.
+namespace fakefleet {
+
+// The nvidia.com/gpu that one node of the group offers at the start.
+std::int64_t GpusPerNode(const NodeGroup& group);
+
+struct GpuJob {
+  JobTemplate job;
+  std::vector<std::shared_ptr<PodTemplate>> pods;  // Those of its roles, for the caller to complete.
+};
+
+// A job of kind Job that asks only for `gpus` of nvidia.com/gpu, in as few pods as nodes of `gpus_per_node` allow,
+// which differ by one GPU at most. They are named JOB-0, JOB-1, ..., or JOB if there is one. Both counts are positive.
+GpuJob SplitIntoPods(std::int64_t gpus, std::int64_t gpus_per_node, bool keep_manifests);
+
+}  // namespace fakefleet
