@@ -15,10 +15,10 @@ void ScaleToPercent(std::span<std::int32_t> scores) {
 
 }  // namespace
 
-ShapeJudge::ShapeJudge(Cluster& cluster, ShapeId id, NodeFactsTable& facts, SpreadRules spread)
+ShapeJudge::ShapeJudge(Cluster& cluster, ShapeId id, const Shape& shape, NodeFactsTable& facts, SpreadRules spread)
     : cluster_(cluster),
       id_(id),
-      shape_(cluster.shapes()[id]),
+      shape_(shape),
       facts_(facts),
       resource_score_(shape_, cluster),
       spread_(std::move(spread)) {}
@@ -50,6 +50,9 @@ Verdict ShapeJudge::FilterAsBooked(NodeId node) const {
 }
 
 Verdict ShapeJudge::Filter(NodeId node, PodId self, std::vector<ResourceId>* shortages) const {
+  if (const NodeId only = self == kNo<PodId> ? kNo<NodeId> : cluster_.pods()[self].only_node;
+      only != kNo<NodeId> && only != node)
+    return Verdict::kNotNamed;
   const auto filter = [&] {
     const Verdict verdict = FilterAsBooked(node);
     if (shortages != nullptr && (verdict == Verdict::kShortOfResources || verdict == Verdict::kTooSmall)) {
@@ -122,15 +125,30 @@ void ShapeJudge::ScoreByComparison(std::span<const NodeId> feasible, const Score
   if (affinity_.Score(feasible, scores)) sink(Plugin::kInterPodAffinity, scores);
 }
 
-const ShapeJudge& Judge::Prepare(ShapeId id) {
+const Shape& Judge::AsScored(ShapeId id) {
   const Shape& shape = cluster_.shapes()[id];
+  if (!rescoring_) return shape;
+  std::unique_ptr<Rescored>& copy = rescored_.Reach(id);
+  if (!copy) {
+    copy = std::make_unique<Rescored>(Rescored{shape, *shape.profile});
+    copy->shape.profile = &copy->profile;
+    rescoring_(shape, copy->profile);
+  }
+  return copy->shape;
+}
+
+const ShapeJudge& Judge::Prepare(ShapeId id) {
+  const Shape& shape = AsScored(id);
   std::unique_ptr<ShapeJudge>& judge = judges_[id];
   if (!judge) {
     std::unique_ptr<NodeFactsTable>& facts = facts_.Reach(shape.rules);
     if (!facts) facts = std::make_unique<NodeFactsTable>(cluster_.shapes()[shape.rules], cluster_.nodes());
-    judge = std::make_unique<ShapeJudge>(cluster_, id, *facts, spread_.For(shape, *facts));
+    judge = std::make_unique<ShapeJudge>(cluster_, id, shape, *facts, spread_.For(shape, *facts));
   }
   judge->affinity_ = affinity_.For(shape);
+  judge->keeps_apart_ =
+      judge->filters_by_ports() ||
+      std::ranges::any_of(judge->affinity_.shunned, [&](const DomainCount* count) { return count->Counts(shape); });
   judge->affinity_terms_ = affinity_.KnownTerms();
   return *judge;
 }

@@ -26,7 +26,7 @@ class ShapeJudge {
   // A plugin's score of each feasible node, 0 to 100.
   using ScoreSink = std::function<void(Plugin, std::span<const std::int32_t>)>;
 
-  ShapeJudge(Cluster& cluster, ShapeId id, NodeFactsTable& facts, SpreadRules spread);
+  ShapeJudge(Cluster& cluster, ShapeId id, const Shape& shape, NodeFactsTable& facts, SpreadRules spread);
 
   [[nodiscard]] ShapeId id() const { return id_; }
   [[nodiscard]] const Shape& shape() const { return shape_; }
@@ -41,6 +41,8 @@ class ShapeJudge {
     return filters_by_ports() || !shape_.card_demands.empty() || filters_by_other_nodes();
   }
   [[nodiscard]] bool scores_by_neighbours() const { return !spread_.soft.empty() || !affinity_.credits.empty(); }
+  // Whether two such pods cannot share a node.
+  [[nodiscard]] bool keeps_apart() const { return keeps_apart_; }
   // Whether booking a pod of that shape, anywhere, might let this one in.
   [[nodiscard]] bool WaitsFor(const Shape& other) const;
   [[nodiscard]] bool waits_for_pods() const { return !spread_.hard.empty() || !affinity_.wanted.empty(); }
@@ -80,14 +82,18 @@ class ShapeJudge {
   ResourceScore resource_score_;
   SpreadRules spread_;
   AffinityRules affinity_;
+  bool keeps_apart_ = false;
   std::size_t affinity_terms_ = 0;  // How many were known when `affinity_` was made.
 };
 
 // Makes each shape's judge when it is first needed, and keeps it current.
 class Judge {
  public:
-  explicit Judge(Cluster& cluster)
-      : cluster_(cluster), counts_(cluster), spread_(counts_), affinity_(cluster, counts_) {}
+  // Edits a copy of a shape's profile, to give it other scores. It must leave the filters alone.
+  using Rescoring = std::function<void(const Shape&, SchedulerProfile&)>;
+
+  explicit Judge(Cluster& cluster, Rescoring rescoring = {})
+      : cluster_(cluster), rescoring_(std::move(rescoring)), counts_(cluster), spread_(counts_), affinity_(cluster, counts_) {}
 
   [[nodiscard]] Cluster& cluster() const { return cluster_; }
   // The reference stays valid, but ask again after a shape is interned or a node changes.
@@ -98,9 +104,17 @@ class Judge {
   }
 
  private:
+  struct Rescored {
+    Shape shape;
+    SchedulerProfile profile;
+  };
+
   const ShapeJudge& Prepare(ShapeId id);
+  const Shape& AsScored(ShapeId id);
 
   Cluster& cluster_;
+  Rescoring rescoring_;
+  IdVector<ShapeId, std::unique_ptr<Rescored>> rescored_;
   IdVector<NodeRulesId, std::unique_ptr<NodeFactsTable>> facts_;
   DomainCounts counts_;
   SpreadRulesMaker spread_;
