@@ -1,5 +1,6 @@
 #include "cli/json.h"
 
+#include <array>
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <utility>
@@ -43,6 +44,43 @@ Json AttemptJson(const Attempt& attempt) {
   return json;
 }
 
+Json SuggestionsJson(std::span<const Suggestion> suggestions) {
+  Json json = Json::array();
+  for (const Suggestion& suggestion : suggestions) {
+    json.push_back(Json{{"kind", suggestion.kind},
+                        {"change", suggestion.change},
+                        {"node", TextOrNull(suggestion.node)},
+                        {"settings", suggestion.settings}});
+  }
+  return json;
+}
+
+Json RoleJson(const RoleStanding& role) {
+  Json json{{"name", role.name}, {"replicas", role.replicas}, {"pods", Json::array()}};
+  for (const JobPod& pod : role.pods) {
+    json["pods"].push_back(Json{{"name", pod.name},
+                                {"phase", Name(pod.phase)},
+                                {"node", TextOrNull(pod.node)},
+                                {"reason", TextOrNull(pod.reason)},
+                                {"message", pod.message}});
+  }
+  return json;
+}
+
+Json ShortfallJson(const Shortfall& shortfall) {
+  constexpr std::array<std::string_view, 5> kStandings{"working", "working-for-ever", "half-started", "ended", "idle"};
+  Json json{{"placed", shortfall.placed},   {"waiting", shortfall.waiting}, {"needed", shortfall.needed},
+            {"fit_now", shortfall.fit_now}, {"lacks", shortfall.lacks},     {"deadlock", shortfall.is_deadlocked},
+            {"holders", Json::array()}};
+  for (const Holder& holder : shortfall.holders) {
+    json["holders"].push_back(Json{{"job", holder.job},
+                                   {"standing", kStandings.at(static_cast<std::size_t>(holder.standing))},
+                                   {"pods", holder.pods},
+                                   {"gpus", Number(holder.gpus)}});
+  }
+  return json;
+}
+
 }  // namespace
 
 std::string RunJson(const RunResult& result, std::uint64_t seed, std::optional<std::int64_t> run_id) {
@@ -73,13 +111,22 @@ std::string ExplanationJson(const PodExplanation& explanation) {
   json["finished_s"] = TimeOrNull(explanation.finished);
   json["warnings"] = explanation.warnings;
   json["causes"] = explanation.causes;
-  json["suggestions"] = Json::array();
-  for (const Suggestion& suggestion : explanation.suggestions) {
-    json["suggestions"].push_back(Json{{"kind", suggestion.kind},
-                                       {"change", suggestion.change},
-                                       {"node", TextOrNull(suggestion.node)},
-                                       {"settings", suggestion.settings}});
-  }
+  json["held_with"] = TextOrNull(explanation.held_with);
+  json["suggestions"] = SuggestionsJson(explanation.suggestions);
+  return Dump(json) + '\n';
+}
+
+std::string JobExplanationJson(const JobExplanation& job) {
+  Json json{{"job", job.job},           {"kind", job.kind},           {"policy", job.policy},
+            {"state", Name(job.state)}, {"suspended", job.suspended}, {"nodes", job.nodes},
+            {"racks", job.racks},       {"restarts", job.restarts},   {"warnings", job.warnings},
+            {"roles", Json::array()}};
+  json["submitted_s"] = TimeOrNull(job.submitted);
+  json["started_s"] = TimeOrNull(job.started);
+  json["finished_s"] = TimeOrNull(job.finished);
+  for (const RoleStanding& role : job.roles) json["roles"].push_back(RoleJson(role));
+  json["shortfall"] = job.shortfall ? ShortfallJson(*job.shortfall) : Json();
+  json["suggestions"] = SuggestionsJson(job.suggestions);
   return Dump(json) + '\n';
 }
 

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "models/results/explanation.h"
+#include "models/results/job_explanation.h"
 #include "models/scenario/scenario.h"
 #include "sim/simulate.h"
 
@@ -17,6 +18,10 @@ enum class WhichAttempt : std::uint8_t { kFirst, kLast };
 // Pending is made at the end of the run. If there is no such pod, throws a ScenarioError that names the nearest.
 PodExplanation ExplainPod(const Scenario& scenario, std::string_view pod, WhichAttempt which,
                           const RunOptions& options = {});
+
+// Runs the scenario and tells how one job, NAMESPACE/NAME, ends. If its pods are left waiting, it tries changes, each
+// in a run of its own. If there is no such job, throws a ScenarioError that names the nearest.
+JobExplanation ExplainJob(const Scenario& scenario, std::string_view job, const RunOptions& options = {});
 
 // Runs the scenario and names a pod that got a node and does not work there, if there is one.
 std::optional<std::string> FindPodFailingOnItsNode(const Scenario& scenario, const RunOptions& options = {});

@@ -7,6 +7,7 @@
 #include "cli/json.h"
 #include "cli/progress.h"
 #include "reports/text/explanation.h"
+#include "reports/text/job_explanation.h"
 #include "reports/text/words.h"
 
 namespace fakefleet {
@@ -17,13 +18,16 @@ struct Answer {
   std::string preface;
 };
 
+std::string WithNamespace(const std::string& name) {
+  return name.find('/') == std::string::npos ? "default/" + name : name;
+}
+
 Answer Investigate(const Scenario& scenario, const Arguments& arguments, const Console& console) {
   const WhichAttempt which = arguments.Value("attempt") == "first" ? WhichAttempt::kFirst : WhichAttempt::kLast;
   ProgressWatcher watcher(console);
   const RunOptions options = watcher.Options(/*verify=*/false);
   if (const auto pod = arguments.Value("pod")) {
-    const bool has_namespace = pod->find('/') != std::string::npos;
-    return {.explanation = ExplainPod(scenario, has_namespace ? *pod : "default/" + *pod, which, options)};
+    return {.explanation = ExplainPod(scenario, WithNamespace(*pod), which, options)};
   }
 
   NullRecorder nowhere;
@@ -48,7 +52,24 @@ Answer Investigate(const Scenario& scenario, const Arguments& arguments, const C
   return answer;
 }
 
+JobExplanation InvestigateJob(const Scenario& scenario, const std::string& job, const Console& console) {
+  ProgressWatcher watcher(console);
+  return ExplainJob(scenario, WithNamespace(job), watcher.Options(/*verify=*/false));
+}
+
+ExitStatus ExplainWholeJob(const std::string& job, const Arguments& arguments, const Console& console) {
+  for (const char* flag : {"pod", "attempt", "all-nodes"}) {
+    if (arguments.Has(flag)) throw UsageError(fmt::format("--{} is about one pod; leave out either it or --job", flag));
+  }
+  const LoadedScenario loaded = LoadInput(arguments, console);
+  JobExplanation explanation = InvestigateJob(loaded.scenario, job, console);
+  explanation.warnings = AddWarnings(loaded, explanation.warnings, console);
+  console.Print(arguments.Has("json") ? JobExplanationJson(explanation) : FormatJobExplanation(explanation));
+  return ExitStatus::kDone;
+}
+
 ExitStatus Explain(const Arguments& arguments, const Console& console) {
+  if (const auto job = arguments.Value("job")) return ExplainWholeJob(*job, arguments, console);
   const LoadedScenario loaded = LoadInput(arguments, console);
   auto [explanation, preface] = Investigate(loaded.scenario, arguments, console);
   explanation.warnings = AddWarnings(loaded, explanation.warnings, console);
@@ -67,29 +88,33 @@ ExitStatus Explain(const Arguments& arguments, const Console& console) {
 }  // namespace
 
 Command ExplainCommand() {
-  return {
-      .name = "explain",
-      .operands = "INPUT...",
-      .summary = "Say why a pod is Pending or fails, or why it went where it did",
-      .description =
-          "Runs the input and shows what the scheduler made of one pod: its message, the verdict or scores for "
-          "each node, and the smallest changes that would start the pod, each proved by trying it. Stores nothing.",
-      .flags = WithScenarioFlags({
-          {.name = "pod",
-           .value = "NS/NAME",
-           .help = "The pod; NAME alone means default/NAME. Without this flag, a pod that is Pending for the "
-                   "commonest reason, or else one that fails on its node."},
-          {.name = "attempt",
-           .value = "first|last",
-           .help = "Which of the scheduler's attempts to show (default: last).",
-           .choices = {"first", "last"}},
-          {.name = "all-nodes", .help = "Give every node a line, rather than grouping them."},
-          {.name = "json", .help = "Print the explanation as JSON."},
-      }),
-      .examples = {{.purpose = "Ask why pods are Pending on a live cluster",
-                    .line = "kubectl get nodes,pods -A -o json | fakefleet explain -"},
-                   {.purpose = "Ask about one pod", .line = "fakefleet explain scenario.yaml --pod team-a/train-7"}},
-      .run = Explain};
+  return {.name = "explain",
+          .operands = "INPUT...",
+          .summary = "Say why a pod is Pending or fails, or why it went where it did",
+          .description =
+              "Runs the input and shows what the scheduler made of one pod: its message, the verdict or scores for "
+              "each node, and the smallest changes that would start the pod, each proved by trying it. Stores nothing.",
+          .flags = WithScenarioFlags({
+              {.name = "pod",
+               .value = "NS/NAME",
+               .help = "The pod; NAME alone means default/NAME. Without this flag, a pod that is Pending for the "
+                       "commonest reason, or else one that fails on its node."},
+              {.name = "job",
+               .value = "NS/NAME",
+               .help = "A whole job instead: its pods, who holds what it needs, and what would start all of it."},
+              {.name = "attempt",
+               .value = "first|last",
+               .help = "Which of the scheduler's attempts to show (default: last).",
+               .choices = {"first", "last"}},
+              {.name = "all-nodes", .help = "Give every node a line, rather than grouping them."},
+              {.name = "json", .help = "Print the explanation as JSON."},
+          }),
+          .examples = {{.purpose = "Ask why pods are Pending on a live cluster",
+                        .line = "kubectl get nodes,pods -A -o json | fakefleet explain -"},
+                       {.purpose = "Ask about one pod", .line = "fakefleet explain scenario.yaml --pod team-a/train-7"},
+                       {.purpose = "Ask what would start a whole job",
+                        .line = "fakefleet explain scenario.yaml --job team-a/train"}},
+          .run = Explain};
 }
 
 }  // namespace fakefleet

@@ -28,6 +28,7 @@ std::string Decision(const Attempt& attempt) {
   if (!attempt.chosen.empty()) {
     return fmt::format("\nAt {} the scheduler chose {}.\n", At(attempt.time), Harmless(attempt.chosen));
   }
+  if (attempt.message.empty()) return fmt::format("\nAt {} the pod alone would have found a node.\n", At(attempt.time));
   return fmt::format("\nAt {} the scheduler said:\n{}", At(attempt.time), Paragraph("  ", attempt.message));
 }
 
@@ -53,6 +54,10 @@ std::string Settings(const Suggestion& suggestion) {
 }
 
 std::string Suggestions(const PodExplanation& pod) {
+  if (!pod.held_with.empty()) {
+    return fmt::format("\nThe policy holds it back with its job. To see what would start them: --job {}\n",
+                       Harmless(ShellQuote(pod.held_with)));
+  }
   const bool found_no_node = pod.attempt && pod.attempt->chosen.empty() && pod.attempt->nominated.empty();
   if (pod.suggestions.empty()) {
     const bool stuck = pod.phase == PodPhase::kPending && found_no_node;
@@ -63,14 +68,16 @@ std::string Suggestions(const PodExplanation& pod) {
   std::string text =
       fmt::format("\nWhat would {} ({})\n", is_past ? "have started it then" : remedy,
                   pod.suggestions.size() == 1 ? "tried, and it works" : "each was tried alone, and works");
-  for (const Suggestion& suggestion : pod.suggestions) {
-    const std::string outcome = suggestion.node.empty() ? "" : fmt::format("; it then goes to {}", suggestion.node);
-    text += Paragraph("  - ", suggestion.change + outcome) + Settings(suggestion);
-  }
+  for (const Suggestion& suggestion : pod.suggestions) text += FormatSuggestion(suggestion);
   return text;
 }
 
 }  // namespace
+
+std::string FormatSuggestion(const Suggestion& suggestion) {
+  const std::string outcome = suggestion.node.empty() ? "" : fmt::format("; it then goes to {}", suggestion.node);
+  return Paragraph("  - ", suggestion.change + outcome) + Settings(suggestion);
+}
 
 std::string FormatExplanation(const PodExplanation& explanation, NodeListing listing) {
   std::string text = Headline(explanation);
@@ -79,6 +86,8 @@ std::string FormatExplanation(const PodExplanation& explanation, NodeListing lis
             Preemption(*attempt);
   } else if (explanation.node.empty()) {
     text += "\nThe scheduler never tried to place it.\n";
+  } else if (!explanation.names_node) {
+    text += "\nThe policy placed it together with its job.\n";
   } else {
     text += "\nIt names its node, so the scheduler had no say.\n";
   }

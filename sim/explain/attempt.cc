@@ -12,6 +12,7 @@ Attempt DescribeAttempt(Engine& engine, PodId pod) {
   Cluster& cluster = engine.context().cluster;
   const ShapeJudge& judge = engine.judge().For(cluster.pods()[pod].shape);
   const Obstacles obstacles(cluster, judge, *engine.context().catalog[cluster.pods()[pod].series].pod);
+  const bool has_kube_scores = engine.policy().placement->UsesKubeScores();
   Attempt attempt{.time = engine.context().loop.now()};
   for (const NodeId node : cluster.nodes().ids()) {
     std::vector<ResourceId> shortages;
@@ -19,12 +20,13 @@ Attempt DescribeAttempt(Engine& engine, PodId pod) {
     attempt.nodes.push_back({.node = cluster.nodes().Name(node),
                              .reasons = Reasons(verdict, shortages, cluster.resources()),
                              .detail = obstacles.Detail(node, verdict, shortages),
-                             .sampled = verdict != Verdict::kFeasible});
+                             .sampled = verdict != Verdict::kFeasible || !has_kube_scores});
   }
   const PlainScan scan(judge, cluster, engine.sampling(), pod);
   for (std::size_t i = 0; i < scan.sample.size(); ++i) {
     NodeVerdict& verdict = attempt.nodes[Index(scan.sample[i])];
     verdict.sampled = true;
+    if (!has_kube_scores) continue;
     verdict.total = scan.totals[i];
     for (const auto& [plugin, weighted] : scan.scores)
       verdict.scores.push_back({std::string(Name(plugin)), weighted[i]});

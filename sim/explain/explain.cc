@@ -40,6 +40,11 @@ class FullRun : public AttemptObserver {
       const bool waits = pods[pod].state == PodState::kWaiting && pods[pod].nominated == kNo<NodeId>;
       if (!(waits || pods[pod].state == PodState::kHeld) || !IsOurs(pod)) continue;
       if (waits) explanation_.attempt = DescribeAttempt(engine_, pod);
+      // Then room for this one pod would prove nothing.
+      if (waits && engine_.policy().discipline->WhyWaiting(pod)) {
+        explanation_.held_with = engine_.context().journal.NameOf(pods[pod].job);
+        return;
+      }
       if (!explanation_.attempt || !explanation_.attempt->message.empty()) {
         Trouble trouble = ExamineStuckPod(engine_, pod, explanation_);
         if (waits) trouble_ = std::move(trouble);
@@ -66,6 +71,7 @@ class FullRun : public AttemptObserver {
     if (journal.NameOf(record) != explanation_.pod) return;
     exists_ = true;
     const PodStatus status = journal.StatusOf(record);
+    explanation_.names_node = !engine_.context().catalog[record.series].pod->node_name.empty();
     explanation_.phase = status.phase;
     explanation_.node = status.node;
     explanation_.reason = status.reason;

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <charconv>
-#include <limits>
 #include <vector>
 
 #include "models/core/nearest.h"
@@ -12,36 +11,66 @@
 namespace fakefleet {
 namespace {
 
-// The name of the workload's pod whose number is closest to the one that `pod` ends in.
-std::string ClosestCopy(const Workload& workload, std::string_view pod) {
+std::string_view WithoutNamespace(std::string_view name) { return name.substr(name.find('/') + 1); }
+
+// The number that follows `stem` and a dash in `name`, or else the one that `name` ends in, or else 0.
+std::uint64_t NumberIn(std::string_view name, const std::string& stem) {
+  const std::string_view digits =
+      name.substr(name.starts_with(stem + "-") ? stem.size() + 1 : name.find_last_not_of("0123456789") + 1);
+  std::uint64_t number = 0;
+  std::from_chars(digits.begin(), digits.end(), number);
+  return number;
+}
+
+// The name of the workload's job whose number is closest to the one in `asked`.
+std::string ClosestCopy(const Workload& workload, std::string_view asked) {
   std::string name = fmt::format("{}/{}", workload.job->namespace_name, workload.name);
   if (!workload.copies) return name;
-  const std::string_view digits = pod.substr(pod.find_last_not_of("0123456789") + 1);
-  std::uint64_t copy = 0;
-  std::from_chars(digits.begin(), digits.end(), copy);
+  const std::uint64_t copy = NumberIn(asked, name);
   return fmt::format("{}-{}", name, workload.count ? std::min(copy, *workload.count - 1) : copy);
 }
 
-std::string_view WithoutNamespace(std::string_view pod) { return pod.substr(pod.find('/') + 1); }
+std::string DescribeUnknown(std::string_view noun, std::string_view asked, const std::vector<std::string>& names,
+                            const Scenario& scenario) {
+  if (std::ranges::find(names, asked) != names.end()) {
+    if (!scenario.until) return fmt::format("{} is never submitted in this run", asked);
+    return fmt::format("{} would arrive after the run ends at {}; set a later `until`", asked,
+                       FormatDuration(*scenario.until));
+  }
+  const auto elsewhere = std::ranges::find(names, WithoutNamespace(asked), WithoutNamespace);
+  const std::optional<std::string> nearest =
+      elsewhere != names.end() ? *elsewhere : Nearest(asked, std::vector<std::string_view>(names.begin(), names.end()));
+  const std::string problem = fmt::format("there is no {} {}", noun, asked);
+  if (nearest) return fmt::format("{}; did you mean {}?", problem, *nearest);
+  return names.empty() ? problem : fmt::format("{}; {}s are named like {}", problem, noun, names.front());
+}
 
 }  // namespace
 
 std::string DescribeUnknownPod(const Scenario& scenario, std::string_view pod) {
   std::vector<std::string> names;
   for (const Workload& workload : scenario.workloads) {
-    if (workload.count != 0U) names.push_back(ClosestCopy(workload, pod));
+    if (workload.count == 0U) continue;
+    const std::string job = ClosestCopy(workload, pod);
+    const bool is_bare = workload.job->style == JobStyle::kPod;
+    if (job == pod && !is_bare) return fmt::format("{0} is a {1}, not a pod; use --job {0}", job, workload.job->kind);
+    for (const Role& role : workload.job->roles) {
+      if (role.replicas == 0) continue;
+      std::string name = job + role.suffix;
+      if (role.indexed) name += fmt::format("-{}", std::min<std::uint64_t>(NumberIn(pod, name), role.replicas - 1));
+      if (name == pod && !is_bare) return fmt::format("{} is not created in this run; --job {} says why", pod, job);
+      names.push_back(std::move(name));
+    }
   }
-  if (std::ranges::find(names, pod) != names.end()) {
-    if (!scenario.until) return fmt::format("{} is never submitted in this run", pod);
-    return fmt::format("{} would arrive after the run ends at {}; set a later `until`", pod,
-                       FormatDuration(*scenario.until));
+  return DescribeUnknown("pod", pod, names, scenario);
+}
+
+std::string DescribeUnknownJob(const Scenario& scenario, std::string_view job) {
+  std::vector<std::string> names;
+  for (const Workload& workload : scenario.workloads) {
+    if (workload.count != 0U && !workload.adoption) names.push_back(ClosestCopy(workload, job));
   }
-  const auto elsewhere = std::ranges::find(names, WithoutNamespace(pod), WithoutNamespace);
-  const std::optional<std::string> nearest =
-      elsewhere != names.end() ? *elsewhere : Nearest(pod, std::vector<std::string_view>(names.begin(), names.end()));
-  const std::string problem = fmt::format("there is no pod {}", pod);
-  if (nearest) return fmt::format("{}; did you mean {}?", problem, *nearest);
-  return names.empty() ? problem : fmt::format("{}; pods are named like {}", problem, names.front());
+  return DescribeUnknown("job", job, names, scenario);
 }
 
 }  // namespace fakefleet

@@ -7,7 +7,8 @@
 
 namespace fakefleet {
 
-// What to tell someone who asks about a pod, NAMESPACE/NAME, that a run of the scenario never saw.
+// What to tell someone who asks about a pod or job, NAMESPACE/NAME, that a run of the scenario never saw.
 std::string DescribeUnknownPod(const Scenario& scenario, std::string_view pod);
+std::string DescribeUnknownJob(const Scenario& scenario, std::string_view job);
 
 }  // namespace fakefleet
