@@ -212,9 +212,9 @@ TEST(Adoption, LeavesAnotherOwnersPodsAlone) {
 
 TEST(Adoption, GivesNamedSeatsFirstAndNoneTwice) {
   std::string text = PyTorch("Worker: {replicas: 2, " + Template() + "}");
-  for (const char* name : {"x", "j-worker-0", "y"})
+  for (const char* name : {"x", "j-worker-0", "z"})
     text += PodWith("", Owned(name, "kubeflow.org/v1", "PyTorchJob", "j"));
-  EXPECT_THAT(Seats(text), ElementsAre("j", "j-worker-0 PyTorchJob 0.0", "x PyTorchJob 0.1", "y"));
+  EXPECT_THAT(Seats(text), ElementsAre("j", "j-worker-0 PyTorchJob 0.0", "x PyTorchJob 0.1", "z"));
 }
 
 TEST(Adoption, KeepsWhatAJobHasDone) {
