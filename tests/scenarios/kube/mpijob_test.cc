@@ -98,7 +98,8 @@ TEST(MpiJob, LauncherOnMasterPinsTheLauncherAlone) {
   const JobTemplate job = JobOf(Alpha1("gpus: 1, launcherOnMaster: true"));
   EXPECT_TRUE(job.roles.at(0).pod->node_affinity.required.empty());
   EXPECT_EQ(job.roles.at(1).pod->node_affinity.required.at(0).expressions.at(0).key, "node-role.kubernetes.io/master");
-  EXPECT_EQ(job.roles.at(1).pod->tolerations.size(), 1U);
+  EXPECT_THAT(job.roles.at(1).pod->tolerations,
+              Contains(testing::Field(&Toleration::key, "node-role.kubernetes.io/master")));
 }
 
 TEST(MpiJob, EachVersionHasItsDefaults) {
