@@ -39,7 +39,7 @@ std::string ProductFlag(const Arguments& arguments) {
 // Text that a spreadsheet would run as a formula gets an apostrophe.
 std::string CsvCell(std::string_view text) {
   std::string cell = Harmless(text);
-  if (cell.find_first_of("=+-@") == 0 && !AsNumber(cell)) cell.insert(0, "'");
+  if (cell.find_first_of("=+-@") == 0 && !AsNumber(cell)) cell = fmt::format("'{}", cell);
   if (cell.find_first_of(",\"\n") == std::string::npos) return cell;
   std::string quoted = "\"";
   for (const char c : cell) quoted.append(c == '"' ? 2 : 1, c);
