@@ -13,6 +13,7 @@
 #include "models/scenario/event.h"
 #include "models/scenario/node_group.h"
 #include "models/scenario/workload.h"
+#include "models/throughput/network_spec.h"
 
 namespace fakefleet {
 
@@ -53,6 +54,7 @@ struct Scenario {
   std::string policy;  // Empty: not stated.
   ControlPlane control_plane = ControlPlane::kReal;
   TopologyLabels topology;
+  NetworkSpec network;
   SchedulerConfig scheduler;
 
   std::vector<NodeGroup> node_groups;

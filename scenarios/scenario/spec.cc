@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "scenarios/scenario/expect.h"
+#include "scenarios/scenario/network.h"
 
 namespace fakefleet {
 namespace {
@@ -50,8 +51,8 @@ Document EmptyScenario() {
 
 Scenario ReadScenario(const Field& object, const PoolContext& context) {
   const Field spec = object["spec"];
-  spec.RefuseKeysBut({"seed", "until", "warmup", "policy", "controlPlane", "include", "topology", "pools", "workloads",
-                      "events", "expect"});
+  spec.RefuseKeysBut({"seed", "until", "warmup", "policy", "controlPlane", "include", "mpiOperator", "topology",
+                      "network", "profiles", "pools", "workloads", "events", "expect"});
   Scenario scenario{.name = ReadHeader(object)};
   if (const auto seed = spec["seed"].Integer(0, std::numeric_limits<std::int64_t>::max())) {
     scenario.seed = static_cast<std::uint64_t>(*seed);
@@ -65,6 +66,7 @@ Scenario ReadScenario(const Field& object, const PoolContext& context) {
   scenario.policy = spec["policy"].Text().value_or("");
   if (spec["controlPlane"].Choice({"real", "ideal"}) == 1U) scenario.control_plane = ControlPlane::kIdeal;
   scenario.topology = ReadTopology(spec["topology"]);
+  scenario.network = ReadNetworkSpec(spec["network"]);
   scenario.node_groups = ReadPools(spec["pools"], context, scenario.topology);
   scenario.expectations = ReadExpectations(spec["expect"]);
   return scenario;
