@@ -125,7 +125,7 @@ void WarnIfStated(const Field& field, std::string_view kind, std::string_view co
   if (!IsStated(field) || (field.IsList() && field.Items().empty()) || (field.IsMap() && field.Entries().empty())) {
     return;
   }
-  field.Warn(fmt::format("{}'s {} is not modelled: {}", kind, field.Key(), consequence));
+  field.Warn(fmt::format("the {} field {} is not modelled: {}", kind, field.Key(), consequence));
 }
 
 }  // namespace fakefleet

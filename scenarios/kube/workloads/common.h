@@ -37,7 +37,7 @@ std::optional<std::uint32_t> ReadRetries(const Field& field);
 // activeDeadlineSeconds and the like.
 std::optional<Duration> ReadSeconds(const Field& field);
 
-// Warns "KIND's KEY is not modelled: CONSEQUENCE" if the field holds anything.
+// If the field holds anything, warns that it is not modelled, and of the consequence.
 void WarnIfStated(const Field& field, std::string_view kind, std::string_view consequence);
 
 }  // namespace fakefleet
