@@ -30,7 +30,7 @@ Command PresetsCommand() {
           .description = "Lists the servers that a pool can name as its preset. Fields stated on the pool win.",
           .examples = {{.purpose = "List them", .line = "fakefleet presets"},
                        {.purpose = "See the node that one makes",
-                        .line = "fakefleet example training-week | fakefleet render - --set pools.train.preset=dgx-a100"}},
+                        .line = "fakefleet example training-week | fakefleet render - --set pools.train.preset=dgx-h100"}},
           .run = ListPresets};
 }
 

@@ -19,7 +19,7 @@ spec:
   pools:
   - name: train
     count: 256
-    preset: dgx-h100
+    preset: dgx-a100
     nodesPerRack: 4
     racksPerBlock: 8
     rdmaSharedDevicePlugin:
@@ -94,6 +94,6 @@ spec:
                   resources: {limits: {cpu: 192, memory: 1536Gi, nvidia.com/gpu: 8, rdma/ib: 1}}
   expect:
   - {metric: gpu_allocation, min: 0.65}
-  - {metric: jobs_completed, min: 30000}
+  - {metric: jobs_completed, min: 32000}
   - {metric: jobs_failed, equals: 0}
   - {metric: gpu_hours_held, max: 320}      # A thousandth of the total: no job sits half started.
