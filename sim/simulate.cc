@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/jobs/first_pods.h"
 #include "sim/run/engine.h"
 
 namespace fakefleet {
@@ -21,10 +22,17 @@ std::vector<NodeSnapshot> NodesOf(const Cluster& cluster) {
   return snapshots;
 }
 
-PodSnapshot PodOf(const Catalog& catalog, const PodRecord& pod, Duration duration) {
+PodSnapshot PodOf(const RunContext& context, const PodRecord& pod, Duration duration) {
+  const Catalog& catalog = context.catalog;
+  const PodSeries& series = catalog[pod.series];
+  const JobStyle style = catalog[series.job_series].job->style;
+  const bool is_daemon = style == JobStyle::kPerNode && series.own_name == nullptr;
   return {.namespace_name = catalog.NamespaceOf(pod.series),
           .name = catalog.PodName(pod.series, pod.copy, pod.replica),
-          .pod = catalog[pod.series].pod,
+          .pod = series.pod,
+          .job = style == JobStyle::kPod ? "" : catalog.JobName(series.job_series, pod.copy),
+          .replica = pod.replica,
+          .only_node = is_daemon ? context.cluster.nodes().Name(NodeId{pod.replica}) : "",
           .submitted = pod.submitted,
           .duration = duration};
 }
@@ -40,14 +48,23 @@ RunResult Simulate(const Scenario& scenario, const RunOptions& options, Recorder
 Snapshot Expand(const Scenario& scenario) {
   NullRecorder nowhere;
   const Engine engine(scenario, {}, nowhere);
-  const Catalog& catalog = engine.context().catalog;
-  Snapshot snapshot{.nodes = NodesOf(engine.context().cluster), .warnings = engine.context().journal.warnings()};
+  const RunContext& context = engine.context();
+  const Catalog& catalog = context.catalog;
+  Snapshot snapshot{.nodes = NodesOf(context.cluster), .warnings = context.journal.warnings()};
+  const FirstPods first_pods(context);
   for (Arrivals arrivals(scenario, catalog); arrivals.next() != kNever;) {
     const JobArrival job = arrivals.Pop();
-    snapshot.pods.push_back(PodOf(
-        catalog, {.series = catalog[job.series].first_role, .copy = job.copy, .submitted = job.time}, job.duration));
-    if (const PodHistory& history = catalog[job.series].workload->history; history.finished) {
-      snapshot.pods.back().status = {.phase = *history.finished, .reason = history.reason, .message = history.message};
+    const JobSeries& series = catalog[job.series];
+    const PodHistory& history = series.workload->history;
+    if (series.job->style != JobStyle::kPod) {
+      snapshot.jobs.push_back({catalog.JobName(job.series, job.copy), {series.workload->job, series.job}});
+    }
+    for (const auto& [pods, replica] : first_pods.Of(job.series)) {
+      snapshot.pods.push_back(
+          PodOf(context, {.series = pods, .copy = job.copy, .replica = replica, .submitted = job.time}, job.duration));
+      if (history.finished)
+        snapshot.pods.back().status = {
+            .phase = *history.finished, .reason = history.reason, .message = history.message};
     }
   }
   return snapshot;
@@ -66,13 +83,13 @@ Snapshot SnapshotAt(const Scenario& scenario, SimTime time) {
   });
   engine.Run(time.since_start);
   Snapshot snapshot{.nodes = NodesOf(context.cluster), .warnings = engine.Finish().warnings};
-  IdVector<JobSeriesId, std::vector<Duration>> durations(scenario.workloads.size());
+  std::map<std::pair<JobSeriesId, std::uint32_t>, Duration> durations;
   for (Arrivals arrivals(longer, context.catalog); arrivals.next() <= time;) {
     const JobArrival job = arrivals.Pop();
-    durations[job.series].push_back(job.duration);
+    durations[{job.series, job.copy}] = job.duration;
   }
   for (const auto& [name, pod] : pods) {
-    snapshot.pods.push_back(PodOf(context.catalog, pod, durations[context.catalog[pod.series].job_series][pod.copy]));
+    snapshot.pods.push_back(PodOf(context, pod, durations[{context.catalog[pod.series].job_series, pod.copy}]));
     snapshot.pods.back().status = context.journal.StatusOf(pod);
   }
   return snapshot;

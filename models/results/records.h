@@ -77,7 +77,7 @@ struct JobRecord {
   JobSeriesId series{};
   std::uint32_t copy = 0;
   PodPhase state = PodPhase::kPending;
-  std::uint32_t nodes = 0, racks = 0, restarts = 0;  // A node outside any rack counts as a rack of its own.
+  std::uint32_t nodes = 0, racks = 0, restarts = 0;  // Nodes without a rack label count as one rack.
   SimTime submitted{}, started = kNever, finished = kNever;
   std::optional<double> throughput, slowdown;
 };

@@ -8,22 +8,11 @@
 #include <vector>
 
 #include "models/core/time.h"
-#include "models/kube/pod.h"
+#include "models/scenario/job_template.h"
 
 namespace fakefleet {
 
-// Like pods of one job.
-struct Role {
-  std::shared_ptr<const PodTemplate> pod;
-  std::uint32_t replicas = 1;
-};
-
-// What a manifest asks for, without its name. A bare pod is a job with one role of one replica.
-struct JobTemplate {
-  std::string kind = "Pod";
-  std::string namespace_name = "default";
-  std::vector<Role> roles;
-};
+struct JobProfile;
 
 struct AllAtOnce {};
 struct EveryArrival {
@@ -53,7 +42,7 @@ struct UniformDuration {
 };
 using DurationModel = std::variant<FixedDuration, ExponentialDuration, LognormalDuration, UniformDuration>;
 
-// What a live dump says has already happened to a pod.
+// What a live dump says has already happened to a pod, or to a job: then only `finished` is used.
 struct PodHistory {
   std::optional<PodPhase> finished;  // Succeeded or Failed: it holds nothing.
   std::string reason, message;       // Of a finished pod.
@@ -61,6 +50,25 @@ struct PodHistory {
   std::optional<std::int64_t> started_unix_s;
   bool terminating = false;  // It has a deletionTimestamp, and is gone one grace period after the start.
   std::string nominated_node;
+};
+
+// A dumped pod's place in the job that owns it. No two pods of a kTraining job have the same.
+struct Adoption {
+  std::shared_ptr<const JobTemplate> owner;  // The `job` of another workload.
+  std::uint32_t role = 0, replica = 0;
+  std::string node;  // That a DaemonSet's pod is meant for, if it is not yet bound.
+};
+
+// One of the kinds of job that a workload draws from.
+struct JobVariant {
+  std::shared_ptr<const JobTemplate> job;
+  double weight = 1;
+};
+
+// How long a scheduler is told that a job will run: `time`, or else `factor` times its duration.
+struct Estimate {
+  std::optional<Duration> time;
+  double factor = 1;
 };
 
 // A source of jobs: an entry of a Scenario's `workloads`, or one manifest.
@@ -72,7 +80,13 @@ struct Workload {
   SimTime start{};                         // fakefleet/submit-at
   Arrival arrival;
   DurationModel duration;
+  std::vector<JobVariant> mix;  // If there is one, each job is drawn from it, and `job` is its first.
+  std::shared_ptr<const JobProfile> profile;  // With one, the duration is that on whole GPUs with free communication.
+  Duration checkpoint = kForever;  // The work between checkpoints; 0 is continuous.
+  Duration restart_cost{};
+  std::optional<Estimate> estimate;  // Absent: the job's deadline, or else its duration.
   PodHistory history;
+  std::optional<Adoption> adoption;  // Then this is a bare Pod in all else.
 };
 
 }  // namespace fakefleet

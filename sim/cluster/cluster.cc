@@ -15,6 +15,9 @@ Cluster::Cluster(const Scenario& scenario, const SchedulerConfig& config)
       first_pod_(nodes_.size(), kNo<PodId>) {
   for (const Workload& workload : scenario.workloads) {
     for (const Role& role : workload.job->roles) shapes_.NoteSelectors(*role.pod);
+    for (const JobVariant& variant : workload.mix) {
+      for (const Role& role : variant.job->roles) shapes_.NoteSelectors(*role.pod);
+    }
   }
   Widen();
 }

@@ -9,6 +9,7 @@
 #include "models/scenario/scenario.h"
 #include "sim/cluster/nodes.h"
 #include "sim/cluster/pod.h"
+#include "sim/cluster/racks.h"
 #include "sim/cluster/resource_table.h"
 #include "sim/cluster/shapes.h"
 #include "sim/core/change_log.h"
@@ -40,6 +41,11 @@ class Cluster {
   [[nodiscard]] const Shapes& shapes() const { return shapes_; }
   [[nodiscard]] const Pods& pods() const { return pods_; }
   [[nodiscard]] Pods& pods() { return pods_; }
+  // Worked out when first asked for.
+  [[nodiscard]] const Racks& racks() const {
+    if (!racks_) racks_.emplace(nodes_, scenario_.topology);
+    return *racks_;
+  }
   [[nodiscard]] const CardBooks& cards() const { return cards_; }
   [[nodiscard]] const ChangeLog& changes() const { return changes_; }
   [[nodiscard]] const Shape& ShapeOf(PodId pod) const { return shapes_[pods_[pod].shape]; }
@@ -104,6 +110,7 @@ class Cluster {
   Shapes shapes_;
   Pods pods_;
   CardBooks cards_;
+  mutable std::optional<Racks> racks_;
   ChangeLog changes_;
   int open_probes_ = 0;
 

@@ -36,8 +36,9 @@ struct Pod {
   ShapeId shape{};
   JobId job{};
   PodSeriesId series{};
-  std::uint32_t replica = 0;
-  std::uint32_t serial = 0;  // Counts up from 1 in the order of creation.
+  std::uint32_t replica = 0, seat = 0;
+  NodeId only_node = kNo<NodeId>;  // A DaemonSet's pod may go nowhere else.
+  std::uint32_t serial = 0;        // Counts up from 1 in the order of creation.
   PodState state = PodState::kGone;
   PodPhase phase = PodPhase::kPending;
   PodEnd end = PodEnd::kDeleted;

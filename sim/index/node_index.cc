@@ -39,6 +39,10 @@ std::optional<NodeId> NodeIndex::Best(const ShapeJudge& judge, PodId self) {
       nominated != kNo<NodeId> && judge.Filter(nominated, self) == Verdict::kFeasible) {
     return nominated;
   }
+  if (const NodeId only = self == kNo<PodId> ? kNo<NodeId> : cluster_.pods()[self].only_node; only != kNo<NodeId>) {
+    sampling_.Advance(1);
+    return judge.Filter(only, self) == Verdict::kFeasible ? std::optional{only} : std::nullopt;
+  }
   if (const auto& pinned = judge.facts().pinned()) return FromList(judge, self, *pinned);
   ShapeMemory& memory = memories_.Reach(judge.id());
   if (memory.has_shortlist && UpdateShortlist(judge, memory)) return FromList(judge, self, memory.shortlist);

@@ -10,6 +10,10 @@ PlainScan::PlainScan(const ShapeJudge& judge, const Cluster& cluster, const Samp
   const NodeId nominated = self == kNo<PodId> ? kNo<NodeId> : cluster.pods()[self].nominated;
   if (nominated != kNo<NodeId> && passes(nominated)) {
     sample = {nominated};
+  } else if (const NodeId only = self == kNo<PodId> ? kNo<NodeId> : cluster.pods()[self].only_node;
+             only != kNo<NodeId>) {
+    examined = 1;
+    if (passes(only)) sample = {only};
   } else {
     const std::vector<NodeId>& order = sampling.order();
     const bool by_name = judge.facts().names().has_value();

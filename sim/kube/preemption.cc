@@ -105,7 +105,9 @@ std::optional<Preemption> FindPreemption(const ShapeJudge& judge, Cluster& clust
                                          std::uint64_t draw) {
   if (!MayPreempt(judge.shape(), cluster)) return std::nullopt;
   std::vector<NodeId> hopeful;
-  for (const NodeId node : judge.facts().pinned() ? *judge.facts().pinned() : sampling.order()) {
+  const NodeId& only = cluster.pods()[pod].only_node;
+  const std::vector<NodeId>& allowed = judge.facts().pinned() ? *judge.facts().pinned() : sampling.order();
+  for (const NodeId node : only == kNo<NodeId> ? std::span(allowed) : std::span(&only, 1)) {
     if (EvictionCouldHelp(judge.Filter(node, pod))) hopeful.push_back(node);
   }
   const SchedulerProfile& profile = *judge.shape().profile;

@@ -7,27 +7,68 @@
 namespace fakefleet {
 
 Catalog::Catalog(Cluster& cluster) : cluster_(cluster) {
-  const Nodes& nodes = cluster.nodes();
+  SurveyGpus();
+  for (const Workload& workload : cluster.scenario().workloads) {
+    first_series_.push_back(IdAt<JobSeriesId>(jobs_.size()));
+    has_profiles_ |= workload.profile != nullptr;
+    if (workload.mix.empty()) AddJobs(workload, *workload.job);
+    for (const JobVariant& variant : workload.mix) AddJobs(workload, *variant.job);
+  }
+  LinkAdoptedPods();
+}
+
+void Catalog::SurveyGpus() {
+  const Nodes& nodes = cluster_.nodes();
   for (const NodeId node : nodes.ids()) cluster_gpus_ += nodes.KindOf(node).machine->gpus();
-  // A request is counted as the largest share of a card that any node gives for it.
+
   for (const NodeKindId kind : IdsBelow<NodeKindId>(nodes.kind_count())) {
     for (const Device& device : nodes.Kind(kind).machine->devices()) {
       gpu_per_unit_[device.resource] = std::max(gpu_per_unit_[device.resource], device.share);
     }
   }
   gpu_per_unit_.try_emplace(std::string(kNvidiaGpu), kWholeCard);
+}
 
-  for (const Workload& workload : cluster.scenario().workloads) {
-    const JobSeriesId id = jobs_.Add({.workload = &workload, .first_role = IdAt<PodSeriesId>(pods_.size())});
-    for (const Role& role : workload.job->roles) jobs_[id].gpus += pods_[AddPods(id, role)].gpus * role.replicas;
+GpuShare Catalog::GpusPerUnit(ResourceId resource) const {
+  const auto share = gpu_per_unit_.find(cluster_.resources().Name(resource));
+  return share == gpu_per_unit_.end() ? GpuShare{} : share->second;
+}
+
+void Catalog::AddJobs(const Workload& workload, const JobTemplate& job) {
+  const JobSeriesId id = jobs_.Add({.workload = &workload, .job = &job, .first_role = IdAt<PodSeriesId>(pods_.size())});
+  JobSeries& series = jobs_[id];
+  for (const Role& role : job.roles) {
+    const std::uint32_t at_once =
+        job.style == JobStyle::kBatch ? std::min(role.replicas, job.completions) : role.replicas;
+    series.gpus += pods_[AddPods(id, role)].gpus * at_once;
+    series.pods += at_once;
+    if (role.is_created_last) series.pods_created_last += at_once;
+  }
+}
+
+void Catalog::LinkAdoptedPods() {
+  std::map<const JobTemplate*, JobSeriesId> owners;
+  for (const JobSeriesId id : job_series()) {
+    if (jobs_[id].job->style != JobStyle::kPod) owners.emplace(jobs_[id].job, id);
+  }
+  for (JobSeries& series : jobs_) {
+    const std::optional<Adoption>& adoption = series.workload->adoption;
+    if (!adoption) continue;
+    series.owner = owners.at(adoption->owner.get());
+    jobs_[series.owner].adopts = true;
+    PodSeries& pod = pods_[series.first_role];
+    pod.job_series = series.owner;
+    pod.role = &adoption->owner->roles.at(adoption->role);
+    pod.own_name = &series.workload->name;
   }
 }
 
 PodSeriesId Catalog::AddPods(JobSeriesId job_series, const Role& role) {
   const PodTemplate& pod = *role.pod;
   PodSeries series{.pod = role.pod,
+                   .role = &role,
                    .job_series = job_series,
-                   .shape = cluster_.InternShape(role.pod, jobs_[job_series].workload->job->namespace_name)};
+                   .shape = cluster_.InternShape(role.pod, jobs_[job_series].job->namespace_name)};
   const Shape& shape = cluster_.shapes()[series.shape];
 
   if (pod.node_name.empty()) {
@@ -44,15 +85,14 @@ PodSeriesId Catalog::AddPods(JobSeriesId job_series, const Role& role) {
   if (is_new) request->second = requests_.Add(&request->first);
   series.devices = request->second;
   for (const auto [resource, amount] : shape.booked) {
-    const auto share = gpu_per_unit_.find(cluster_.resources().Name(resource));
     constexpr std::int64_t kMoreThanAnyNodeHas = 1 << 20;
-    if (share != gpu_per_unit_.end()) series.gpus += share->second * std::min(amount.value, kMoreThanAnyNodeHas);
+    series.gpus += GpusPerUnit(resource) * std::min(amount.value, kMoreThanAnyNodeHas);
   }
   return pods_.Add(std::move(series));
 }
 
 const std::string& Catalog::NamespaceOf(PodSeriesId series) const {
-  return jobs_[pods_[series].job_series].workload->job->namespace_name;
+  return jobs_[pods_[series].job_series].job->namespace_name;
 }
 
 std::string Catalog::JobName(JobSeriesId series, std::uint32_t copy) const {
@@ -60,8 +100,11 @@ std::string Catalog::JobName(JobSeriesId series, std::uint32_t copy) const {
   return workload.copies ? fmt::format("{}-{}", workload.name, copy) : workload.name;
 }
 
-std::string Catalog::PodName(PodSeriesId series, std::uint32_t copy, std::uint32_t /*replica*/) const {
-  return JobName(pods_[series].job_series, copy);
+std::string Catalog::PodName(PodSeriesId series, std::uint32_t copy, std::uint32_t replica) const {
+  const PodSeries& pods = pods_[series];
+  if (pods.own_name != nullptr) return *pods.own_name;
+  const std::string name = JobName(pods.job_series, copy) + pods.role->suffix;
+  return pods.role->indexed ? fmt::format("{}-{}", name, replica) : name;
 }
 
 void Catalog::Describe(Recorder& recorder) const {
@@ -76,17 +119,25 @@ void Catalog::Describe(Recorder& recorder) const {
                                      .gpus_each = cluster_.nodes().KindOf(first).machine->gpus()});
   }
   for (const JobSeriesId id : IdsBelow<JobSeriesId>(jobs_.size())) {
+    if (jobs_[id].owner != kNo<JobSeriesId>) continue;
     const Workload& workload = *jobs_[id].workload;
+    const JobTemplate& job = *jobs_[id].job;
     recorder.Record(JobSeriesRecord{.id = id,
-                                    .namespace_name = workload.job->namespace_name,
+                                    .namespace_name = job.namespace_name,
                                     .name = workload.name,
                                     .numbered = workload.copies,
-                                    .kind = workload.job->kind,
+                                    .kind = job.kind,
                                     .workload = workload.copies ? workload.name : "",
+                                    .queue = job.queue,
                                     .gpus = jobs_[id].gpus});
   }
   for (const PodSeriesId id : IdsBelow<PodSeriesId>(pods_.size())) {
-    recorder.Record(PodSeriesRecord{.id = id, .job_series = pods_[id].job_series});
+    const PodSeries& pods = pods_[id];
+    recorder.Record(PodSeriesRecord{.id = id,
+                                    .job_series = pods.job_series,
+                                    .suffix = pods.role->suffix,
+                                    .indexed = pods.role->indexed,
+                                    .own_name = pods.own_name == nullptr ? "" : *pods.own_name});
   }
 }
 

@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "fake_devices/machine.h"
 #include "models/results/records.h"
@@ -13,9 +14,12 @@ namespace fakefleet {
 
 enum class DeviceRequestId : std::uint32_t {};
 
-// What the pods of one role have in common.
+// What the pods of one role have in common. An adopted pod has a series to itself, with its owner's job series and
+// role.
 struct PodSeries {
   std::shared_ptr<const PodTemplate> pod;
+  const Role* role = nullptr;
+  const std::string* own_name = nullptr;  // Of an adopted pod.
   JobSeriesId job_series{};
   ShapeId shape{};
   DeviceRequestId devices{};
@@ -24,15 +28,26 @@ struct PodSeries {
   GpuShare gpus;
 };
 
-// What the jobs of one workload have in common.
+// What the jobs of one workload, and of one size within its mix, have in common.
 struct JobSeries {
   const Workload* workload = nullptr;
-  PodSeriesId first_role{};
+  const JobTemplate* job = nullptr;
+  PodSeriesId first_role{};  // The others follow.
+  std::uint32_t pods = 0, pods_created_last = 0;
   GpuShare gpus;
+  JobSeriesId owner = kNo<JobSeriesId>;  // If this is a dumped pod that another series adopts.
+  bool adopts = false;
 };
 
-// The scenario's workloads, made ready once so that submitting a job costs a few integers. Job series are numbered
-// as the workloads are.
+// How many times its duration a job's pods take, if there is room for them: above 1 for a batch Job with more
+// completions.
+inline double Rounds(const JobSeries& series) {
+  return series.job->style == JobStyle::kBatch && series.pods > 0
+             ? static_cast<double>(series.job->completions) / series.pods
+             : 1;
+}
+
+// The scenario's workloads, made ready once so that submitting a job costs a few integers.
 class Catalog {
  public:
   explicit Catalog(Cluster& cluster);
@@ -40,7 +55,16 @@ class Catalog {
   [[nodiscard]] const JobSeries& operator[](JobSeriesId id) const { return jobs_[id]; }
   [[nodiscard]] const PodSeries& operator[](PodSeriesId id) const { return pods_[id]; }
   [[nodiscard]] const DeviceRequest& operator[](DeviceRequestId id) const { return *requests_[id]; }
+  [[nodiscard]] IdsBelow<JobSeriesId> job_series() const { return IdsBelow<JobSeriesId>(jobs_.size()); }
+  // Of the scenario's workload at that position, and of that entry of its mix.
+  [[nodiscard]] JobSeriesId SeriesOf(std::size_t workload, std::size_t variant = 0) const {
+    return IdAt<JobSeriesId>(Index(first_series_[workload]) + variant);
+  }
   [[nodiscard]] GpuShare cluster_gpus() const { return cluster_gpus_; }
+  [[nodiscard]] bool IsGpu(ResourceId resource) const { return GpusPerUnit(resource) > GpuShare{}; }
+  // The largest share of a card that any node gives for one unit of the resource.
+  [[nodiscard]] GpuShare GpusPerUnit(ResourceId resource) const;
+  [[nodiscard]] bool has_profiles() const { return has_profiles_; }
 
   [[nodiscard]] const std::string& NamespaceOf(PodSeriesId series) const;
   [[nodiscard]] std::string JobName(JobSeriesId series, std::uint32_t copy) const;
@@ -50,11 +74,16 @@ class Catalog {
   void Describe(Recorder& recorder) const;
 
  private:
+  void SurveyGpus();
+  void AddJobs(const Workload& workload, const JobTemplate& job);
   PodSeriesId AddPods(JobSeriesId job_series, const Role& role);
+  void LinkAdoptedPods();
 
   Cluster& cluster_;
   GpuShare cluster_gpus_;
+  bool has_profiles_ = false;
   std::map<std::string, GpuShare, std::less<>> gpu_per_unit_;
+  std::vector<JobSeriesId> first_series_;
   IdVector<JobSeriesId, JobSeries> jobs_;
   IdVector<PodSeriesId, PodSeries> pods_;
   std::map<DeviceRequest, DeviceRequestId> request_ids_;

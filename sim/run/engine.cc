@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "sim/jobs/deadlock.h"
 #include "sim/run/audit.h"
 #include "sim/run/pending.h"
 
@@ -27,18 +28,20 @@ Engine::Engine(const Scenario& scenario, RunOptions options, Recorder& recorder,
       catalog_(cluster_),
       journal_(recorder, cluster_, catalog_, job_table_, loop_),
       ledger_(SimTime{scenario.warmup}),
-      context_{cluster_, catalog_, job_table_, loop_, journal_, ledger_},
       judge_(cluster_),
+      slots_(judge_),
+      demand_(judge_, slots_, catalog_, job_table_),
+      context_{cluster_, catalog_, job_table_, loop_, journal_, ledger_, demand_},
       sampling_(cluster_.nodes(), scenario.scheduler, scenario.control_plane),
       lifecycle_(context_, scenario.scheduler, [this] { Step(); }),
       jobs_(context_, lifecycle_),
       node_events_(context_, lifecycle_),
-      policy_(MakePolicy(scenario.policy, {cluster_, judge_, sampling_, loop_, lifecycle_, scenario.scheduler, observer,
-                                           options_.verify})),
+      policy_(MakePolicy(scenario.policy, {cluster_, judge_, sampling_, loop_, lifecycle_, slots_, catalog_, job_table_,
+                                           scenario.scheduler, observer, options_.verify})),
       expectations_(scenario.expectations, journal_) {
   CheckWeights(scenario.scheduler);
   lifecycle_.Connect(jobs_, *policy_.discipline);
-  ledger_.levels().gpus = catalog_.cluster_gpus();
+  context_.LevelsNow().gpus = catalog_.cluster_gpus();
 }
 
 void Engine::Step() {
@@ -51,10 +54,14 @@ void Engine::Step() {
   if (scenario_.until > Duration{}) {
     progress.part_done = Seconds(loop_.now()) / Seconds(*scenario_.until);
   } else if (jobs_.total() > 0U) {
-    progress.part_done =
-        static_cast<double>(jobs_.submitted() - job_table_.size()) / static_cast<double>(*jobs_.total());
+    progress.part_done = static_cast<double>(jobs_.closed()) / static_cast<double>(*jobs_.total());
   }
   options_.on_progress(progress);
+}
+
+void Engine::AssessDemand() {
+  const Wanted wanted = demand_.Assess(ledger_.levels().Idle());
+  if (wanted != ledger_.levels().wanted) context_.LevelsNow().wanted = wanted;
 }
 
 void Engine::Run(std::optional<Duration> until) {
@@ -62,6 +69,7 @@ void Engine::Run(std::optional<Duration> until) {
   while (loop_.next() <= horizon) {
     loop_.Step();
     policy_.discipline->Schedule();
+    if (loop_.next() != loop_.now()) AssessDemand();
     if (options_.verify) AuditBooks(context_, lifecycle_.kubelets());
     Step();
   }
@@ -69,11 +77,13 @@ void Engine::Run(std::optional<Duration> until) {
     journal_.Warn(fmt::format("the run was stopped at the limit of virtual time, {}", FormatDuration(kLongestTime)));
   }
   loop_.StopAt(until ? horizon : std::max(loop_.last_activity(), ledger_.accounted()));
-  ledger_.AdvanceTo(loop_.now());
+  ledger_.LevelsAt(loop_.now());
 }
 
 RunResult Engine::Finish() {
-  RunResult result{.policy = policy_.name, .pending = ExplainPendingPods(context_, judge_)};
+  RunResult result{.policy = policy_.name, .pending = ExplainPendingPods(context_, judge_, *policy_.discipline)};
+  WarnOfHalfStartedJobs(context_);
+  for (const std::string& text : policy_.discipline->Warnings()) journal_.Warn(text);
   Metrics& metrics = result.metrics;
   metrics["nodes"] = static_cast<double>(cluster_.nodes().size());
   metrics["simulated_s"] = Seconds(loop_.now());

@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <optional>
 
+#include "sim/jobs/jobs.h"
 #include "sim/policy/policy_table.h"
 #include "sim/run/expectations.h"
-#include "sim/run/jobs.h"
 #include "sim/run/node_events.h"
 #include "sim/run/pod_lifecycle.h"
 #include "sim/simulate.h"
@@ -26,11 +26,14 @@ class Engine {
   RunResult Finish();
 
   [[nodiscard]] const RunContext& context() const { return context_; }
+  [[nodiscard]] Slots& slots() { return slots_; }
+  [[nodiscard]] const Policy& policy() const { return policy_; }
   [[nodiscard]] Judge& judge() { return judge_; }
   [[nodiscard]] const Sampling& sampling() const { return sampling_; }
 
  private:
   void Step();
+  void AssessDemand();
 
   const Scenario& scenario_;
   RunOptions options_;
@@ -41,8 +44,10 @@ class Engine {
   JobTable job_table_;
   Journal journal_;
   Ledger ledger_;
-  RunContext context_;
   Judge judge_;
+  Slots slots_;
+  Demand demand_;
+  RunContext context_;
   Sampling sampling_;
   PodLifecycle lifecycle_;
   Jobs jobs_;

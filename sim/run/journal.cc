@@ -65,6 +65,11 @@ void Journal::Write(const PodRecord& record) {
   for (const PodListener& listener : listeners_) listener(record);
 }
 
+std::string Journal::NameOf(JobId id) const {
+  const Job& job = jobs_[id];
+  return catalog_[job.series].job->namespace_name + "/" + catalog_.JobName(job.series, job.copy);
+}
+
 std::string Journal::NameOf(PodId id) const {
   const Pod& pod = cluster_.pods()[id];
   return NameOf(PodRecord{.series = pod.series, .copy = jobs_[pod.job].copy, .replica = pod.replica});

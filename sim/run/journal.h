@@ -33,7 +33,7 @@ class Journal {
   void Event(std::string object, std::string_view reason, std::string message);
   // Each text is kept once.
   void Warn(const std::string& text);
-  // Of the warnings about pods that share a `cause`, the first is kept, with their number.
+  // Of the warnings about pods or jobs that share a `cause`, the first is kept, with their number.
   void WarnOfPod(const std::string& cause, const std::string& text);
   [[nodiscard]] std::vector<std::string> warnings() const;
 
@@ -43,6 +43,7 @@ class Journal {
   void Listen(PodListener listener) { listeners_.push_back(std::move(listener)); }
 
   // NAMESPACE/NAME
+  [[nodiscard]] std::string NameOf(JobId id) const;
   [[nodiscard]] std::string NameOf(PodId id) const;
   [[nodiscard]] std::string NameOf(const PodRecord& pod) const;
   [[nodiscard]] PodStatus StatusOf(const PodRecord& pod) const;

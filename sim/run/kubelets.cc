@@ -30,6 +30,7 @@ DeviceSetId Kubelets::Intern(const NodeKind& kind, std::vector<DeviceId> ids) {
   for (const DeviceId id : set.ids) {
     const Device& device = set.devices.emplace_back(kind.machine->devices()[id]);
     set.gpus += device.share;
+    set.shares_cards |= device.share > GpuShare{} && device.share < kWholeCard;
     record.devices.push_back({device.resource, device.name, device.card});
   }
   record.id = entry->second = sets_.Add(std::move(set));
@@ -107,6 +108,18 @@ void Kubelets::Reconcile(NodeId node) {
     if (devices == kNo<DeviceSetId>) return;
     for (const DeviceId device : IdsOn(node, devices)) in_use_[node].Add(device);
   });
+}
+
+GpuShare Kubelets::DownOn(NodeId node) const {
+  const Machine& machine = *cluster_.nodes().KindOf(node).machine;
+  const bool is_closed = machine.node().unschedulable;
+  GpuShare down = is_closed ? machine.gpus() : machine.gpus_down();
+  if (down == GpuShare{}) return down;
+  for (const DeviceId id : IdsBelow<DeviceId>(machine.devices().size())) {
+    const Device& device = machine.devices()[id];
+    if (in_use_[node].Has(id) && (is_closed || !device.healthy)) down -= device.share;
+  }
+  return std::max(down, GpuShare{});
 }
 
 std::set<std::string> Kubelets::NamesInUse(NodeId node) const {

@@ -38,12 +38,17 @@ class Kubelets {
   [[nodiscard]] std::span<const Device> DevicesIn(DeviceSetId set) const {
     return set == kNo<DeviceSetId> ? std::span<const Device>{} : sets_[set].devices;
   }
+  // Whether other pods can be on the same card at the same time, and slow it.
+  [[nodiscard]] bool SharesCards(DeviceSetId set) const { return set != kNo<DeviceSetId> && sets_[set].shares_cards; }
+  // The GPUs of the node that are failed or drained, and that nobody holds.
+  [[nodiscard]] GpuShare DownOn(NodeId node) const;
   [[nodiscard]] std::set<std::string> NamesInUse(NodeId node) const;
 
  private:
   struct DeviceSet {
     std::vector<Device> devices;
     GpuShare gpus;
+    bool shares_cards = false;
     // Where the devices are in the lists of one layout.
     DeviceLayoutId layout{};
     std::vector<DeviceId> ids;

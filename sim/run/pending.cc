@@ -29,7 +29,7 @@ MessageId WhyWaiting(PodId pod, const RunContext& context, Judge& judges) {
 
 }  // namespace
 
-std::vector<PendingReason> ExplainPendingPods(const RunContext& context, Judge& judge) {
+std::vector<PendingReason> ExplainPendingPods(const RunContext& context, Judge& judge, Discipline& discipline) {
   struct Tally {
     std::uint64_t pods = 0;
     PodId first{};
@@ -43,13 +43,17 @@ std::vector<PendingReason> ExplainPendingPods(const RunContext& context, Judge& 
     if (pod.state == PodState::kGone || pod.phase != PodPhase::kPending) continue;
     if (pod.state == PodState::kHeld) {
       pod.message = WhyHeld(*context.catalog[pod.series].pod, context.journal);
+    } else if (const auto why = pod.state == PodState::kWaiting || pod.state == PodState::kAssumed
+                                    ? discipline.WhyWaiting(id)
+                                    : std::nullopt) {
+      pod.message = context.journal.Intern(why->first, why->second);
     } else if (pod.state == PodState::kAssumed) {
       if (of_assumed == kNo<MessageId>) {
         of_assumed =
             context.journal.Intern("Binding", "a node is chosen, but the scheduler's API rate limit delays the bind");
       }
       pod.message = of_assumed;
-    } else if (pod.state == PodState::kWaiting && pod.nominated != kNo<NodeId>) {
+    } else if (pod.state == PodState::kWaiting && (pod.nominated != kNo<NodeId> || pod.only_node != kNo<NodeId>)) {
       pod.message = WhyWaiting(id, context, judge);
     } else if (pod.state == PodState::kWaiting) {
       if (of_shape[pod.shape] == kNo<MessageId>) of_shape[pod.shape] = WhyWaiting(id, context, judge);

@@ -10,6 +10,6 @@ namespace fakefleet {
 
 // Gives each Pending pod the message that it would get now, and returns the reasons, commonest first.
 // Messages are built here, once for each shape, and never during the run.
-std::vector<PendingReason> ExplainPendingPods(const RunContext& context, Judge& judge);
+std::vector<PendingReason> ExplainPendingPods(const RunContext& context, Judge& judge, Discipline& discipline);
 
 }  // namespace fakefleet

@@ -22,6 +22,7 @@ PodLifecycle::PodLifecycle(const RunContext& context, const SchedulerConfig& con
       is_ideal_(context.cluster.scenario().control_plane == ControlPlane::kIdeal),
       kubelets_(context.cluster, context.catalog, context.journal),
       api_(is_ideal_ ? RateLimit{} : RateLimit(config.requests_per_second, config.burst)) {
+  for (const NodeId node : context.cluster.nodes().ids()) context.LevelsNow().gpus_down += kubelets_.DownOn(node);
   bind_goes_through_ = context.loop.Register(Stage::kController, [this](TimerSubject subject) {
     if (!pods_.Is(PodOf(subject), PodState::kAssumed)) return false;
     Start(PodOf(subject).id);
@@ -39,9 +40,19 @@ void PodLifecycle::Connect(PodOwner& owner, Discipline& discipline) {
   discipline_ = &discipline;
 }
 
-Levels& PodLifecycle::LevelsNow() {
-  context_.ledger.AdvanceTo(context_.loop.now());
-  return context_.ledger.levels();
+void PodLifecycle::Enter(Pod& pod, PodState state) {
+  const GpuShare gpus = context_.catalog[pod.series].gpus;
+  if (pod.state == PodState::kAssumed) context_.LevelsNow().gpus_assumed -= gpus;
+  if (state == PodState::kAssumed) context_.LevelsNow().gpus_assumed += gpus;
+  if (pod.state == PodState::kWaiting || state == PodState::kWaiting) context_.demand.Touch(pod.job);
+  pod.state = state;
+}
+
+template <typename Change>
+void PodLifecycle::ChangeDevices(NodeId node, Change change) {
+  const GpuShare before = kubelets_.DownOn(node);
+  change();
+  context_.LevelsNow().gpus_down += kubelets_.DownOn(node) - before;
 }
 
 PodId PodLifecycle::Create(JobId job, PodSeriesId series, std::uint32_t replica) {
@@ -53,7 +64,7 @@ PodId PodLifecycle::Create(JobId job, PodSeriesId series, std::uint32_t replica)
                .serial = ++created_,
                .state = PodState::kHeld,
                .submitted = context_.loop.now()};
-  ++LevelsNow().pods_pending;
+  ++context_.LevelsNow().pods_pending;
   on_step_();
   return id;
 }
@@ -67,7 +78,7 @@ void PodLifecycle::Submit(PodId id, const PodHistory& history) {
     Start(id);
     if (history.started_unix_s) pod.started = BeforeTheRun(*history.started_unix_s);
   } else if (!series.is_held && !history.terminating) {
-    pod.state = PodState::kWaiting;
+    Enter(pod, PodState::kWaiting);
     if (const auto node =
             history.nominated_node.empty() ? std::nullopt : context_.cluster.nodes().Find(history.nominated_node)) {
       context_.cluster.Nominate(id, *node);
@@ -87,17 +98,37 @@ void PodLifecycle::Bind(PodId id) {
     Start(id);
     return;
   }
-  pods_[id].state = PodState::kAssumed;
+  Reserve(id);
   context_.loop.Post(goes_through, bind_goes_through_, SubjectOf(pods_.HandleOf(id)));
+}
+
+void PodLifecycle::Reserve(PodId id) { Enter(pods_[id], PodState::kAssumed); }
+
+void PodLifecycle::Unreserve(PodId id) {
+  context_.cluster.Release(id);
+  Enter(pods_[id], PodState::kWaiting);
+}
+
+void PodLifecycle::Requeue(JobId job, std::string_view message) {
+  preemptions_ += context_.jobs[job].pods;
+  context_.journal.Event("job/" + context_.journal.NameOf(job), "Preempted", std::string(message));
+  owner_->Requeue(job, context_.journal.Intern("Preempted", message));
+}
+
+void PodLifecycle::Kill(PodId id, MessageId why) {
+  if (pods_[id].state == PodState::kTerminating) return;
+  pods_[id].message = why;
+  Stop(id, context_.loop.now(), PodEnd::kDeleted);
 }
 
 void PodLifecycle::Start(PodId id) {
   Pod& pod = pods_[id];
   last_bind_ = pod.bound = pod.started = context_.loop.now();
-  const Kubelets::Answer answer = kubelets_.Admit(id);
+  Kubelets::Answer answer;
+  ChangeDevices(pod.node, [&] { answer = kubelets_.Admit(id); });
   pod.devices = answer.devices;
   ++bound_;
-  Levels& levels = LevelsNow();
+  Levels& levels = context_.LevelsNow();
   levels.gpus_allocated += kubelets_.GpusIn(pod.devices);
   if (answer.fate == Admission::Fate::kRuns || answer.fate == Admission::Fate::kCrashes) {
     pod.phase = PodPhase::kRunning;
@@ -108,15 +139,16 @@ void PodLifecycle::Start(PodId id) {
     Stumble(id, answer);
     return;
   }
-  pod.state = PodState::kRunning;
+  Enter(pod, PodState::kRunning);
   owner_->OnPodRunning(id);
+  if (context_.catalog.has_profiles() && kubelets_.SharesCards(pod.devices)) owner_->OnCardsShared(pod.node);
 }
 
 void PodLifecycle::Stumble(PodId id, const Kubelets::Answer& answer) {
   Pod& pod = pods_[id];
   const bool loops = answer.fate == Admission::Fate::kCrashes &&
                      context_.catalog[pod.series].pod->restart_policy != RestartPolicy::kNever;
-  pod.state = PodState::kStuck;
+  Enter(pod, PodState::kStuck);
   pod.message = loops ? answer.looping : answer.message;
   Journal& journal = context_.journal;
   const PodStatus status = journal.StatusOf({.message = pod.message});
@@ -128,8 +160,11 @@ void PodLifecycle::Stumble(PodId id, const Kubelets::Answer& answer) {
 }
 
 void PodLifecycle::ChangeNode(NodeId node, MachineState state) {
-  context_.cluster.ChangeNode(node, std::move(state));
-  kubelets_.Reconcile(node);
+  ChangeDevices(node, [&] {
+    context_.cluster.ChangeNode(node, std::move(state));
+    kubelets_.Reconcile(node);
+  });
+  owner_->OnNodeChanged(node);
   discipline_->OnNodeFreed(node);
 }
 
@@ -147,30 +182,39 @@ void PodLifecycle::Preempt(PodId victim, PodId preemptor) {
 }
 
 void PodLifecycle::Terminate(PodId id, SimTime deleted, PodEnd why) {
-  Pod& pod = pods_[id];
-  pod.end = why;
+  const Pod& pod = pods_[id];
   const bool has_grace = !is_ideal_ && pod.state == PodState::kRunning;
+  Stop(id, has_grace ? deleted + context_.catalog[pod.series].pod->grace_period : deleted, why);
+}
+
+void PodLifecycle::Stop(PodId id, SimTime gone, PodEnd why) {
+  Pod& pod = pods_[id];
+  const bool was_running = pod.state == PodState::kRunning;
+  pod.end = why;
   if (pod.node == kNo<NodeId>) {
-    pod.state = PodState::kTerminating;
+    Enter(pod, PodState::kTerminating);
   } else {
+    Enter(pod, PodState::kStuck);  // Only the cluster may mark a booked pod as terminating.
     context_.cluster.MarkTerminating(id);
   }
-  const Duration grace = has_grace ? context_.catalog[pod.series].pod->grace_period : Duration{};
-  context_.loop.Post(deleted + grace, grace_ends_, SubjectOf(pods_.HandleOf(id)));
-  owner_->OnPodStopping(id);
+  context_.loop.Post(gone, grace_ends_, SubjectOf(pods_.HandleOf(id)));
+  owner_->OnPodStopping(id, was_running);
 }
 
 void PodLifecycle::End(PodId id, PodPhase phase, bool is_whole_job) {
-  const Pod& pod = pods_[id];
+  Pod& pod = pods_[id];
   context_.journal.Write(id, phase, is_whole_job);
+  discipline_->OnPodGone(id);
+  if (pod.state != PodState::kTerminating) Enter(pod, PodState::kStuck);
   ++(phase == PodPhase::kSucceeded ? succeeded_ : failed_);
   last_finish_ = context_.loop.now();
-  Levels& levels = LevelsNow();
+  Levels& levels = context_.LevelsNow();
   --(pod.phase == PodPhase::kPending ? levels.pods_pending : levels.pods_running);
   levels.gpus_allocated -= kubelets_.GpusIn(pod.devices);
   if (const NodeId node = pod.node; node != kNo<NodeId>) {
-    kubelets_.Release(node, pod.devices);
+    ChangeDevices(node, [&] { kubelets_.Release(node, pod.devices); });
     context_.cluster.Release(id);
+    if (context_.catalog.has_profiles() && kubelets_.SharesCards(pod.devices)) owner_->OnCardsShared(node);
     discipline_->OnNodeFreed(node);
   }
   if (const NodeId node = pod.nominated; node != kNo<NodeId>) {

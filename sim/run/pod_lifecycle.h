@@ -8,20 +8,10 @@
 #include "sim/run/catalog.h"
 #include "sim/run/journal.h"
 #include "sim/run/kubelets.h"
-#include "sim/run/ledger.h"
 #include "sim/run/rate_limit.h"
+#include "sim/run/run_context.h"
 
 namespace fakefleet {
-
-// What the parts of a run share. All of it outlives them.
-struct RunContext {
-  Cluster& cluster;
-  const Catalog& catalog;
-  JobTable& jobs;
-  EventLoop& loop;
-  Journal& journal;
-  Ledger& ledger;
-};
 
 // Whoever creates pods hears what becomes of them.
 class PodOwner {
@@ -29,9 +19,14 @@ class PodOwner {
   virtual ~PodOwner() = default;
   virtual void OnPodRunning(PodId pod) = 0;
   // The pod has been deleted or has failed, and does no more work.
-  virtual void OnPodStopping(PodId pod) = 0;
+  virtual void OnPodStopping(PodId pod, bool was_running) = 0;
   // Its grace period is over. The owner must now End it.
   virtual void OnPodStopped(PodId pod) = 0;
+  // A pod that shares a card has come to this node or left it.
+  virtual void OnCardsShared(NodeId node) = 0;
+  virtual void OnNodeChanged(NodeId node) = 0;
+  // As ControlPlaneCalls::Requeue.
+  virtual void Requeue(JobId job, MessageId why) = 0;
 };
 
 // The API server's and the kubelets' part in a pod's life: creation, binding, admission, deletion.
@@ -51,9 +46,14 @@ class PodLifecycle : public ControlPlaneCalls {
   // Writes its row and frees all that it holds.
   void End(PodId id, PodPhase phase, bool is_whole_job);
 
+  // Deletes the pod with no grace period, unless it is going already.
+  void Kill(PodId id, MessageId why);
   void ChangeNode(NodeId node, MachineState state);
 
   void Bind(PodId id) override;
+  void Reserve(PodId id) override;
+  void Unreserve(PodId id) override;
+  void Requeue(JobId job, std::string_view message) override;
   void Preempt(PodId victim, PodId preemptor) override;
   SimTime UpdateStatus() override { return api_.Take(context_.loop.now()); }
 
@@ -62,10 +62,14 @@ class PodLifecycle : public ControlPlaneCalls {
   void Report(Metrics& metrics) const;
 
  private:
-  Levels& LevelsNow();
+  void Enter(Pod& pod, PodState state);
+  // Keeps the ledger's count of GPUs that are down while `change` alters what is in use on the node.
+  template <typename Change>
+  void ChangeDevices(NodeId node, Change change);
   void Start(PodId id);
   void Stumble(PodId id, const Kubelets::Answer& answer);
   void Terminate(PodId id, SimTime deleted, PodEnd why = PodEnd::kDeleted);
+  void Stop(PodId id, SimTime gone, PodEnd why);
 
   RunContext context_;
   Pods& pods_;

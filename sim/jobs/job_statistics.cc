@@ -1,4 +1,4 @@
-#include "sim/run/job_statistics.h"
+#include "sim/jobs/job_statistics.h"
 
 #include <algorithm>
 
@@ -10,11 +10,14 @@ void JobStatistics::Submitted(const Job& job, const JobSeries& series) {
 }
 
 void JobStatistics::Closed(const Job& job, const JobSeries& series, PodPhase state, SimTime now) {
+  ++closed_;
   if (state == PodPhase::kSucceeded) ++completed_;
+  if (state == PodPhase::kFailed) ++failed_;
   if (series.workload->history.finished) return;  // All its time lies before the run.
   if (job.started == kNever) ++never_started_;
   gpus_asked_ += series.gpus;
-  gpu_seconds_offered_ += Cards(series.gpus) * Seconds(job.duration == kForever ? now - job.submitted : job.duration);
+  gpu_seconds_offered_ +=
+      Cards(series.gpus) * Rounds(series) * Seconds(job.duration == kForever ? now - job.submitted : job.duration);
   if (job.submitted < warm_) return;
   waits_.push_back(std::min(job.started, now) - job.submitted);
   if (state == PodPhase::kSucceeded) {
@@ -27,6 +30,8 @@ void JobStatistics::Report(Metrics& metrics, SimTime end, GpuShare cluster_gpus)
   const auto ratio = [](double top, auto bottom) { return bottom == 0 ? 0 : top / static_cast<double>(bottom); };
   metrics["jobs"] = static_cast<double>(submitted_);
   metrics["jobs_completed"] = static_cast<double>(completed_);
+  metrics["jobs_failed"] = static_cast<double>(failed_);
+  metrics["throughput"] = ratio(samples_, Seconds(end));
   metrics["jobs_never_started"] = static_cast<double>(never_started_);
   metrics["jct_mean_s"] = ratio(completion_seconds_, completions_timed_);
 

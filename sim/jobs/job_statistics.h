@@ -18,16 +18,20 @@ class JobStatistics {
   // Once for each job: when it ends, or else when the run does.
   void Closed(const Job& job, const JobSeries& series, PodPhase state, SimTime now);
 
+  // For a job with a profile, when it is closed.
+  void Paced(const Job& job, double throughput) { samples_ += throughput * Seconds(job.progress.ran); }
+
+  [[nodiscard]] std::uint64_t closed() const { return closed_; }
   [[nodiscard]] std::uint64_t submitted() const { return submitted_; }
   void Report(Metrics& metrics, SimTime end, GpuShare cluster_gpus);
 
  private:
   SimTime warm_;
-  std::uint64_t submitted_ = 0, completed_ = 0, never_started_ = 0;
+  std::uint64_t submitted_ = 0, closed_ = 0, completed_ = 0, failed_ = 0, never_started_ = 0;
   std::vector<Duration> waits_;
   double completion_seconds_ = 0;
   std::uint64_t completions_timed_ = 0;
-  double gpu_seconds_offered_ = 0;
+  double gpu_seconds_offered_ = 0, samples_ = 0;
   GpuShare gpus_asked_;
   SimTime last_stream_arrival_{};
 };

@@ -16,13 +16,17 @@ struct JobArrival {
   JobSeriesId series{};
   std::uint32_t copy = 0;
   Duration duration{};
+  Duration estimate = kForever;
 };
+
+// How long a scheduler is told that such a job will run.
+Duration EstimateOf(const JobSeries& series, Duration duration);
 
 // Draws the jobs of every workload, one at a time, in the order of their arrival and then of the input.
 // What it draws depends on the seed and each workload's own name alone, never on the policy or on other workloads.
 class Arrivals {
  public:
-  // The scenario must outlive it.
+  // Both must outlive it.
   Arrivals(const Scenario& scenario, const Catalog& catalog);
 
   // kNever when no job is left, or none before the scenario's `until`.
@@ -34,7 +38,7 @@ class Arrivals {
  private:
   struct Stream {
     const Workload* workload;
-    RandomStream gaps, durations;
+    RandomStream gaps, durations, sizes;
     double mean_gap_s = 0;  // Of Poisson arrivals; 0 for the others.
     std::uint32_t drawn = 0;
   };
@@ -50,6 +54,7 @@ class Arrivals {
 
   void Plan(std::uint32_t stream, SimTime previous);
 
+  const Catalog& catalog_;
   SimTime horizon_;
   std::optional<std::uint64_t> total_ = 0;
   std::vector<Stream> streams_;

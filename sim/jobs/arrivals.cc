@@ -1,4 +1,4 @@
-#include "sim/run/arrivals.h"
+#include "sim/jobs/arrivals.h"
 
 #include <fmt/format.h>
 
@@ -50,17 +50,48 @@ double MeanGapSeconds(const Workload& workload, double job_gpus, double cluster_
   return gpu_seconds / (by_load->load * cluster_gpus);
 }
 
+double MeanGpus(const Workload& workload, std::size_t position, const Catalog& catalog) {
+  if (workload.mix.empty()) {
+    const JobSeries& series = catalog[catalog.SeriesOf(position)];
+    return Cards(series.gpus) * Rounds(series);
+  }
+  double gpus = 0;
+  double weights = 0;
+  for (std::size_t variant = 0; variant < workload.mix.size(); ++variant) {
+    gpus += workload.mix[variant].weight * Cards(catalog[catalog.SeriesOf(position, variant)].gpus);
+    weights += workload.mix[variant].weight;
+  }
+  return gpus / weights;
+}
+
+std::size_t DrawVariant(const std::vector<JobVariant>& mix, RandomStream& random) {
+  double weights = 0;
+  for (const JobVariant& variant : mix) weights += variant.weight;
+  double left = weights * random.Uniform();
+  std::size_t variant = 0;
+  for (; variant + 1 < mix.size() && left >= mix[variant].weight; ++variant) left -= mix[variant].weight;
+  return variant;
+}
+
 }  // namespace
 
-Arrivals::Arrivals(const Scenario& scenario, const Catalog& catalog) : horizon_{scenario.until.value_or(kLongestTime)} {
+Duration EstimateOf(const JobSeries& series, Duration duration) {
+  const std::optional<Estimate>& estimate = series.workload->estimate;
+  if (!estimate) return series.job->deadline.value_or(duration);
+  return estimate->time.value_or(duration == kForever ? kForever : FromSeconds(Seconds(duration) * estimate->factor));
+}
+
+Arrivals::Arrivals(const Scenario& scenario, const Catalog& catalog)
+    : catalog_(catalog), horizon_{scenario.until.value_or(kLongestTime)} {
   streams_.reserve(scenario.workloads.size());
   for (const Workload& workload : scenario.workloads) {
     const auto index = static_cast<std::uint32_t>(streams_.size());
-    streams_.push_back({.workload = &workload,
-                        .gaps = RandomStream(scenario.seed, "arrival", workload.name),
-                        .durations = RandomStream(scenario.seed, "duration", workload.name),
-                        .mean_gap_s = MeanGapSeconds(workload, Cards(catalog[JobSeriesId{index}].gpus),
-                                                     Cards(catalog.cluster_gpus()))});
+    streams_.push_back(
+        {.workload = &workload,
+         .gaps = RandomStream(scenario.seed, "arrival", workload.name),
+         .durations = RandomStream(scenario.seed, "duration", workload.name),
+         .sizes = RandomStream(scenario.seed, "size", workload.name),
+         .mean_gap_s = MeanGapSeconds(workload, MeanGpus(workload, index, catalog), Cards(catalog.cluster_gpus()))});
     if (const double gap = streams_.back().mean_gap_s;
         gap > 0 && !workload.count && Seconds(horizon_) / gap > kMostJobs) {
       throw ScenarioError(
@@ -88,10 +119,12 @@ void Arrivals::Plan(std::uint32_t stream, SimTime previous) {
 JobArrival Arrivals::Pop() {
   const auto [time, stream] = due_.Pop();
   Stream& source = streams_[stream];
-  const JobArrival arrival{.time = time,
-                           .series = JobSeriesId{stream},
-                           .copy = source.drawn++,
-                           .duration = std::visit(Draw{source.durations}, source.workload->duration)};
+  const std::vector<JobVariant>& mix = source.workload->mix;
+  JobArrival arrival{.time = time,
+                     .series = catalog_.SeriesOf(stream, mix.empty() ? 0 : DrawVariant(mix, source.sizes)),
+                     .copy = source.drawn++,
+                     .duration = std::visit(Draw{source.durations}, source.workload->duration)};
+  arrival.estimate = EstimateOf(catalog_[arrival.series], arrival.duration);
   Plan(stream, time);
   return arrival;
 }

@@ -1,4 +1,4 @@
-#include "sim/run/time_series.h"
+#include "sim/ledger/time_series.h"
 
 #include <algorithm>
 

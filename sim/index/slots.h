@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "sim/kube/judge.h"
+
+namespace fakefleet {
+
+// Names a size of pod, with its node rules if they count. Shapes that differ only in other things share one.
+enum class SlotSizeId : std::uint32_t {};
+
+// How many more pods of a size each node, and the whole cluster, has room for. It sees trial bookings too. Filters that
+// look at neighbours are left out, so for a shape that has them this is an upper bound. A size's counts catch up with
+// the cluster only when they are read.
+class Slots {
+ public:
+  // The judge must outlive it.
+  explicit Slots(Judge& judge) : judge_(judge), cluster_(judge.cluster()) {}
+
+  SlotSizeId SizeOf(ShapeId shape);
+  // Of a pod that asks for these amounts and may go anywhere.
+  SlotSizeId SizeOf(std::vector<ResourceAmount> amounts) { return Intern(std::move(amounts), nullptr); }
+
+  std::int64_t Total(SlotSizeId size) { return Current(size).total; }
+  // By NodeId. Valid until the cluster changes.
+  std::span<const std::uint16_t> ByNode(SlotSizeId size) { return Current(size).by_node; }
+
+ private:
+  struct Counts {
+    std::vector<ResourceAmount> amounts;
+    NodeFactsTable* facts = nullptr;
+    ChangeLog::Position seen = ChangeLog::kUnread;
+    std::int64_t total = 0;
+    std::vector<std::uint16_t> by_node;
+  };
+
+  SlotSizeId Intern(std::vector<ResourceAmount> amounts, const ShapeJudge* rules);
+  const Counts& Current(SlotSizeId size) {
+    Counts& counts = counts_[size];
+    if (counts.seen != cluster_.changes().end()) CatchUp(counts);
+    return counts;
+  }
+  void CatchUp(Counts& counts) const;
+
+  Judge& judge_;
+  const Cluster& cluster_;
+  std::map<std::pair<std::vector<ResourceAmount>, NodeRulesId>, SlotSizeId> ids_;
+  IdVector<ShapeId, std::optional<SlotSizeId>> of_shape_;
+  IdVector<SlotSizeId, Counts> counts_;
+};
+
+}  // namespace fakefleet

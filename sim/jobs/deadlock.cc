@@ -1,0 +1,50 @@
+#include "sim/jobs/deadlock.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace fakefleet {
+
+void WarnOfHalfStartedJobs(const RunContext& context) {
+  constexpr std::size_t kMostNamed = 4;
+  std::vector<JobId> stuck;
+  bool relief_is_coming = false;
+  for (const JobId id : context.jobs.ids()) {
+    const Job& job = context.jobs[id];
+    relief_is_coming |= job.is_working() && job.duration != kForever;
+    const bool waits = std::ranges::any_of(job.seats.all(), [&](PodId pod) {
+      return pod != kNo<PodId> && context.cluster.pods()[pod].state == PodState::kWaiting;
+    });
+    const bool holds = std::ranges::any_of(job.seats.all(), [&](PodId seated) {
+      if (seated == kNo<PodId>) return false;
+      const Pod& pod = context.cluster.pods()[seated];
+      const PodSeries& series = context.catalog[pod.series];
+      return pod.state == PodState::kRunning && (series.gpus > GpuShare{} || !series.role->is_launcher);
+    });
+    if (job.stage == JobStage::kActive && waits && holds) stuck.push_back(id);
+  }
+  if (stuck.empty() || relief_is_coming) return;
+
+  std::ranges::sort(stuck, {}, [&](JobId id) { return context.jobs[id].serial; });
+  std::vector<std::string> names;
+  for (const JobId id : std::span(stuck).first(std::min(stuck.size(), kMostNamed))) {
+    const Job& job = context.jobs[id];
+    names.push_back(fmt::format("{} ({} of {} pods)", context.journal.NameOf(id), job.running, job.seats.all().size()));
+  }
+  if (stuck.size() > kMostNamed) names.push_back(fmt::format("{} more", stuck.size() - kMostNamed));
+  const std::string text =
+      stuck.size() == 1
+          ? fmt::format(
+                "job {} is half started for good: it holds its nodes and does no work; as a gang it would hold nothing",
+                names.front())
+          : fmt::format(
+                "deadlock: the jobs {} are half started, and each holds what another needs; --policy gang starts jobs "
+                "whole",
+                fmt::join(names, ", "));
+  context.journal.Warn(text);
+  for (const JobId id : stuck)
+    context.journal.Event("job/" + context.journal.NameOf(id), stuck.size() == 1 ? "HalfStarted" : "Deadlock", text);
+}
+
+}  // namespace fakefleet

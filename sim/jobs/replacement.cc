@@ -1,0 +1,132 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "sim/jobs/jobs.h"
+
+namespace fakefleet {
+namespace {
+
+// Real controllers never give up, but a run must end.
+constexpr std::uint16_t kMostFailuresInARow = 20;
+constexpr std::uint16_t kMostFruitlessRestarts = 1000;
+
+Duration JobBackoff(std::uint32_t failures) {
+  return std::min<Duration>(std::chrono::seconds{10} * (1 << std::min(failures - 1, 6U)), std::chrono::minutes{6});
+}
+
+}  // namespace
+
+bool Jobs::RequeuesWhole(const Job& job, const Pod& lost) const {
+  // A pod that names its node would come straight back to it, and be deleted for ever.
+  return lost.end == PodEnd::kDeleted && context_.catalog[job.series].workload->copies &&
+         context_.catalog[lost.series].named_node == kNo<NodeId>;
+}
+
+void Jobs::OnPodStopping(PodId pod, bool was_running) {
+  const Pod& lost = context_.cluster.pods()[pod];
+  Job& job = context_.jobs[lost.job];
+  if (was_running) --job.running;
+  if (job.stage != JobStage::kActive) return;
+  job.was_interrupted |= job.is_working();
+  work_.Lose(lost.job);
+  if (!RequeuesWhole(job, lost)) return;
+  job.stage = JobStage::kRequeuing;
+  if (job.pods == 1) return;
+  const MessageId why =
+      context_.journal.Intern("Requeued", "another pod of its job was lost, so the job starts again whole");
+  for (const PodId other : job.seats.all()) {
+    if (other != kNo<PodId>) lifecycle_.Kill(other, why);
+  }
+}
+
+void Jobs::OnPodStopped(PodId pod) {
+  const Pod& lost = context_.cluster.pods()[pod];
+  const JobId id = lost.job;
+  const Job& job = context_.jobs[id];
+  if (job.stage == JobStage::kActive && TemplateOf(job).style == JobStyle::kPod) {
+    End(id, PodPhase::kFailed, kNo<MessageId>);
+    return;
+  }
+  const Role& role = *context_.catalog[lost.series].role;
+  const PodEnd end = lost.end;
+  Unseat(pod, PodPhase::kFailed, /*is_whole_job=*/false);
+  if (job.stage == JobStage::kActive) {
+    Replace(id, role, end);
+  } else if (job.pods == 0 && job.stage == JobStage::kRequeuing) {
+    Restart(id);
+  } else if (job.pods == 0 && job.stage == JobStage::kEnded) {
+    Remove(id);
+  }
+}
+
+void Jobs::Replace(JobId id, const Role& role, PodEnd end) {
+  Job& job = context_.jobs[id];
+  const JobTemplate& rules = TemplateOf(job);
+  const JobId owner_id = job.parent == kNo<JobId> ? id : job.parent;
+  Job& owner = context_.jobs[owner_id];
+  if (job.is_surplus) {
+    End(id, PodPhase::kFailed, kNo<MessageId>);
+    return;
+  }
+  const bool has_failed = end == PodEnd::kFailed;
+  if (has_failed && !role.replaced_if_failed) {
+    job.stage = JobStage::kAbandoned;
+    context_.journal.WarnOfPod(
+        "unreplaced", fmt::format("{} {} has a failed pod that its controller does not replace, so it never starts",
+                                  rules.kind, context_.journal.NameOf(owner_id)));
+    return;
+  }
+  // However many pods a training job loses at once, its ranks start again once.
+  const bool was_interrupted = std::exchange(job.was_interrupted, false);
+  const bool uses_retry = has_failed || was_interrupted || rules.style == JobStyle::kBatch;
+  if (uses_retry && rules.backoff_limit && ++owner.retries_used > *rules.backoff_limit) {
+    Fail(owner_id, "BackoffLimitExceeded", "Job has reached the specified backoff limit");
+    return;
+  }
+  if (uses_retry) ++owner.restarts;
+  if (has_failed ? ++job.failures_in_a_row >= kMostFailuresInARow * job.seats.all().size()
+                 : uses_retry && ++job.fruitless_restarts >= kMostFruitlessRestarts) {
+    job.stage = JobStage::kAbandoned;
+    context_.journal.WarnOfPod("endless", fmt::format("the pods of {} {} are lost as often as they are replaced; a "
+                                                      "real controller would go on for ever, and the run gives up",
+                                                      rules.kind, context_.journal.NameOf(owner_id)));
+    return;
+  }
+  const bool backs_off =
+      rules.style == JobStyle::kBatch && context_.cluster.scenario().control_plane == ControlPlane::kReal;
+  Post(backs_off ? JobBackoff(std::max(1U, owner.retries_used)) : Duration{}, backoff_ends_, id);
+}
+
+void Jobs::Restart(JobId id) {
+  Job& job = context_.jobs[id];
+  const JobId owner = job.parent == kNo<JobId> ? id : job.parent;
+  ++context_.jobs[owner].restarts;
+  job.was_interrupted = false;
+  job.stage = JobStage::kActive;
+  // With an `until` the run ends anyway.
+  if (context_.cluster.scenario().until || ++job.fruitless_restarts < kMostFruitlessRestarts) {
+    FillSeats(id);
+    return;
+  }
+  const std::string why =
+      fmt::format("it was restarted {} times without reaching a checkpoint", kMostFruitlessRestarts);
+  context_.journal.WarnOfPod("fruitless",
+                             fmt::format("the run gives up on job {}: {}", context_.journal.NameOf(owner), why));
+  Fail(owner, "NoProgress", why);
+}
+
+void Jobs::Requeue(JobId id, MessageId why) {
+  Job& job = context_.jobs[id];
+  const bool has_ended = job.stage == JobStage::kEnded;
+  work_.Lose(id);
+  for (const PodId pod : job.seats.all()) {
+    if (pod == kNo<PodId>) continue;
+    context_.cluster.pods()[pod].message = why;
+    Unseat(pod, PodPhase::kFailed, /*is_whole_job=*/false);
+  }
+  job.fruitless_restarts = 0;  // A discipline decides when this stops.
+  has_ended ? Remove(id) : Restart(id);
+}
+
+}  // namespace fakefleet

@@ -1,0 +1,124 @@
+#include "sim/jobs/work.h"
+
+#include <algorithm>
+
+namespace fakefleet {
+namespace {
+
+// The work that is safe when so much is done.
+Duration LastCheckpoint(Duration done, Duration interval) {
+  if (interval == kForever) return {};
+  return interval == Duration{} ? done : done - done % interval;
+}
+
+Duration TimeFor(Duration work, double speed) { return speed == 1 ? work : FromSeconds(Seconds(work) / speed); }
+
+}  // namespace
+
+Work::Work(const RunContext& context, const Kubelets& kubelets, std::function<void(JobId)> on_done)
+    : context_(context), kubelets_(kubelets), pace_(context, kubelets), on_done_(std::move(on_done)) {
+  const auto unless_stale = [this](auto action) {
+    return [this, action](TimerSubject subject) {
+      if (context_.jobs[JobId{subject.id}].progress.attempt != subject.serial) return false;
+      action(JobId{subject.id});
+      return true;
+    };
+  };
+  is_ready_ = context.loop.Register(Stage::kController, unless_stale([this](JobId id) { Resume(id); }));
+  is_done_ = context.loop.Register(Stage::kFinish, unless_stale([this](JobId id) { on_done_(id); }));
+}
+
+void Work::Begin(JobId id) {
+  Job& job = context_.jobs[id];
+  const Duration cost = job.progress.ran > Duration{} ? WorkloadOf(job).restart_cost : Duration{};
+  if (cost == Duration{}) {
+    Resume(id);
+    return;
+  }
+  job.progress.attempt = ++attempts_;
+  context_.loop.Post(context_.loop.now() + cost, is_ready_, {static_cast<std::uint32_t>(id), job.progress.attempt});
+}
+
+void Work::Resume(JobId id) {
+  Job& job = context_.jobs[id];
+  JobProgress& progress = job.progress;
+  progress.since = context_.loop.now();
+  progress.gpus = {};
+  for (const PodId pod : job.seats.all()) progress.gpus += kubelets_.GpusIn(context_.cluster.pods()[pod].devices);
+  context_.LevelsNow().gpus_working += progress.gpus;
+  progress.attempt = 0;
+  SetSpeed(id);
+}
+
+void Work::SetSpeed(JobId id) {
+  Job& job = context_.jobs[id];
+  JobProgress& progress = job.progress;
+  if (WorkloadOf(job).profile) {
+    const Pace::Speed speed = pace_.Of(job);
+    if (progress.attempt != 0 && speed.of_full == progress.speed) return;
+    Settle(job);
+    progress.speed = speed.of_full;
+    job.throughput = speed.throughput / speed.of_full;
+  }
+  progress.attempt = ++attempts_;
+  if (job.duration == kForever) return;
+  context_.loop.Post(progress.since + TimeFor(job.duration - progress.done, progress.speed), is_done_,
+                     {static_cast<std::uint32_t>(id), progress.attempt});
+}
+
+void Work::Repace(NodeId node) {
+  for (const PodId pod : context_.cluster.PodsOn(node)) {
+    const JobId id = context_.cluster.pods()[pod].job;
+    if (context_.jobs[id].is_working() && WorkloadOf(context_.jobs[id]).profile) SetSpeed(id);
+  }
+}
+
+void Work::Spend(Job& job, SimTime until) {
+  JobProgress& progress = job.progress;
+  const Duration counted = context_.ledger.Counted(progress.since, until);
+  const Duration useful =
+      progress.speed == 1 ? counted : std::min(counted, FromSeconds(Seconds(counted) * progress.speed));
+  progress.unsaved_useful += progress.gpus * useful;
+  progress.unsaved_slowdown += progress.gpus * (counted - useful);
+  progress.ran += until - std::exchange(progress.since, until);
+}
+
+void Work::Save(Job& job) const {
+  context_.ledger.Keep(std::exchange(job.progress.unsaved_useful, 0), std::exchange(job.progress.unsaved_slowdown, 0));
+}
+
+void Work::Settle(Job& job) {
+  const SimTime now = context_.loop.now();
+  JobProgress& progress = job.progress;
+  const Duration done = job.Done(now);
+  if (const Duration safe = LastCheckpoint(done, WorkloadOf(job).checkpoint); safe > progress.done) {
+    Spend(job, safe == done ? now : std::min(now, progress.since + TimeFor(safe - progress.done, progress.speed)));
+    Save(job);
+    job.fruitless_restarts = 0;
+  }
+  Spend(job, now);
+  progress.done = done;
+}
+
+void Work::Stop(Job& job) {
+  job.progress.attempt = 0;
+  if (!job.is_working()) return;
+  Settle(job);
+  context_.LevelsNow().gpus_working -= job.progress.gpus;
+  job.progress.since = kNever;
+}
+
+void Work::Keep(JobId id) {
+  Stop(context_.jobs[id]);
+  Save(context_.jobs[id]);
+}
+
+void Work::Lose(JobId id) {
+  Job& job = context_.jobs[id];
+  Stop(job);
+  JobProgress& progress = job.progress;
+  context_.ledger.Lose(std::exchange(progress.unsaved_useful, 0) + std::exchange(progress.unsaved_slowdown, 0));
+  progress.done = LastCheckpoint(progress.done, WorkloadOf(job).checkpoint);
+}
+
+}  // namespace fakefleet

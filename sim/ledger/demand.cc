@@ -1,0 +1,92 @@
+#include "sim/ledger/demand.h"
+
+#include <algorithm>
+
+namespace fakefleet {
+
+Demand::Demand(Judge& judge, Slots& slots, const Catalog& catalog, JobTable& jobs)
+    : judge_(judge), slots_(slots), catalog_(catalog), jobs_(jobs) {}
+
+Demand::Part Demand::PartFor(const Pod& pod) {
+  std::optional<Part>& known = parts_of_shapes_.Reach(pod.shape);
+  if (!known) {
+    std::vector<ResourceAmount> gpus = judge_.cluster().shapes()[pod.shape].booked;
+    std::erase_if(gpus, [&](const ResourceAmount& each) { return !catalog_.IsGpu(each.resource); });
+    known = {slots_.SizeOf(pod.shape), slots_.SizeOf(std::move(gpus)), pod.shape, catalog_[pod.series].gpus, 0};
+  }
+  return *known;
+}
+
+DemandId Demand::Classify(const Job& job) {
+  parts_.clear();
+  for (const PodId id : job.seats.all()) {
+    if (id == kNo<PodId>) continue;
+    const Pod& pod = judge_.cluster().pods()[id];
+    if (pod.state != PodState::kWaiting || catalog_[pod.series].gpus == GpuShare{}) continue;
+    if (parts_.empty() || parts_.back().shape != pod.shape) parts_.push_back(PartFor(pod));
+    ++parts_.back().pods;
+  }
+  if (parts_.empty()) return kNo<DemandId>;
+  const auto [entry, is_new] = ids_.try_emplace(parts_);
+  if (is_new) {
+    entry->second = needs_.Add({.parts = parts_});
+    for (const Part& part : parts_) needs_[entry->second].gpus += part.gpus_each * part.pods;
+  }
+  return entry->second;
+}
+
+void Demand::Assign(Job& job, DemandId demand) {
+  if (const DemandId before = std::exchange(job.demand, demand); before != kNo<DemandId>) {
+    --needs_[before].jobs;
+    asked_ -= needs_[before].gpus;
+  }
+  if (demand == kNo<DemandId>) return;
+  Need& need = needs_[demand];
+  ++need.jobs;
+  asked_ += need.gpus;
+  if (!std::exchange(need.is_listed, true)) listed_.push_back(demand);
+}
+
+bool Demand::NeighboursAllow(const Part& part) {
+  const ShapeJudge& judge = judge_.For(part.shape);
+  if (!judge.filters_by_neighbours()) return true;
+  const std::span<const std::uint16_t> slots = slots_.ByNode(part.size);
+  const std::int64_t most_per_node = judge.keeps_apart() ? 1 : part.pods;
+  std::int64_t found = 0;
+  for (std::size_t node = 0; node < slots.size() && found < part.pods; ++node) {
+    if (slots[node] > 0 && judge.NeighboursAllow(IdAt<NodeId>(node)))
+      found += std::min<std::int64_t>(slots[node], most_per_node);
+  }
+  return found >= part.pods;
+}
+
+// Pods of one size are counted together; different sizes are judged apart.
+bool Demand::Fits(const Need& need, SlotSizeId Part::* size) {
+  return std::ranges::all_of(need.parts, [&](const Part& part) {
+    std::int64_t pods = 0;
+    for (const Part& other : need.parts) pods += other.*size == part.*size ? other.pods : 0;
+    return slots_.Total(part.*size) >= pods;
+  });
+}
+
+Wanted Demand::Assess(GpuShare idle) {
+  for (const JobId id : stale_) {
+    Job& job = jobs_[id];
+    if (std::exchange(job.demand_is_stale, false)) Assign(job, Classify(job));
+  }
+  stale_.clear();
+  std::erase_if(listed_, [&](DemandId id) { return !(needs_[id].is_listed = needs_[id].jobs > 0); });
+
+  Wanted wanted{.all = asked_};
+  for (const DemandId id : listed_) {
+    if (wanted.would_fit >= idle) break;
+    const Need& need = needs_[id];
+    if (!Fits(need, &Part::size_by_gpus)) continue;
+    const bool fits = Fits(need, &Part::size) &&
+                      std::ranges::all_of(need.parts, [&](const Part& part) { return NeighboursAllow(part); });
+    (fits ? wanted.would_fit : wanted.would_fit_by_gpus) += need.gpus * need.jobs;
+  }
+  return wanted;
+}
+
+}  // namespace fakefleet

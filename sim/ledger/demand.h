@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <vector>
+
+#include "sim/index/slots.h"
+#include "sim/ledger/ledger.h"
+#include "sim/run/catalog.h"
+#include "sim/run/job.h"
+
+namespace fakefleet {
+
+// What the waiting jobs ask for, and whether each, judged alone, would fit now. Jobs that wait for like pods are judged
+// once, and a job that is placed in the instant of its arrival is never looked at.
+class Demand {
+ public:
+  // All must outlive it.
+  Demand(Judge& judge, Slots& slots, const Catalog& catalog, JobTable& jobs);
+
+  // One of the job's pods has begun or ceased to wait.
+  void Touch(JobId id) {
+    if (!std::exchange(jobs_[id].demand_is_stale, true)) stale_.push_back(id);
+  }
+  // Call it before the job is removed.
+  void Forget(JobId id) { Assign(jobs_[id], kNo<DemandId>); }
+
+  // Tells apart the reasons for waiting only as far as is needed to account for `idle`.
+  Wanted Assess(GpuShare idle);
+
+ private:
+  struct Part {
+    SlotSizeId size, size_by_gpus;
+    ShapeId shape;
+    GpuShare gpus_each;
+    std::int64_t pods;
+    auto operator<=>(const Part&) const = default;
+  };
+  struct Need {
+    std::vector<Part> parts;
+    GpuShare gpus;
+    std::int64_t jobs = 0;
+    bool is_listed = false;
+  };
+
+  DemandId Classify(const Job& job);
+  Part PartFor(const Pod& pod);
+  void Assign(Job& job, DemandId demand);
+  bool Fits(const Need& need, SlotSizeId Part::* size);
+  bool NeighboursAllow(const Part& part);
+
+  Judge& judge_;
+  Slots& slots_;
+  const Catalog& catalog_;
+  JobTable& jobs_;
+  std::vector<JobId> stale_;
+  IdVector<ShapeId, std::optional<Part>> parts_of_shapes_;
+  std::vector<Part> parts_;
+  std::map<std::vector<Part>, DemandId> ids_;
+  IdVector<DemandId, Need> needs_;
+  std::vector<DemandId> listed_;  // All that some job has, and perhaps a few more.
+  GpuShare asked_;
+};
+
+}  // namespace fakefleet

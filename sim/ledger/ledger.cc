@@ -1,0 +1,69 @@
+#include "sim/ledger/ledger.h"
+
+#include <algorithm>
+
+#include "models/core/check.h"
+
+namespace fakefleet {
+
+Ledger::Ledger(SimTime warm)
+    : warm_(warm),
+      series_({"gpus", "gpus_allocated", "gpus_working", "gpus_waiting", "pods_pending", "pods_running"}) {}
+
+std::array<double, 6> Ledger::Sampled() const {
+  constexpr double kPerPart = 1 / static_cast<double>(kWholeCard.value);
+  const auto cards = [](GpuShare share) { return static_cast<double>(share.value) * kPerPart; };
+  return {cards(levels_.gpus),
+          cards(levels_.gpus_allocated),
+          cards(levels_.gpus_working),
+          cards(levels_.wanted.all),
+          static_cast<double>(levels_.pods_pending),
+          static_cast<double>(levels_.pods_running)};
+}
+
+void Ledger::Account(SimTime now) {
+  const Duration counted = Counted(accounted_, now);
+  total_ += levels_.gpus * counted;
+  allocated_ += levels_.gpus_allocated * counted;
+  GpuShare left = levels_.gpus - levels_.gpus_working;
+  worked_ += levels_.gpus_working * counted;
+  const auto book = [&](GpuTime& account, GpuShare most) {
+    const GpuShare share = std::min(left, most);
+    account += share * counted;
+    left -= share;
+  };
+  const Wanted& wanted = levels_.wanted;
+  book(held_, levels_.gpus_allocated - levels_.gpus_working + levels_.gpus_assumed);
+  book(down_, levels_.gpus_down);
+  book(policy_, wanted.would_fit);
+  book(stranded_, wanted.would_fit_by_gpus);
+  book(fragmented_, wanted.all - wanted.would_fit - wanted.would_fit_by_gpus);
+  book(no_demand_, left);
+  series_.Extend(now, Sampled());
+  accounted_ = now;
+}
+
+void Ledger::Report(Metrics& metrics, Recorder& recorder) const {
+  Check(useful_ + slowdown_ + lost_ == worked_, "all time spent working is useful, slowdown or lost");
+  const double at_end = levels_.gpus == GpuShare{} ? 0 : Cards(levels_.gpus_allocated) / Cards(levels_.gpus);
+  metrics["gpus"] = Cards(levels_.gpus);
+  metrics["pods_pending"] = static_cast<double>(levels_.pods_pending);
+  metrics["pods_running"] = static_cast<double>(levels_.pods_running);
+  metrics["gpu_allocation"] = total_ == 0 ? at_end : GpuHours(allocated_) / GpuHours(total_);
+  metrics["gpu_allocation_final"] = at_end;
+  for (const auto& [name, time] : {std::pair{"total", total_},
+                                   {"useful", useful_},
+                                   {"slowdown", slowdown_},
+                                   {"lost", lost_},
+                                   {"held", held_},
+                                   {"down", down_},
+                                   {"policy", policy_},
+                                   {"stranded", stranded_},
+                                   {"fragmented", fragmented_},
+                                   {"no_demand", no_demand_}}) {
+    metrics[std::string("gpu_hours_") + name] = GpuHours(time);
+  }
+  series_.Write(recorder, Sampled());
+}
+
+}  // namespace fakefleet

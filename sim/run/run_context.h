@@ -1,0 +1,23 @@
+#pragma once
+
+#include "sim/ledger/demand.h"
+#include "sim/ledger/ledger.h"
+#include "sim/run/catalog.h"
+#include "sim/run/journal.h"
+
+namespace fakefleet {
+
+// What the parts of a run share. All of it outlives them.
+struct RunContext {
+  Cluster& cluster;
+  const Catalog& catalog;
+  JobTable& jobs;
+  EventLoop& loop;
+  Journal& journal;
+  Ledger& ledger;
+  Demand& demand;
+
+  [[nodiscard]] Levels& LevelsNow() const { return ledger.LevelsAt(loop.now()); }
+};
+
+}  // namespace fakefleet
