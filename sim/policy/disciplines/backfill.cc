@@ -1,0 +1,200 @@
+#include "sim/policy/disciplines/backfill.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "sim/policy/disciplines/backfill/estimate_lines.h"
+#include "sim/policy/disciplines/backfill/reservation.h"
+#include "sim/policy/gangs/gang_discipline.h"
+
+namespace fakefleet {
+namespace {
+
+// The tightest node that has room now, and can spare it at the shadow time.
+class AroundSeats : public Placement {
+ public:
+  AroundSeats(const PolicyContext& context, Outlook& outlook) : context_(context), outlook_(outlook) {}
+
+  std::optional<Spot> Choose(PodId pod) override {
+    const ShapeId shape = context_.cluster.pods()[pod].shape;
+    const std::span<const std::uint16_t> slots = context_.slots.ByNode(context_.slots.SizeOf(shape));
+    const ShapeJudge& judge = context_.judge.For(shape);
+    std::optional<Spot> best;
+    for (const NodeId node : context_.cluster.nodes().ids()) {
+      if (slots[Index(node)] == 0 || (best && slots[Index(node)] >= slots[Index(best->node)])) continue;
+      if (outlook_.CanSpare(shape, node) && judge.Filter(node, pod) == Verdict::kFeasible) best = Spot{.node = node};
+    }
+    return best;
+  }
+
+  std::size_t PlaceAll(std::span<const PodId> pods, Trial& trial) override {
+    const Pods& table = context_.cluster.pods();
+    std::vector<PodId> placed;
+    std::optional<ShapeId> failed;
+    for (const PodId pod : pods) {
+      if (table[pod].shape == failed) continue;
+      if (const std::optional<Spot> spot = Choose(pod)) {
+        trial.Place(pod, spot->node);
+        outlook_.Book(table[pod].shape, spot->node);
+        placed.push_back(pod);
+      } else {
+        failed = table[pod].shape;
+      }
+    }
+    for (const PodId pod : placed) outlook_.Release(table[pod].shape, table[pod].node);
+    return placed.size();
+  }
+
+ private:
+  const PolicyContext& context_;
+  Outlook& outlook_;
+};
+
+class Backfill : public GangDiscipline {
+ public:
+  Backfill(const PolicyContext& context, Placement& placement)
+      : GangDiscipline(context, placement),
+        reservation_(context, gangs(), [this](GangId id, Trial& trial) { return TryPlace(id, trial); }) {}
+
+ private:
+  // Where a walk stands in one line.
+  struct Cursor {
+    EstimateLines::Rank rank;
+    GangShapeId shape{};
+    GangId gang{};
+    Duration longest = kForever;  // Once a long gang has been refused, so would the others of its shape be.
+    bool operator<(const Cursor& other) const { return other.rank < rank; }
+  };
+
+  [[nodiscard]] Duration EstimateOf(GangId id) const {
+    Duration longest{};
+    for (const JobId job : gangs()[id].jobs) longest = std::max(longest, context().jobs[job].estimate);
+    return longest;
+  }
+
+  void Enqueue(GangId id) override {
+    const Gang& gang = gangs()[id];
+    lines_.Insert(id, gang.shape, {-std::int64_t{gang.priority}, gang.arrival}, EstimateOf(id));
+  }
+  void Dequeue(GangId id) override {
+    lines_.Erase(id);
+    reservation_.OnDequeued(id);
+  }
+  void OnRunning(GangId id) override {
+    SimTime start{};
+    for (const PodId pod : gangs()[id].placed)
+      start = std::max(start, std::min(now(), context().cluster.pods()[pod].bound));
+    const Duration estimate = EstimateOf(id);
+    reservation_.OnRunning(id, estimate == kForever ? kNever : start + estimate);
+  }
+  void OnStopped(GangId id) override { reservation_.OnStopped(id); }
+
+  void Decide() override {
+    stalled_.clear();
+    has_head_ = false;
+    for (const GangShapeId shape : lines_.shapes()) Advance({.rank = EstimateLines::kFront, .shape = shape});
+    while (!cursors_.empty()) {
+      std::pop_heap(cursors_.begin(), cursors_.end());
+      Cursor cursor = cursors_.back();
+      cursors_.pop_back();
+      if (!IsCurrent(cursor) || Visit(cursor)) Advance(cursor);
+    }
+  }
+
+  // Starting one gang may change another.
+  [[nodiscard]] bool IsCurrent(const Cursor& cursor) const {
+    return lines_.ShapeOf(cursor.gang) == cursor.shape && lines_.RankOf(cursor.gang) == cursor.rank;
+  }
+
+  void Advance(Cursor cursor) {
+    cursor.gang = lines_.Next(cursor.shape, cursor.rank, cursor.longest);
+    if (cursor.gang == kNo<GangId>) return;
+    cursor.rank = lines_.RankOf(cursor.gang);
+    cursors_.push_back(cursor);
+    std::push_heap(cursors_.begin(), cursors_.end());
+  }
+
+  // Returns whether others of its line may yet start.
+  bool Visit(Cursor& cursor) {
+    const GangId id = cursor.gang;
+    if (id == reservation_.head() && stalled_.empty() && !has_head_ && now() >= reservation_.shadow()) {
+      if (TryStart(id) || TryStartOnSeats(id)) return true;
+    }
+    if (!room().IsBlocked(cursor.shape) && !room().CannotFit(cursor.shape)) {
+      if (HasHead() && lines_.EstimateOf(id) > reservation_.shadow() - now()) {
+        if (!TryStartBesideHead(id)) cursor.longest = reservation_.shadow() - now();
+        return true;
+      }
+      if (TryStart(id)) return true;
+    }
+    if (!has_head_) stalled_.push_back(cursor);
+    return false;
+  }
+
+  // The head is the first gang that did not fit and has a shadow time. That is sought only once another might pass it.
+  bool HasHead() {
+    has_head_ = has_head_ || std::ranges::any_of(stalled_, [this](const Cursor& cursor) {
+                  return IsCurrent(cursor) && !room().NeverFits(cursor.shape) && reservation_.MakeFor(cursor.gang);
+                });
+    stalled_.clear();
+    return has_head_;
+  }
+
+  // For a gang that will outlast the shadow time. The placement knows nothing of the head, so its choice may be in the
+  // way where another is not.
+  bool TryStartBesideHead(GangId id) {
+    if (reservation_.head() == kNo<GangId>) return false;  // A start upset it. The next decision makes a new one.
+    Trial trial(context().cluster);
+    if (!TryPlace(id, trial)) return false;
+    if (!reservation_.Admit(id)) {
+      trial.UndoTo(0);
+      AroundSeats around(context(), reservation_.outlook());
+      if (!TryPlace(id, trial, around) || !reservation_.Admit(id)) return false;
+    }
+    trial.Commit();
+    Start(id);
+    return true;
+  }
+
+  // A placement is greedy, and may miss the one arrangement of unlike pods that was kept for them.
+  bool TryStartOnSeats(GangId id) {
+    const std::span<const NodeId> seats = reservation_.outlook().seats();
+    Trial trial(context().cluster);
+    for (std::size_t i = 0; i < seats.size(); ++i) {
+      if (seats[i] == kNo<NodeId>) continue;
+      const PodId pod = gangs()[id].waiting[i];
+      if (context().judge.For(context().cluster.pods()[pod].shape).Filter(seats[i], pod) != Verdict::kFeasible)
+        return false;
+      trial.Place(pod, seats[i]);
+    }
+    trial.Commit();
+    Start(id);
+    return true;
+  }
+
+  std::optional<std::pair<std::string, std::string>> WhyHeldBack(GangId id) override {
+    const GangId head = reservation_.head();
+    if (head == kNo<GangId> || head == id || room().CannotFit(gangs()[id].shape) ||
+        room().IsBlocked(gangs()[id].shape)) {
+      return std::nullopt;
+    }
+    return std::pair("WouldDelayHead",
+                     fmt::format("the free room is reserved for {}, which is due to start at {}", gangs().NameOf(head),
+                                 FormatDuration(reservation_.shadow().since_start)));
+  }
+
+  EstimateLines lines_;
+  Reservation reservation_;
+  // Of the walk in progress.
+  std::vector<Cursor> cursors_, stalled_;
+  bool has_head_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Discipline> MakeBackfillDiscipline(const PolicyContext& context, Placement& placement) {
+  return std::make_unique<Backfill>(context, placement);
+}
+
+}  // namespace fakefleet

@@ -1,0 +1,128 @@
+#include "sim/policy/disciplines/backfill/reservation.h"
+
+#include <algorithm>
+
+namespace fakefleet {
+
+Reservation::Reservation(const PolicyContext& context, const GangTable& gangs, TryPlace try_place)
+    : context_(context), gangs_(gangs), try_place_(std::move(try_place)), outlook_(context) {}
+
+bool Reservation::IsStillBooked(const Booking& booking) const {
+  const Pod& pod = context_.cluster.pods()[booking.pod.id];
+  return pod.serial == booking.pod.serial && pod.state != PodState::kGone && pod.node != kNo<NodeId>;
+}
+
+void Reservation::OnRunning(GangId id, SimTime end) {
+  const Pods& pods = context_.cluster.pods();
+  Running& running = running_.Reach(id);
+  running.pods.clear();
+  for (const PodId pod : gangs_[id].placed)
+    running.pods.push_back({pods.HandleOf(pod), pods[pod].shape, pods[pod].node});
+  running.end = ends_.emplace(end, id);
+  if (std::exchange(admitted_, kNo<GangId>) != id && end > shadow_) head_ = kNo<GangId>;
+}
+
+void Reservation::OnStopped(GangId id) {
+  const Running& running = running_[id];
+  const SimTime end = running.end->first;
+  ends_.erase(running.end);
+  if (end > now()) head_ = kNo<GangId>;
+  if (end == kNever) ++era_;
+  std::erase_if(terminating_, [this](const Booking& booking) { return !IsStillBooked(booking); });
+  for (const Booking& booking : running.pods) {
+    if (!IsStillBooked(booking) || gangs_.GangOf(booking.pod.id) != kNo<GangId>) continue;
+    if (context_.cluster.pods().Is(booking.pod, PodState::kTerminating)) {
+      terminating_.push_back(booking);
+    } else {
+      head_ = kNo<GangId>;  // A worker that is kept will never give its room back.
+    }
+  }
+}
+
+void Reservation::NoticeNodeChanges() {
+  const Nodes& nodes = context_.cluster.nodes();
+  context_.cluster.changes().CatchUp(seen_, nodes.size(), [&](NodeId node) {
+    if (std::exchange(kinds_.Reach(node), nodes.KindIdOf(node)) == nodes.KindIdOf(node)) return;
+    head_ = kNo<GangId>;
+    ++era_;
+  });
+}
+
+bool Reservation::MakeFor(GangId id) {
+  NoticeNodeChanges();
+  if (id == head_ && now() <= shadow_) return true;
+  std::uint64_t& hopeless_in = hopeless_in_.Reach(gangs_[id].shape);
+  if (hopeless_in == era_) return false;
+  shadow_ = FindShadow(id);
+  head_ = shadow_ == kNever ? kNo<GangId> : id;
+  if (shadow_ == kNever) hopeless_in = era_;
+  return shadow_ != kNever;
+}
+
+// A gang that has outrun its estimate is expected to end at any moment.
+SimTime Reservation::FirstTimeWithSeats(GangId id, SimTime earliest) {
+  outlook_.Reset(gangs_[gangs_[id].shape]);
+  for (const Booking& booking : terminating_) {
+    if (IsStillBooked(booking)) outlook_.Release(booking.shape, booking.node);
+  }
+  auto next = ends_.begin();
+  for (SimTime time = earliest; time != kNever; time = next == ends_.end() ? kNever : next->first) {
+    for (; next != ends_.end() && next->first <= time; ++next) {
+      for (const Booking& booking : running_[next->second].pods) outlook_.Release(booking.shape, booking.node);
+    }
+    if (outlook_.Seat()) return time;
+  }
+  return kNever;
+}
+
+SimTime Reservation::FindShadow(GangId id) {
+  const SimTime earliest = FirstTimeWithSeats(id, now());
+  if (earliest == kNever || OutlookSuffices(id) || PassesRehearsal(id, earliest)) return earliest;
+  std::vector<SimTime> later;
+  for (auto end = ends_.upper_bound(earliest); end != ends_.end() && end->first != kNever; ++end)
+    later.push_back(end->first);
+  const auto first = std::ranges::partition_point(later, [&](SimTime time) { return !PassesRehearsal(id, time); });
+  return first == later.end() ? kNever : FirstTimeWithSeats(id, *first);
+}
+
+bool Reservation::OutlookSuffices(GangId id) {
+  const Cluster& cluster = context_.cluster;
+  if (cluster.nodes().share_gpus() || cluster.nodes().have_managed_cards()) return false;
+  return std::ranges::none_of(gangs_[gangs_[id].shape].parts, [this](const GangShape::Part& part) {
+    return context_.judge.For(part.shape).filters_by_neighbours();
+  });
+}
+
+// Places the gang on the cluster itself, under every filter. It costs a step for each pod that ends by then.
+bool Reservation::PassesRehearsal(GangId id, SimTime time) {
+  Trial trial(context_.cluster);
+  const auto evict = [&](std::span<const Booking> bookings) {
+    for (const Booking& booking : bookings) {
+      if (IsStillBooked(booking)) trial.Evict(booking.pod.id);
+    }
+  };
+  evict(terminating_);
+  for (auto end = ends_.begin(); end != ends_.end() && end->first <= time; ++end) evict(running_[end->second].pods);
+  return try_place_(id, trial);
+}
+
+bool Reservation::Admit(GangId id) {
+  const auto for_each_booked = [&](auto visit) {
+    for (const PodId each : gangs_[id].waiting) {
+      if (const Pod& pod = context_.cluster.pods()[each]; pod.node != kNo<NodeId>) visit(pod);
+    }
+  };
+  bool seats_hold = true;
+  for_each_booked([&](const Pod& pod) {
+    outlook_.Book(pod.shape, pod.node);
+    seats_hold &= outlook_.HoldsItsSeats(pod.node);
+  });
+  if ((seats_hold || outlook_.Seat()) && (OutlookSuffices(head_) || PassesRehearsal(head_, shadow_))) {
+    admitted_ = id;
+    return true;
+  }
+  for_each_booked([&](const Pod& pod) { outlook_.Release(pod.shape, pod.node); });
+  return false;
+}
+
+}  // namespace fakefleet
