@@ -53,6 +53,7 @@ class Cluster {
   [[nodiscard]] ResourceId ResourceNamed(std::string_view name) { return resources_.Intern(name); }
 
   ShapeId InternShape(const std::shared_ptr<const PodTemplate>& pod, const std::string& namespace_name);
+  CardChoiceId InternCards(const std::vector<std::uint16_t>& cards) { return cards_.Intern(cards); }
 
   // By ResourceId.
   [[nodiscard]] std::span<const Amount> Requested(NodeId node) const {

@@ -13,6 +13,7 @@
 #include "scenarios/kube/names.h"
 #include "scenarios/kube/pods/constraints.h"
 #include "scenarios/kube/pods/containers.h"
+#include "scenarios/kube/pods/gpu_fraction.h"
 #include "scenarios/kube/selectors.h"
 
 namespace fakefleet {
@@ -151,6 +152,7 @@ PodDraft ReadPodTemplate(const Field& holder, const TemplateContext& context) {
   spec.DoubtKeysBut(kSpecKeys);
   pod.containers = ReadContainers(spec);
   pod.overhead = ReadContainerResources(spec["overhead"]);
+  ReadGpuFraction(metadata, pod);
   ReadPlacement(spec, context.live, draft);
   draft.priority = ReadPriority(spec, context.live);
   ReadLifecycle(spec, pod);

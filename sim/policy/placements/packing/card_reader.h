@@ -1,0 +1,29 @@
+#pragma once
+
+#include <vector>
+
+#include "sim/cluster/cluster.h"
+#include "sim/policy/placements/packing/node_cards.h"
+#include "sim/run/catalog.h"
+
+namespace fakefleet {
+
+// Puts the cluster's books in the terms of the packing placements. A unit of any GPU resource counts as a card.
+class CardReader {
+ public:
+  // The cluster must outlive it.
+  CardReader(const Cluster& cluster, const Catalog& catalog);
+
+  [[nodiscard]] PackingRequest RequestOf(const Shape& shape) const;
+  // Overwrites all but the audience, and keeps the memory.
+  void Read(NodeId node, NodeCards& into) const;
+
+ private:
+  void ReadSharedCards(NodeId node, NodeCards& into) const;
+
+  const Cluster& cluster_;
+  std::vector<ResourceId> gpu_resources_;
+  ResourceId nvidia_ = kNo<ResourceId>;
+};
+
+}  // namespace fakefleet
