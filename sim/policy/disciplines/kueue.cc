@@ -1,0 +1,312 @@
+#include "sim/policy/disciplines/kueue.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "sim/policy/gangs/gang_discipline.h"
+#include "sim/policy/gangs/gang_lines.h"
+#include "sim/policy/kueue/messages.h"
+#include "sim/policy/kueue/topology_fit.h"
+#include "sim/policy/kueue/waiting_jobs.h"
+
+namespace fakefleet {
+namespace kueue {
+namespace {
+
+class Kueue : public GangDiscipline {
+ public:
+  Kueue(const PolicyContext& context, Placement& placement)
+      : GangDiscipline(context, placement, {.joins_members = true}),
+        books_(context.cluster.scenario()),
+        flavors_(context),
+        admissions_(books_),
+        waiting_(context, books_, flavors_, admissions_),
+        ready_(gangs()),
+        too_large_(gangs()),
+        is_stirred_(books_.size()) {}
+
+  std::vector<std::string> Warnings() override {
+    std::vector<std::string> warnings = GangDiscipline::Warnings();
+    std::vector<GangId> refused;
+    for (const GangId id : gangs().ids()) {
+      if (gangs()[id].shape != kNo<GangShapeId> && !Refusal(id).empty()) refused.push_back(id);
+    }
+    if (!refused.empty()) {
+      const GangId first = std::ranges::min(refused, {}, [this](GangId id) { return gangs()[id].arrival; });
+      warnings.push_back(fmt::format("{} {} never be admitted, and held up no other; {}: {}", refused.size(),
+                                     refused.size() == 1 ? "job can" : "jobs can", gangs().NameOf(first),
+                                     Refusal(first)));
+    }
+    const auto& own = context().cluster.scenario().queues;
+    if (own && std::ranges::any_of(own->queues, [](const QueueQuota& queue) { return queue.weight.has_value(); })) {
+      warnings.emplace_back("kueue ignores the weight of a queue, since fair sharing is not modelled");
+    }
+    return warnings;
+  }
+
+ private:
+  struct Entry {
+    const QuotaBooks::Route* route = nullptr;
+    Standing standing;
+    bool is_admitted = false;
+    Line* line = nullptr;               // While it waits for quota.
+    std::vector<FlavorBooks*> flavors;  // Those that its pods were last given.
+  };
+
+  void OnOpened(GangId id) override {
+    const Gang& gang = gangs()[id];
+    const JobTemplate& job = gangs().TemplateOf(id);
+    std::unique_ptr<QuotaBooks::Route>& route = routes_.Reach(gang.series);
+    if (!route) route = std::make_unique<QuotaBooks::Route>(books_.RouteOf(job));
+    entries_.Reach(id) = {
+        .route = route.get(),
+        .standing = {.queue = route->queue.value_or(0),
+                     .priority = job.kueue ? job.kueue->priority.value_or(gang.priority) : gang.priority,
+                     .arrival = gang.arrival}};
+  }
+
+  void OnClosed(GangId id) override {
+    if (entries_[id].is_admitted) Release(id);
+  }
+
+  // A job that runs without having been admitted here comes from a dump.
+  void OnRunning(GangId id) override {
+    Entry& entry = entries_[id];
+    if (!entry.route->queue) return;
+    if (!entry.is_admitted) {
+      entry.flavors = flavors_.InUseBy(books_[entry.standing.queue], gangs()[id].placed);
+      entry.is_admitted = true;
+      admissions_.Add(id, entry.standing);
+    }
+    Recharge(id);
+  }
+
+  void Enqueue(GangId id) override {
+    Entry& entry = entries_[id];
+    const Gang& gang = gangs()[id];
+    if (entry.is_admitted) {
+      Recharge(id);
+      if (!HasItsFlavors(id)) newcomers_.push_back(id);
+    }
+    if (!IsGated(id)) {
+      ready_.Insert(id, -std::int64_t{entry.standing.priority});
+    } else if (!Refusal(id).empty()) {
+      return;
+    } else if ((!books_[entry.standing.queue].adds_tolerations || (!entry.flavors.empty() && HasItsFlavors(id))) &&
+               room().NeverFits(gang.shape)) {
+      too_large_.Insert(id, 0);
+    } else {
+      entry.line = &waiting_.LineFor(entry.standing, gang.waiting);
+      waiting_.Insert(*entry.line, entry.standing, id);
+      Stir(entry.standing.queue);
+    }
+  }
+
+  void Dequeue(GangId id) override {
+    Entry& entry = entries_[id];
+    ready_.Erase(id);
+    too_large_.Erase(id);
+    if (entry.line == nullptr) return;
+    waiting_.Erase(*std::exchange(entry.line, nullptr), entry.standing);
+    Stir(entry.standing.queue);
+  }
+
+  void Decide() override {
+    ++round_;
+    for (const GangId id : std::exchange(newcomers_, {})) {
+      if (entries_[id].is_admitted) GiveFlavors(id);
+    }
+    too_large_.Walk([this](GangShapeId shape) { return !room().NeverFits(shape); },
+                    [this](GangId id) {
+                      Refile(id);
+                      return Then::kNext;
+                    });
+    for (const std::size_t queue : std::exchange(short_of_room_, {})) Stir(queue);
+    do {
+      while (!stirred_.empty()) Cycle();
+      ready_.Walk([this](GangShapeId shape) { return !room().IsBlocked(shape); },
+                  [this](GangId id) {
+                    if (TopologyOf(id) == nullptr) return TryStart(id) ? Then::kNext : Then::kSkipLine;
+                    StartInTopology(id);
+                    return Then::kNext;
+                  });
+    } while (!stirred_.empty());
+  }
+
+  // Each queue puts one job forward. Those that need not borrow go first, then the more urgent, then the older.
+  void Cycle() {
+    std::vector<Nomination> heads;
+    for (const std::size_t queue : stirred_) {
+      is_stirred_[queue] = false;
+      if (auto head = waiting_.Nominate(queue, round_)) heads.push_back(std::move(*head));
+    }
+    stirred_.clear();
+    std::ranges::sort(heads, {}, [](const Nomination& head) {
+      return std::tuple(head.borrows, -std::int64_t{head.standing.priority}, head.standing.arrival);
+    });
+    for (const Nomination& head : heads) {
+      Stir(head.standing.queue);
+      // An earlier head may have taken its quota, or evicted a job that now stands before it.
+      const std::optional<Nomination> still = waiting_.Assess(head.standing.queue, *head.line, round_);
+      if (still && still->gang == head.gang) Admit(*still);
+    }
+  }
+
+  void Admit(const Nomination& nomination) {
+    const GangId id = nomination.gang;
+    entries_[id].flavors.clear();
+    for (const Option* option : nomination.options) entries_[id].flavors.push_back(option->books);
+    GiveFlavors(id);
+    if (entries_[id].line == nullptr) return;  // The flavor's nodes are too few for it.
+    if (TopologyOf(id) != nullptr && !HasRoomInTopology(id, nomination.victims)) {
+      for (Option* option : nomination.options) {
+        if (!option->books->flavor->topology.empty()) option->lacked_room_in = round_;
+      }
+      short_of_room_.insert(nomination.standing.queue);
+      return;
+    }
+    for (const GangId victim : nomination.victims) Preempt(victim, id);
+    entries_[id].is_admitted = true;
+    admissions_.Add(id, nomination.standing);
+    Refile(id);
+    if (TopologyOf(id) != nullptr) StartInTopology(id);
+  }
+
+  void Preempt(GangId victim, GangId preemptor) {
+    const std::size_t queue = entries_[preemptor].standing.queue;
+    const bool is_own = entries_[victim].standing.queue == queue;
+    Release(victim);
+    Requeue(victim, fmt::format("Preempted for {} of {}, {}", gangs().NameOf(preemptor), NameOf(books_[queue]),
+                                is_own ? "which goes before it" : "which takes back borrowed quota"));
+    if (!gangs()[victim].empty()) Refile(victim);
+  }
+
+  void Release(GangId id) {
+    entries_[id].is_admitted = false;
+    admissions_.Remove(id);
+    StirCohort(entries_[id].standing.queue);
+  }
+
+  // It holds quota for the pods that it has, so a Job gives some back as its last pods end.
+  void Recharge(GangId id) {
+    const Gang& gang = gangs()[id];
+    pods_.assign(gang.waiting.begin(), gang.waiting.end());
+    pods_.insert(pods_.end(), gang.placed.begin(), gang.placed.end());
+    charges_.clear();
+    for (FlavorBooks* const books : entries_[id].flavors) flavors_.AddCharges(*books, pods_, charges_);
+    if (admissions_.Recharge(id, charges_)) StirCohort(entries_[id].standing.queue);
+  }
+
+  void Refile(GangId id) {
+    Dequeue(id);
+    if (gangs()[id].shape != kNo<GangShapeId>) Enqueue(id);
+  }
+
+  void Stir(std::size_t queue) {
+    if (is_stirred_[queue] || waiting_.IsEmpty(queue)) return;
+    is_stirred_[queue] = true;
+    stirred_.push_back(queue);
+  }
+
+  void StirCohort(std::size_t queue) {
+    for (const std::size_t each : books_.CohortOf(queue)) Stir(each);
+  }
+
+  bool HasItsFlavors(GangId id) {
+    return std::ranges::all_of(gangs()[id].waiting, [&](PodId pod) {
+      return context().cluster.pods()[pod].shape == flavors_.ShapeIn(pod, entries_[id].flavors);
+    });
+  }
+
+  void GiveFlavors(GangId id) {
+    if (HasItsFlavors(id)) return;
+    for (const PodId pod : std::vector(gangs()[id].waiting)) {
+      context().cluster.pods()[pod].shape = flavors_.ShapeIn(pod, entries_[id].flavors);
+      NoteMoved(pod);
+    }
+    Settle();
+  }
+
+  // Null unless it has a topology-aware flavor.
+  Placement* TopologyOf(GangId id) {
+    for (const FlavorBooks* const books : entries_[id].flavors) {
+      if (books->flavor->topology.empty()) continue;
+      std::unique_ptr<Placement>& fit = topologies_[books->flavor];
+      if (!fit) fit = MakeTopologyFit(context(), *books->flavor);
+      return fit.get();
+    }
+    return nullptr;
+  }
+
+  bool HasRoomInTopology(GangId id, std::span<const GangId> victims) {
+    Trial trial(context().cluster);
+    for (const GangId victim : victims) Evict(victim, trial);
+    return TryPlace(id, trial, *TopologyOf(id));
+  }
+
+  void StartInTopology(GangId id) {
+    Trial trial(context().cluster);
+    if (!TryPlace(id, trial, *TopologyOf(id))) return;
+    trial.Commit();
+    Start(id);
+  }
+
+  [[nodiscard]] bool IsGated(GangId id) const {
+    const Entry& entry = entries_[id];
+    return !entry.is_admitted && (entry.route->queue || !entry.route->problem.empty());
+  }
+
+  // Why a waiting gang can never be admitted; empty if it can.
+  std::string Refusal(GangId id) {
+    const Entry& entry = entries_[id];
+    if (!IsGated(id)) return {};
+    if (!entry.route->problem.empty()) return entry.route->problem;
+    const std::string& problem = waiting_.LineFor(entry.standing, gangs()[id].waiting).options.problem;
+    return problem.empty() ? "" : fmt::format("{} cannot take it: {}", NameOf(books_[entry.standing.queue]), problem);
+  }
+
+  std::optional<std::pair<std::string, std::string>> WhyHeldBack(GangId id) override {
+    if (std::string refusal = Refusal(id); !refusal.empty()) return std::pair("Inadmissible", std::move(refusal));
+    const Entry& entry = entries_[id];
+    if (entry.line == nullptr) return std::nullopt;
+    const QueueBooks& queue = books_[entry.standing.queue];
+    if (std::string shortage = DescribeShortage(queue, entry.line->options); !shortage.empty()) {
+      return std::pair("WaitingForQuota", std::move(shortage));
+    }
+    if (const GangId head = waiting_.HeadOf(entry.standing.queue); queue.spec->strict_fifo && head != id) {
+      return std::pair("BehindInQueue",
+                       fmt::format("{} is StrictFIFO, and {} is at its head", NameOf(queue), gangs().NameOf(head)));
+    }
+    return std::pair("WaitingForTopology",
+                     fmt::format("{} has quota for it, but no domain of the Topology has room for its {} pods",
+                                 NameOf(queue), gangs()[id].waiting.size()));
+  }
+
+  QuotaBooks books_;
+  Flavors flavors_;
+  Admissions admissions_;
+  WaitingJobs waiting_;
+  GangLines<std::int64_t> ready_;  // Admitted or not gated: they wait only for nodes.
+  GangLines<int> too_large_;       // For the nodes as they are. They get no quota, so that they block nobody.
+  IdVector<GangId, Entry> entries_;
+  IdVector<JobSeriesId, std::unique_ptr<QuotaBooks::Route>> routes_;
+  std::map<const ResourceFlavor*, std::unique_ptr<Placement>> topologies_;
+  std::vector<GangId> newcomers_;     // Admitted gangs with new pods, which still lack their flavors.
+  std::vector<std::size_t> stirred_;  // Queues in which something may be admissible.
+  std::vector<bool> is_stirred_;
+  std::set<std::size_t> short_of_room_;  // Queues with a job that waits for a topology domain.
+  std::uint64_t round_ = 0;
+  std::vector<PodId> pods_;
+  Charges charges_;
+};
+
+}  // namespace
+}  // namespace kueue
+
+std::unique_ptr<Discipline> MakeKueue(const PolicyContext& context, Placement& placement) {
+  return std::make_unique<kueue::Kueue>(context, placement);
+}
+
+}  // namespace fakefleet

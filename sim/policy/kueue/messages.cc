@@ -1,0 +1,47 @@
+#include "sim/policy/kueue/messages.h"
+
+#include <fmt/format.h>
+
+namespace fakefleet::kueue {
+namespace {
+
+std::string Figures(const QueueBooks& queue, const Option& option, const Charge& charge) {
+  const Quota& quota = *charge.quota;
+  std::string text = fmt::format("it needs {}, and {} has {} available", Describe(quota, charge.amount), NameOf(queue),
+                                 Describe(quota, quota.Available()));
+  if (!queue.counts_only_gpus) text += " in flavor " + option.books->flavor->name;
+  text += fmt::format(" (quota {}, in use {}", Describe(quota, quota.nominal), Describe(quota, quota.usage));
+  if (const auto limit = quota.spec->borrowing_limit) text += ", borrowing limit " + Describe(quota, limit->value);
+  if (!queue.spec->cohort.empty()) {
+    text += fmt::format(", unused in cohort {} {}", queue.spec->cohort, Describe(quota, *quota.pool));
+  }
+  return text + ")";
+}
+
+}  // namespace
+
+std::string NameOf(const QueueBooks& queue) {
+  return fmt::format("{} {}", queue.counts_only_gpus ? "queue" : "ClusterQueue", queue.spec->name);
+}
+
+std::string DescribeShortage(const QueueBooks& queue, const Options& options) {
+  for (const std::vector<Option>& group : options.groups) {
+    std::vector<std::string> shortages;
+    for (const Option& option : group) {
+      const auto lacking = std::ranges::find_if(option.charges, [](const Charge& each) { return !Fit({&each, 1}); });
+      if (lacking != option.charges.end()) shortages.push_back(Figures(queue, option, *lacking));
+    }
+    if (shortages.size() == group.size()) return fmt::to_string(fmt::join(shortages, "; "));
+  }
+  return {};
+}
+
+std::optional<std::string> WarnOfIgnoredQueues(const Scenario& scenario, std::string_view policy) {
+  const auto has = [&](std::string_view part) { return policy.find(part) != std::string_view::npos; };
+  if (has("kueue")) return std::nullopt;
+  if (scenario.kueue) return fmt::format("the policy {} ignores ClusterQueues; kueue enforces their quotas", policy);
+  if (!scenario.queues || has("volcano")) return std::nullopt;
+  return fmt::format("the policy {} ignores the Scenario's queues; kueue and volcano enforce their quotas", policy);
+}
+
+}  // namespace fakefleet::kueue
