@@ -69,9 +69,6 @@ SchedulerConfig ReadSchedulerConfig(const Field& object) {
   ReadBackoff(object, config);
   ReadRateLimit(object["clientConnection"], config);
   ReadInt32(object["parallelism"], 1);  // Checked only: it changes no decision.
-  for (const Field& extender : object["extenders"].Items()) {
-    extender.Warn("scheduler extenders are not modelled: pods are placed by the built-in plugins alone");
-  }
   return config;
 }
 

@@ -1,0 +1,87 @@
+#include "scenarios/kube/scheduler/extenders.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "scenarios/kube/fields.h"
+
+namespace fakefleet {
+namespace {
+
+// Of all the extenders read so far.
+struct ManagedResources {
+  std::set<std::string> names;
+  std::vector<std::string> ignored_by_scheduler;
+};
+
+std::vector<std::string> ReadManagedResources(const Field& list, ManagedResources& all) {
+  std::vector<std::string> names;
+  for (const Field& item : list.Items()) {
+    item.DoubtKeysBut({"name", "ignoredByScheduler"});
+    const std::string name(RequiredText(item, "name", "example.com/fpga"));
+    if (name.empty()) continue;
+    if (!IsExtendedResource(name)) {
+      item["name"].Error(fmt::format("{} is not an extended resource", name), "name one such as example.com/fpga");
+    } else if (!all.names.insert(name).second) {
+      item["name"].Error(fmt::format("{} is already managed by an extender", name), "list it once");
+    }
+    if (item["ignoredByScheduler"].Boolean().value_or(false)) all.ignored_by_scheduler.push_back(name);
+    names.push_back(name);
+  }
+  return names;
+}
+
+Extender ReadExtender(const Field& item, ManagedResources& managed) {
+  item.DoubtKeysBut({"urlPrefix", "filterVerb", "preemptVerb", "prioritizeVerb", "weight", "bindVerb", "enableHTTPS",
+                     "tlsConfig", "httpTimeout", "nodeCacheCapable", "managedResources", "ignorable"});
+  Extender extender{.url_prefix = std::string(RequiredText(item, "urlPrefix", "http://127.0.0.1:8888")),
+                    .filter_verb = std::string(TextOrEmpty(item["filterVerb"])),
+                    .prioritize_verb = std::string(TextOrEmpty(item["prioritizeVerb"])),
+                    .wants_names_only = item["nodeCacheCapable"].Boolean().value_or(false),
+                    .is_ignorable = item["ignorable"].Boolean().value_or(false),
+                    .managed_resources = ReadManagedResources(item["managedResources"], managed)};
+  if (!extender.prioritize_verb.empty()) extender.weight = ReadInt32(item.Required("weight", "1"), 1).value_or(1);
+  if (const auto timeout = item["httpTimeout"].Time(); timeout > Duration{}) extender.timeout = *timeout;
+  return extender;
+}
+
+bool IsPlainHttp(const Extender& extender) { return extender.url_prefix.starts_with("http://"); }
+
+void WarnOfUnsupported(const Field& item, const Extender& extender) {
+  if (IsStated(item["bindVerb"])) item["bindVerb"].Warn("an extender's bindVerb is not called: pods bind without it");
+  if (IsStated(item["preemptVerb"])) {
+    item["preemptVerb"].Warn("an extender's preemptVerb is not called: victims are chosen without it");
+  }
+  const bool enables_https = item["enableHTTPS"].Boolean().value_or(false);
+  if (!IsPlainHttp(extender)) {
+    item["urlPrefix"].Warn("only extenders at http:// URLs are supported: pods are placed without this one");
+  } else if (enables_https || item["tlsConfig"]) {
+    item.Warn("an extender's TLS settings have no effect: its URL starts with http://");
+  }
+}
+
+}  // namespace
+
+std::shared_ptr<const ExtenderConfig> ReadExtenders(const Field& list, SchedulerConfig& scheduler) {
+  ExtenderConfig config;
+  ManagedResources managed;
+  for (const Field& item : list.Items()) {
+    Extender extender = ReadExtender(item, managed);
+    WarnOfUnsupported(item, extender);
+    const bool has_verb = !extender.filter_verb.empty() || !extender.prioritize_verb.empty();
+    if (has_verb && IsPlainHttp(extender)) config.extenders.push_back(std::move(extender));
+  }
+  // kube-scheduler replaces each profile's own list, and asks the ignorable extenders last.
+  if (!managed.ignored_by_scheduler.empty()) {
+    for (SchedulerProfile& profile : scheduler.profiles) profile.ignored_resources = managed.ignored_by_scheduler;
+  }
+  std::ranges::stable_sort(config.extenders, {}, &Extender::is_ignorable);
+  return config.extenders.empty() ? nullptr : std::make_shared<const ExtenderConfig>(std::move(config));
+}
+
+}  // namespace fakefleet
