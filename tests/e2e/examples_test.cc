@@ -123,5 +123,56 @@ TEST_F(Examples, PackingShortensTheWaitsOfTheWeeksLargestJobs) {
               ElementsAre("gang+topology", "gang+spread"));
 }
 
+TEST_F(Examples, BackfillFillsTheGapWithoutDelayingTheLargeJob) {
+  Take("backfill");
+  EXPECT_EQ(Call({"run", "s.yaml"}).status, 0);
+  for (const std::string change : {"policy=fifo", "policy=first-fit", "workloads.short.estimate=5h"}) {
+    EXPECT_EQ(Call({"run", "s.yaml", "--set", "expect=", "--set", change}).status, 0);
+  }
+  EXPECT_THAT(Rows("select started_s / 3600 from jobs where workload = 'large' order by run_id"),
+              ElementsAre("4.0", "4.0", "6.0", "4.0"));
+  EXPECT_THAT(Rows("select min(started_s) / 3600 from jobs where workload = 'short' group by run_id order by run_id"),
+              ElementsAre("0.0", "6.0", "0.0", "6.0"));
+}
+
+TEST_F(Examples, RarerCheckpointsMakeTheRunLonger) {
+  Take("checkpoints");
+  for (const std::string interval : {"4h", "24h", "30m"}) {
+    EXPECT_EQ(Call({"run", "s.yaml", "--set", "expect=", "--set", "workloads.pretrain.checkpoint=" + interval}).status,
+              0);
+  }
+  EXPECT_THAT(Rows("select run_id from jobs order by finished_s"), ElementsAre("3", "1", "2"));
+}
+
+TEST_F(Examples, SmallerMigInstancesRunMoreJobsAtOnce) {
+  Take("mig-layouts");
+  for (const std::string layout : {"all-1g.10gb", "all-2g.20gb", "all-3g.40gb", "all-disabled"}) {
+    EXPECT_EQ(Call({"run", "s.yaml", "--set", "expect=", "--set", "pools.a100.nvidia.migConfig=" + layout}).status, 0);
+  }
+  EXPECT_THAT(Rows("select sum(started_s = 0), max(finished_s) / 3600 from jobs group by run_id order by run_id"),
+              ElementsAre("56|1.0", "24|3.0", "16|4.0", "8|7.0"));
+}
+
+TEST_F(Examples, ATeamGetsItsQuotaBackOnlyIfItMayReclaim) {
+  Take("team-quotas");
+  EXPECT_EQ(Call({"run", "s.yaml"}).status, 0);
+  for (const std::string change : {"queues.speech.preemption=never", "queues.vision.borrowingLimit=0"}) {
+    EXPECT_EQ(Call({"run", "s.yaml", "--set", "expect=", "--set", change}).status, 0);
+  }
+  EXPECT_THAT(Rows("select started_s / 3600 from jobs where workload = 'transcribe' order by run_id"),
+              ElementsAre("1.25", "4.0", "1.25"));
+  EXPECT_THAT(Rows("select max(finished_s) / 3600 from jobs where workload = 'detect' group by run_id order by run_id"),
+              ElementsAre("5.25", "4.0", "8.0"));
+}
+
+TEST_F(Examples, BackfillShortensTheWaitsOfTheSmallTrace) {
+  const std::string scenario = FAKEFLEET_SOURCE_DIR "/scenarios/examples/traces/small.yaml";
+  EXPECT_EQ(Call({"run", scenario, "--verify"}).status, 0);
+  EXPECT_EQ(Call({"run", scenario, "--policy", "fifo+binpack"}).status, 0);
+  EXPECT_THAT(Rows("select count(*) from jobs where state = 'Succeeded' group by run_id"), ElementsAre("200", "200"));
+  EXPECT_THAT(Rows("select run_id from jobs group by 1 order by avg(started_s - submitted_s)"), ElementsAre("1", "2"));
+  EXPECT_THAT(Rows("select submitted_s from jobs where run_id = 1 and name like '%-000'"), ElementsAre("0.0"));
+}
+
 }  // namespace
 }  // namespace fakefleet
