@@ -33,6 +33,11 @@ endif()
 fakefleet_tests(scenarios fakefleet_scenarios)
 fakefleet_tests(sim fakefleet_sim fakefleet_scenarios)
 fakefleet_tests(reports fakefleet_reports)
+if(TARGET fakefleet_cli)
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
+  fakefleet_tests(cli fakefleet_cli nlohmann_json::nlohmann_json PkgConfig::httplib)
+endif()
 
 if(TARGET fakefleet)
   fakefleet_tests(e2e SQLite::SQLite3 nlohmann_json::nlohmann_json)
@@ -42,7 +47,7 @@ if(TARGET fakefleet)
   endif()
 
   # Answers recorded from the real components. They are kept beside the repository, so a clone may lack them.
-  foreach(suite decisions sequences admission pace devices stories manifests mpijob field-cases gangs throughput)
+  foreach(suite decisions sequences admission pace devices stories manifests mpijob field-cases gangs throughput packing)
     add_test(NAME conformance_${suite} COMMAND ${CMAKE_COMMAND}
       -DCHECKER=${PROJECT_SOURCE_DIR}/../shared/tools/conformance.py -DPROGRAM=$<TARGET_FILE:fakefleet>
       -DSUITE=${suite} -P ${PROJECT_SOURCE_DIR}/cmake/RunConformance.cmake)
@@ -55,4 +60,5 @@ if(benchmark_sources AND TARGET fakefleet_sim AND TARGET fakefleet_scenarios)
   find_package(benchmark REQUIRED)
   add_executable(benchmarks ${benchmark_sources})
   target_link_libraries(benchmarks PRIVATE fakefleet_sim fakefleet_scenarios fakefleet_reports benchmark::benchmark_main)
+  target_compile_definitions(benchmarks PRIVATE FAKEFLEET_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 endif()
