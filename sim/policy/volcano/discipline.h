@@ -1,0 +1,93 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "sim/policy/gangs/gang_discipline.h"
+#include "sim/policy/gangs/gang_lines.h"
+#include "sim/policy/volcano/queues.h"
+#include "sim/policy/volcano/victims.h"
+
+namespace fakefleet {
+
+// A cycle is enqueue and allocate (discipline.cc), and then reclaim and preempt (eviction.cc).
+class VolcanoDiscipline : public GangDiscipline {
+ public:
+  VolcanoDiscipline(const PolicyContext& context, Placement& placement);
+
+  std::vector<std::string> Warnings() override;
+
+ private:
+  using Key = std::array<double, 3>;  // By VolcanoScheduler::job_order.
+  using QueueRank = std::tuple<std::int64_t, double, VolcanoQueueId>;
+  using VictimRank = std::tuple<std::int32_t, std::int64_t, GangId>;  // The lowest priority, then the newest.
+  enum class Action : std::uint8_t { kReclaim, kPreempt };
+
+  struct Lines {
+    explicit Lines(const GangTable& gangs) : at_gate(gangs), enqueued(gangs) {}
+    GangLines<Key> at_gate, enqueued;
+    std::set<VictimRank> running;  // Kept only if some queue evicts.
+    bool gate_may_open = false;
+  };
+  // What a gang has added to its queue's books, to be taken off again.
+  struct Entry {
+    VolcanoQueueId queue = kNo<VolcanoQueueId>;
+    Usage allocated, pending, committed_running, committed_waiting;
+    bool is_waiting = false, is_enqueued = false;
+    SimTime evicted_others_at = kNever;
+  };
+  struct Eviction;
+
+  void OnOpened(GangId id) override;
+  void OnClosed(GangId id) override;
+  void Enqueue(GangId id) override;
+  void Dequeue(GangId id) override;
+  void OnRunning(GangId id) override;
+  void OnStopped(GangId id) override;
+  void Decide() override;
+  std::optional<std::pair<std::string, std::string>> WhyHeldBack(GangId id) override;
+
+  bool IsCycleDue();
+  void Recount();
+  Key KeyOf(GangId id);
+  const Usage& LeastOf(GangShapeId shape);
+  Usage MinimumOf(GangId id);
+  void LetIn(GangId id);
+  void OpenGate(VolcanoQueueId id);
+  QueueRank RankOf(VolcanoQueueId id);
+  bool MayFit(GangShapeId shape);
+  void Allocate();
+  bool StartNext(VolcanoQueueId id);
+  bool TryTurn(GangId id);
+  // Books what the gang takes in one turn, if its queue holds `held`. Sets `was_refused` if the queue cut it short.
+  bool PlaceTurn(GangId id, const Usage& held, Trial& trial, bool& was_refused);
+
+  bool EvictForOne(Action action);
+  bool TryEvictingFor(GangId id, Action action, const std::vector<VolcanoQueueId>& lenders);
+  bool TakeFrom(VolcanoQueueId id, Eviction& eviction);
+  bool DrfAllows(const Usage& victim_keeps, const Eviction& eviction);
+  bool IsAboveDeserved(VolcanoQueueId lender, const Usage& usage, const Eviction& eviction);
+  std::vector<JobId> SpareTheNeedless(Eviction& eviction);
+  [[nodiscard]] bool IsProtected(GangId id) const;
+
+  const VolcanoScheduler scheduler_;
+  Placement& placement_;
+  VolcanoQueues queues_;
+  IdVector<VolcanoQueueId, std::unique_ptr<Lines>> lines_;
+  IdVector<GangId, Entry> entries_;
+  IdVector<GangShapeId, Usage> least_;
+  IdVector<JobSeriesId, std::optional<VolcanoQueueId>> queue_of_series_;
+  std::vector<QueueRank> turns_;
+  std::size_t waiting_ = 0;
+  SimTime next_cycle_ = kNever, explained_at_ = kNever;
+  bool evicts_ = false;
+};
+
+}  // namespace fakefleet
