@@ -11,7 +11,7 @@ namespace fakefleet {
 namespace {
 
 // Rows refer to one another by their keys within the run. Times are microseconds.
-constexpr const char* kTables = R"sql(
+constexpr std::string_view kTables = R"sql(
 CREATE TABLE _runs(id INTEGER PRIMARY KEY, scenario, policy, seed, parameters, input_digest, version, wall_s,
   command_line);
 CREATE TABLE _metrics(id INTEGER PRIMARY KEY, name, value);
@@ -20,6 +20,8 @@ CREATE TABLE _pending(id INTEGER PRIMARY KEY, message, pods, example);
 CREATE TABLE _expectations(id INTEGER PRIMARY KEY, place, description, met);
 CREATE TABLE _node_series(id INTEGER PRIMARY KEY, first, count, name, numbered, gpus);
 CREATE TABLE _job_series(id INTEGER PRIMARY KEY, namespace, name, numbered, kind, workload, queue, gpus);
+CREATE TABLE _job_names(id INTEGER PRIMARY KEY, series INTEGER, copy INTEGER, name);
+CREATE INDEX _job_names_by_job ON _job_names(id >> {key_bits}, series, copy);
 CREATE TABLE _pod_series(id INTEGER PRIMARY KEY, job_series, suffix, has_index, own_name);
 CREATE TABLE _device_sets(id INTEGER PRIMARY KEY, first, count);
 CREATE TABLE _devices(id INTEGER PRIMARY KEY, resource, device, card);
@@ -94,7 +96,10 @@ std::string Views() {
   const std::string with_series = fmt::format(
       "\nCROSS JOIN _pod_series p ON p.id = {0} + t.series\nCROSS JOIN _job_series j ON j.id = {0} + p.job_series",
       base);
-  const std::string job_name = "CASE WHEN j.numbered THEN j.name || '-' || t.copy ELSE j.name END";
+  const std::string job_name = fmt::format(
+      "CASE WHEN j.numbered THEN coalesce((SELECT o.name FROM _job_names o WHERE o.id >> {} = +r.id "
+      "AND o.series = j.id - {} AND o.copy = +t.copy), j.name || '-' || t.copy) ELSE j.name END",
+      kKeyBits, base);
   const std::string pod_name = fmt::format(
       "coalesce(p.own_name, {} || p.suffix || CASE WHEN p.has_index THEN '-' || t.replica ELSE '' END)", job_name);
   // A series of nodes is keyed by its first, so one seek finds the series that holds a node.
@@ -113,7 +118,7 @@ std::string Views() {
 void CreateSchema(sqlite::Connection& database) {
   database.Execute(
       fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", kApplicationId, kFormatVersion).c_str());
-  database.Execute(kTables);
+  database.Execute(fmt::format(kTables, fmt::arg("key_bits", kKeyBits)).c_str());
   database.Execute(PodBlocksSchema().c_str());
   database.Execute(Views().c_str());
 }

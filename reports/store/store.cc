@@ -50,8 +50,8 @@ struct RunWriter::Tables {
   explicit Tables(std::string database_path) : path(std::move(database_path)) {}
 
   void InsertInto(sqlite::Connection& database, std::int64_t run_id) {
-    for (StagedTable* table : {&metrics, &warnings, &pending, &expectations, &node_series, &job_series, &pod_series,
-                               &device_sets, &devices, &messages, &pod_blocks, &jobs, &events, &samples})
+    for (StagedTable* table : {&metrics, &warnings, &pending, &expectations, &node_series, &job_series, &job_names,
+                               &pod_series, &device_sets, &devices, &messages, &pod_blocks, &jobs, &events, &samples})
       table->InsertInto(database, run_id);
   }
 
@@ -61,6 +61,7 @@ struct RunWriter::Tables {
   StagedTable node_series{"_node_series", path}, job_series{"_job_series", path}, pod_series{"_pod_series", path};
   StagedTable device_sets{"_device_sets", path}, devices{"_devices", path}, messages{"_messages", path};
   StagedTable pod_blocks{"_pod_blocks", path}, jobs{"_jobs", path}, events{"_events", path}, samples{"_samples", path};
+  StagedTable job_names{"_job_names", path};
   PodBlockWriter pods{pod_blocks};
 };
 
@@ -80,6 +81,8 @@ void RunWriter::Record(const JobSeriesRecord& jobs) {
   tables_->job_series.Add(Key(jobs.id), jobs.namespace_name, jobs.name, jobs.numbered, jobs.kind,
                           TextOrNull(jobs.workload), TextOrNull(jobs.queue), Cards(jobs.gpus));
 }
+
+void RunWriter::Record(const JobNameRecord& name) { tables_->job_names.Append(Key(name.series), name.copy, name.name); }
 
 void RunWriter::Record(const PodSeriesRecord& pods) {
   tables_->pod_series.Add(Key(pods.id), Key(pods.job_series), pods.suffix, pods.indexed, TextOrNull(pods.own_name));

@@ -43,6 +43,7 @@ class RunWriter final : public Recorder {
 
   void Record(const NodeSeriesRecord& nodes) override;
   void Record(const JobSeriesRecord& jobs) override;
+  void Record(const JobNameRecord& name) override;
   void Record(const PodSeriesRecord& pods) override;
   void Record(const DeviceSetRecord& devices) override;
   void Record(const MessageRecord& message) override;

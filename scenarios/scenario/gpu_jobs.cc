@@ -30,7 +30,10 @@ std::int64_t GpusPerNode(const NodeGroup& group) {
 }
 
 GpuJob SplitIntoPods(std::int64_t gpus, std::int64_t gpus_per_node, bool keep_manifests) {
-  const std::int64_t pods = (gpus + gpus_per_node - 1) / gpus_per_node;
+  return SplitEvenly(gpus, (gpus + gpus_per_node - 1) / gpus_per_node, keep_manifests);
+}
+
+GpuJob SplitEvenly(std::int64_t gpus, std::int64_t pods, bool keep_manifests) {
   const std::int64_t most = (gpus + pods - 1) / pods;
   const std::int64_t full = pods - ((pods * most) - gpus);
   GpuJob split{.job = {.kind = "Job", .style = pods == 1 ? JobStyle::kPod : JobStyle::kTraining},

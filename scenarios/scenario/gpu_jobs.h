@@ -22,4 +22,7 @@ struct GpuJob {
 // which differ by one GPU at most. They are named JOB-0, JOB-1, ..., or JOB if there is one. Both counts are positive.
 GpuJob SplitIntoPods(std::int64_t gpus, std::int64_t gpus_per_node, bool keep_manifests);
 
+// The same in a stated number of pods, of which some may be left with no GPU.
+GpuJob SplitEvenly(std::int64_t gpus, std::int64_t pods, bool keep_manifests);
+
 }  // namespace fakefleet

@@ -47,14 +47,14 @@ std::map<std::int64_t, double> ReadWeights(const Field& gpus) {
   return weights;
 }
 
+}  // namespace
+
 std::int64_t LargestNode(const WorkloadSurroundings& surroundings) {
   std::int64_t gpus = 0;
   for (const NodeGroup& pool : surroundings.pools) gpus = std::max(gpus, GpusPerNode(pool));
   for (const NodeGroup* node : surroundings.objects->nodes()) gpus = std::max(gpus, GpusPerNode(*node));
   return gpus;
 }
-
-}  // namespace
 
 std::vector<JobVariant> ReadGpuMix(const Field& gpus, const TemplateOverrides& overrides,
                                    const WorkloadSurroundings& surroundings) {

@@ -12,4 +12,7 @@ namespace fakefleet {
 std::vector<JobVariant> ReadGpuMix(const Field& gpus, const TemplateOverrides& overrides,
                                    const WorkloadSurroundings& surroundings);
 
+// The most nvidia.com/gpu that any node offers at the start. The pools must have been read without a mistake.
+std::int64_t LargestNode(const WorkloadSurroundings& surroundings);
+
 }  // namespace fakefleet

@@ -21,4 +21,10 @@ std::string EntryNames::Read(const Field& entry, std::string_view example) {
   return std::string(*name);
 }
 
+std::string EntryNames::Invent(const std::string& wanted) {
+  std::string name = wanted;
+  for (int number = 2; !taken_.insert(name).second; ++number) name = wanted + "." + std::to_string(number);
+  return name;
+}
+
 }  // namespace fakefleet

@@ -13,6 +13,7 @@
 #include "scenarios/scenario/names.h"
 #include "scenarios/scenario/timing.h"
 #include "scenarios/text/quote.h"
+#include "scenarios/traces/traces.h"
 
 namespace fakefleet {
 namespace {
@@ -117,10 +118,25 @@ std::optional<Workload> ReadJobs(const Field& entry, const TemplateOverrides& ov
   return workload;
 }
 
+// An entry whose jobs, with their times, come from a file.
+std::optional<Workload> ReadRecorded(const Field& entry, EntryNames& names, const WorkloadSurroundings& surroundings) {
+  entry.RefuseKeysBut({"name", "trace", "replay", "columns", "where", "load", "saturate", "namespace", "priority",
+                       "queue", "profile", "checkpoint", "restartCost", "estimate"});
+  const Field file = entry[entry["replay"] ? "replay" : "trace"];
+  const std::string name =
+      entry["name"] ? names.Read(entry, "history") : NameAfterFile(std::string(file.Text().value_or("")), names);
+  const TemplateOverrides overrides = ReadOverrides(entry, name);
+  std::optional<Workload> workload = entry["replay"] ? surroundings.traces->ReplayEntry(entry, overrides, surroundings)
+                                                     : surroundings.traces->ReadEntry(entry, overrides, surroundings);
+  if (workload) ReadProgress(entry, surroundings.objects->profiles(), *workload);
+  return workload;
+}
+
 std::optional<Workload> ReadWorkload(const Field& entry, EntryNames& names, const WorkloadSurroundings& surroundings) {
+  if (entry["trace"] || entry["replay"]) return ReadRecorded(entry, names, surroundings);
   const std::size_t earlier_errors = entry.diagnostics().error_count();
   entry.RefuseKeysBut({"name", "template", "count", "namespace", "priority", "arrival", "duration", "gpus", "queue",
-                       "profile", "checkpoint", "restartCost", "estimate"});
+                       "profile", "checkpoint", "restartCost", "estimate", "trace", "replay"});
   std::string name = names.Read(entry, "finetune");
   const std::optional<std::int64_t> count = entry["count"].Integer(0, kMostPods);
   const std::optional<Arrival> arrival = ReadArrival(entry["arrival"]);
@@ -159,6 +175,10 @@ std::vector<Workload> ReadWorkloads(const Field& workloads, const WorkloadSurrou
     pods += ExpectedPods(*workload, surroundings.until.value_or(Duration{}));
     read.push_back(std::move(*workload));
   }
+  for (Workload& workload : surroundings.traces->TakeInputs(names, surroundings)) {
+    pods += ExpectedPods(workload, {});
+    read.push_back(std::move(workload));
+  }
   if (pods > kMostPods) {
     workloads.Error(fmt::format("they make more pods than the limit of {}", kMostPods),
                     "lower a count, a rate or `until`");
@@ -169,7 +189,7 @@ std::vector<Workload> ReadWorkloads(const Field& workloads, const WorkloadSurrou
 void CheckCopyNames(const Field& workloads, std::span<const Workload> all) {
   std::unordered_map<std::string_view, const Workload*> sources;
   for (const Workload& workload : all) {
-    if (workload.copies) sources.emplace(workload.name, &workload);
+    if (workload.copies && !workload.trace) sources.emplace(workload.name, &workload);
   }
   for (const Workload& single : all) {
     const std::string_view name = single.name;

@@ -11,6 +11,8 @@
 
 namespace fakefleet {
 
+class Traces;
+
 // Reads a `template`, inline or from its file.
 using TemplateReader =
     std::function<std::optional<Workload>(const Field& manifest, const TemplateOverrides& overrides)>;
@@ -22,9 +24,11 @@ struct WorkloadSurroundings {
   bool keep_manifests = false;
   KubeObjects* objects = nullptr;  // Before its Finish.
   TemplateReader read_template;
+  Traces* traces = nullptr;
+  Diagnostics* diagnostics = nullptr;
 };
 
-// A Scenario's `workloads`, without those of no copies.
+// A Scenario's `workloads`, without those of no copies, and then the traces among the inputs.
 std::vector<Workload> ReadWorkloads(const Field& workloads, const WorkloadSurroundings& surroundings);
 
 // Reports each entry of `workloads` that would make a copy with the name of a manifest's job. `all` has both sorts.

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "models/core/nearest.h"
+#include "models/scenario/trace.h"
 
 namespace fakefleet {
 namespace {
@@ -24,6 +25,11 @@ std::uint64_t NumberIn(std::string_view name, const std::string& stem) {
 
 // The name of the workload's job whose number is closest to the one in `asked`.
 std::string ClosestCopy(const Workload& workload, std::string_view asked) {
+  if (const Trace* trace = workload.trace.get(); trace != nullptr && !trace->names.empty()) {
+    const auto found = std::ranges::find(trace->names, WithoutNamespace(asked));
+    const auto row = static_cast<std::size_t>(found == trace->names.end() ? 0 : found - trace->names.begin());
+    return fmt::format("{}/{}", workload.mix[trace->rows[row].variant].job->namespace_name, trace->names[row]);
+  }
   std::string name = fmt::format("{}/{}", workload.job->namespace_name, workload.name);
   if (!workload.copies) return name;
   const std::uint64_t copy = NumberIn(asked, name);

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <limits>
 
+#include "models/scenario/trace.h"
+#include "sim/jobs/saturation.h"
 #include "sim/simulate.h"
 
 namespace fakefleet {
@@ -73,6 +75,27 @@ std::size_t DrawVariant(const std::vector<JobVariant>& mix, RandomStream& random
   return variant;
 }
 
+std::vector<std::uint32_t> Saturate(const Scenario& scenario, std::size_t position, const Catalog& catalog) {
+  const Workload& workload = scenario.workloads[position];
+  if (!workload.trace || !workload.trace->saturate) return {};
+  const double target = *workload.trace->saturate * Cards(catalog.cluster_gpus());
+  if (target == 0) {
+    throw ScenarioError(
+        fmt::format("workloads.{}.saturate: the cluster has no GPUs to fill; add nodes", workload.name));
+  }
+  if (target > kMostJobs * MeanGpus(workload, position, catalog)) {
+    throw ScenarioError(
+        fmt::format("workloads.{}.saturate: more than {:.0f} jobs would arrive; lower it", workload.name, kMostJobs));
+  }
+  std::vector<GpuShare> demands;
+  demands.reserve(workload.trace->rows.size());
+  for (const TraceRow& row : workload.trace->rows) {
+    demands.push_back(catalog[catalog.SeriesOf(position, row.variant)].gpus);
+  }
+  return DrawSaturation(demands, GpuShare{std::llround(target * static_cast<double>(kWholeCard.value))},
+                        RandomStream(scenario.seed, "saturate", workload.name));
+}
+
 }  // namespace
 
 Duration EstimateOf(const JobSeries& series, Duration duration) {
@@ -91,23 +114,32 @@ Arrivals::Arrivals(const Scenario& scenario, const Catalog& catalog)
          .gaps = RandomStream(scenario.seed, "arrival", workload.name),
          .durations = RandomStream(scenario.seed, "duration", workload.name),
          .sizes = RandomStream(scenario.seed, "size", workload.name),
-         .mean_gap_s = MeanGapSeconds(workload, MeanGpus(workload, index, catalog), Cards(catalog.cluster_gpus()))});
+         .mean_gap_s = MeanGapSeconds(workload, MeanGpus(workload, index, catalog), Cards(catalog.cluster_gpus())),
+         .saturation = Saturate(scenario, index, catalog)});
     if (const double gap = streams_.back().mean_gap_s;
         gap > 0 && !workload.count && Seconds(horizon_) / gap > kMostJobs) {
       throw ScenarioError(
           fmt::format("workloads.{}.arrival: more than {:.0f} jobs would arrive; lower the load or `until`",
                       workload.name, kMostJobs));
     }
-    total_ = total_ && workload.count ? std::optional{*total_ + *workload.count} : std::nullopt;
+    const std::optional<std::uint64_t> count = CountOf(streams_.back());
+    total_ = total_ && count ? std::optional{*total_ + *count} : std::nullopt;
     Plan(index, workload.start);
   }
 }
 
+std::optional<std::uint64_t> Arrivals::CountOf(const Stream& stream) {
+  const Workload& workload = *stream.workload;
+  return workload.trace && workload.trace->saturate ? stream.saturation.size() : workload.count;
+}
+
 void Arrivals::Plan(std::uint32_t stream, SimTime previous) {
   Stream& source = streams_[stream];
-  if (source.drawn >= source.workload->count.value_or(std::numeric_limits<std::uint32_t>::max())) return;
+  if (source.drawn >= CountOf(source).value_or(std::numeric_limits<std::uint32_t>::max())) return;
   Duration gap{};
-  if (source.mean_gap_s > 0) {
+  if (const Trace* trace = source.workload->trace.get()) {
+    if (!trace->saturate) gap = source.workload->start + trace->rows[source.drawn].submit - previous;
+  } else if (source.mean_gap_s > 0) {
     gap = FromSeconds(source.gaps.Exponential(source.mean_gap_s));
   } else if (const auto* every = std::get_if<EveryArrival>(&source.workload->arrival);
              every != nullptr && source.drawn > 0) {
@@ -116,9 +148,29 @@ void Arrivals::Plan(std::uint32_t stream, SimTime previous) {
   if (previous + gap <= horizon_) due_.Push({previous + gap, stream});
 }
 
+JobArrival Arrivals::FromTrace(std::uint32_t stream, SimTime time) const {
+  const Stream& source = streams_[stream];
+  const Trace& trace = *source.workload->trace;
+  const std::uint32_t position = trace.saturate ? source.saturation[source.drawn] : source.drawn;
+  const TraceRow& row = trace.rows[position];
+  JobArrival arrival{.time = time,
+                     .series = catalog_.SeriesOf(stream, row.variant),
+                     .copy = source.drawn < trace.rows.size() ? position : source.drawn,
+                     .duration = trace.saturate ? kForever : row.duration};
+  const bool has_limit = !source.workload->estimate && row.estimate != kForever;
+  arrival.estimate = has_limit ? row.estimate : EstimateOf(catalog_[arrival.series], arrival.duration);
+  return arrival;
+}
+
 JobArrival Arrivals::Pop() {
   const auto [time, stream] = due_.Pop();
   Stream& source = streams_[stream];
+  if (source.workload->trace) {
+    const JobArrival recorded = FromTrace(stream, time);
+    ++source.drawn;
+    Plan(stream, time);
+    return recorded;
+  }
   const std::vector<JobVariant>& mix = source.workload->mix;
   JobArrival arrival{.time = time,
                      .series = catalog_.SeriesOf(stream, mix.empty() ? 0 : DrawVariant(mix, source.sizes)),

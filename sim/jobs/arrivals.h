@@ -41,6 +41,7 @@ class Arrivals {
     RandomStream gaps, durations, sizes;
     double mean_gap_s = 0;  // Of Poisson arrivals; 0 for the others.
     std::uint32_t drawn = 0;
+    std::vector<std::uint32_t> saturation;  // The rows of a trace with `saturate`, as they arrive.
   };
   struct Due {
     SimTime time;
@@ -53,6 +54,8 @@ class Arrivals {
   };
 
   void Plan(std::uint32_t stream, SimTime previous);
+  [[nodiscard]] JobArrival FromTrace(std::uint32_t stream, SimTime time) const;
+  [[nodiscard]] static std::optional<std::uint64_t> CountOf(const Stream& stream);
 
   const Catalog& catalog_;
   SimTime horizon_;

@@ -6,7 +6,8 @@ namespace fakefleet {
 
 void JobStatistics::Submitted(const Job& job, const JobSeries& series) {
   ++submitted_;
-  if (!std::holds_alternative<AllAtOnce>(series.workload->arrival)) last_stream_arrival_ = job.submitted;
+  const Workload& workload = *series.workload;
+  if (workload.trace || !std::holds_alternative<AllAtOnce>(workload.arrival)) last_stream_arrival_ = job.submitted;
 }
 
 void JobStatistics::Closed(const Job& job, const JobSeries& series, PodPhase state, SimTime now) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <charconv>
 
+#include "models/scenario/trace.h"
+
 namespace fakefleet {
 
 JobRun::JobRun(const Scenario& scenario, const RunOptions& options, std::string_view job)
@@ -16,6 +18,13 @@ JobRun::JobRun(const Scenario& scenario, const RunOptions& options, std::string_
   for (const JobSeriesId id : catalog.job_series()) {
     const std::uint32_t copy = catalog[id].workload->copies ? number : 0;
     if (catalog[id].job->namespace_name + "/" + catalog.JobName(id, copy) == job) copies_[id] = copy;
+  }
+  for (std::size_t position = 0; position < scenario.workloads.size(); ++position) {
+    const Trace* trace = scenario.workloads[position].trace.get();
+    for (std::uint32_t row = 0; trace != nullptr && row < trace->names.size(); ++row) {
+      const JobSeriesId id = catalog.SeriesOf(position, trace->rows[row].variant);
+      if (catalog[id].job->namespace_name + "/" + trace->names[row] == job) copies_[id] = row;
+    }
   }
   engine.context().journal.Listen([this](const PodRecord& pod) { OnPod(pod); });
   engine.Run(scenario.until);

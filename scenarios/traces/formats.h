@@ -1,0 +1,75 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "scenarios/tables/table.h"
+
+namespace fakefleet {
+
+// What a column of a trace can say about a job.
+enum class TraceFact : std::uint8_t {
+  // The native format has these, under the names of kTraceFactNames.
+  kName,
+  kSubmit,
+  kDuration,
+  kGpus,
+  kPods,
+  kCpu,
+  kMemory,
+  kNamespace,
+  kQueue,
+  kPriority,
+  kEstimate,
+  kStart,
+  kEnd,
+  kModels,
+  // Only other formats have these.
+  kNodes,  // The least number of pods.
+  kCpuMilli,
+  kMemoryMib,
+  kGpuMilli,
+  kEstimateMinutes,
+  kAllocatedTres,
+  kRequestedTres,
+  kSlurmMemory,
+  kSlurmId,
+  kCount,
+};
+
+inline constexpr std::array<std::string_view, 14> kTraceFactNames = {
+    "name",      "submit", "duration", "gpus",     "pods",  "cpu", "memory",
+    "namespace", "queue",  "priority", "estimate", "start", "end", "models"};
+
+enum class TraceDialect : std::uint8_t {
+  kNative,     // Also any header that is not recognised.
+  kPublished,  // Read by the same rules, from columns of other names.
+  kSlurm,
+  kAlibaba,
+};
+
+// Where a table has each fact.
+class TraceLayout {
+ public:
+  // Recognises the format by the header.
+  explicit TraceLayout(const TableReader& table);
+
+  [[nodiscard]] TraceDialect dialect() const { return dialect_; }
+  [[nodiscard]] std::optional<TableColumn> operator[](TraceFact fact) const {
+    return columns_[static_cast<std::size_t>(fact)];
+  }
+  void Set(TraceFact fact, std::optional<TableColumn> column) { columns_[static_cast<std::size_t>(fact)] = column; }
+  [[nodiscard]] bool Uses(TableColumn column) const;
+
+ private:
+  TraceDialect dialect_ = TraceDialect::kNative;
+  std::array<std::optional<TableColumn>, static_cast<std::size_t>(TraceFact::kCount)> columns_;
+};
+
+// Whether an input that starts with this text is a table rather than YAML or JSON.
+bool StartsLikeTable(std::string_view text);
+
+}  // namespace fakefleet

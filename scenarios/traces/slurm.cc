@@ -1,0 +1,90 @@
+#include "scenarios/traces/slurm.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include "models/core/amount.h"
+
+namespace fakefleet {
+namespace {
+
+constexpr std::size_t kNowhere = std::string_view::npos;
+
+std::optional<double> ParseUnsigned(std::string_view text) {
+  double value = 0;
+  if (text.empty() || text.find_first_not_of("0123456789.") != kNowhere) return std::nullopt;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  return error == std::errc{} && end == text.end() ? std::optional(value) : std::nullopt;
+}
+
+std::optional<std::int64_t> ParseCount(std::string_view text) {
+  std::uint32_t value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  return error == std::errc{} && end == text.end() ? std::optional<std::int64_t>(value) : std::nullopt;
+}
+
+// Removes the text up to the separator, and that too.
+std::string_view Take(std::string_view& text, char separator) {
+  const std::string_view taken = text.substr(0, text.find(separator));
+  text.remove_prefix(std::min(taken.size() + 1, text.size()));
+  return taken;
+}
+
+}  // namespace
+
+std::optional<Duration> ParseSlurmDuration(std::string_view text) {
+  const bool has_days = text.find('-') != kNowhere;
+  const std::optional<double> days = has_days ? ParseUnsigned(Take(text, '-')) : 0;
+  const auto colons = std::ranges::count(text, ':');
+  if (!days || colons > 2 || colons < (has_days ? 2 : 1)) return std::nullopt;
+  double seconds = 0;
+  for (int part = 0; part <= colons; ++part) {
+    const std::optional<double> value = ParseUnsigned(Take(text, ':'));
+    if (!value || (part > 0 && *value >= 60)) return std::nullopt;
+    seconds = (seconds * 60) + *value;
+  }
+  seconds += *days * Seconds(std::chrono::days{1});
+  return seconds <= Seconds(kLongestTime) ? std::optional(FromSeconds(seconds)) : std::nullopt;
+}
+
+std::optional<std::int64_t> ParseSlurmMemory(std::string_view text) {
+  const std::size_t unit = text.empty() ? kNowhere : std::string_view("KMGTP").find(text.back());
+  if (unit != kNowhere) text.remove_suffix(1);
+  const std::optional<double> number = ParseUnsigned(text);
+  if (!number) return std::nullopt;
+  const double bytes = std::ldexp(*number, unit == kNowhere ? 20 : 10 * static_cast<int>(unit + 1));
+  return bytes <= static_cast<double>(kLargestAmount.value) ? std::optional<std::int64_t>(std::llround(bytes))
+                                                            : std::nullopt;
+}
+
+std::optional<SlurmResources> ParseSlurmResources(std::string_view text) {
+  SlurmResources resources;
+  std::optional<std::int64_t> all_gpus;  // Slurm lists them once in all, and again by type.
+  while (!text.empty()) {
+    const std::string_view item = Take(text, ',');
+    const std::size_t split = item.find_last_of("=:");
+    if (split == kNowhere) return std::nullopt;
+    const std::string_view key = item.substr(0, split);
+    const std::string_view value = item.substr(split + 1);
+    const std::optional<std::int64_t> number = key == "mem" ? ParseSlurmMemory(value) : ParseCount(value);
+    if (key == "cpu") {
+      resources.cpus = number;
+    } else if (key == "mem") {
+      resources.memory_bytes = number;
+    } else if (key == "node") {
+      resources.nodes = number;
+    } else if (key == "gres/gpu" || key == "gpu") {
+      all_gpus = number;
+    } else if (key.starts_with("gres/gpu:") || key.starts_with("gpu:")) {
+      resources.gpus += number.value_or(0);
+    } else {
+      continue;
+    }
+    if (!number) return std::nullopt;
+  }
+  resources.gpus = all_gpus.value_or(resources.gpus);
+  return resources;
+}
+
+}  // namespace fakefleet

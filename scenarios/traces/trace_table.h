@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "scenarios/document/field.h"
+#include "scenarios/traces/rows.h"
+
+namespace fakefleet {
+
+// A trace as its file states it, before the cluster that it will run on is known.
+struct TraceTable {
+  struct Kind {
+    RowKind asks;
+    std::uint32_t rows = 0;
+    Location place;  // Of the first of them.
+  };
+
+  std::vector<Kind> kinds;
+  Trace trace;  // In the file's order. Names may be empty or repeated.
+  bool has_dates = false;
+};
+
+// Reads the rows. `entry` is the workload that names the table, if one does: its `columns`, `where` and `saturate`
+// count. Returns nothing after a mistake.
+std::optional<TraceTable> ReadTraceTable(TableReader& table, const std::string& file, const std::optional<Field>& entry,
+                                         Diagnostics& diagnostics);
+
+}  // namespace fakefleet

@@ -1,0 +1,182 @@
+#include "scenarios/traces/traces.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <fstream>
+#include <system_error>
+#include <unordered_map>
+
+#include "scenarios/files.h"
+#include "scenarios/scenario/gpu_mix.h"
+#include "scenarios/text/quote.h"
+#include "scenarios/traces/node_list.h"
+#include "scenarios/traces/row_jobs.h"
+
+namespace fakefleet {
+namespace {
+
+template <typename T>
+void Rearrange(std::vector<T>& values, const std::vector<std::pair<Duration, std::uint32_t>>& order) {
+  if (values.empty()) return;
+  std::vector<T> arranged;
+  arranged.reserve(values.size());
+  for (const auto& [submit, position] : order) arranged.push_back(std::move(values[position]));
+  values = std::move(arranged);
+}
+
+bool AsksForGpus(const TraceTable& table) {
+  return std::ranges::any_of(table.kinds, [](const TraceTable::Kind& kind) { return kind.asks.gpus > 0; });
+}
+
+double ReadLoad(const Field& entry) {
+  constexpr double kLargestLoad = 1e6;
+  return entry["load"].Number(1 / kLargestLoad, kLargestLoad).value_or(1);
+}
+
+// Sorts the rows by submission, keeping the order of equals. Times that are dates come to count from the first.
+void OrderRows(Trace& trace, bool has_dates, double load) {
+  // No trace starts 30 years after its origin, so such numbers are Unix times.
+  constexpr Duration kLeastUnixTime = std::chrono::seconds{1'000'000'000};
+  std::vector<std::pair<Duration, std::uint32_t>> order;
+  order.reserve(trace.rows.size());
+  for (const TraceRow& row : trace.rows) order.emplace_back(row.submit, order.size());
+  std::ranges::sort(order);
+  Rearrange(trace.rows, order);
+  Rearrange(trace.names, order);
+  const Duration first = order.empty() ? Duration{} : order.front().first;
+  const Duration origin = has_dates || first >= kLeastUnixTime ? first : Duration{};
+  for (TraceRow& row : trace.rows) {
+    row.submit -= origin;
+    if (load != 1) row.submit = FromSeconds(Seconds(row.submit) / load);
+  }
+}
+
+}  // namespace
+
+bool IsTable(const std::string& file, ByteSource& source) {
+  if (file.ends_with(".csv") || file.ends_with(".tsv") || file.ends_with(".psv")) return true;
+  if (file.ends_with(".yaml") || file.ends_with(".yml") || file.ends_with(".json")) return false;
+  try {
+    return StartsLikeTable(source.Peek());
+  } catch (const MalformedText&) {
+    return false;  // The reader of objects meets the same fault, and reports it.
+  }
+}
+
+std::string NameAfterFile(const std::string& file, EntryNames& names) {
+  std::string stem = FileStem(file);
+  std::erase_if(stem, [](char c) { return c == '<' || c == '>'; });  // Of <stdin>.
+  return names.Invent(Printable(stem));
+}
+
+void Traces::ReadInput(ByteSource& source, const std::string& file, KubeObjects& objects) {
+  diagnostics_->NoteFile(file);
+  TableReader table(source, file, *diagnostics_);
+  if (IsNodeList(table)) {
+    ReadNodeList(table, objects, *diagnostics_);
+  } else if (std::optional<TraceTable> read = ReadTraceTable(table, file, std::nullopt, *diagnostics_)) {
+    OrderRows(read->trace, read->has_dates, 1);
+    inputs_.emplace_back(file, std::move(*read));
+  }
+}
+
+std::vector<Workload> Traces::TakeInputs(EntryNames& names, const WorkloadSurroundings& surroundings) {
+  std::vector<Workload> workloads;
+  for (auto& [file, table] : std::exchange(inputs_, {})) {
+    workloads.push_back(MakeWorkload(std::move(table), {.name = NameAfterFile(file, names)}, surroundings));
+  }
+  return workloads;
+}
+
+std::optional<Workload> Traces::ReadEntry(const Field& entry, const TemplateOverrides& overrides,
+                                          const WorkloadSurroundings& surroundings) {
+  const Field path = entry["trace"];
+  const double load = ReadLoad(entry);
+  const std::optional<double> saturate = entry["saturate"].Number(0.001, 100);
+  if (entry["saturate"] && entry["load"]) {
+    entry["load"].Error("cannot be combined with `saturate`, whose jobs all arrive at once", "keep one of the two");
+  }
+  const std::optional<std::string_view> name = path.Text();
+  if (!name) return std::nullopt;
+  const std::string file = PathBeside(path.Locate().file, std::string(*name));
+  std::ifstream stream(file, std::ios::binary);
+  if (!stream) {
+    path.Error(fmt::format("{} cannot be read: {}", Quote(file), std::generic_category().message(errno)),
+               "check the path and its permissions");
+    return std::nullopt;
+  }
+  diagnostics_->NoteFile(file);
+  ByteSource source(stream, *digest_);
+  TableReader table(source, file, *diagnostics_);
+  if (IsNodeList(table)) {
+    path.Error(Quote(*name) + " lists nodes, not jobs", "name it under `include`");
+    return std::nullopt;
+  }
+  std::optional<TraceTable> read = ReadTraceTable(table, file, entry, *diagnostics_);
+  if (!read) return std::nullopt;
+  if (saturate && !AsksForGpus(*read)) {
+    entry["saturate"].Error("is a share of the cluster's GPUs, and no row asks for any", "remove it");
+  }
+  OrderRows(read->trace, read->has_dates, load);
+  read->trace.saturate = saturate;
+  return MakeWorkload(std::move(*read), overrides, surroundings);
+}
+
+Workload Traces::MakeWorkload(TraceTable table, const TemplateOverrides& overrides,
+                              const WorkloadSurroundings& surroundings) {
+  // Plugins may be run only on pools that were read without a mistake.
+  const std::int64_t gpus_per_node = diagnostics_->error_count() == 0 ? LargestNode(surroundings) : 0;
+  std::vector<JobVariant> mix;
+  mix.reserve(table.kinds.size());
+  for (const TraceTable::Kind& kind : table.kinds) {
+    mix.push_back(
+        {.job = JobOfRows(kind, gpus_per_node, overrides, surroundings), .weight = static_cast<double>(kind.rows)});
+  }
+  return Complete(overrides.name, std::move(mix), std::move(table.trace));
+}
+
+std::optional<Workload> Traces::ReplayEntry(const Field& entry, const TemplateOverrides& overrides,
+                                            const WorkloadSurroundings& surroundings) {
+  const Field path = entry["replay"];
+  for (const std::string_view key : {"trace", "columns", "where", "saturate"}) {
+    if (entry[key]) entry[key].Error("cannot be combined with `replay`", "remove one of the two");
+  }
+  const std::optional<std::string_view> name = path.Text();
+  if (!name) return std::nullopt;
+  Replay replay =
+      ReadReplay(Dump(FileIdentity(PathBeside(path.Locate().file, std::string(*name)))), overrides, surroundings);
+  if (replay.mix.empty()) {
+    if (diagnostics_->error_count() == 0) {
+      path.Error(Quote(*name) + " holds no pods or jobs", "give the output of kubectl get pods,jobs -A -o json");
+    }
+    return std::nullopt;
+  }
+  OrderRows(replay.trace, /*has_dates=*/true, ReadLoad(entry));
+  return Complete(overrides.name, std::move(replay.mix), std::move(replay.trace));
+}
+
+Workload Traces::Complete(std::string name, std::vector<JobVariant> mix, Trace trace) {
+  Workload workload{.name = std::move(name), .copies = true, .job = mix.front().job, .count = trace.rows.size()};
+  workload.mix = std::move(mix);
+  MakeNamesUnique(trace, workload);
+  workload.trace = std::make_shared<const Trace>(std::move(trace));
+  return workload;
+}
+
+// The second job of a name is NAME.2. With a dash it could be taken for a pod of the first.
+void Traces::MakeNamesUnique(Trace& trace, const Workload& workload) {
+  std::unordered_map<std::string, std::uint32_t> repeats;
+  job_names_.reserve(job_names_.size() + trace.names.size());
+  for (std::size_t row = 0; row < trace.names.size(); ++row) {
+    std::string& name = trace.names[row];
+    if (name.empty()) name = fmt::format("{}-{}", workload.name, row);
+    const std::string key = workload.mix[trace.rows[row].variant].job->namespace_name + "/" + name;
+    std::string suffix;
+    while (!job_names_.insert(key + suffix).second) suffix = fmt::format(".{}", ++repeats[key] + 1);
+    name += suffix;
+  }
+}
+
+}  // namespace fakefleet

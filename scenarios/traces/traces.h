@@ -1,0 +1,56 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <unordered_set>
+#include <utility>
+#include <vector>
+
+#include "scenarios/scenario/names.h"
+#include "scenarios/scenario/workloads.h"
+#include "scenarios/traces/replay.h"
+#include "scenarios/traces/trace_table.h"
+
+namespace fakefleet {
+
+// The traces of one input. No two of their jobs get the same name.
+class Traces {
+ public:
+  // Both must outlive it.
+  Traces(Digest& digest, Diagnostics& diagnostics) : digest_(&digest), diagnostics_(&diagnostics) {}
+
+  // A table among the inputs. A node list is added to `objects`, and a trace is kept for TakeInputs.
+  void ReadInput(ByteSource& source, const std::string& file, KubeObjects& objects);
+  // Those traces as workloads, named after their files.
+  std::vector<Workload> TakeInputs(EntryNames& names, const WorkloadSurroundings& surroundings);
+
+  // The jobs of an entry of `workloads` that has a `trace`.
+  std::optional<Workload> ReadEntry(const Field& entry, const TemplateOverrides& overrides,
+                                    const WorkloadSurroundings& surroundings);
+
+  // Where the pods and controllers of a file that some entry replays are to be kept.
+  std::vector<DumpedObject>& Dump(const std::string& file_identity) { return dumps_[file_identity]; }
+  // The jobs of an entry that has a `replay`.
+  std::optional<Workload> ReplayEntry(const Field& entry, const TemplateOverrides& overrides,
+                                      const WorkloadSurroundings& surroundings);
+
+ private:
+  Workload Complete(std::string name, std::vector<JobVariant> mix, Trace trace);
+  Workload MakeWorkload(TraceTable table, const TemplateOverrides& overrides, const WorkloadSurroundings& surroundings);
+  void MakeNamesUnique(Trace& trace, const Workload& workload);
+
+  Digest* digest_;
+  Diagnostics* diagnostics_;
+  std::vector<std::pair<std::string, TraceTable>> inputs_;  // With their files.
+  std::map<std::string, std::vector<DumpedObject>> dumps_;
+  std::unordered_set<std::string> job_names_;  // NAMESPACE/NAME
+};
+
+// Whether an input is a table, by its file's extension or its first line.
+bool IsTable(const std::string& file, ByteSource& source);
+
+// The name of a workload that states none: the stem of its file.
+std::string NameAfterFile(const std::string& file, EntryNames& names);
+
+}  // namespace fakefleet

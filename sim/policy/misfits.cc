@@ -1,0 +1,104 @@
+#include "sim/policy/misfits.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+namespace fakefleet {
+
+std::string DescribeMisfits(std::size_t count, std::vector<std::string> names) {
+  if (count > names.size()) names.push_back(fmt::format("and {} more", count - names.size()));
+  return fmt::format("{} {} would not fit even if the cluster were empty, and held up no other: {}", count,
+                     count == 1 ? "job" : "jobs", fmt::join(names, ", "));
+}
+
+Misfits::Misfits(const PolicyContext& context)
+    : context_(context),
+      has_traces_(std::ranges::any_of(context.cluster.scenario().workloads,
+                                      [](const Workload& workload) { return workload.trace != nullptr; })) {}
+
+std::int64_t Misfits::SlotsWhenEmpty(ShapeId shape) const {
+  const Nodes& nodes = context_.cluster.nodes();
+  const ShapeJudge& judge = context_.judge.For(shape);
+  std::int64_t total = 0;
+  for (const NodeId node : nodes.ids()) {
+    if (judge.facts().Of(node).verdict != Verdict::kFeasible) continue;
+    std::int64_t slots = std::numeric_limits<std::int32_t>::max();
+    for (const auto [resource, amount] : judge.shape().required) {
+      slots = std::min(slots, nodes.KindOf(node).Allocatable(resource).value / amount.value);
+    }
+    total += slots;
+  }
+  return total;
+}
+
+bool Misfits::ExceedsEmptyCluster(const JobSeries& series) const {
+  std::map<ShapeId, std::int64_t> pods;
+  for (std::size_t role = 0; role < series.job->roles.size(); ++role) {
+    const PodSeries& of_role = context_.catalog[IdAt<PodSeriesId>(Index(series.first_role) + role)];
+    pods[of_role.shape] += of_role.role->replicas;
+  }
+  std::int64_t most_slots = 0;
+  for (const auto& [shape, count] : pods) {
+    const std::int64_t slots = SlotsWhenEmpty(shape);
+    if (slots < count) return true;
+    most_slots = std::max(most_slots, slots);
+  }
+  // The pods of a row differ by one GPU at most, so each takes at least a slot of the smaller size.
+  const bool is_row = series.job->kind == "Job" && pods.size() == 2;
+  return series.gpus > context_.catalog.cluster_gpus() || (is_row && most_slots < series.pods);
+}
+
+bool Misfits::NeverFits(JobSeriesId series) {
+  const JobSeries& jobs = context_.catalog[series];
+  if (!jobs.workload->trace || (jobs.job->style != JobStyle::kPod && jobs.job->style != JobStyle::kTraining)) {
+    return false;
+  }
+  const Nodes& nodes = context_.cluster.nodes();
+  if (kinds_.size() == 0) {
+    for (const NodeId node : nodes.ids()) kinds_.Add(nodes.KindIdOf(node));
+  }
+  const auto [known, is_new] = never_fits_.try_emplace(series);
+  if (is_new) known->second = ExceedsEmptyCluster(jobs);
+  return known->second;
+}
+
+bool Misfits::HoldIfTooLarge(PodId pod) {
+  const Job& job = context_.jobs[context_.cluster.pods()[pod].job];
+  if (context_.catalog[job.series].pods < 2 || job.started != kNever || !NeverFits(job.series)) return false;
+  held_.emplace(pod, arrivals_++);
+  return true;
+}
+
+std::vector<PodId> Misfits::Reconsider(NodeId node) {
+  const NodeKindId kind = context_.cluster.nodes().KindIdOf(node);
+  if (std::exchange(kinds_.Reach(node), kind) == kind) return {};
+  never_fits_.clear();
+  std::vector<PodId> pods;
+  pods.reserve(held_.size());
+  for (const auto& [pod, arrival] : held_) pods.push_back(pod);
+  std::ranges::sort(pods, {}, [this](PodId pod) { return held_.at(pod); });
+  held_.clear();
+  return pods;
+}
+
+std::vector<std::string> Misfits::Warnings() {
+  if (!has_traces_) return {};
+  std::vector<const Job*> jobs;
+  for (const JobId id : context_.jobs.ids()) {
+    const Job& job = context_.jobs[id];
+    if (job.stage == JobStage::kActive && job.started == kNever && NeverFits(job.series)) jobs.push_back(&job);
+  }
+  if (jobs.empty()) return {};
+  std::ranges::sort(jobs, {}, &Job::serial);
+  std::vector<std::string> names;
+  for (const Job* job : std::span(jobs).first(std::min(jobs.size(), kMostMisfitsNamed))) {
+    names.push_back(context_.catalog[job->series].job->namespace_name + "/" +
+                    context_.catalog.JobName(job->series, job->copy));
+  }
+  return {DescribeMisfits(jobs.size(), std::move(names))};
+}
+
+}  // namespace fakefleet

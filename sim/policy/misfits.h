@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "sim/policy/policy.h"
+
+namespace fakefleet {
+
+inline constexpr std::size_t kMostMisfitsNamed = 4;
+
+// The warning for `count` jobs that could never fit. `names` are the first of them.
+std::string DescribeMisfits(std::size_t count, std::vector<std::string> names);
+
+// Finds the jobs of traces that would not fit even an empty cluster, for a discipline that goes pod by pod. Half
+// started, one such row would hold its GPUs for the rest of the run. Other jobs are left to do as they really would.
+class Misfits {
+ public:
+  explicit Misfits(const PolicyContext& context);
+
+  // Whether the pod is of such a job of several pods. It is then kept here.
+  bool Hold(PodId pod) { return has_traces_ && HoldIfTooLarge(pod); }
+  [[nodiscard]] bool Holds(PodId pod) const { return held_.contains(pod); }
+  void Forget(PodId pod) {
+    if (!held_.empty()) held_.erase(pod);
+  }
+  // The pods to offer again, in the order in which they came: all of them if the node is not what it was, else none.
+  std::vector<PodId> OnNodeFreed(NodeId node) { return kinds_.size() == 0 ? std::vector<PodId>{} : Reconsider(node); }
+
+  std::vector<std::string> Warnings();
+
+ private:
+  bool HoldIfTooLarge(PodId pod);
+  std::vector<PodId> Reconsider(NodeId node);
+  bool NeverFits(JobSeriesId series);
+  [[nodiscard]] bool ExceedsEmptyCluster(const JobSeries& series) const;
+  [[nodiscard]] std::int64_t SlotsWhenEmpty(ShapeId shape) const;
+
+  PolicyContext context_;
+  bool has_traces_;
+  std::map<JobSeriesId, bool> never_fits_;
+  IdVector<NodeId, NodeKindId> kinds_;   // As the nodes were when those were judged.
+  std::map<PodId, std::uint64_t> held_;  // With the order in which they came.
+  std::uint64_t arrivals_ = 0;
+};
+
+}  // namespace fakefleet
