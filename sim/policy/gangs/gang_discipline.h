@@ -24,7 +24,7 @@ class GangDiscipline : public Discipline {
   void OnPodWaiting(PodId pod) final;
   void OnPodPlacedByName(PodId pod) final;
   void OnPodGone(PodId pod) final { gangs_.Remove(pod); }
-  void OnNodeFreed(NodeId node) final;
+  void OnNodeFreed(NodeId node) override;
   void Schedule() override;
   std::optional<std::pair<std::string, std::string>> WhyWaiting(PodId pod) override;
   std::vector<std::string> Warnings() override;

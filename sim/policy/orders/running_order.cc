@@ -1,0 +1,40 @@
+#include "sim/policy/orders/running_order.h"
+
+#include <utility>
+
+namespace fakefleet {
+namespace {
+
+Rank After(Rank rank, double rate, Duration time) {
+  rank.key -= rate * static_cast<double>(time.count());
+  return rank;
+}
+
+}  // namespace
+
+void RunningOrder::Insert(GangId id, Trend trend, SimTime now) {
+  const auto lane = lanes_.try_emplace(trend.rate).first;
+  places_.Reach(id) = Place{lane, lane->second.emplace(After(trend.rank, trend.rate, -now.since_start), id)};
+}
+
+void RunningOrder::Erase(GangId id) {
+  const std::optional<Place> place = std::exchange(places_.Reach(id), std::nullopt);
+  if (!place) return;
+  place->lane->second.erase(place->entry);
+  if (place->lane->second.empty()) lanes_.erase(place->lane);
+}
+
+GangId RunningOrder::Back(SimTime now) const {
+  GangId back = kNo<GangId>;
+  Rank last;
+  for (const auto& [rate, lane] : lanes_) {
+    const auto& [at_start, id] = *lane.rbegin();
+    if (const Rank rank = After(at_start, rate, now.since_start); back == kNo<GangId> || rank > last) {
+      last = rank;
+      back = id;
+    }
+  }
+  return back;
+}
+
+}  // namespace fakefleet
