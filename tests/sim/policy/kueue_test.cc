@@ -27,7 +27,7 @@ std::string Jobs(std::initializer_list<Ask> asks) {
   std::string yaml;
   for (const Ask& ask : asks) {
     yaml += fmt::format(
-        "apiVersion: batch/v1\nkind: Job\nmetadata: {{name: {0}, labels: {{kueue.x-k8s.io/queue-name: '{1}', {7}}}, "
+        "apiVersion: batch/v1\nkind: Job\nmetadata: {{name: '{0}', labels: {{kueue.x-k8s.io/queue-name: '{1}', {7}}}, "
         "annotations: {{fakefleet/submit-at: '{3}', fakefleet/duration: '100'}}}}\n"
         "spec: {{parallelism: {5}, completions: {5}, template: {{metadata: {{annotations: {{{6}}}}}, spec: "
         "{{restartPolicy: Never, priority: {4}, containers: [{{name: c, image: i, resources: {{limits: "
