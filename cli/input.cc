@@ -71,6 +71,7 @@ std::string SameInputFor(std::string_view command, const Arguments& arguments) {
   for (const std::string_view flag : kSettingFlags) {
     if (const auto value = arguments.Value(flag)) words.insert(words.end(), {fmt::format("--{}", flag), *value});
   }
+  if (arguments.Has("contact-extenders")) words.emplace_back("--contact-extenders");
   return ShellLine(words);
 }
 

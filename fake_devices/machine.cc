@@ -65,6 +65,8 @@ void Machine::Build() {
   if (group_.hardware) RunPlugins(*group_.hardware);
   AcceptCounts(InferDevices(group_.node, gpus_.value / kWholeCard.value));
   table_.ManageCards(managed_cards_);
+  BreakCards();
+  ApplyOutages();
   gpus_down_ = UnhealthyShare(devices());
   for (const DeviceRange& range : table_.ranges()) {
     if (!IsNvidiaGpuResource(range.resource)) continue;
@@ -76,6 +78,29 @@ void Machine::Build() {
         "this one aligns nothing; set kubelet.topologyManagerPolicy to none",
         kMostNumaNodes));
   }
+}
+
+void Machine::BreakCards() {
+  for (const DeviceId id : IdsBelow<DeviceId>(devices().size())) {
+    const Device& device = devices()[id];
+    if (device.share == GpuShare{}) continue;
+    if (std::find(cards_.rbegin(), cards_.rend(), device.card) == cards_.rend()) cards_.push_back(device.card);
+    if (!device.healthy || !state_.broken_cards.contains(device.card)) continue;
+    node_->allocatable[device.resource] -= Amount{1};
+    table_.MarkUnhealthy(id);
+  }
+}
+
+void Machine::ApplyOutages() {
+  if (state_.is_uncordoned || state_.cordons > 0) node_->unschedulable = state_.cordons > 0;
+  if (state_.is_uncordoned)
+    std::erase_if(node_->taints, [](const Taint& taint) { return taint.key == "node.kubernetes.io/unschedulable"; });
+  if (state_.failures == 0 && !state_.is_absent) return;
+  for (const TaintEffect effect : {TaintEffect::kNoSchedule, TaintEffect::kNoExecute}) {
+    node_->taints.push_back({.key = "node.kubernetes.io/unreachable", .effect = effect});
+  }
+  // So that not even a pod that tolerates everything starts here.
+  for (auto& [resource, amount] : node_->allocatable) amount = {};
 }
 
 void Machine::ApplyLabelEvents() {

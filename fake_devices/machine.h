@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -24,6 +25,10 @@ struct InferredDevices;
 struct MachineState {
   NvidiaState nvidia;
   std::map<std::string, std::optional<std::string>> labels;  // Set or removed by events.
+  std::set<std::string> broken_cards;
+  std::int32_t failures = 0, cordons = 0;  // How many are in force.
+  bool is_uncordoned = false;              // A Node object's own cordon has been lifted.
+  bool is_absent = false;                  // Its pool is now too small to have it.
   auto operator<=>(const MachineState&) const = default;
 };
 
@@ -41,7 +46,13 @@ class Machine {
   [[nodiscard]] const MachineState& state() const { return state_; }
   [[nodiscard]] const NodeTemplate& node() const { return node_ ? *node_ : group_.node; }
   [[nodiscard]] const IdVector<DeviceId, Device>& devices() const { return table_.devices(); }
-  [[nodiscard]] GpuShare gpus() const { return gpus_; }
+  [[nodiscard]] GpuShare gpus() const { return state_.is_absent ? GpuShare{} : gpus_; }
+  // The names of the physical GPUs that have devices.
+  [[nodiscard]] const std::vector<std::string>& cards() const { return cards_; }
+  // It has failed or is cordoned.
+  [[nodiscard]] bool is_out_of_service() const {
+    return state_.failures > 0 || state_.is_absent || node().unschedulable;
+  }
   // The part of gpus() that unhealthy devices stand for.
   [[nodiscard]] GpuShare gpus_down() const { return gpus_down_; }
   [[nodiscard]] const std::vector<std::string>& complaints() const { return complaints_; }
@@ -57,6 +68,8 @@ class Machine {
  private:
   void Build();
   void ApplyLabelEvents();
+  void BreakCards();
+  void ApplyOutages();
   void RunPlugins(const Hardware& hardware);
   void Accept(Offer offer);
   void AcceptCounts(InferredDevices inferred);
@@ -69,7 +82,7 @@ class Machine {
   DeviceTable table_;
   DeviceBits nvidia_gpus_;
   GpuShare gpus_, gpus_down_;
-  std::vector<std::string> complaints_, managed_cards_;
+  std::vector<std::string> complaints_, cards_, managed_cards_;
 };
 
 }  // namespace fakefleet

@@ -14,10 +14,12 @@
 #include "scenarios/hardware/configuration.h"
 #include "scenarios/kube/objects.h"
 #include "scenarios/scenario/events.h"
+#include "scenarios/scenario/queues.h"
 #include "scenarios/scenario/settings.h"
 #include "scenarios/scenario/spec.h"
 #include "scenarios/scenario/workloads.h"
 #include "scenarios/text/quote.h"
+#include "scenarios/traces/traces.h"
 
 namespace fakefleet {
 namespace {
@@ -33,7 +35,10 @@ std::string PathIn(const Field& field) {
 class Loader {
  public:
   explicit Loader(const LoadOptions& options)
-      : options_(&options), diagnostics_(options.strict), kube_(options.keep_manifests) {}
+      : options_(&options),
+        diagnostics_(options.strict),
+        kube_(options.keep_manifests),
+        traces_(digest_, diagnostics_) {}
 
   LoadedScenario Load() && {
     ReadInputs();
@@ -84,23 +89,36 @@ class Loader {
     const Field workloads = scenario["spec"]["workloads"];
     if (!workloads.IsList()) return;
     for (const Field& entry : workloads.Items()) {
-      if (entry.IsMap() && entry["template"].IsText()) template_files_.insert(FileIdentity(PathIn(entry["template"])));
+      for (const std::string_view key : {"template", "trace", "replay"}) {
+        if (entry.IsMap() && entry[key].IsText()) template_files_.insert(FileIdentity(PathIn(entry[key])));
+      }
     }
   }
 
   void ReadOnce(const std::string& file) {
     const std::string identity = file == kStandardInput ? file : FileIdentity(file);
     if (template_files_.contains(identity) || !read_files_.insert(identity).second) return;
-    ReadFile(file, [this](const Field& object, std::string_view implied_kind) { Read(object, implied_kind); });
+    Open(file, [this](ByteSource& source, const std::string& name) {
+      if (IsTable(name, source)) {
+        found_object_ = true;
+        traces_.ReadInput(source, name, kube_);
+      } else {
+        ReadObjects(source, name, diagnostics_, std::bind_front(&Loader::Read, this));
+      }
+    });
   }
 
   void ReadFile(const std::string& file, const ObjectHandler& handle) {
+    Open(file, [&](ByteSource& source, const std::string& name) { ReadObjects(source, name, diagnostics_, handle); });
+  }
+
+  void Open(const std::string& file, const std::function<void(ByteSource&, const std::string& name)>& read) {
     if (file == kStandardInput && options_->standard_input != nullptr) {
       ByteSource source(*options_->standard_input, digest_);
-      ReadObjects(source, std::string(kStandardInputName), diagnostics_, handle);
+      read(source, std::string(kStandardInputName));
     } else if (std::ifstream stream(file, std::ios::binary); stream) {
       ByteSource source(stream, digest_);
-      ReadObjects(source, file, diagnostics_, handle);
+      read(source, file);
     } else {
       diagnostics_.Error({.file = file}, "cannot be read: " + std::generic_category().message(errno),
                          "check the path and its permissions");
@@ -127,7 +145,25 @@ class Loader {
     kube_.ConfigureMpiOperator(object["spec"]["mpiOperator"]);
     const Field include = object["spec"]["include"];
     for (const Field& entry : include.IsText() ? std::vector{include} : include.Items()) Include(entry);
+    ReadReplayedDumps(object["spec"]["workloads"]);
     workloads_position_ = kube_.workload_count();
+  }
+
+  // Their pods and controllers are kept for the replay. Their Nodes and all else count as if they were included.
+  void ReadReplayedDumps(const Field& workloads) {
+    std::set<std::string> seen;
+    for (const Field& entry : workloads.IsList() ? workloads.Items() : std::vector<Field>{}) {
+      if (!entry.IsMap() || !entry["replay"].IsText()) continue;
+      const std::string path = PathIn(entry["replay"]);
+      if (!seen.insert(FileIdentity(path)).second) continue;
+      std::vector<DumpedObject>& dump = traces_.Dump(FileIdentity(path));
+      for (const std::string& file : ListFiles(path, entry["replay"].Locate(), diagnostics_)) {
+        ReadFile(file, [&](const Field& object, std::string_view implied_kind) {
+          std::optional<DumpedObject> kept = KeepForReplay(object, implied_kind);
+          kept ? dump.push_back(std::move(*kept)) : Read(object, implied_kind);
+        });
+      }
+    }
   }
 
   void Include(const Field& entry) {
@@ -156,8 +192,11 @@ class Loader {
                                                         .pools = scenario.node_groups,
                                                         .keep_manifests = options_->keep_manifests,
                                                         .objects = &kube_,
-                                                        .read_template = std::bind_front(&Loader::ReadTemplate, this)});
+                                                        .read_template = std::bind_front(&Loader::ReadTemplate, this),
+                                                        .traces = &traces_,
+                                                        .diagnostics = &diagnostics_});
     kube_.Finish(scenario, diagnostics_);
+    CheckQueueNames(entries, scenario);
     scenario.events = ReadEvents(object["spec"], scenario);
     const auto position = static_cast<std::ptrdiff_t>(kube_.KeptOfFirst(workloads_position_));
     const bool may_clash = !own.empty() && !scenario.workloads.empty();
@@ -203,6 +242,7 @@ class Loader {
   Diagnostics diagnostics_;
   Digest digest_;
   KubeObjects kube_;
+  Traces traces_;
   DeviceConfiguration devices_;
   bool found_object_ = false;
   std::optional<Document> scenario_;

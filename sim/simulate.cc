@@ -11,6 +11,7 @@ namespace {
 std::vector<NodeSnapshot> NodesOf(const Cluster& cluster) {
   std::vector<NodeSnapshot> snapshots;
   for (const NodeId node : cluster.nodes().ids()) {
+    if (!cluster.nodes().IsPresent(node)) continue;
     NodeSnapshot& snapshot = snapshots.emplace_back(cluster.nodes().Name(node), cluster.nodes().KindOf(node).node());
     snapshot.node.labels = cluster.nodes().AllLabels(node);
     for (const ResourceId resource : IdsBelow<ResourceId>(cluster.Requested(node).size())) {

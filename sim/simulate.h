@@ -25,12 +25,16 @@ struct Progress {
   std::optional<double> part_done;  // 0 to 1, where that can be told.
 };
 
+class ExtenderClient;
+
 struct RunOptions {
   // Checks every decision against a plain scan of all nodes, and the books after every instant. A difference throws
   // std::logic_error; the results do not change.
   bool verify = false;
   // Called every few thousand steps. It may throw to abandon the run.
   std::function<void(const Progress&)> on_progress;
+  // How to reach scheduler extenders. Without one, none is contacted.
+  ExtenderClient* extender_client = nullptr;
 };
 
 // Runs the scenario to its end. The same scenario always gives the same records. Runs share no state.

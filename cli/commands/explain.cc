@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "cli/commands/commands.h"
+#include "cli/extenders/client.h"
 #include "cli/input.h"
 #include "cli/json.h"
 #include "cli/progress.h"
@@ -25,7 +26,7 @@ std::string WithNamespace(const std::string& name) {
 Answer Investigate(const Scenario& scenario, const Arguments& arguments, const Console& console) {
   const WhichAttempt which = arguments.Value("attempt") == "first" ? WhichAttempt::kFirst : WhichAttempt::kLast;
   ProgressWatcher watcher(console);
-  const RunOptions options = watcher.Options(/*verify=*/false);
+  const RunOptions options = WithExtenderClient(watcher.Options(/*verify=*/false), arguments);
   if (const auto pod = arguments.Value("pod")) {
     return {.explanation = ExplainPod(scenario, WithNamespace(*pod), which, options)};
   }
@@ -52,17 +53,18 @@ Answer Investigate(const Scenario& scenario, const Arguments& arguments, const C
   return answer;
 }
 
-JobExplanation InvestigateJob(const Scenario& scenario, const std::string& job, const Console& console) {
+JobExplanation InvestigateJob(const Scenario& scenario, const std::string& job, const Arguments& arguments,
+                              const Console& console) {
   ProgressWatcher watcher(console);
-  return ExplainJob(scenario, WithNamespace(job), watcher.Options(/*verify=*/false));
+  return ExplainJob(scenario, WithNamespace(job), WithExtenderClient(watcher.Options(/*verify=*/false), arguments));
 }
 
 ExitStatus ExplainWholeJob(const std::string& job, const Arguments& arguments, const Console& console) {
   for (const char* flag : {"pod", "attempt", "all-nodes"}) {
     if (arguments.Has(flag)) throw UsageError(fmt::format("--{} is about one pod; leave out either it or --job", flag));
   }
-  const LoadedScenario loaded = LoadInput(arguments, console);
-  JobExplanation explanation = InvestigateJob(loaded.scenario, job, console);
+  const LoadedScenario loaded = LoadInput(arguments, console, LoadOptionsForExtenders(arguments));
+  JobExplanation explanation = InvestigateJob(loaded.scenario, job, arguments, console);
   explanation.warnings = AddWarnings(loaded, explanation.warnings, console);
   console.Print(arguments.Has("json") ? JobExplanationJson(explanation) : FormatJobExplanation(explanation));
   return ExitStatus::kDone;
@@ -70,7 +72,7 @@ ExitStatus ExplainWholeJob(const std::string& job, const Arguments& arguments, c
 
 ExitStatus Explain(const Arguments& arguments, const Console& console) {
   if (const auto job = arguments.Value("job")) return ExplainWholeJob(*job, arguments, console);
-  const LoadedScenario loaded = LoadInput(arguments, console);
+  const LoadedScenario loaded = LoadInput(arguments, console, LoadOptionsForExtenders(arguments));
   auto [explanation, preface] = Investigate(loaded.scenario, arguments, console);
   explanation.warnings = AddWarnings(loaded, explanation.warnings, console);
   if (arguments.Has("json")) {
@@ -108,6 +110,7 @@ Command ExplainCommand() {
                .choices = {"first", "last"}},
               {.name = "all-nodes", .help = "Give every node a line, rather than grouping them."},
               {.name = "json", .help = "Print the explanation as JSON."},
+              ContactExtendersFlag(),
           }),
           .examples = {{.purpose = "Ask why pods are Pending on a live cluster",
                         .line = "kubectl get nodes,pods -A -o json | fakefleet explain -"},

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "cli/commands/commands.h"
+#include "cli/extenders/client.h"
 #include "cli/input.h"
 #include "cli/interrupt.h"
 #include "cli/json.h"
@@ -24,7 +25,8 @@ struct FinishedRun {
 FinishedRun RunInto(Recorder& recorder, const Scenario& scenario, const Arguments& arguments, const Console& console) {
   const auto start = std::chrono::steady_clock::now();
   ProgressWatcher watcher(console);
-  FinishedRun run{.result = Simulate(scenario, watcher.Options(arguments.Has("verify")), recorder)};
+  const RunOptions options = WithExtenderClient(watcher.Options(arguments.Has("verify")), arguments);
+  FinishedRun run{.result = Simulate(scenario, options, recorder)};
   run.wall_s = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   return run;
 }
@@ -62,7 +64,7 @@ std::optional<Store> ChosenStore(const Arguments& arguments) {
 
 ExitStatus Run(const Arguments& arguments, const Console& console) {
   const std::optional<Store> store = ChosenStore(arguments);
-  const LoadedScenario loaded = LoadInput(arguments, console);
+  const LoadedScenario loaded = LoadInput(arguments, console, LoadOptionsForExtenders(arguments));
   const FinishedRun run = RunAndStore(loaded, store, arguments, console);
   if (arguments.Has("json")) {
     console.Print(RunJson(run.result, loaded.scenario.seed, run.run_id));
@@ -94,6 +96,7 @@ Command RunCommand() {
           {.name = "no-db", .help = "Store nothing."},
           {.name = "json", .help = "Print the metrics and warnings as JSON instead of a summary."},
           {.name = "verify", .help = "Check every decision against a plain scan of all nodes. Slower, same results."},
+          ContactExtendersFlag(),
       }),
       .examples = {{.purpose = "Run a scenario", .line = "fakefleet run scenario.yaml"},
                    {.purpose = "Try it with a larger pool",

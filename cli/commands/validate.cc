@@ -24,7 +24,10 @@ std::string PodsRead(const Scenario& scenario) {
   std::uint64_t streams = 0;
   for (const Workload& workload : scenario.workloads) {
     if (!workload.count) ++streams;
-    for (const Role& role : workload.job->roles) pods += workload.count.value_or(0) * role.replicas;
+    const std::vector<JobVariant> copies{{workload.job, static_cast<double>(workload.count.value_or(0))}};
+    for (const JobVariant& kind : workload.trace ? workload.mix : copies) {
+      for (const Role& role : kind.job->roles) pods += static_cast<std::uint64_t>(kind.weight) * role.replicas;
+    }
   }
   if (streams == 0) return WithCommas(pods);
   return fmt::format("{}{} without a count, arriving until the run ends", pods == 0 ? "" : WithCommas(pods) + ", and ",

@@ -32,6 +32,12 @@ void DeviceTable::Add(std::vector<Device> devices) {
   }
 }
 
+void DeviceTable::MarkUnhealthy(DeviceId id) {
+  devices_[id].healthy = false;
+  healthy_.Remove(id);
+  --std::ranges::find(ranges_, devices_[id].resource, &DeviceRange::resource)->healthy;
+}
+
 void DeviceTable::ManageCards(const std::vector<std::string>& cards) {
   if (cards.empty()) return;
   for (DeviceRange& range : ranges_) {

@@ -31,6 +31,7 @@ class DeviceTable {
   void Add(std::unique_ptr<const DevicePlugin> plugin);
   void Add(std::vector<Device> devices);
   // Call it after the last Add.
+  void MarkUnhealthy(DeviceId id);
   void ManageCards(const std::vector<std::string>& cards);
   void Reserve(std::size_t more) { devices_.Reserve(devices_.size() + more); }
 

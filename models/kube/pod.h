@@ -59,6 +59,7 @@ struct PodTemplate {
   Duration grace_period = std::chrono::seconds{30};
   RestartPolicy restart_policy = RestartPolicy::kAlways;
 
+  std::int32_t gpu_milli = 0;   // From 1 to 999: it shares its one nvidia.com/gpu, and takes so many thousandths of it.
   std::string runtime_handler;  // Of its RuntimeClass; empty for the node's default.
   std::string cuda;             // The toolkit version of its image, such as 12.4, if that is stated.
 

@@ -34,6 +34,13 @@ struct JobSeriesRecord {
   GpuShare gpus;         // What each job asks for.
 };
 
+// A job whose name is not its series' name and its number, as in a trace.
+struct JobNameRecord {
+  JobSeriesId series{};
+  std::uint32_t copy = 0;
+  std::string_view name;
+};
+
 // Like pods of a job series. Each is named JOB + suffix, then "-REPLICA" if indexed; or else `own_name`, if it has one.
 struct PodSeriesRecord {
   PodSeriesId id{};
@@ -101,6 +108,7 @@ class Recorder {
   virtual ~Recorder() = default;
   virtual void Record(const NodeSeriesRecord& nodes) = 0;
   virtual void Record(const JobSeriesRecord& jobs) = 0;
+  virtual void Record(const JobNameRecord& /*name*/) {}
   virtual void Record(const PodSeriesRecord& pods) = 0;
   virtual void Record(const DeviceSetRecord& devices) = 0;
   virtual void Record(const MessageRecord& message) = 0;
@@ -115,6 +123,7 @@ class NullRecorder : public Recorder {
  public:
   void Record(const NodeSeriesRecord& /*nodes*/) override {}
   void Record(const JobSeriesRecord& /*jobs*/) override {}
+  void Record(const JobNameRecord& /*name*/) override {}
   void Record(const PodSeriesRecord& /*pods*/) override {}
   void Record(const DeviceSetRecord& /*devices*/) override {}
   void Record(const MessageRecord& /*message*/) override {}

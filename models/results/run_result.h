@@ -13,6 +13,7 @@ struct PendingReason {
   std::string message;  // The scheduler's, whole.
   std::uint64_t pods = 0;
   std::string example;  // NAMESPACE/NAME of one of them.
+  std::string job;      // NAMESPACE/NAME of that one's job, if it starts whole or not at all.
 };
 
 struct ExpectationResult {

@@ -20,6 +20,28 @@ struct LabelEvent {
   std::map<std::string, std::optional<std::string>> labels;
 };
 
+struct FailEvent {
+  Duration length = kForever;
+};
+
+struct CordonEvent {
+  Duration length = kForever;  // 0 lifts any cordon.
+};
+
+struct DrainEvent {
+  Duration each{};
+  std::uint32_t max_unavailable = 1;
+};
+
+struct ScaleEvent {
+  std::uint32_t count = 0;
+};
+
+// Of each card, busy or idle.
+struct GpuFaultModel {
+  Duration gpu_mtbf{}, repair{};
+};
+
 // An entry of a Scenario's `events`.
 struct NodeEvent {
   enum class Scope : std::uint8_t { kNode, kPool, kRack };
@@ -28,7 +50,7 @@ struct NodeEvent {
   SimTime at{};
   Scope scope = Scope::kNode;
   std::string target;  // The name of the node or pool, or the value of the rack label. It exists.
-  std::variant<XidEvent, MigConfig, LabelEvent> action;
+  std::variant<XidEvent, MigConfig, LabelEvent, FailEvent, CordonEvent, DrainEvent, ScaleEvent> action;
 };
 
 }  // namespace fakefleet

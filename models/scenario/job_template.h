@@ -48,6 +48,8 @@ struct MpiHostfile {
   std::string line_end;
 };
 
+struct KueueRequest;
+
 // What a manifest asks for, without its name.
 struct JobTemplate {
   std::string kind = "Pod";
@@ -64,6 +66,7 @@ struct JobTemplate {
 
   GangSpec gang;
   std::string queue;
+  std::shared_ptr<const KueueRequest> kueue;  // What it asks of Kueue beyond its queue; may be null.
   std::optional<MpiHostfile> hostfile;
 };
 

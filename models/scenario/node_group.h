@@ -16,6 +16,7 @@ struct NodeGroup {
   // NAME-rack-R and the block NAME-block-B.
   bool is_pool = false;
   std::uint32_t count = 1;
+  std::uint32_t added_later = 0;  // The last so many of them exist only once an event scales the pool up.
   std::uint32_t nodes_per_rack = 0, racks_per_block = 0;  // 0: not stated.
   NodeTemplate node;
   // A pool's nodes offer what the plugins find here, on top of `node`. A Node object has none: it offers what its

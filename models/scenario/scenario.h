@@ -17,6 +17,12 @@
 
 namespace fakefleet {
 
+// What only some policies read is behind pointers, so that it costs the others nothing.
+struct ExtenderConfig;
+struct KueueConfig;
+struct QueueQuotas;
+struct VolcanoConfig;
+
 // kIdeal has no rate limit, backoff, node sampling or grace period.
 enum class ControlPlane : std::uint8_t { kReal, kIdeal };
 
@@ -56,6 +62,10 @@ struct Scenario {
   TopologyLabels topology;
   NetworkSpec network;
   SchedulerConfig scheduler;
+  std::shared_ptr<const ExtenderConfig> extenders;
+  std::shared_ptr<const QueueQuotas> queues;  // The Scenario's own.
+  std::shared_ptr<const KueueConfig> kueue;
+  std::shared_ptr<const VolcanoConfig> volcano;
 
   std::vector<NodeGroup> node_groups;
   // Jobs due at one instant are submitted in this order. A dump's pending pods are sorted by creationTimestamp.
@@ -65,6 +75,7 @@ struct Scenario {
   // For rendering, by name: the handler, overhead and scheduling of each RuntimeClass, in JSON.
   std::map<std::string, std::string, std::less<>> runtime_classes;
   std::vector<NodeEvent> events;
+  std::optional<GpuFaultModel> faults;
   std::vector<Expectation> expectations;
 };
 

@@ -13,6 +13,7 @@
 namespace fakefleet {
 
 struct JobProfile;
+struct Trace;
 
 struct AllAtOnce {};
 struct EveryArrival {
@@ -80,9 +81,10 @@ struct Workload {
   SimTime start{};                         // fakefleet/submit-at
   Arrival arrival;
   DurationModel duration;
-  std::vector<JobVariant> mix;  // If there is one, each job is drawn from it, and `job` is its first.
+  std::vector<JobVariant> mix;                // If there is one, each job is drawn from it, and `job` is its first.
+  std::shared_ptr<const Trace> trace;         // If there is one, it lists the jobs, each of a kind in `mix`.
   std::shared_ptr<const JobProfile> profile;  // With one, the duration is that on whole GPUs with free communication.
-  Duration checkpoint = kForever;  // The work between checkpoints; 0 is continuous.
+  Duration checkpoint = kForever;             // The work between checkpoints; 0 is continuous.
   Duration restart_cost{};
   std::optional<Estimate> estimate;  // Absent: the job's deadline, or else its duration.
   PodHistory history;

@@ -186,8 +186,10 @@ std::string PendingSection(std::span<const PendingReason> reasons, std::string_v
     text +=
         fmt::format("  and {}, for {}\n", Counted(others, "more pod"), Counted(reasons.size() - shown, "other reason"));
   }
-  return text + fmt::format("\n  To see why, and what would start a pod:\n    {} --pod {}\n", Harmless(explain_command),
-                            ShellQuote(reasons.front().example));
+  const PendingReason& first = reasons.front();
+  return text + fmt::format("\n  To see why, and what would start a {0}:\n    {1} --{0} {2}\n",
+                            first.job.empty() ? "pod" : "job", Harmless(explain_command),
+                            ShellQuote(first.job.empty() ? first.example : first.job));
 }
 
 std::string FailureHint(const RunResult& result, std::string_view explain_command) {

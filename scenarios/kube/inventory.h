@@ -12,8 +12,10 @@
 
 #include "models/scenario/scenario.h"
 #include "scenarios/document/diagnostics.h"
+#include "scenarios/kube/kueue.h"
 #include "scenarios/kube/networks.h"
 #include "scenarios/kube/pods/pod_template.h"
+#include "scenarios/kube/policy_choice.h"
 #include "scenarios/kube/priority_classes.h"
 #include "scenarios/kube/runtime_classes.h"
 #include "scenarios/kube/services.h"
@@ -64,8 +66,12 @@ struct Inventory {
   Networks networks;
   Services services;
   PodGroups pod_groups;
+  KueueObjects kueue;
+  PolicyChoice policy_choice;
+  std::shared_ptr<VolcanoConfig> volcano;  // Null until one of its objects is read.
   std::optional<SchedulerConfig> scheduler;
   std::string scheduler_place;
+  std::shared_ptr<const ExtenderConfig> extenders;
   std::optional<MpiOperator> mpi_operator;  // Absent until the Scenario has been read.
   // MPIJobs that came before that, each with the place that is kept for it in `workloads`.
   std::vector<std::pair<Document, std::size_t>> early_mpi_jobs;

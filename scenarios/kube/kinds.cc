@@ -14,6 +14,8 @@
 #include "scenarios/kube/node_object.h"
 #include "scenarios/kube/pods/pod_object.h"
 #include "scenarios/kube/scheduler/configuration.h"
+#include "scenarios/kube/scheduler/extenders.h"
+#include "scenarios/kube/volcano/queue.h"
 #include "scenarios/kube/workloads/apps.h"
 #include "scenarios/kube/workloads/batch.h"
 #include "scenarios/kube/workloads/mpijob.h"
@@ -70,12 +72,38 @@ void AddVolcanoGroup(const Field& object, Inventory& inventory) {
   ClaimName(object, "Volcano PodGroup", inventory.pod_groups.ReadVolcano(object), inventory);
 }
 
+void AddVolcanoQueue(const Field& object, Inventory& inventory) {
+  if (!inventory.volcano) inventory.volcano = std::make_shared<VolcanoConfig>();
+  inventory.volcano->queues.push_back(ReadVolcanoQueue(object, ClaimClusterName(object, "Queue", inventory)));
+}
+
+void AddClusterQueue(const Field& object, Inventory& inventory) {
+  inventory.kueue.ReadClusterQueue(object, ClaimClusterName(object, "ClusterQueue", inventory));
+}
+
+void AddResourceFlavor(const Field& object, Inventory& inventory) {
+  inventory.kueue.ReadFlavor(object, ClaimClusterName(object, "ResourceFlavor", inventory));
+}
+
+void AddTopology(const Field& object, Inventory& inventory) {
+  inventory.kueue.ReadTopology(object, ClaimClusterName(object, "Topology", inventory));
+}
+
+void AddWorkloadPriorityClass(const Field& object, Inventory& inventory) {
+  inventory.kueue.ReadPriorityClass(object, ClaimClusterName(object, "WorkloadPriorityClass", inventory));
+}
+
+void AddLocalQueue(const Field& object, Inventory& inventory) {
+  ClaimName(object, "LocalQueue", inventory.kueue.ReadLocalQueue(object), inventory);
+}
+
 void AddSchedulerConfig(const Field& object, Inventory& inventory) {
   if (inventory.scheduler) {
     object["kind"].Error(fmt::format("there is already a KubeSchedulerConfiguration at {}", inventory.scheduler_place),
                          "keep one, with a profile for each scheduler");
   }
   inventory.scheduler = ReadSchedulerConfig(object);
+  inventory.extenders = ReadExtenders(object["extenders"], *inventory.scheduler);
   inventory.scheduler_place = object.Place();
 }
 
@@ -98,6 +126,18 @@ constexpr auto kKinds = std::to_array<Kind>({
     {.name = "PodGroup", .api_version = "scheduling.sigs.k8s.io/v1alpha1", .read = AddCoschedulingGroup},
     {.name = "PodGroup", .api_version = "scheduling.volcano.sh/v1beta1", .read = AddVolcanoGroup},
     {.name = "PodGroup", .api_version = "scheduling.incubator.k8s.io/v1alpha1", .read = AddVolcanoGroup},
+    {.name = "Queue", .api_version = "scheduling.volcano.sh/v1beta1", .read = AddVolcanoQueue},
+    {.name = "ClusterQueue", .api_version = "kueue.x-k8s.io/v1beta2", .read = AddClusterQueue},
+    {.name = "ClusterQueue", .api_version = "kueue.x-k8s.io/v1beta1", .read = AddClusterQueue},
+    {.name = "ResourceFlavor", .api_version = "kueue.x-k8s.io/v1beta2", .read = AddResourceFlavor},
+    {.name = "ResourceFlavor", .api_version = "kueue.x-k8s.io/v1beta1", .read = AddResourceFlavor},
+    {.name = "Topology", .api_version = "kueue.x-k8s.io/v1beta2", .read = AddTopology},
+    {.name = "Topology", .api_version = "kueue.x-k8s.io/v1beta1", .read = AddTopology},
+    {.name = "Topology", .api_version = "kueue.x-k8s.io/v1alpha1", .read = AddTopology},
+    {.name = "WorkloadPriorityClass", .api_version = "kueue.x-k8s.io/v1beta2", .read = AddWorkloadPriorityClass},
+    {.name = "WorkloadPriorityClass", .api_version = "kueue.x-k8s.io/v1beta1", .read = AddWorkloadPriorityClass},
+    {.name = "LocalQueue", .api_version = "kueue.x-k8s.io/v1beta2", .read = AddLocalQueue},
+    {.name = "LocalQueue", .api_version = "kueue.x-k8s.io/v1beta1", .read = AddLocalQueue},
     {.name = "Node", .api_version = "v1", .read = AddNode},
     {.name = "Namespace", .api_version = "v1", .read = AddNamespace},
     {.name = "Service", .api_version = "v1", .read = AddService},
@@ -121,6 +161,8 @@ constexpr auto kOmissions = std::to_array<Omission>({
     {"CronJob TFJob XGBoostJob PaddleJob JAXJob MXJob TrainJob RayJob RayCluster LeaderWorkerSet AppWrapper JobFlow",
      "it creates no pods"},
     {"PodDisruptionBudget", "preemption chooses its victims as if there were no budget"},
+    {"Cohort", "a cohort has only the quotas of its ClusterQueues, and no parent"},
+    {"AdmissionCheck ProvisioningRequestConfig", "every admission check passes at once"},
     {"ResourceQuota", "no pod is refused for exceeding it"},
     {"LimitRange", "containers get no default requests or limits from it"},
     {"PersistentVolume PersistentVolumeClaim StorageClass CSINode CSIDriver CSIStorageCapacity VolumeAttachment",

@@ -13,6 +13,7 @@
 #include "scenarios/kube/metadata.h"
 #include "scenarios/kube/names.h"
 #include "scenarios/kube/references.h"
+#include "scenarios/kube/volcano/scheduler_conf.h"
 #include "scenarios/kube/workloads/adoption.h"
 
 namespace fakefleet {
@@ -64,6 +65,16 @@ void AddWorkload(const Field& object, const Kind& kind, Inventory& inventory) {
   inventory.workloads.push_back(std::move(read));
 }
 
+// Returns whether the ConfigMap is that of Volcano's scheduler.
+bool AddVolcanoConf(const Field& config_map, Inventory& inventory) {
+  const std::optional<Field> entry = FindVolcanoConf(config_map);
+  if (!entry) return false;
+  if (!inventory.volcano) inventory.volcano = std::make_shared<VolcanoConfig>();
+  if (inventory.volcano->scheduler) entry->Warn("this replaces an earlier configuration of Volcano's scheduler");
+  inventory.volcano->scheduler = ReadVolcanoConf(*entry);
+  return true;
+}
+
 PriorityClaim ReadPriorityOverride(const Field& field) {
   if (field.IsNumber()) return {.value = ReadInt32(field), .trusted = true};
   return {.class_name = std::string(OptionalName(field, NameForm::kDnsSubdomain)), .place = field.Locate()};
@@ -102,6 +113,7 @@ void KubeObjects::Read(const Field& object, std::string_view implied_kind) {
   const bool implied = !implied_kind.empty() && !object["kind"];
   const std::string_view name = implied ? implied_kind : RequiredText(object, "kind", "Pod");
   if (name.empty()) return;
+  if (name == "ConfigMap" && AddVolcanoConf(object, *inventory_)) return;
   const std::string_view version = TextOrEmpty(object["apiVersion"]);
   const Kind* const kind = FindKind(version, name);
   if (kind == nullptr) {
@@ -109,6 +121,7 @@ void KubeObjects::Read(const Field& object, std::string_view implied_kind) {
     return;
   }
   CheckVersion(object, *kind, implied);
+  inventory_->policy_choice.NoteObject(object, kind->name, kind->api_version);
   if (kind->name == kMpiJob && !inventory_->mpi_operator) {
     inventory_->early_mpi_jobs.emplace_back(object.Copy(), inventory_->workloads.size());
     inventory_->workloads.emplace_back();
@@ -130,7 +143,8 @@ void KubeObjects::ConfigureMpiOperator(const Field& flags) {
 }
 
 std::optional<Workload> KubeObjects::ReadTemplate(const Field& object, const TemplateOverrides& overrides) {
-  const std::string_view name = RequiredText(object, "kind", "Pod");
+  const bool is_replayed = !overrides.replayed_kind.empty();
+  const std::string_view name = is_replayed ? std::string_view(overrides.replayed_kind) : RequiredText(object, "kind", "Pod");
   if (name.empty()) return std::nullopt;
   const Kind* const kind = FindKind(TextOrEmpty(object["apiVersion"]), name);
   if (kind == nullptr || kind->read_workload == nullptr) {
@@ -139,6 +153,7 @@ std::optional<Workload> KubeObjects::ReadTemplate(const Field& object, const Tem
     return std::nullopt;
   }
   CheckVersion(object, *kind, /*implied=*/true);
+  inventory_->policy_choice.NoteObject(object, kind->name, kind->api_version);
   const Field metadata = object["metadata"];
   const WorkloadContext context{.name = overrides.name,
                                 .namespace_name = overrides.namespace_name.value_or(ReadNamespace(metadata)),
@@ -149,6 +164,12 @@ std::optional<Workload> KubeObjects::ReadTemplate(const Field& object, const Tem
   FindProfile(read, profiles_, object.diagnostics());
   Workload workload = std::move(read.workload);
   workload.name = OptionalName(metadata["name"], NameForm::kDnsSubdomain);
+  if (is_replayed) {
+    for (PodDraft& draft : std::span(inventory_->drafts).subspan(first_draft)) {
+      draft.pod->node_name.clear();
+      draft.pod->scheduling_gates.clear();
+    }
+  }
   if (overrides.priority && *overrides.priority) {
     const PriorityClaim claim = ReadPriorityOverride(*overrides.priority);
     for (PodDraft& draft : std::span(inventory_->drafts).subspan(first_draft)) draft.priority = claim;
@@ -157,9 +178,20 @@ std::optional<Workload> KubeObjects::ReadTemplate(const Field& object, const Tem
 }
 
 void KubeObjects::AddPod(std::shared_ptr<PodTemplate> pod, const TemplateOverrides& overrides, const Location& place) {
-  PodDraft draft{.pod = std::move(pod), .namespace_name = overrides.namespace_name.value_or("default"), .place = place};
+  AddPod({.pod = std::move(pod), .namespace_name = overrides.namespace_name.value_or("default"), .place = place},
+         overrides);
+}
+
+void KubeObjects::AddPod(PodDraft draft, const TemplateOverrides& overrides) {
   if (overrides.priority && *overrides.priority) draft.priority = ReadPriorityOverride(*overrides.priority);
   inventory_->drafts.push_back(std::move(draft));
+}
+
+void KubeObjects::AddNode(NodeGroup group, const Location& place, Diagnostics& diagnostics) {
+  if (const auto [first, is_new] = inventory_->places.try_emplace("Node " + group.name, place.Place()); !is_new) {
+    diagnostics.Error(place, fmt::format("a Node of this name is already at {}", first->second), "rename one of them");
+  }
+  inventory_->nodes.push_back({.group = std::move(group), .place = place});
 }
 
 std::vector<const NodeGroup*> KubeObjects::nodes() const {
@@ -179,11 +211,15 @@ std::size_t KubeObjects::KeptOfFirst(std::size_t count) const {
 void KubeObjects::Finish(Scenario& scenario, Diagnostics& diagnostics) {
   Inventory& inventory = *inventory_;
   if (inventory.scheduler) scenario.scheduler = std::move(*inventory.scheduler);
+  scenario.extenders = std::move(inventory.extenders);
+  scenario.volcano = inventory.volcano;
   for (PodDraft& draft : inventory.drafts) {
     inventory.runtime_classes.Admit(draft, diagnostics);
     inventory.priority_classes.Admit(draft.priority, *draft.pod, diagnostics);
     inventory.services.AddSiblings(draft.namespace_name, *draft.pod);
   }
+  scenario.kueue = inventory.kueue.Resolve(diagnostics);
+  inventory.policy_choice.Choose(inventory.drafts, scenario, diagnostics);
   CheckReferences(inventory, scenario, diagnostics);
   for (ManifestNode& node : inventory.nodes) scenario.node_groups.push_back(std::move(node.group));
   for (ManifestWorkload& read : inventory.workloads) FindProfile(read, profiles_, diagnostics);

@@ -17,10 +17,12 @@ namespace fakefleet {
 struct TemplateOverrides {
   std::string name, queue;
   std::optional<std::string> namespace_name;
+  std::string replayed_kind;  // If set, the manifest is a dumped object of this kind, and its pods leave their nodes.
   std::optional<Field> priority;  // A number or the name of a PriorityClass.
 };
 
 struct Inventory;
+struct PodDraft;
 
 // Collects the Kubernetes objects of an input. They may refer to each other in any order, so what one object means for
 // another is settled in Finish. Keeps no reference to a document.
@@ -44,6 +46,10 @@ class KubeObjects {
 
   // Has Finish complete a pod that no manifest describes, as it does the others.
   void AddPod(std::shared_ptr<PodTemplate> pod, const TemplateOverrides& overrides, const Location& place);
+  void AddPod(PodDraft draft, const TemplateOverrides& overrides);
+
+  // A Node that no manifest describes.
+  void AddNode(NodeGroup group, const Location& place, Diagnostics& diagnostics);
 
   // Those that workloads may name. Add the Scenario's before ReadTemplate and Finish.
   [[nodiscard]] Profiles& profiles() { return profiles_; }

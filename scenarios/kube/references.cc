@@ -82,7 +82,8 @@ void CheckBoundPod(const PodDraft& draft, const NodeDirectory& nodes, Diagnostic
 void CheckUnboundPod(const PodDraft& draft, const NodeDirectory& nodes, const SchedulerConfig& scheduler,
                      Diagnostics& diagnostics) {
   const PodTemplate& pod = *draft.pod;
-  if (std::ranges::find(scheduler.profiles, pod.scheduler_name, &SchedulerProfile::name) == scheduler.profiles.end()) {
+  if (!IsBatchScheduler(pod.scheduler_name) &&
+      std::ranges::find(scheduler.profiles, pod.scheduler_name, &SchedulerProfile::name) == scheduler.profiles.end()) {
     diagnostics.Warn(draft.scheduler_place.value_or(draft.place),
                      fmt::format("no scheduler profile is named {}, so the profile {} stands in for it",
                                  pod.scheduler_name, scheduler.profiles.front().name));

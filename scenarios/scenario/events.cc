@@ -11,6 +11,7 @@
 #include "scenarios/hardware/nvidia_config.h"
 #include "scenarios/kube/fields.h"
 #include "scenarios/kube/names.h"
+#include "scenarios/scenario/limits.h"
 #include "scenarios/text/quote.h"
 
 namespace fakefleet {
@@ -78,6 +79,22 @@ Action ReadLabelChange(const Field& labels, const Groups& /*targets*/) {
   return event;
 }
 
+// A time, `true` for ever, or `false` for no time.
+Duration ReadLength(const Field& field) {
+  const std::string_view text = field.Scalar().value_or("");
+  if (text == "true" || text == "false") return text == "true" ? kForever : Duration{};
+  return field.Time().value_or(Duration{});
+}
+
+Action ReadFailure(const Field& length, const Groups& /*targets*/) { return FailEvent{ReadLength(length)}; }
+Action ReadCordon(const Field& length, const Groups& /*targets*/) { return CordonEvent{ReadLength(length)}; }
+Action ReadDrain(const Field& each, const Groups& /*targets*/) {
+  return DrainEvent{.each = each.Time().value_or(Duration{})};
+}
+Action ReadScale(const Field& count, const Groups& /*targets*/) {
+  return ScaleEvent{static_cast<std::uint32_t>(count.Integer(0, kMostNodes).value_or(0))};
+}
+
 struct ActionKind {
   std::string_view key;
   Action (*read)(const Field& field, const Groups& targets);
@@ -87,6 +104,10 @@ constexpr auto kActions = std::to_array<ActionKind>({
     {.key = "xid", .read = ReadXid},
     {.key = "migConfig", .read = ReadMigChange},
     {.key = "label", .read = ReadLabelChange},
+    {.key = "fail", .read = ReadFailure},
+    {.key = "cordon", .read = ReadCordon},
+    {.key = "drain", .read = ReadDrain},
+    {.key = "scale", .read = ReadScale},
 });
 
 // Whether `name` is `prefix` and then a number below `count`.
@@ -146,7 +167,7 @@ const Row* OneOf(const Field& entry, std::span<const Row> table) {
 }
 
 bool HasOnlyKnownKeys(const Field& entry) {
-  std::vector<std::string_view> known{"at"};
+  std::vector<std::string_view> known{"at", "maxUnavailable"};
   std::ranges::transform(kScopes, std::back_inserter(known), &ScopeKind::key);
   std::ranges::transform(kActions, std::back_inserter(known), &ActionKind::key);
   const std::size_t earlier_errors = entry.diagnostics().error_count();
@@ -181,12 +202,44 @@ std::optional<NodeEvent> ReadEvent(const Field& entry, const Field& pools, const
                   .scope = scope->scope,
                   .target = std::string(*target),
                   .action = action->read(entry[action->key], targets)};
+  if (auto* const drain = std::get_if<DrainEvent>(&event.action)) {
+    drain->max_unavailable = static_cast<std::uint32_t>(entry["maxUnavailable"].Integer(1, kMostNodes).value_or(1));
+  } else if (entry["maxUnavailable"]) {
+    entry["maxUnavailable"].Error("belongs to a drain", "remove it");
+  }
+  if (std::holds_alternative<ScaleEvent>(event.action) && (event.scope != NodeEvent::Scope::kPool || targets.empty())) {
+    entry["scale"].Error("only a pool that starts with nodes can be scaled",
+                         "name such a pool; to start with none, scale it to 0 at 0s");
+  }
   return targets.empty() ? std::nullopt : std::optional(std::move(event));
+}
+
+// So that other events can name the nodes that are added.
+void MakeRoomForScaling(const Field& events, std::vector<NodeGroup>& groups) {
+  for (const Field& entry : events.Items()) {
+    if (!entry.IsMap() || !entry["scale"].IsNumber()) continue;
+    for (NodeGroup& group : groups) {
+      if (!group.is_pool || entry["pool"].Scalar() != group.name) continue;
+      const auto count = static_cast<std::uint32_t>(entry["scale"].Integer(0, kMostNodes).value_or(0));
+      group.added_later += std::max(count, group.count) - group.count;
+      group.count = std::max(count, group.count);
+    }
+  }
 }
 
 }  // namespace
 
-std::vector<NodeEvent> ReadEvents(const Field& spec, const Scenario& scenario) {
+std::optional<GpuFaultModel> ReadFaults(const Field& faults) {
+  faults.RefuseKeysBut({"gpuMtbf", "repair"});
+  const std::optional<Duration> mtbf = faults ? faults.Required("gpuMtbf", "50000h").Time() : std::nullopt;
+  if (!mtbf) return std::nullopt;
+  if (*mtbf < std::chrono::minutes{1})
+    faults["gpuMtbf"].Error("is under a minute", "give the mean time between failures of one card, such as 50000h");
+  return GpuFaultModel{.gpu_mtbf = *mtbf, .repair = faults["repair"].Time().value_or(std::chrono::hours{4})};
+}
+
+std::vector<NodeEvent> ReadEvents(const Field& spec, Scenario& scenario) {
+  MakeRoomForScaling(spec["events"], scenario.node_groups);
   std::vector<NodeEvent> events;
   for (const Field& entry : spec["events"].Items()) {
     if (auto event = ReadEvent(entry, spec["pools"], scenario)) events.push_back(std::move(*event));

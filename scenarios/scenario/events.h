@@ -7,7 +7,10 @@
 
 namespace fakefleet {
 
-// The `events` of a Scenario's spec, in written order. `scenario` must already have all its nodes.
-std::vector<NodeEvent> ReadEvents(const Field& spec, const Scenario& scenario);
+// The `events` of a Scenario's spec, in written order. `scenario` must already have all its nodes;
+// pools that events scale up get their later ones.
+std::vector<NodeEvent> ReadEvents(const Field& spec, Scenario& scenario);
+
+std::optional<GpuFaultModel> ReadFaults(const Field& faults);
 
 }  // namespace fakefleet

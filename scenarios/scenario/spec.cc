@@ -4,8 +4,10 @@
 
 #include <limits>
 
+#include "scenarios/scenario/events.h"
 #include "scenarios/scenario/expect.h"
 #include "scenarios/scenario/network.h"
+#include "scenarios/scenario/queues.h"
 
 namespace fakefleet {
 namespace {
@@ -52,7 +54,7 @@ Document EmptyScenario() {
 Scenario ReadScenario(const Field& object, const PoolContext& context) {
   const Field spec = object["spec"];
   spec.RefuseKeysBut({"seed", "until", "warmup", "policy", "controlPlane", "include", "mpiOperator", "topology",
-                      "network", "profiles", "pools", "workloads", "events", "expect"});
+                      "network", "profiles", "pools", "workloads", "events", "faults", "queues", "expect"});
   Scenario scenario{.name = ReadHeader(object)};
   if (const auto seed = spec["seed"].Integer(0, std::numeric_limits<std::int64_t>::max())) {
     scenario.seed = static_cast<std::uint64_t>(*seed);
@@ -68,6 +70,8 @@ Scenario ReadScenario(const Field& object, const PoolContext& context) {
   scenario.topology = ReadTopology(spec["topology"]);
   scenario.network = ReadNetworkSpec(spec["network"]);
   scenario.node_groups = ReadPools(spec["pools"], context, scenario.topology);
+  scenario.queues = ReadQueues(spec["queues"]);
+  scenario.faults = ReadFaults(spec["faults"]);
   scenario.expectations = ReadExpectations(spec["expect"]);
   return scenario;
 }

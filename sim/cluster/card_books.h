@@ -29,6 +29,9 @@ class CardBooks {
   // The first cards that hold the pod, if any do. Requires Apply.
   [[nodiscard]] std::optional<std::vector<std::uint16_t>> Fit(const Shape& shape, NodeId node) const;
 
+  // The thousandths that are free on one of the node's NodeKind::shared_gpus; none on an unhealthy one.
+  [[nodiscard]] Amount FreeMilli(NodeId node, std::size_t card) const;
+
   CardChoiceId Intern(const std::vector<std::uint16_t>& cards);
   // Empty for kNo.
   [[nodiscard]] std::span<const std::uint16_t> operator[](CardChoiceId id) const {

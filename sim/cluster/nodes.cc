@@ -18,9 +18,17 @@ std::pair<std::string_view, std::string_view> RegionAndZone(const Labels& labels
           either("failure-domain.beta.kubernetes.io/zone", kZoneLabel)};
 }
 
+bool HasPartOfACard(const Workload& workload) {
+  const auto has = [](const std::shared_ptr<const JobTemplate>& job) {
+    return std::ranges::any_of(job->roles, [](const Role& role) { return role.pod->gpu_milli > 0; });
+  };
+  return has(workload.job) || std::ranges::any_of(workload.mix, has, &JobVariant::job);
+}
+
 }  // namespace
 
-Nodes::Nodes(const Scenario& scenario, ResourceTable& resources) : scenario_(scenario), resources_(resources) {
+Nodes::Nodes(const Scenario& scenario, ResourceTable& resources)
+    : scenario_(scenario), resources_(resources), share_gpus_(std::ranges::any_of(scenario.workloads, HasPartOfACard)) {
   for (const NodeGroup& group : scenario.node_groups) {
     const auto first = IdAt<NodeId>(size());
     if (group.is_pool) {
@@ -36,6 +44,11 @@ Nodes::Nodes(const Scenario& scenario, ResourceTable& resources) : scenario_(sce
     for (const auto& [image, bytes] : group.node.image_bytes) nodes_with_image_[image] += group.count;
     const NodeKindId kind = AddKind(std::make_shared<const Machine>(group), first);
     for (std::uint32_t index = 0; index < group.count; ++index) kind_of_.Add(kind);
+    for (std::size_t node = size() - group.added_later; node < size(); ++node) {
+      MachineState state = kinds_[kind].machine->state();
+      state.is_absent = true;
+      Change(IdAt<NodeId>(node), std::move(state));
+    }
   }
 }
 
@@ -60,12 +73,28 @@ NodeKindId Nodes::AddKind(std::shared_ptr<const Machine> machine, NodeId example
                                    static_cast<std::int64_t>(kind.cards));
     }
   }
+  if (share_gpus_) ShareGpus(*machine, kind);
   kind.machine = std::move(machine);
   return kinds_.Add(std::move(kind));
 }
 
+void Nodes::ShareGpus(const Machine& machine, NodeKind& kind) {
+  const std::size_t milli = Index(resources_.Intern(kGpuMilli));
+  kind.allocatable.resize(std::max(kind.allocatable.size(), milli + 1));
+  kind.allocatable[milli] =
+      kMilliPerCard * std::min<std::int64_t>(AmountOf(machine.node().allocatable, kNvidiaGpu).value, 1 << 20);
+  if (kind.cards > 0) return;
+  for (const DeviceId id : IdsBelow<DeviceId>(machine.devices().size())) {
+    if (machine.devices()[id].resource == kNvidiaGpu) kind.shared_gpus.push_back(id);
+  }
+  kind.cards = kind.shared_gpus.size();
+  kind.card_capacity.resize(kCardResources.size());
+  kind.card_capacity.front() = kMilliPerCard;
+}
+
 void Nodes::Change(NodeId node, MachineState state) {
   const Machine& before = *KindOf(node).machine;
+  absent_ += static_cast<std::size_t>(state.is_absent) - static_cast<std::size_t>(before.state().is_absent);
   changed_kinds_.try_emplace({&before.group(), before.state()}, kind_of_[node]);
   const auto [entry, is_new] = changed_kinds_.try_emplace({&before.group(), state});
   if (is_new) entry->second = AddKind(std::make_shared<const Machine>(before, std::move(state)), node);

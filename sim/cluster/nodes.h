@@ -28,6 +28,7 @@ struct NodeKind {
   NodeId example{};                 // A node that is, or was, of this kind.
   DeviceLayoutId layout{};
   std::size_t cards = 0;              // That are booked one by one.
+  std::vector<DeviceId> shared_gpus;  // If those cards are NVIDIA's, booked in kGpuMilli: the device of each.
   std::vector<Amount> card_capacity;  // Of each, by kCardResources.
 
   [[nodiscard]] const NodeTemplate& node() const { return machine->node(); }
@@ -69,6 +70,11 @@ class Nodes {
   // Whether nodes of one kind can differ in this label.
   [[nodiscard]] bool VariesWithinKind(std::string_view key) const;
 
+  // Whether some pod takes a part of an NVIDIA card.
+  [[nodiscard]] bool share_gpus() const { return share_gpus_; }
+  // How many exist now.
+  [[nodiscard]] std::size_t present() const { return size() - absent_; }
+  [[nodiscard]] bool IsPresent(NodeId node) const { return absent_ == 0 || !KindOf(node).machine->state().is_absent; }
   [[nodiscard]] bool have_managed_cards() const { return have_managed_cards_; }
   [[nodiscard]] bool have_images() const { return !nodes_with_image_.empty(); }
   [[nodiscard]] std::size_t CountWithImage(std::string_view image) const;
@@ -87,6 +93,7 @@ class Nodes {
 
   [[nodiscard]] Place PlaceOf(NodeId node) const;
   [[nodiscard]] std::optional<std::string> OwnLabel(Place place, std::string_view key) const;
+  void ShareGpus(const Machine& machine, NodeKind& kind);
   NodeKindId AddKind(std::shared_ptr<const Machine> machine, NodeId example);
 
   const Scenario& scenario_;
@@ -96,7 +103,8 @@ class Nodes {
   std::vector<NodeId> first_of_group_;
   std::map<std::pair<const NodeGroup*, MachineState>, NodeKindId> changed_kinds_;
   std::unordered_map<std::string, DeviceLayoutId> layouts_;
-  bool have_managed_cards_ = false;
+  bool have_managed_cards_ = false, share_gpus_ = false;
+  std::size_t absent_ = 0;
   std::unordered_map<std::string_view, NodeId> objects_by_name_;
   std::unordered_multimap<std::string_view, NodeId> objects_by_hostname_;
   std::unordered_map<std::string_view, std::size_t> pools_by_name_;

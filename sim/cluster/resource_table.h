@@ -20,9 +20,13 @@ constexpr bool IsNonZeroTwin(ResourceId id) {
   return id == ResourceId::kNonZeroCpuId || id == ResourceId::kNonZeroMemoryId;
 }
 
+// When any pod of a run takes a part of an NVIDIA card, every pod books its GPUs in thousandths too, under this name.
+inline constexpr std::string_view kGpuMilli = "nvidia.com/gpu (thousandths)";
+inline constexpr Amount kMilliPerCard{1000};
+
 // The resources that are also booked card by card.
 inline constexpr auto kCardResources =
-    std::to_array<std::string_view>({"gpu.intel.com/i915", "gpu.intel.com/xe", "gpu.intel.com/millicores",
+    std::to_array<std::string_view>({kGpuMilli, "gpu.intel.com/i915", "gpu.intel.com/xe", "gpu.intel.com/millicores",
                                      "gpu.intel.com/memory.max", "gpu.intel.com/tiles"});
 
 struct ResourceAmount {

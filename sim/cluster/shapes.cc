@@ -82,12 +82,24 @@ NodeRulesId Shapes::InternRules(const PodTemplate& pod, const SchedulerProfile& 
   return entry->second;
 }
 
+std::optional<CardDemand> Shapes::GpuDemand(const PodTemplate& pod) const {
+  const std::int64_t cards = nodes_.share_gpus() ? AmountOf(TotalRequests(pod), kNvidiaGpu).value : 0;
+  if (cards == 0) return std::nullopt;
+  return CardDemand{.cards = static_cast<std::uint32_t>(std::min<std::int64_t>(cards, 1 << 20)),
+                    .each = {{std::string(kGpuMilli), pod.gpu_milli > 0 ? Amount{pod.gpu_milli} : kMilliPerCard}}};
+}
+
 std::vector<ResourceAmount> Shapes::Booking(const PodTemplate& pod) {
   const Resources non_zero = NonZeroRequests(pod);
   std::vector<ResourceAmount> booked{{ResourceId::kPodsId, Amount{1}},
                                      {ResourceId::kNonZeroCpuId, AmountOf(non_zero, kCpu)},
                                      {ResourceId::kNonZeroMemoryId, AmountOf(non_zero, kMemory)}};
-  for (const auto& [name, amount] : TotalRequests(pod)) {
+  Resources requests = TotalRequests(pod);
+  if (const std::optional<CardDemand> gpus = GpuDemand(pod)) {
+    requests[std::string(kGpuMilli)] = gpus->each.begin()->second * gpus->cards;
+    if (pod.gpu_milli > 0) requests.erase(std::string(kNvidiaGpu));
+  }
+  for (const auto& [name, amount] : requests) {
     if (amount > Amount{} && name != kPods) booked.push_back({resources_.Intern(name), amount});
   }
   return booked;
@@ -115,6 +127,7 @@ ShapeId Shapes::Intern(const std::shared_ptr<const PodTemplate>& pod, const std:
           .anti_affinity = pod->anti_affinity,
           .spread = pod->spread,
           .siblings = pod->siblings};
+  if (auto gpus = GpuDemand(*pod)) key.card_demands = {std::move(*gpus)};
   for (const auto& label : pod->labels) {
     if (selected_labels_.contains(label.first)) key.labels.insert(label);
   }

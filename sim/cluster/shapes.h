@@ -78,6 +78,7 @@ class Shapes {
 
   [[nodiscard]] const SchedulerProfile& ProfileFor(const PodTemplate& pod) const;
   NodeRulesId InternRules(const PodTemplate& pod, const SchedulerProfile& profile);
+  [[nodiscard]] std::optional<CardDemand> GpuDemand(const PodTemplate& pod) const;
   std::vector<ResourceAmount> Booking(const PodTemplate& pod);
   [[nodiscard]] std::vector<ResourceAmount> Required(const Shape& shape) const;
 

@@ -29,12 +29,15 @@ class EventLoop {
 
   // Call before the first timer fires. Whatever `handler` refers to must outlive the loop's last step.
   TimerKind Register(Stage stage, Handler handler);
+  // For timers that come for ever, and so are no reason to go on.
+  TimerKind RegisterBackground(Stage stage, Handler handler);
   // A past `due` is a bug and stops the run, in every build.
   void Post(SimTime due, TimerKind kind, TimerSubject subject = {});
 
   [[nodiscard]] SimTime now() const { return now_; }
   // kNever if no timer is left.
   [[nodiscard]] SimTime next() const { return timers_.empty() ? kNever : timers_.front().due; }
+  [[nodiscard]] bool has_foreground_timers() const { return timers_.size() > background_timers_; }
   // When a timer that was not stale last fired.
   [[nodiscard]] SimTime last_activity() const { return last_activity_; }
 
@@ -57,11 +60,13 @@ class EventLoop {
   struct Registration {
     Stage stage;
     Handler handler;
+    bool is_background = false;
   };
 
   IdVector<TimerKind, Registration> kinds_;
   OrderedQueue<Timer, Earlier> timers_;
   std::uint64_t posted_ = 0;
+  std::size_t background_timers_ = 0;
   SimTime now_{}, last_activity_{};
 };
 

@@ -6,9 +6,18 @@
 #include "sim/explain/node_side/trouble.h"
 #include "sim/explain/suggest.h"
 #include "sim/explain/unknown_pod.h"
+#include "sim/extenders/extender_placement.h"
 
 namespace fakefleet {
 namespace {
+
+// Changes are tried against the plugins alone, so none could be proved to help such a pod.
+bool NoteRefusalByExtenders(const Engine& engine, PodId pod, PodExplanation& explanation) {
+  const auto* extenders = dynamic_cast<const ExtenderPlacement*>(engine.policy().placement.get());
+  if (extenders == nullptr || extenders->RefusalOf(pod) == nullptr) return false;
+  explanation.causes = {"an extender stopped the pod, and no changes are tried against extenders"};
+  return true;
+}
 
 // Says what would start a pod that has just found no node, and returns what stands against it.
 Trouble ExamineStuckPod(Engine& engine, PodId pod, PodExplanation& explanation) {
@@ -40,6 +49,7 @@ class FullRun : public AttemptObserver {
       const bool waits = pods[pod].state == PodState::kWaiting && pods[pod].nominated == kNo<NodeId>;
       if (!(waits || pods[pod].state == PodState::kHeld) || !IsOurs(pod)) continue;
       if (waits) explanation_.attempt = DescribeAttempt(engine_, pod);
+      if (NoteRefusalByExtenders(engine_, pod, explanation_)) return;
       // Then room for this one pod would prove nothing.
       if (waits && engine_.policy().discipline->WhyWaiting(pod)) {
         explanation_.held_with = engine_.context().journal.NameOf(pods[pod].job);
@@ -108,7 +118,8 @@ class Replay : public AttemptObserver {
     try {
       engine_.Run(scenario_.until);
     } catch (const Reached& reached) {
-      if (reached.is_stuck) ExamineStuckPod(engine_, reached.pod, explanation_);
+      if (!reached.is_stuck || NoteRefusalByExtenders(engine_, reached.pod, explanation_)) return;
+      ExamineStuckPod(engine_, reached.pod, explanation_);
     }
   }
 

@@ -269,7 +269,7 @@ void Jobs::Close(Metrics& metrics) {
     const bool is_one_row = IsOneRow(job, series);
     const bool is_parent = job.parent == kNo<JobId> && HasMembers(*series.job);
     const bool runs = is_parent ? job.started != kNever : job.running > 0 && job.running == job.seats.all().size();
-    work_.Keep(id);
+    work_.Close(id);
     if (job.stage != JobStage::kEnded) Record(job, runs ? PodPhase::kRunning : PodPhase::kPending);
     for (const PodId pod : job.seats.all()) {
       if (pod != kNo<PodId>) context_.journal.Write(pod, context_.cluster.pods()[pod].phase, is_one_row);

@@ -74,7 +74,7 @@ void Jobs::OnNodeChanged(NodeId node) {
     const std::map<std::uint32_t, JobId>& members = families_[parent].members;
     if (const auto member = members.find(replica); member == members.end()) {
       if (wants.GetsPod(node)) FillSeats(AddMember(parent, replica));
-    } else if (!wants.KeepsPod(node)) {
+    } else if (!wants.KeepsPod(node) || !context_.cluster.nodes().IsPresent(node)) {
       End(member->second, PodPhase::kSucceeded,
           context_.journal.Intern("Deleted", "its node no longer matches the DaemonSet"));
     }

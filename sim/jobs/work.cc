@@ -113,6 +113,12 @@ void Work::Keep(JobId id) {
   Save(context_.jobs[id]);
 }
 
+void Work::Close(JobId id) {
+  Job& job = context_.jobs[id];
+  if (job.is_working()) Settle(job);
+  Save(job);
+}
+
 void Work::Lose(JobId id) {
   Job& job = context_.jobs[id];
   Stop(job);

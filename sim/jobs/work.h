@@ -21,6 +21,8 @@ class Work {
   void Lose(JobId id);
   // It stops, and what it has done counts as kept.
   void Keep(JobId id);
+  // As Keep, but at the end of the run, where the levels must show it still working.
+  void Close(JobId id);
   // The pods that share this node's cards have changed.
   void Repace(NodeId node);
 

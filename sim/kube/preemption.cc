@@ -69,6 +69,7 @@ std::optional<std::string> WhyPreemptionFails(const ShapeJudge& judge, Cluster& 
   VictimSearch search(judge, cluster, pod);
   std::vector<ResourceId> shortages;
   for (const NodeId node : cluster.nodes().ids()) {
+    if (!cluster.nodes().IsPresent(node)) continue;
     if (!EvictionCouldHelp(judge.Filter(node, pod))) {
       reasons.Add("Preemption is not helpful for scheduling");
     } else if (!has_victims || !search.Clear(node)) {
@@ -81,7 +82,7 @@ std::optional<std::string> WhyPreemptionFails(const ShapeJudge& judge, Cluster& 
       search.Restore();
     }
   }
-  return reasons.Describe(cluster.nodes().size(), cluster.resources());
+  return reasons.Describe(cluster.nodes().present(), cluster.resources());
 }
 
 }  // namespace
@@ -133,7 +134,7 @@ std::optional<Preemption> FindPreemption(const ShapeJudge& judge, Cluster& clust
 }
 
 std::string UnschedulableMessage(const ShapeJudge& judge, Cluster& cluster, PodId pod) {
-  const std::size_t nodes = cluster.nodes().size();
+  const std::size_t nodes = cluster.nodes().present();
   if (nodes == 0) return "no nodes available to schedule pods";
   if (judge.facts().names() && judge.facts().names()->empty()) {
     return fmt::format("0/{} nodes are available: pod affinity terms conflict. not found", nodes);
@@ -141,6 +142,7 @@ std::string UnschedulableMessage(const ShapeJudge& judge, Cluster& cluster, PodI
   ReasonCounts reasons;
   std::vector<ResourceId> shortages;
   for (const NodeId node : cluster.nodes().ids()) {
+    if (!cluster.nodes().IsPresent(node)) continue;
     shortages.clear();
     const Verdict verdict = judge.Filter(node, pod, &shortages);
     reasons.Add(verdict, shortages);

@@ -7,7 +7,9 @@
 #include "models/core/check.h"
 #include "models/core/random.h"
 #include "sim/cluster/trial.h"
+#include "sim/extenders/extender_placement.h"
 #include "sim/policy/kube_queue.h"
+#include "sim/policy/misfits.h"
 
 namespace fakefleet {
 namespace {
@@ -18,13 +20,26 @@ class KubeDiscipline : public Discipline {
       : context_(context),
         cluster_(context.cluster),
         placement_(placement),
+        extenders_(dynamic_cast<const ExtenderPlacement*>(&placement)),
         queue_(context.cluster, context.config),
+        misfits_(context),
         random_(context.cluster.scenario().seed, "preemption"),
         wake_up_(context.loop.Register(Stage::kController, [](TimerSubject) { return false; })) {}
 
-  void OnPodWaiting(PodId pod) override { queue_.Add(pod, now()); }
+  void OnPodWaiting(PodId pod) override {
+    if (!misfits_.Hold(pod)) queue_.Add(pod, now());
+  }
+  void OnPodGone(PodId pod) override { misfits_.Forget(pod); }
   void OnPodPlacedByName(PodId pod) override { OfferPod(pod); }
-  void OnNodeFreed(NodeId node) override { freed_.push_back(node); }
+  void OnNodeFreed(NodeId node) override {
+    freed_.push_back(node);
+    for (const PodId pod : misfits_.OnNodeFreed(node)) OnPodWaiting(pod);
+  }
+  std::optional<std::pair<std::string, std::string>> WhyWaiting(PodId pod) override {
+    if (!misfits_.Holds(pod)) return std::nullopt;
+    return std::pair("GangTooLarge", "its job would not fit even if the cluster were empty");
+  }
+  std::vector<std::string> Warnings() override { return misfits_.Warnings(); }
 
   void Schedule() override {
     while (true) {
@@ -49,8 +64,11 @@ const bool is_hopeless = nominated == kNo<NodeId> && !is_pinned && queue_.IsBloc
     const std::optional<Spot> spot = is_hopeless ? std::nullopt : placement_.Choose(pod);
     const std::optional<NodeId> node = spot ? std::optional(spot->node) : std::nullopt;
     const bool awaits_victims = !node && AwaitsVictims(context_.judge.For(turn.shape), cluster_, pod);
+    // What an extender says holds for this pod alone, not for its shape. Its error ends the attempt.
+    const auto* refusal = extenders_ == nullptr || is_hopeless ? nullptr : extenders_->RefusalOf(pod);
+    const bool has_error = refusal != nullptr && refusal->is_error;
     std::optional<Preemption> preemption;
-    if (!node && !is_hopeless && !awaits_victims && MayPreempt(cluster_.ShapeOf(pod), cluster_)) {
+    if (!node && !is_hopeless && !awaits_victims && !has_error && MayPreempt(cluster_.ShapeOf(pod), cluster_)) {
       preemption = FindPreemption(context_.judge.For(turn.shape), cluster_, context_.sampling, pod, random_.Next());
     }
     const bool gives_up = preemption && IsGoingInCircles(pod);
@@ -67,7 +85,7 @@ const bool is_hopeless = nominated == kNo<NodeId> && !is_pinned && queue_.IsBloc
     }
     if (preemption) Preempt(pod, *preemption);
     if (!preemption && !awaits_victims) WithdrawNomination(pod);
-if (preemption || awaits_victims || gives_up || is_pinned) {
+if (preemption || awaits_victims || gives_up || is_pinned || refusal != nullptr) {
  queue_.ParkAlone(turn, now());
  } else {
       queue_.Park(turn, now(), context_.judge.For(turn.shape).waits_for_pods());
@@ -156,7 +174,9 @@ if (preemption || awaits_victims || gives_up || is_pinned) {
   PolicyContext context_;
   Cluster& cluster_;
   Placement& placement_;
+  const ExtenderPlacement* extenders_;  // May be null.
   KubeQueue queue_;
+  Misfits misfits_;
   RandomStream random_;
   TimerKind wake_up_;
   SimTime busy_until_{};

@@ -46,6 +46,8 @@ class AttemptObserver {
   virtual void AfterAttempt(PodId pod, std::optional<NodeId> chosen, const std::optional<Preemption>& preemption) = 0;
 };
 
+class ExtenderClient;
+
 // What a policy works with. All of it outlives the policy.
 struct PolicyContext {
   Cluster& cluster;
@@ -59,6 +61,7 @@ struct PolicyContext {
   const SchedulerConfig& config;
   AttemptObserver* observer;  // May be null.
   bool verify;
+  ExtenderClient* extender_client = nullptr;
 };
 
 // Where a pod goes. Without `cards`, it takes the first that hold it.

@@ -6,14 +6,24 @@
 #include <array>
 
 #include "models/core/nearest.h"
+#include "sim/extenders/extender_placement.h"
+#include "sim/extenders/reporting.h"
 #include "sim/policies.h"
+#include "sim/policy/disciplines/backfill.h"
+#include "sim/policy/disciplines/by_arrival.h"
 #include "sim/policy/disciplines/coscheduling.h"
 #include "sim/policy/disciplines/gang.h"
+#include "sim/policy/disciplines/kueue.h"
+#include "sim/policy/disciplines/least_attained.h"
+#include "sim/policy/disciplines/shortest_first.h"
+#include "sim/policy/disciplines/smallest_first.h"
 #include "sim/policy/kube_discipline.h"
 #include "sim/policy/kube_placement.h"
 #include "sim/policy/placements/binpack.h"
+#include "sim/policy/placements/packing/packing.h"
 #include "sim/policy/placements/spread.h"
 #include "sim/policy/placements/topology.h"
+#include "sim/policy/volcano/volcano.h"
 #include "sim/simulate.h"
 
 namespace fakefleet {
@@ -39,6 +49,16 @@ constexpr auto kDisciplines = std::to_array<DisciplineRow>({
     {kDefault, "kube-scheduler's queue: pod by pod, with backoff and preemption", MakeKubeDiscipline},
     {"gang", "Whole jobs or nothing, by priority and then arrival", MakeGangDiscipline},
     {"coscheduling", "Pods hold their nodes until their PodGroup is complete or times out", MakeCoscheduling},
+    {"fifo", "By arrival; a job that does not fit holds up the rest", MakeFifo},
+    {"first-fit", "By arrival, passing over jobs that do not fit", MakeFirstFit},
+    {"smallest-first", "The fewest GPUs first, with preemption", MakeSmallestFirst},
+    {"srtf", "The least remaining time first, with preemption", MakeSrtf},
+    {"srsf", "The least remaining time times GPUs first, with preemption", MakeSrsf},
+    {"las", "The least time run so far first, in three queues, with preemption", MakeLas},
+    {"las-gpu", "As las, but by GPU time", MakeLasGpu},
+    {"kueue", "Whole jobs are admitted against quotas, with borrowing and preemption", MakeKueue},
+    {"volcano", "Volcano: gangs in queues that share the cluster by weight", MakeVolcano, MakeVolcanoPlacement},
+    {"backfill", "In order, but a job may pass if its estimate shows that the first is not delayed", MakeBackfillDiscipline},
 });
 
 constexpr auto kPlacements = std::to_array<PlacementRow>({
@@ -46,6 +66,12 @@ constexpr auto kPlacements = std::to_array<PlacementRow>({
     {"binpack", "The most allocated node, GPUs counted", MakeBinpackPlacement},
     {"spread", "The least allocated node, GPUs counted", MakeSpreadPlacement},
     {"topology", "The tightest node, rack or block that holds the whole job", MakeTopologyPlacement},
+    {"random", "Any feasible node, and any card on it", MakeRandomPlacement},
+    {"dot-product", "The smallest product of what is free and what the pod asks for", MakeDotProductPlacement},
+    {"gpu-clustering", "A node whose pods ask for GPUs in the same way", MakeGpuClusteringPlacement},
+    {"gpu-packing", "A shared card, else a used node, else the smallest idle node", MakeGpuPackingPlacement},
+    {"best-fit", "The node with the least CPU and GPU left over", MakeBestFitPlacement},
+    {"fgd", "The node and card where fragmentation grows least, for the pods of the input", MakeFgdPlacement},
 });
 // clang-format on
 
@@ -65,6 +91,7 @@ std::vector<PolicyPart> List(const auto& table) {
 void CheckIsKnown(std::string_view name) {
   if (Find(kDisciplines, name) != nullptr || Find(kPlacements, name) != nullptr) return;
   std::vector<std::string_view> known;
+  known.reserve(kDisciplines.size() + kPlacements.size());
   for (const DisciplineRow& row : kDisciplines) known.push_back(row.name);
   for (const PlacementRow& row : kPlacements) {
     if (row.name != kDefault) known.push_back(row.name);
@@ -110,7 +137,8 @@ Policy MakePolicy(std::string_view name, const PolicyContext& context) {
   const auto [discipline, placement] = Parse(name);
   Policy policy{.name = std::string(name),
                 .placement = placement == nullptr ? discipline->make_own_placement(context) : placement->make(context)};
-  policy.discipline = discipline->make(context, *policy.placement);
+  policy.placement = WithExtenders(context, std::move(policy.placement));
+  policy.discipline = WithExtenderReports(context, *policy.placement, discipline->make(context, *policy.placement));
   return policy;
 }
 

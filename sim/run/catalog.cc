@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "models/scenario/trace.h"
+
 namespace fakefleet {
 
 Catalog::Catalog(Cluster& cluster) : cluster_(cluster) {
@@ -88,6 +90,7 @@ PodSeriesId Catalog::AddPods(JobSeriesId job_series, const Role& role) {
     constexpr std::int64_t kMoreThanAnyNodeHas = 1 << 20;
     series.gpus += GpusPerUnit(resource) * std::min(amount.value, kMoreThanAnyNodeHas);
   }
+  if (pod.gpu_milli > 0) series.gpus = kWholeCard * pod.gpu_milli / 1000;
   return pods_.Add(std::move(series));
 }
 
@@ -97,6 +100,7 @@ const std::string& Catalog::NamespaceOf(PodSeriesId series) const {
 
 std::string Catalog::JobName(JobSeriesId series, std::uint32_t copy) const {
   const Workload& workload = *jobs_[series].workload;
+  if (workload.trace && copy < workload.trace->names.size()) return workload.trace->names[copy];
   return workload.copies ? fmt::format("{}-{}", workload.name, copy) : workload.name;
 }
 
@@ -130,6 +134,14 @@ void Catalog::Describe(Recorder& recorder) const {
                                     .workload = workload.copies ? workload.name : "",
                                     .queue = job.queue,
                                     .gpus = jobs_[id].gpus});
+  }
+  const std::vector<Workload>& workloads = cluster_.scenario().workloads;
+  for (std::size_t position = 0; position < workloads.size(); ++position) {
+    const Trace* trace = workloads[position].trace.get();
+    for (std::uint32_t row = 0; trace != nullptr && row < trace->names.size(); ++row) {
+      recorder.Record(JobNameRecord{
+          .series = SeriesOf(position, trace->rows[row].variant), .copy = row, .name = trace->names[row]});
+    }
   }
   for (const PodSeriesId id : IdsBelow<PodSeriesId>(pods_.size())) {
     const PodSeries& pods = pods_[id];

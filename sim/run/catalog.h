@@ -61,7 +61,9 @@ class Catalog {
     return IdAt<JobSeriesId>(Index(first_series_[workload]) + variant);
   }
   [[nodiscard]] GpuShare cluster_gpus() const { return cluster_gpus_; }
-  [[nodiscard]] bool IsGpu(ResourceId resource) const { return GpusPerUnit(resource) > GpuShare{}; }
+  [[nodiscard]] bool IsGpu(ResourceId resource) const {
+    return GpusPerUnit(resource) > GpuShare{} || cluster_.resources().Name(resource) == kGpuMilli;
+  }
   // The largest share of a card that any node gives for one unit of the resource.
   [[nodiscard]] GpuShare GpusPerUnit(ResourceId resource) const;
   [[nodiscard]] bool has_profiles() const { return has_profiles_; }

@@ -5,6 +5,7 @@
 #include "sim/jobs/deadlock.h"
 #include "sim/run/audit.h"
 #include "sim/run/pending.h"
+#include "sim/policy/kueue/messages.h"
 
 namespace fakefleet {
 namespace {
@@ -36,8 +37,9 @@ Engine::Engine(const Scenario& scenario, RunOptions options, Recorder& recorder,
       lifecycle_(context_, scenario.scheduler, [this] { Step(); }),
       jobs_(context_, lifecycle_),
       node_events_(context_, lifecycle_),
+      gpu_faults_(context_, lifecycle_),
       policy_(MakePolicy(scenario.policy, {cluster_, judge_, sampling_, loop_, lifecycle_, slots_, catalog_, job_table_,
-                                           scenario.scheduler, observer, options_.verify})),
+                                           scenario.scheduler, observer, options_.verify, options_.extender_client})),
       expectations_(scenario.expectations, journal_) {
   CheckWeights(scenario.scheduler);
   lifecycle_.Connect(jobs_, *policy_.discipline);
@@ -66,14 +68,21 @@ void Engine::AssessDemand() {
 
 void Engine::Run(std::optional<Duration> until) {
   const SimTime horizon{until.value_or(kLongestTime)};
-  while (loop_.next() <= horizon) {
+  // When only faults are left, waiting pods still get the repairs that are under way.
+  const Duration repair = scenario_.faults ? scenario_.faults->repair : Duration{};
+  SimTime last_repair{};
+  const auto goes_on = [&] {
+    return until || loop_.has_foreground_timers() || (ledger_.levels().pods_pending > 0 && loop_.next() <= last_repair);
+  };
+  while (loop_.next() <= horizon && goes_on()) {
+    if (loop_.has_foreground_timers()) last_repair = loop_.next() + repair;
     loop_.Step();
     policy_.discipline->Schedule();
     if (loop_.next() != loop_.now()) AssessDemand();
     if (options_.verify) AuditBooks(context_, lifecycle_.kubelets());
     Step();
   }
-  if (!until && loop_.next() != kNever) {
+  if (!until && loop_.has_foreground_timers()) {
     journal_.Warn(fmt::format("the run was stopped at the limit of virtual time, {}", FormatDuration(kLongestTime)));
   }
   loop_.StopAt(until ? horizon : std::max(loop_.last_activity(), ledger_.accounted()));
@@ -83,9 +92,10 @@ void Engine::Run(std::optional<Duration> until) {
 RunResult Engine::Finish() {
   RunResult result{.policy = policy_.name, .pending = ExplainPendingPods(context_, judge_, *policy_.discipline)};
   WarnOfHalfStartedJobs(context_);
+  if (const auto text = kueue::WarnOfIgnoredQueues(scenario_, policy_.name)) journal_.Warn(*text);
   for (const std::string& text : policy_.discipline->Warnings()) journal_.Warn(text);
   Metrics& metrics = result.metrics;
-  metrics["nodes"] = static_cast<double>(cluster_.nodes().size());
+  metrics["nodes"] = static_cast<double>(cluster_.nodes().present());
   metrics["simulated_s"] = Seconds(loop_.now());
   jobs_.Close(metrics);
   lifecycle_.Report(metrics);

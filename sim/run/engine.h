@@ -4,9 +4,10 @@
 #include <optional>
 
 #include "sim/jobs/jobs.h"
+#include "sim/operations/gpu_faults.h"
+#include "sim/operations/node_events.h"
 #include "sim/policy/policy_table.h"
 #include "sim/run/expectations.h"
-#include "sim/run/node_events.h"
 #include "sim/run/pod_lifecycle.h"
 #include "sim/simulate.h"
 
@@ -52,6 +53,7 @@ class Engine {
   PodLifecycle lifecycle_;
   Jobs jobs_;
   NodeEvents node_events_;
+  GpuFaults gpu_faults_;
   Policy policy_;
   Expectations expectations_;
 };

@@ -21,14 +21,18 @@ Kubelets::Kubelets(const Cluster& cluster, const Catalog& catalog, Journal& jour
       in_use_(cluster.nodes().size()),
       answers_(1U << kAnswerBits) {}
 
-DeviceSetId Kubelets::Intern(const NodeKind& kind, std::vector<DeviceId> ids) {
+DeviceSetId Kubelets::Intern(const NodeKind& kind, std::vector<DeviceId> ids, std::int32_t milli) {
   if (ids.empty()) return kNo<DeviceSetId>;
-  const auto [entry, is_new] = set_ids_.try_emplace({kind.layout, std::move(ids)});
+  const auto [entry, is_new] = set_ids_.try_emplace({kind.layout, std::move(ids), milli});
   if (!is_new) return entry->second;
-  DeviceSet set{.layout = kind.layout, .ids = entry->first.second};
+  DeviceSet set{.layout = kind.layout, .ids = std::get<1>(entry->first), .is_exclusive = milli == 0};
   DeviceSetRecord record;
   for (const DeviceId id : set.ids) {
-    const Device& device = set.devices.emplace_back(kind.machine->devices()[id]);
+    Device& device = set.devices.emplace_back(kind.machine->devices()[id]);
+    if (milli > 0) {
+      device.name += fmt::format("::{}m", milli);
+      device.share = kWholeCard * milli / 1000;
+    }
     set.gpus += device.share;
     set.shares_cards |= device.share > GpuShare{} && device.share < kWholeCard;
     record.devices.push_back({device.resource, device.name, device.card});
@@ -41,6 +45,7 @@ DeviceSetId Kubelets::Intern(const NodeKind& kind, std::vector<DeviceId> ids) {
 const std::vector<DeviceId>& Kubelets::IdsOn(NodeId node, DeviceSetId devices) {
   DeviceSet& set = sets_[devices];
   const NodeKind& kind = cluster_.nodes().KindOf(node);
+  if (!set.is_exclusive) set.ids.clear();
   if (std::exchange(set.layout, kind.layout) == kind.layout) return set.ids;
   set.ids.clear();
   for (const DeviceId id : IdsBelow<DeviceId>(kind.machine->devices().size())) {
@@ -53,10 +58,9 @@ const std::vector<DeviceId>& Kubelets::IdsOn(NodeId node, DeviceSetId devices) {
   return set.ids;
 }
 
-Kubelets::Answer Kubelets::Ask(const Pod& pod) {
+Kubelets::Answer Kubelets::Ask(const Pod& pod, const DeviceBits& in_use, std::span<const std::uint16_t> cards) {
   const NodeKind& kind = cluster_.nodes().KindOf(pod.node);
-  Admission admission =
-      kind.machine->Admit(catalog_[catalog_[pod.series].devices], in_use_[pod.node], cluster_.cards()[pod.cards]);
+  Admission admission = kind.machine->Admit(catalog_[catalog_[pod.series].devices], in_use, cards);
   Answer answer{.fate = admission.fate, .devices = Intern(kind, std::move(admission.devices))};
   if (answer.fate == Admission::Fate::kRuns) return answer;
   answer.message = journal_.Intern(admission.reason, admission.message, admission.advice);
@@ -65,20 +69,38 @@ Kubelets::Answer Kubelets::Ask(const Pod& pod) {
   return answer;
 }
 
+// The scheduler has named the cards, and keeps the books of those that pods share.
+Kubelets::Answer Kubelets::GiveNamedGpus(const Pod& pod) {
+  const NodeKind& kind = cluster_.nodes().KindOf(pod.node);
+  std::vector<DeviceId> ids;
+  for (const std::uint16_t card : cluster_.cards()[pod.cards]) ids.push_back(kind.shared_gpus[card]);
+  const std::int32_t milli = catalog_[pod.series].pod->gpu_milli;
+  if (milli > 0) return {.devices = Intern(kind, std::move(ids), milli)};
+  // Whole cards go through the kubelet, with only those on offer, so that the pod gets its other devices too.
+  DeviceBits taken = in_use_[pod.node];
+  for (const DeviceId gpu : kind.shared_gpus) {
+    if (std::ranges::find(ids, gpu) == ids.end()) taken.Add(gpu);
+  }
+  return Ask(pod, taken, {});
+}
+
 Kubelets::Answer Kubelets::Admit(PodId id) {
   const Pod& pod = cluster_.pods()[id];
   const PodSeries& series = catalog_[pod.series];
   DeviceBits& in_use = in_use_[pod.node];
   Answer answer;
-  if (in_use.is_small()) {
+  const auto ask = [&] { return Ask(pod, in_use, cluster_.cards()[pod.cards]); };
+  if (pod.cards != kNo<CardChoiceId> && !cluster_.nodes().KindOf(pod.node).shared_gpus.empty()) {
+    answer = GiveNamedGpus(pod);
+  } else if (in_use.is_small()) {
     const Question question{cluster_.nodes().KindIdOf(pod.node), series.devices, pod.cards, in_use.first_word()};
     const std::uint64_t mixed =
         (Index(question.kind) << 32 | Index(series.devices)) * 0xbf58476d1ce4e5b9 + question.in_use;
     auto& slot = answers_[(mixed * 0x9e3779b97f4a7c15) >> (64 - kAnswerBits)];
-    if (slot.first != question) slot = {question, Ask(pod)};
+    if (slot.first != question) slot = {question, ask()};
     answer = slot.second;
   } else {
-    answer = Ask(pod);
+    answer = ask();
   }
   // The scheduler has already made these checks of any pod that it placed.
   if (series.named_node != kNo<NodeId> && answer.fate != Admission::Fate::kRefused &&
@@ -112,7 +134,7 @@ void Kubelets::Reconcile(NodeId node) {
 
 GpuShare Kubelets::DownOn(NodeId node) const {
   const Machine& machine = *cluster_.nodes().KindOf(node).machine;
-  const bool is_closed = machine.node().unschedulable;
+  const bool is_closed = machine.is_out_of_service();
   GpuShare down = is_closed ? machine.gpus() : machine.gpus_down();
   if (down == GpuShare{}) return down;
   for (const DeviceId id : IdsBelow<DeviceId>(machine.devices().size())) {

@@ -52,6 +52,7 @@ class Kubelets {
     // Where the devices are in the lists of one layout.
     DeviceLayoutId layout{};
     std::vector<DeviceId> ids;
+    bool is_exclusive = true;  // False for a part of a card, which takes no device from others.
   };
   struct Question {
     NodeKindId kind = kNo<NodeKindId>;
@@ -61,8 +62,9 @@ class Kubelets {
     bool operator==(const Question&) const = default;
   };
 
-  Answer Ask(const Pod& pod);
-  DeviceSetId Intern(const NodeKind& kind, std::vector<DeviceId> ids);
+  Answer Ask(const Pod& pod, const DeviceBits& in_use, std::span<const std::uint16_t> cards);
+  Answer GiveNamedGpus(const Pod& pod);
+  DeviceSetId Intern(const NodeKind& kind, std::vector<DeviceId> ids, std::int32_t milli = 0);
   const std::vector<DeviceId>& IdsOn(NodeId node, DeviceSetId devices);
 
   const Cluster& cluster_;
@@ -70,7 +72,7 @@ class Kubelets {
   Journal& journal_;
   IdVector<NodeId, DeviceBits> in_use_;
   IdVector<DeviceSetId, DeviceSet> sets_;
-  std::map<std::pair<DeviceLayoutId, std::vector<DeviceId>>, DeviceSetId> set_ids_;
+  std::map<std::tuple<DeviceLayoutId, std::vector<DeviceId>, std::int32_t>, DeviceSetId> set_ids_;
   // Like nodes in like states give like answers. A slot holds the last question that hashed to it.
   std::vector<std::pair<Question, Answer>> answers_;
 };

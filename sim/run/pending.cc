@@ -66,9 +66,12 @@ std::vector<PendingReason> ExplainPendingPods(const RunContext& context, Judge& 
   std::vector<PendingReason> reasons;
   reasons.reserve(tallies.size());
   for (const auto& [message, tally] : tallies) {
+    const JobId job = pods[tally.first].job;
+    const bool is_gang = context.jobs[job].seats.all().size() > 1;
     reasons.push_back({.message = context.journal.StatusOf({.message = message}).message,
                        .pods = tally.pods,
-                       .example = context.journal.NameOf(tally.first)});
+                       .example = context.journal.NameOf(tally.first),
+                       .job = is_gang ? context.journal.NameOf(job) : ""});
   }
   std::ranges::stable_sort(reasons, std::greater{}, &PendingReason::pods);
   return reasons;

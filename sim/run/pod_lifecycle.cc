@@ -115,6 +115,12 @@ void PodLifecycle::Requeue(JobId job, std::string_view message) {
   owner_->Requeue(job, context_.journal.Intern("Preempted", message));
 }
 
+void PodLifecycle::Evict(PodId id, MessageId why) {
+  if (pods_[id].state == PodState::kTerminating) return;
+  pods_[id].message = why;
+  Terminate(id, context_.loop.now());
+}
+
 void PodLifecycle::Kill(PodId id, MessageId why) {
   if (pods_[id].state == PodState::kTerminating) return;
   pods_[id].message = why;
@@ -161,7 +167,9 @@ void PodLifecycle::Stumble(PodId id, const Kubelets::Answer& answer) {
 
 void PodLifecycle::ChangeNode(NodeId node, MachineState state) {
   ChangeDevices(node, [&] {
+    context_.LevelsNow().gpus -= context_.cluster.nodes().KindOf(node).machine->gpus();
     context_.cluster.ChangeNode(node, std::move(state));
+    context_.LevelsNow().gpus += context_.cluster.nodes().KindOf(node).machine->gpus();
     kubelets_.Reconcile(node);
   });
   owner_->OnNodeChanged(node);

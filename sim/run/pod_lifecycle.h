@@ -48,6 +48,8 @@ class PodLifecycle : public ControlPlaneCalls {
 
   // Deletes the pod with no grace period, unless it is going already.
   void Kill(PodId id, MessageId why);
+  // The same, with its grace period.
+  void Evict(PodId id, MessageId why);
   void ChangeNode(NodeId node, MachineState state);
 
   void Bind(PodId id) override;

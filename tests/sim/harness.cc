@@ -27,6 +27,7 @@ class NamingRecorder : public Recorder {
     }
   }
   void Record(const JobSeriesRecord& jobs) override { jobs_.Reach(jobs.id) = jobs; }
+  void Record(const JobNameRecord& name) override { own_names_[{name.series, name.copy}] = name.name; }
   void Record(const PodSeriesRecord& pods) override { pods_.Reach(pods.id) = pods; }
   void Record(const DeviceSetRecord& devices) override { devices_.Reach(devices.id) = devices; }
   void Record(const MessageRecord& message) override { messages_.Reach(message.id) = message; }
@@ -69,12 +70,14 @@ class NamingRecorder : public Recorder {
 
  private:
   [[nodiscard]] std::string JobName(JobSeriesId id, std::uint32_t copy) const {
+    if (const auto own = own_names_.find({id, copy}); own != own_names_.end()) return own->second;
     return jobs_[id].numbered ? fmt::format("{}-{}", jobs_[id].name, copy) : jobs_[id].name;
   }
 
   Outcome& outcome_;
   IdVector<NodeId, std::string> nodes_;
   IdVector<JobSeriesId, JobSeriesRecord> jobs_;
+  std::map<std::pair<JobSeriesId, std::uint32_t>, std::string> own_names_;
   IdVector<PodSeriesId, PodSeriesRecord> pods_;
   IdVector<DeviceSetId, DeviceSetRecord> devices_;
   IdVector<MessageId, MessageRecord> messages_;

@@ -77,6 +77,7 @@ Role ReadRole(const Field& pod_template, const WorkloadContext& context, Labels 
   inventory.drafts.push_back(ReadPodTemplate(pod_template, {.namespace_name = context.namespace_name,
                                                             .added_labels = std::move(added_labels),
                                                             .keep_manifest = inventory.keep_manifests}));
+  inventory.kueue.ReadTopologyRequest(pod_template["metadata"], *inventory.drafts.back().pod);
   return {.pod = inventory.drafts.back().pod};
 }
 
@@ -90,6 +91,7 @@ ManifestWorkload MakeWorkload(const Field& object, std::span<const Field> pod_te
   }
   job.namespace_name = context.namespace_name;
   ReadQueue(object, pod_templates, context, job);
+  inventory.kueue.ReadRequest(object, pod_templates, job);
 
   ManifestWorkload result;
   for (std::size_t i = pod_templates.size(); i-- > 0;) Apply(ReadAnnotations(pod_templates[i]["metadata"]), result);

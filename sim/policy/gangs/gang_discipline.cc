@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <iterator>
 
+#include "sim/policy/misfits.h"
+
 namespace fakefleet {
 
 GangDiscipline::GangDiscipline(const PolicyContext& context, Placement& placement, GangRules rules)
@@ -94,7 +96,7 @@ bool GangDiscipline::TryPlace(GangId id, Trial& trial, Placement& placement) {
 // Each pod is shown with the cluster as it stood at its turn. A probe leaves no trace, so the run stays the same.
 void GangDiscipline::ShowObserver(std::span<const PodId> booked) const {
   Probe probe(context_.cluster);
-  for (auto pod = booked.rbegin(); pod != booked.rend(); ++pod) probe.Evict(*pod);
+  for (std::size_t left = booked.size(); left > 0; --left) probe.Evict(booked[left - 1]);
   for (const PodId pod : booked) {
     context_.observer->BeforeAttempt(pod);
     probe.UndoLast();
@@ -177,7 +179,6 @@ std::optional<std::pair<std::string, std::string>> GangDiscipline::WhyWaiting(Po
 }
 
 std::vector<std::string> GangDiscipline::Warnings() {
-  constexpr std::size_t kMostNamed = 4;
   std::vector<GangId> too_large;
   for (const GangId id : gangs_.ids()) {
     if (gangs_[id].shape != kNo<GangShapeId> && room_.NeverFits(gangs_[id].shape)) too_large.push_back(id);
@@ -185,11 +186,9 @@ std::vector<std::string> GangDiscipline::Warnings() {
   if (too_large.empty()) return {};
   std::ranges::sort(too_large, {}, [this](GangId id) { return gangs_[id].arrival; });
   std::vector<std::string> names;
-  for (const GangId id : std::span(too_large).first(std::min(too_large.size(), kMostNamed)))
+  for (const GangId id : std::span(too_large).first(std::min(too_large.size(), kMostMisfitsNamed)))
     names.push_back(gangs_.NameOf(id));
-  if (too_large.size() > kMostNamed) names.push_back(fmt::format("and {} more", too_large.size() - kMostNamed));
-  return {fmt::format("{} {} would not fit even if the cluster were empty, and held up no other: {}", too_large.size(),
-                      too_large.size() == 1 ? "job" : "jobs", fmt::join(names, ", "))};
+  return {DescribeMisfits(too_large.size(), std::move(names))};
 }
 
 }  // namespace fakefleet

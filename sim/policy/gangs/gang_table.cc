@@ -56,8 +56,9 @@ GangId GangTable::GangFor(JobId id) {
     }
     return entry->second;
   }
+  const bool is_admitted_whole = rules_.joins_members && rules.style == JobStyle::kBatch && !rules.queue.empty();
   const bool joins_family =
-      job.parent != kNo<JobId> && rules.style != JobStyle::kPerNode && (rules_.joins_members || rules.gang.min_members);
+      job.parent != kNo<JobId> && rules.style != JobStyle::kPerNode && (is_admitted_whole || rules.gang.min_members);
   const JobId head_id = joins_family ? job.parent : id;
   const Job& head = job_table_[head_id];
   GangId& known = jobs_.Reach(head_id).gang;

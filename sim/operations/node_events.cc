@@ -1,4 +1,4 @@
-#include "sim/run/node_events.h"
+#include "sim/operations/node_events.h"
 
 #include <fmt/format.h>
 
@@ -20,11 +20,21 @@ bool RestartsPlugin(std::string_view label) {
 
 }  // namespace
 
-NodeEvents::NodeEvents(const RunContext& context, PodLifecycle& lifecycle) : context_(context), lifecycle_(lifecycle) {
+NodeEvents::NodeEvents(const RunContext& context, PodLifecycle& lifecycle)
+    : context_(context), lifecycle_(lifecycle), outages_(context, lifecycle) {
   const std::vector<NodeEvent>& events = context.cluster.scenario().events;
   event_is_due_ = context.loop.Register(Stage::kFault, [this, &events](TimerSubject subject) {
     const NodeEvent& event = events[subject.id];
-    for (const NodeId node : Targets(event)) std::visit([&](const auto& action) { Apply(node, action); }, event.action);
+    const std::vector<NodeId> targets = Targets(event);
+    std::visit(
+        [&](const auto& action) {
+          if constexpr (requires { outages_.Apply(targets, action); }) {
+            outages_.Apply(targets, action);
+          } else {
+            for (const NodeId node : targets) Apply(node, action);
+          }
+        },
+        event.action);
     return true;
   });
   mig_step_is_due_ = context.loop.Register(Stage::kFault, [this](TimerSubject subject) {

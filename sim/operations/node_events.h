@@ -4,6 +4,7 @@
 #include <set>
 #include <vector>
 
+#include "sim/operations/outages.h"
 #include "sim/run/pod_lifecycle.h"
 
 namespace fakefleet {
@@ -29,6 +30,7 @@ class NodeEvents {
 
   RunContext context_;
   PodLifecycle& lifecycle_;
+  Outages outages_;
   TimerKind event_is_due_, mig_step_is_due_;
   std::map<NodeId, MigConfig> next_mig_config_;  // Asked for while another change was under way.
   std::size_t kinds_heard_ = 0;
