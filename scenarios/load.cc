@@ -14,6 +14,7 @@
 #include "scenarios/hardware/configuration.h"
 #include "scenarios/kube/objects.h"
 #include "scenarios/scenario/events.h"
+#include "scenarios/scenario/overlay.h"
 #include "scenarios/scenario/queues.h"
 #include "scenarios/scenario/settings.h"
 #include "scenarios/scenario/spec.h"
@@ -41,8 +42,10 @@ class Loader {
         traces_(digest_, diagnostics_) {}
 
   LoadedScenario Load() && {
+    ReadOverlays();
     ReadInputs();
     if (!scenario_) AdoptScenario(EmptyScenario());
+    for (const Document& object : overlays_.objects()) Add(Field(object, diagnostics_), {});
     if (!found_object_ && diagnostics_.error_count() == 0) {
       diagnostics_.Error({.file = fmt::to_string(fmt::join(InputNames(), ", "))}, "the input holds no objects",
                          "give Nodes, Pods or a Scenario, such as one from `fakefleet example`");
@@ -57,6 +60,23 @@ class Loader {
     std::vector<std::string> names = options_->inputs;
     std::ranges::replace(names, kStandardInput, kStandardInputName);
     return names;
+  }
+
+  void ReadOverlays() {
+    for (const std::string& overlay : options_->overlays) {
+      for (const std::string& file : ListFiles(overlay, {.file = overlay}, diagnostics_)) {
+        ReadFile(file, [this](const Field& object, std::string_view /*implied_kind*/) {
+          found_object_ = true;
+          overlays_.Read(object);
+        });
+      }
+    }
+  }
+
+  [[nodiscard]] bool EditsScenario() const { return !options_->settings.empty() || !options_->overlays.empty(); }
+
+  [[nodiscard]] Document Edited(Document scenario, Diagnostics& diagnostics) const {
+    return ApplySettings(overlays_.LayOver(std::move(scenario)), options_->settings, diagnostics);
   }
 
   void ReadInputs() {
@@ -79,8 +99,8 @@ class Loader {
     ReadObjects(source, file, ignored, [this](const Field& object, std::string_view /*implied_kind*/) {
       if (!IsScenario(object)) return;
       ClaimTemplates(object);
-      if (options_->settings.empty()) return;
-      const Document edited = ApplySettings(object.Copy(), options_->settings, object.diagnostics());
+      if (!EditsScenario()) return;
+      const Document edited = Edited(object.Copy(), object.diagnostics());
       ClaimTemplates(Field(edited, object.diagnostics()));
     });
   }
@@ -128,19 +148,22 @@ class Loader {
   void Read(const Field& object, std::string_view implied_kind) {
     found_object_ = true;
     if (!IsScenario(object)) {
-      if (!devices_.Read(object, implied_kind)) kube_.Read(object, implied_kind);
+      if (!overlays_.Replaces(object, implied_kind)) Add(object, implied_kind);
     } else if (scenario_) {
       object.Error(fmt::format("a second Scenario, after the one at {}", Field(*scenario_, diagnostics_).Place()),
                    "give one at a time");
     } else {
-      if (!options_->settings.empty()) ClaimTemplates(object);
+      if (EditsScenario()) ClaimTemplates(object);
       AdoptScenario(object.Copy());
     }
   }
 
+  void Add(const Field& object, std::string_view implied_kind) {
+    if (!devices_.Read(object, implied_kind)) kube_.Read(object, implied_kind);
+  }
+
   void AdoptScenario(Document document) {
-    const Field object(scenario_.emplace(ApplySettings(std::move(document), options_->settings, diagnostics_)),
-                       diagnostics_);
+    const Field object(scenario_.emplace(Edited(std::move(document), diagnostics_)), diagnostics_);
     ClaimTemplates(object);
     kube_.ConfigureMpiOperator(object["spec"]["mpiOperator"]);
     const Field include = object["spec"]["include"];
@@ -244,6 +267,7 @@ class Loader {
   KubeObjects kube_;
   Traces traces_;
   DeviceConfiguration devices_;
+  Overlays overlays_;
   bool found_object_ = false;
   std::optional<Document> scenario_;
   std::size_t workloads_position_ = 0;  // How many manifests' workloads come before the Scenario's.

@@ -33,6 +33,9 @@ struct LoadOptions {
   std::vector<std::string> inputs;         // Files, folders and "-".
   std::istream* standard_input = nullptr;  // What "-" reads.
   std::vector<std::string> settings;       // PATH=VALUE, each overriding a field under the Scenario's `spec`.
+  // Files that are laid over the input, before `settings`. A Scenario's fields, or a bare map of them, are merged key
+  // by key, list entries by name. Other objects are added, each replacing the input's of the same kind and name.
+  std::vector<std::string> overlays;
   bool strict = false;          // Refuse an unknown field or a missing PriorityClass, as an API server would.
   bool keep_manifests = false;  // Fill in PodTemplate::manifest.
 };

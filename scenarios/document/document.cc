@@ -93,11 +93,34 @@ ValueId Document::Close() {
 ValueId Document::AddCopy(std::string_view key, const Document& source, ValueId id, std::optional<int> line) {
   const ValueType type = source.Type(id);
   if (type != ValueType::kList && type != ValueType::kMap) {
-    return AddScalar(key, line.value_or(source.Line(id)), type, source.Text(id));
+    const ValueId copy = AddScalar(key, line.value_or(source.Line(id)), type, source.Text(id));
+    if (!line) InheritFile(copy, source, id);
+    return copy;
   }
-  Open(key, line.value_or(source.Line(id)), type);
+  line ? Open(key, *line, type) : OpenLike(key, source, id);
   for (const ValueId member : source.MembersOf(id)) AddCopy(source.Key(member), source, member, line);
   return Close();
+}
+
+void Document::OpenLike(std::string_view key, const Document& source, ValueId id) {
+  Open(key, source.Line(id), source.Type(id));
+  InheritFile(innermost(), source, id);
+}
+
+const std::string& Document::FileOf(ValueId id) const {
+  return At(id).overlay == 0 ? file_ : overlay_files_[At(id).overlay - 1U];
+}
+
+void Document::MarkAsOverlay() {
+  overlay_files_ = {file_};
+  for (Value& value : values_) value.overlay = 1;
+}
+
+void Document::InheritFile(ValueId copy, const Document& source, ValueId id) {
+  if (source.At(id).overlay == 0) return;
+  auto known = std::ranges::find(overlay_files_, source.FileOf(id));
+  if (known == overlay_files_.end()) known = overlay_files_.insert(known, source.FileOf(id));
+  values_[Index(copy)].overlay = static_cast<std::uint16_t>(known - overlay_files_.begin() + 1);
 }
 
 void Document::Remove(ValueId last) {

@@ -56,6 +56,8 @@ class Document {
 
   [[nodiscard]] ValueType Type(ValueId id) const { return At(id).type; }
   [[nodiscard]] int Line(ValueId id) const { return At(id).line; }
+  // The file that the line is in: file(), unless the value came from an overlay.
+  [[nodiscard]] const std::string& FileOf(ValueId id) const;
   [[nodiscard]] ValueId Parent(ValueId id) const { return At(id).parent; }
   // Among its parent's members.
   [[nodiscard]] std::size_t Position(ValueId id) const { return At(id).position; }
@@ -75,10 +77,14 @@ class Document {
   // be this document's own. Each throws MalformedText if the document grows too deep or too large.
   ValueId AddScalar(std::string_view key, int line, ValueType type, std::string_view text);
   void Open(std::string_view key, int line, ValueType type);
+  // Opens a list or map with the type and the place of another document's.
+  void OpenLike(std::string_view key, const Document& source, ValueId id);
   ValueId Close();
   // Adds a value of another document with all it holds. Lines are kept, unless `line` gives one for all.
   ValueId AddCopy(std::string_view key, const Document& source, ValueId id, std::optional<int> line = {});
   void SetLine(ValueId id, int line) { values_[static_cast<std::size_t>(id)].line = line; }
+  // From now on its values remember their file when they are copied into another document.
+  void MarkAsOverlay();
   // Takes back the value that was completed last, and keeps its memory for the next.
   void Remove(ValueId last);
 
@@ -89,6 +95,7 @@ class Document {
  private:
   struct Value {
     ValueType type;
+    std::uint16_t overlay = 0;  // Its file's position in overlay_files_, from 1.
     int line;
     ValueId parent, end;
     std::uint32_t position;
@@ -103,8 +110,10 @@ class Document {
   [[nodiscard]] const Value& At(ValueId id) const { return values_[static_cast<std::size_t>(id)]; }
   ValueId Append(std::string_view key, int line, ValueType type, std::string_view text);
   void ExtendInnermost();
+  void InheritFile(ValueId copy, const Document& source, ValueId id);
 
   std::string file_, root_path_;
+  std::vector<std::string> overlay_files_;
   std::vector<Value> values_;
   std::string text_;
   std::vector<OpenValue> open_;

@@ -201,7 +201,7 @@ std::string Field::Place() const { return Locate().Place(); }
 Location Field::Locate() const {
   const int line = document_->Line(id_);
   if (line == kSettingLine) return {.file = std::string(kSettingSource), .path = Path()};
-  return {.file = document_->file(), .line = line, .path = Path()};
+  return {.file = document_->FileOf(id_), .line = line, .path = Path()};
 }
 
 }  // namespace fakefleet

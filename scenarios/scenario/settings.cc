@@ -98,7 +98,7 @@ class Editor {
   }
 
   void Open(std::string_view key, std::optional<ValueId> old, ValueType type) {
-    edited_.Open(key, old ? old_->Line(*old) : kSettingLine, type);
+    old ? edited_.OpenLike(key, *old_, *old) : edited_.Open(key, kSettingLine, type);
   }
 
   void CopyMembers(ValueId parent, std::optional<ValueId> target, Steps steps) {

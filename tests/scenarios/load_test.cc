@@ -25,7 +25,8 @@ std::string ScenarioWith(std::string_view spec) {
 }
 
 // Writes the files to a new folder and loads the inputs from it.
-LoadedScenario LoadFiles(const Files& files, const Names& inputs) {
+LoadedScenario LoadFiles(const Files& files, const Names& inputs, const Names& overlays = {},
+                         const Names& settings = {}) {
   struct Folder {
     std::string path = ::testing::TempDir() + "fakefleet-load-XXXXXX";
     ~Folder() {
@@ -39,9 +40,49 @@ LoadedScenario LoadFiles(const Files& files, const Names& inputs) {
     std::filesystem::create_directories(path.parent_path());
     std::ofstream(path) << text;
   }
-  LoadOptions options;
+  LoadOptions options{.settings = settings};
+  for (const std::string& overlay : overlays) options.overlays.push_back(folder.path + "/" + overlay);
   for (const std::string& input : inputs) options.inputs.push_back(folder.path + "/" + input);
   return Load(options);
+}
+
+TEST(Load, MergesAnOverlayBeforeTheSettings) {
+  struct Case {
+    std::string overlay;
+    Names settings, pools;
+  };
+  const std::string base =
+      ScenarioWith("pools: [{name: a, count: 1, cpu: 8, memory: 8Gi}, {name: b, count: 2, cpu: 8, memory: 8Gi}]");
+  const std::vector<Case> cases = {
+      {"pools: [{name: b, count: 5}]", {}, {"a 1", "b 5"}},
+      {ScenarioWith("pools: [{name: c, count: 3, cpu: 8, memory: 8Gi}]"), {}, {"a 1", "b 2", "c 3"}},
+      {"spec: {pools: [{name: a, count: 5}]}", {"pools.a.count=9"}, {"a 9", "b 2"}},
+      {"pools: []", {}, {}},
+  };
+  for (const Case& c : cases) {
+    const LoadedScenario loaded =
+        LoadFiles({{"s.yaml", base}, {"v.yaml", c.overlay}}, {"s.yaml"}, {"v.yaml"}, c.settings);
+    Names pools;
+    for (const NodeGroup& pool : loaded.scenario.node_groups)
+      pools.push_back(fmt::format("{} {}", pool.name, pool.count));
+    EXPECT_EQ(pools, c.pools) << c.overlay;
+  }
+}
+
+TEST(Load, AnOverlayKeepsItsOwnFolderAndLines) {
+  const Files files{{"s.yaml", ScenarioWith("seed: 1")},
+                    {"v/good.yaml", "include: [p.yaml]"},
+                    {"v/p.yaml", PodNamed("p")},
+                    {"v/bad.yaml", "seed: 2\nuntil: soon"}};
+  EXPECT_EQ(LoadFiles(files, {"s.yaml"}, {"v/good.yaml"}).scenario.workloads.size(), 1);
+  EXPECT_THAT([&] { LoadFiles(files, {"s.yaml"}, {"v/bad.yaml"}, {"seed=3"}); },
+              ::testing::ThrowsMessage<BadInput>(HasSubstr("v/bad.yaml:2: spec.until")));
+}
+
+TEST(Load, AnOverlaysObjectsReplaceTheirNamesakes) {
+  const std::string config = "{apiVersion: kubescheduler.config.k8s.io/v1, kind: KubeSchedulerConfiguration}\n---\n";
+  const Files files{{"s.yaml", config + PodNamed("a")}, {"v.yaml", config + PodNamed("a") + "---\n" + PodNamed("b")}};
+  EXPECT_EQ(LoadFiles(files, {"s.yaml"}, {"v.yaml"}).scenario.workloads.size(), 2);
 }
 
 TEST(Load, KeepsInputOrderAndReadsEachFileOnce) {
