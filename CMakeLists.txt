@@ -22,3 +22,7 @@ endforeach()
 if(BUILD_TESTING)
   add_subdirectory(tests)
 endif()
+
+# Draws the README's chart; docs/compare.md has the commands.
+add_executable(demo_chart EXCLUDE_FROM_ALL docs/images/demo_chart.cc)
+target_link_libraries(demo_chart PRIVATE fakefleet_reports fakefleet_options)

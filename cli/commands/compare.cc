@@ -1,0 +1,120 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "cli/commands/commands.h"
+#include "cli/sweep/sweep.h"
+#include "reports/analysis/comparison_json.h"
+#include "reports/analysis/comparison_page.h"
+#include "reports/page/write.h"
+
+namespace fakefleet {
+namespace {
+
+struct Variant {
+  std::string name, file;  // The unchanged input has no file.
+};
+
+std::vector<std::string> Policies(const Arguments& arguments) {
+  std::vector<std::string> policies;
+  for (const std::string& list : arguments.Values("policy")) {
+    for (std::size_t start = 0; start <= list.size();) {
+      const std::size_t end = std::min(list.find(',', start), list.size());
+      if (end == start) throw UsageError(fmt::format("--policy '{}' has an empty name; write it as A,B", list));
+      policies.push_back(list.substr(start, end - start));
+      start = end + 1;
+    }
+  }
+  return policies;
+}
+
+std::vector<Variant> Variants(const Arguments& arguments) {
+  std::vector<Variant> variants{{.name = "baseline"}};
+  for (const std::string& text : arguments.Values("variant")) {
+    const std::size_t equals = text.find('=');
+    if (equals == 0 || equals == std::string::npos || equals + 1 == text.size()) {
+      throw UsageError(fmt::format("--variant '{}' is not NAME=FILE; write it as, say, larger=larger.yaml", text));
+    }
+    variants.push_back({.name = text.substr(0, equals), .file = text.substr(equals + 1)});
+  }
+  return variants;
+}
+
+// Every policy on the unchanged input, and then on each variant.
+std::vector<SweepCase> Arms(const Arguments& arguments) {
+  const std::vector<std::string> policies = Policies(arguments);
+  std::vector<SweepCase> arms;
+  for (const Variant& variant : Variants(arguments)) {
+    SweepCase arm{.number = arms.size(), .arm = variant.name};
+    if (!variant.file.empty()) arm.overlays = {variant.file};
+    if (policies.empty()) arms.push_back(arm);
+    for (const std::string& policy : policies) {
+      arm.number = arms.size();
+      arm.arm = variant.file.empty() ? policy : fmt::format("{}/{}", variant.name, policy);
+      arm.settings = {"policy=" + policy};
+      arms.push_back(arm);
+    }
+  }
+  if (arms.size() < 2) {
+    throw UsageError(
+        "nothing to compare; give --policy A,B or --variant NAME=FILE ('fakefleet policies' lists the policies)");
+  }
+  std::set<std::string> names;
+  for (const SweepCase& arm : arms) {
+    if (!names.insert(arm.arm).second) {
+      throw UsageError(
+          fmt::format("'{}' is in the comparison twice; give each policy and variant its own name", arm.arm));
+    }
+  }
+  return arms;
+}
+
+ExitStatus Run(const Arguments& arguments, const Console& console) {
+  const std::vector<SweepCase> arms = Arms(arguments);
+  ComparisonQuestion question{.by = arguments.Value("by").value_or("")};
+  for (const SweepCase& arm : arms) question.arms.push_back(arm.arm);
+  Arguments common = arguments;
+  common.flags.erase("policy");  // Here it is a list, and each arm sets its own.
+  Sweep sweep(
+      common, console,
+      {.kind = "compare", .question = WriteComparisonQuestion(question), .cases = arms.size(), .default_seeds = 5});
+  sweep.Run(arms);
+  if (sweep.is_sharded()) return sweep.Finish();
+  const std::vector<StoredRun> runs = sweep.Runs();
+  const Comparison comparison = runs.empty() ? Comparison{} : Compare(sweep.store(), runs);
+  console.Print(arguments.Has("json") ? ComparisonJson(comparison, sweep.warnings())
+                                      : page::ToText(ComparisonSummary(comparison)));
+  return sweep.Finish();
+}
+
+}  // namespace
+
+Command CompareCommand() {
+  return {
+      .name = "compare",
+      .operands = "INPUT...",
+      .summary = "Run the same work under several policies or variants, and say which does best",
+      .description =
+          "Runs each policy or variant on the same jobs and faults, for several seeds (default: 5). The first is the "
+          "baseline. Differences from it are paired by seed and have 95% intervals, which tell them from noise.",
+      .flags = WithSweepFlags({
+          {.name = "policy", .value = "A,B", .help = "The policies to compare, the baseline first.", .repeats = true},
+          {.name = "variant",
+           .value = "NAME=FILE",
+           .help = "Also run the input with FILE laid over it. May be repeated.",
+           .repeats = true},
+          {.name = "by",
+           .value = "GROUP",
+           .help = "Show who wins and who loses, by gpus, queue, namespace or workload.",
+           .choices = {"gpus", "queue", "namespace", "workload"}},
+      }),
+      .examples = {{.purpose = "Compare two policies",
+                    .line = "fakefleet compare scenario.yaml --policy kube-default,gang+binpack"},
+                   {.purpose = "See what a change does to each queue, and write a report",
+                    .line =
+                        "fakefleet compare scenario.yaml --variant quotas=quotas.yaml --by queue --report out.html"}},
+      .run = Run};
+}
+
+}  // namespace fakefleet

@@ -1,0 +1,80 @@
+#include "reports/analysis/comparison_json.h"
+
+#include <nlohmann/json.hpp>
+
+#include "reports/analysis/comparison_words.h"
+
+namespace fakefleet {
+namespace {
+
+using Json = nlohmann::json;
+
+std::string Dump(const Json& value) {
+  return value.dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
+}
+
+Json EstimateJson(const MeanEstimate& estimate, bool is_measured) {
+  return {{"mean", is_measured ? Json(estimate.mean) : Json()},
+          {"low", estimate.interval ? Json(estimate.interval->low) : Json()},
+          {"high", estimate.interval ? Json(estimate.interval->high) : Json()}};
+}
+
+Json ArmJson(const std::string& name, const SeedMetrics& arm, const SeedMetrics& baseline,
+             std::span<const std::string_view> metrics) {
+  Json json{{"name", name}, {"means", Json::object()}, {"differences", Json::object()}};
+  for (const std::string_view metric : metrics) {
+    json["means"][std::string(metric)] = EstimateJson(MeanOf(arm, metric), IsMeasured(arm, metric));
+    if (&arm == &baseline) continue;
+    const Difference difference = DifferenceOf(arm, baseline, metric);
+    Json& entry = json["differences"][std::string(metric)];
+    entry = EstimateJson(difference.estimate, difference.verdict != Verdict::kUnmeasured);
+    entry["verdict"] = Name(difference.verdict);
+  }
+  return json;
+}
+
+Json GroupJson(const Comparison& comparison, const ComparedGroup& group) {
+  Json json{{"name", group.name}, {"arms", Json::array()}};
+  for (std::size_t arm = 0; arm < group.arms.size(); ++arm) {
+    json["arms"].push_back(ArmJson(comparison.arms[arm].name, group.arms[arm], group.arms.front(), kGroupMetrics));
+  }
+  return json;
+}
+
+}  // namespace
+
+std::string WriteComparisonQuestion(const ComparisonQuestion& question) {
+  return Dump({{"arms", question.arms}, {"by", question.by}});
+}
+
+ComparisonQuestion ReadComparisonQuestion(const std::string& json) {
+  try {
+    const Json question = Json::parse(json);
+    return {.arms = question.at("arms").get<std::vector<std::string>>(), .by = question.at("by").get<std::string>()};
+  } catch (const Json::exception&) {
+    return {};
+  }
+}
+
+std::string ComparisonJson(const Comparison& comparison, std::span<const std::string> warnings) {
+  Json json{{"seeds", comparison.seeds},
+            {"seeds_only_break_ties", comparison.seeds_only_break_ties},
+            {"findings", ComparisonFindings(comparison)},
+            {"arms", Json::array()},
+            {"groups", Json::array()}};
+  json["warnings"] = std::vector(warnings.begin(), warnings.end());
+  json["baseline"] = comparison.arms.empty() ? Json() : Json(comparison.arms.front().name);
+  json["best"] = comparison.has_winner() ? Json(comparison.arms[*comparison.leader].name) : Json();
+  json["by"] = comparison.by.empty() ? Json() : Json(comparison.by);
+  for (const Arm& arm : comparison.arms) {
+    Json entry = ArmJson(arm.name, arm.metrics, comparison.arms.front().metrics, kComparedMetrics);
+    entry["policy"] = arm.runs.front()->result.policy;
+    entry["starves_jobs"] = arm.starves_beside.has_value();
+    for (const StoredRun* run : arm.runs) entry["run_ids"].push_back(run->id);
+    json["arms"].push_back(std::move(entry));
+  }
+  for (const ComparedGroup& group : comparison.groups) json["groups"].push_back(GroupJson(comparison, group));
+  return Dump(json) + '\n';
+}
+
+}  // namespace fakefleet

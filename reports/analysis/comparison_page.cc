@@ -1,0 +1,194 @@
+#include "reports/analysis/comparison_page.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "reports/analysis/comparison_words.h"
+#include "reports/analysis/metric_info.h"
+#include "reports/analysis/pages.h"
+#include "reports/text/words.h"
+
+namespace fakefleet {
+namespace {
+
+page::Cell MeanCell(const SeedMetrics& arm, std::string_view metric) {
+  return IsMeasured(arm, metric) ? page::CellOf(MeanOf(arm, metric).mean, InfoOf(metric).unit) : page::Cell{"none"};
+}
+
+page::Cell DifferenceCell(const SeedMetrics& arm, const SeedMetrics& baseline, std::string_view metric) {
+  const auto [estimate, verdict] = DifferenceOf(arm, baseline, metric);
+  if (verdict == Verdict::kUnmeasured) return {"none"};
+  if (verdict == Verdict::kSame) return {"same", 0};
+  return {FormatDifference(estimate, InfoOf(metric).unit) + (verdict == Verdict::kNoise ? " (noise)" : ""),
+          estimate.mean};
+}
+
+bool IsAlwaysZero(const Comparison& comparison, std::string_view metric) {
+  return std::ranges::all_of(comparison.arms, [&](const Arm& arm) { return MeanOf(arm.metrics, metric).mean == 0; });
+}
+
+// A table with a column for each arm from `first` on.
+page::Table ArmsTable(const Comparison& comparison, std::string title, std::string heading, std::size_t first = 0) {
+  page::Table table{.title = std::move(title), .columns = {std::move(heading)}};
+  for (std::size_t arm = first; arm < comparison.arms.size(); ++arm) table.columns.push_back(comparison.arms[arm].name);
+  return table;
+}
+
+std::string DifferencesTitle(const Comparison& comparison) {
+  return fmt::format("Differences from {}{}", comparison.arms.front().name,
+                     comparison.seeds.size() > 1 ? ", paired by seed, with 95% intervals" : "");
+}
+
+page::Section MetricsSection(const Comparison& comparison) {
+  page::Table means = ArmsTable(comparison, "Means over " + Counted(comparison.seeds.size(), "seed"), "Metric");
+  page::Table differences = ArmsTable(comparison, DifferencesTitle(comparison), "Metric", 1);
+  const Arm& baseline = comparison.arms.front();
+  for (const std::string_view metric : kComparedMetrics) {
+    if (metric == "throughput" && IsAlwaysZero(comparison, metric)) continue;  // No job has a profile.
+    const page::Cell label{std::string(InfoOf(metric).label)};
+    means.rows.push_back({label});
+    differences.rows.push_back({label});
+    for (const Arm& arm : comparison.arms) {
+      means.rows.back().push_back(MeanCell(arm.metrics, metric));
+      if (&arm != &baseline) differences.rows.back().push_back(DifferenceCell(arm.metrics, baseline.metrics, metric));
+    }
+  }
+  return {.title = "The figures", .blocks = {std::move(means), std::move(differences)}};
+}
+
+page::Section GroupsSection(const Comparison& comparison, std::span<const ComparedGroup> groups, std::string_view by) {
+  const std::string noun(by == "gpus" ? "job size" : by);
+  page::Table waits = ArmsTable(comparison, "Mean wait", "Jobs");
+  page::Table differences = ArmsTable(comparison, DifferencesTitle(comparison), "Jobs", 1);
+  page::Table unstarted = ArmsTable(comparison, "Jobs never started", "Jobs");
+  for (const ComparedGroup& group : groups) {
+    for (page::Table* table : {&waits, &differences, &unstarted}) table->rows.push_back({page::Cell{group.name}});
+    for (std::size_t arm = 0; arm < group.arms.size(); ++arm) {
+      waits.rows.back().push_back(MeanCell(group.arms[arm], "wait_mean_s"));
+      unstarted.rows.back().push_back(MeanCell(group.arms[arm], "jobs_never_started"));
+      if (arm > 0) differences.rows.back().push_back(DifferenceCell(group.arms[arm], group.arms[0], "wait_mean_s"));
+    }
+  }
+  page::Section section{.title = "Who wins and who loses, by " + noun,
+                        .blocks = {std::move(waits), std::move(differences)}};
+  if (!IsAlwaysZero(comparison, "jobs_never_started")) section.blocks.emplace_back(std::move(unstarted));
+  return section;
+}
+
+// No metric is negative, though Student's interval for one may reach below zero.
+page::Dots::Row DotOf(std::string name, const SeedMetrics& arm, std::string_view metric) {
+  MeanEstimate estimate = MeanOf(arm, metric);
+  if (estimate.interval) estimate.interval->low = std::max(0.0, estimate.interval->low);
+  return {.name = std::move(name), .value = estimate.mean, .interval = estimate.interval};
+}
+
+page::Section SideBySideSection(const Comparison& comparison) {
+  page::Section section{.title = "Side by side"};
+  if (comparison.seeds.size() > 1) {
+    section.blocks.emplace_back(page::Paragraph{
+        "Each dot is a mean over the seeds, on its 95% interval. Two intervals can overlap although one side wins in "
+        "every seed, so the verdicts come from the paired differences."});
+  }
+  for (const std::string_view metric : {"wait_mean_s", "jct_mean_s", "jobs_never_started", "gpu_hours_useful"}) {
+    if (IsAlwaysZero(comparison, metric)) continue;
+    const MetricInfo info = InfoOf(metric);
+    page::Dots dots{.axis = {.title = std::string(info.label), .unit = info.unit}};
+    for (const Arm& arm : comparison.arms) {
+      if (!IsMeasured(arm.metrics, metric)) continue;
+      dots.rows.push_back(DotOf(arm.name, arm.metrics, metric));
+      if (arm.starves_beside) dots.rows.back().note = "Leaves jobs unstarted";
+    }
+    std::string id = fmt::format("compare-{}", metric);
+    std::ranges::replace(id, '_', '-');
+    section.blocks.emplace_back(page::Chart{.id = std::move(id),
+                                            .title = std::string(info.label),
+                                            .caption = info.lower_is_better ? "Lower is better." : "Higher is better.",
+                                            .data = std::move(dots)});
+  }
+  return section;
+}
+
+page::Section HoursSection(const Comparison& comparison) {
+  std::vector<std::string> names;
+  std::vector<std::vector<const StoredRun*>> runs;
+  for (const Arm& arm : comparison.arms) {
+    names.push_back(arm.name);
+    runs.push_back(arm.runs);
+  }
+  return {.title = "Where the GPU time went", .blocks = {HoursChart(names, runs)}};
+}
+
+page::Chart WaitsBySizeChart(const Comparison& comparison, std::span<const ComparedGroup> sizes) {
+  page::Dots dots{.axis = {.title = "Mean wait", .unit = page::Unit::kSeconds}};
+  for (const ComparedGroup& size : sizes) {
+    for (std::size_t arm = 0; arm < size.arms.size(); ++arm) {
+      if (!IsMeasured(size.arms[arm], "wait_mean_s")) continue;
+      dots.rows.push_back(DotOf(size.name + ", " + comparison.arms[arm].name, size.arms[arm], "wait_mean_s"));
+    }
+  }
+  return {.id = "compare-waits-by-size",
+          .title = "Mean wait by job size",
+          .caption = "A job that never started counts with its wait so far.",
+          .data = std::move(dots)};
+}
+
+std::vector<page::Figure> LeaderFigures(const Comparison& comparison) {
+  if (!comparison.leader) return {};
+  const Arm& leader = comparison.arms[*comparison.leader];
+  std::vector<page::Figure> figures;
+  for (const std::string_view metric : {"wait_mean_s", "jct_mean_s", "jobs_never_started", "gpu_allocation"}) {
+    figures.push_back({.name = std::string(metric),
+                       .label = fmt::format("{}, {}", InfoOf(metric).label, leader.name),
+                       .cell = MeanCell(leader.metrics, metric)});
+  }
+  return figures;
+}
+
+void AddFirstRun(const StoreReader& store, const Arm& arm, const std::string& prefix, page::Page& report) {
+  const StoredRun& run = *arm.runs.front();
+  for (page::Section& section : RunSections(store, run, prefix, fmt::format("{}, seed {}", arm.name, run.info.seed))) {
+    report.sections.push_back(std::move(section));
+  }
+}
+
+}  // namespace
+
+page::Page ComparisonSummary(const Comparison& comparison) {
+  page::Page summary{.title = "Comparison", .findings = ComparisonFindings(comparison)};
+  if (comparison.arms.size() < 2) return summary;
+  const Arm& baseline = comparison.arms.front();
+  if (const std::string& name = baseline.runs.front()->info.scenario; !name.empty()) summary.title += ": " + name;
+  summary.subtitle =
+      fmt::format("{} against the baseline, {}, over {}", Counted(comparison.arms.size() - 1, "alternative"),
+                  baseline.name, Counted(comparison.seeds.size(), "seed"));
+  summary.sections.push_back(MetricsSection(comparison));
+  if (!comparison.groups.empty()) {
+    summary.sections.push_back(GroupsSection(comparison, comparison.groups, comparison.by));
+  }
+  return summary;
+}
+
+page::Page ComparisonPage(const StoreReader& store, std::span<const StoredRun> runs) {
+  const Comparison comparison = Compare(store, runs);
+  page::Page report = ComparisonSummary(comparison);
+  if (comparison.arms.size() < 2) return report;
+  report.figures = LeaderFigures(comparison);
+  report.sections.insert(report.sections.begin(), {HoursSection(comparison), SideBySideSection(comparison)});
+  const std::vector<ComparedGroup> sizes =
+      comparison.by == "gpus" ? comparison.groups : CompareGroups(store, comparison, "gpus");
+  if (!sizes.empty()) {
+    if (comparison.by != "gpus") report.sections.push_back(GroupsSection(comparison, sizes, "gpus"));
+    // A trace has too many sizes for a row each; the tables still have them all.
+    constexpr std::size_t kMostRows = 48;
+    if (sizes.size() * comparison.arms.size() <= kMostRows) {
+      report.sections.back().blocks.emplace_back(WaitsBySizeChart(comparison, sizes));
+    }
+  }
+  AddFirstRun(store, comparison.arms.front(), "baseline", report);
+  if (comparison.leader.value_or(0) != 0) AddFirstRun(store, comparison.arms[*comparison.leader], "best", report);
+  return report;
+}
+
+}  // namespace fakefleet

@@ -1,0 +1,60 @@
+#include "reports/analysis/comparison_seeds.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+#include <vector>
+
+#include "reports/analysis/job_groups.h"
+#include "reports/analysis/metric_info.h"
+
+namespace fakefleet {
+namespace {
+
+struct FaultFinder final : NullRecorder {
+  using NullRecorder::Record;
+  void Record(const EventRecord& event) override { found = found || event.reason == "GpuFailed"; }
+
+  bool found = false;
+};
+
+bool MetRandomFault(const StoreReader& store, const StoredRun& run) {
+  FaultFinder finder;
+  store.Replay(run.id, finder);
+  return finder.found;
+}
+
+std::vector<std::pair<double, double>> Submissions(const StoreReader& store, const StoredRun& run) {
+  const JobOutcomes outcomes = ReadJobOutcomes(store, run);
+  std::vector<std::pair<double, double>> submissions;
+  submissions.reserve(outcomes.jobs.size());
+  for (const JobOutcomes::Job& job : outcomes.jobs) {
+    submissions.emplace_back(job.submitted_s, outcomes.kinds[job.kind].gpus);
+  }
+  std::ranges::sort(submissions);
+  return submissions;
+}
+
+// The load is taken over the time of arrivals, or else over the whole run, whose length a tie-break can change.
+bool AskSameGpuTime(const Metrics& first, const Metrics& second) {
+  const auto near = [](double a, double b) { return std::abs(a - b) <= 1e-9 * std::abs(a); };
+  const double first_load = MetricOr0(first, "offered_load"), second_load = MetricOr0(second, "offered_load");
+  return near(first_load, second_load) ||
+         near(first_load * MetricOr0(first, "simulated_s"), second_load * MetricOr0(second, "simulated_s"));
+}
+
+}  // namespace
+
+bool HaveSameJobsAndFaults(const StoreReader& store, std::span<const StoredRun* const> runs) {
+  const StoredRun& first = *runs.front();
+  const auto asks_the_same = [&](const StoredRun* run) {
+    return AskSameGpuTime(first.result.metrics, run->result.metrics);
+  };
+  if (!std::ranges::all_of(runs, asks_the_same)) return false;
+  const auto submissions = Submissions(store, first);
+  return std::ranges::all_of(runs, [&](const StoredRun* run) {
+    return !MetRandomFault(store, *run) && (run == &first || Submissions(store, *run) == submissions);
+  });
+}
+
+}  // namespace fakefleet

@@ -1,0 +1,25 @@
+#include "reports/analysis/statistics.h"
+
+#include <boost/math/distributions/students_t.hpp>
+#include <cmath>
+
+namespace fakefleet {
+
+double StudentT95(std::size_t degrees_of_freedom) {
+  return quantile(boost::math::students_t(static_cast<double>(degrees_of_freedom)), 0.975);
+}
+
+MeanEstimate EstimateMean(std::span<const double> values) {
+  // Welford's method keeps its precision when the values are large and close together.
+  double mean = 0, squares = 0, count = 0;
+  for (const double value : values) {
+    const double step = value - mean;
+    mean += step / ++count;
+    squares += step * (value - mean);
+  }
+  if (values.size() < 2) return {.mean = mean};
+  const double margin = StudentT95(values.size() - 1) * std::sqrt(squares / (count - 1) / count);
+  return {.mean = mean, .interval = page::Interval{.low = mean - margin, .high = mean + margin}};
+}
+
+}  // namespace fakefleet
