@@ -83,12 +83,20 @@ Json ShortfallJson(const Shortfall& shortfall) {
 
 }  // namespace
 
-std::string RunJson(const RunResult& result, std::uint64_t seed, std::optional<std::int64_t> run_id) {
+std::string RunJson(const RunResult& result, std::uint64_t seed, std::optional<std::int64_t> run_id,
+                    const std::optional<std::vector<JobGroup>>& groups) {
   Json json{{"policy", result.policy},     {"seed", seed},
             {"warnings", result.warnings}, {"metrics", Json::object()},
             {"pending", Json::array()},    {"expectations", Json::array()}};
   json["run_id"] = run_id ? Json(*run_id) : Json();
   for (const auto& [name, value] : result.metrics) json["metrics"][name] = Number(value);
+  if (groups) {
+    json["groups"] = Json::array();
+    for (const JobGroup& group : *groups) {
+      Json& entry = json["groups"].emplace_back(Json{{"name", group.name}});
+      for (const auto& [name, value] : group.metrics) entry["metrics"][name] = Number(value);
+    }
+  }
   for (const PendingReason& reason : result.pending) {
     json["pending"].push_back(Json{{"message", reason.message}, {"pods", reason.pods}, {"example", reason.example}});
   }
@@ -127,6 +135,17 @@ std::string JobExplanationJson(const JobExplanation& job) {
   for (const RoleStanding& role : job.roles) json["roles"].push_back(RoleJson(role));
   json["shortfall"] = job.shortfall ? ShortfallJson(*job.shortfall) : Json();
   json["suggestions"] = SuggestionsJson(job.suggestions);
+  return Dump(json) + '\n';
+}
+
+std::string ShardJson(const ShardOutcome& shard) {
+  const Json json{{"shard", shard.index},
+                  {"shards", shard.count},
+                  {"database", shard.database},
+                  {"stored", shard.stored},
+                  {"reused", shard.reused},
+                  {"failed", shard.failed},
+                  {"warnings", std::vector(shard.warnings.begin(), shard.warnings.end())}};
   return Dump(json) + '\n';
 }
 

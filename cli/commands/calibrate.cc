@@ -5,6 +5,7 @@
 
 #include "cli/commands/commands.h"
 #include "models/hardware/gpu_catalogue.h"
+#include "reports/text/csv.h"
 #include "reports/text/terminal.h"
 #include "reports/text/words.h"
 #include "scenarios/scenario/profiles.h"
@@ -34,16 +35,6 @@ std::string ProductFlag(const Arguments& arguments) {
   for (const GpuModel& model : GpuModels()) known.push_back(model.product);
   throw UsageError(
       fmt::format("unknown GPU '{}'; {}", *product, Hint(*product, known, "'fakefleet devices' lists them")));
-}
-
-// Text that a spreadsheet would run as a formula gets an apostrophe.
-std::string CsvCell(std::string_view text) {
-  std::string cell = Harmless(text);
-  if (cell.find_first_of("=+-@") == 0 && !AsNumber(cell)) cell = fmt::format("'{}", cell);
-  if (cell.find_first_of(",\"\n") == std::string::npos) return cell;
-  std::string quoted = "\"";
-  for (const char c : cell) quoted.append(c == '"' ? 2 : 1, c);
-  return quoted + '"';
 }
 
 std::string CsvLine(std::span<const std::string> cells, std::string_view last) {

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <chrono>
 #include <optional>
@@ -8,9 +10,14 @@
 #include "cli/interrupt.h"
 #include "cli/json.h"
 #include "cli/progress.h"
+#include "cli/report_file.h"
+#include "cli/scratch_database.h"
 #include "cli/version.h"
+#include "reports/analysis/run_charts.h"
 #include "reports/store/store.h"
 #include "reports/text/summary.h"
+#include "reports/text/table.h"
+#include "reports/text/terminal.h"
 #include "sim/simulate.h"
 
 namespace fakefleet {
@@ -51,7 +58,8 @@ FinishedRun RunAndStore(const LoadedScenario& loaded, const std::optional<Store>
                               .input_digest = loaded.digest,
                               .version = std::string(Version()),
                               .wall_s = run.wall_s,
-                              .command_line = ShellLine(arguments.words)},
+                              .command_line = ShellLine(arguments.words),
+                              .warmup = loaded.scenario.warmup},
                              run.result);
   return run;
 }
@@ -62,21 +70,81 @@ std::optional<Store> ChosenStore(const Arguments& arguments) {
   return std::nullopt;
 }
 
+void CheckReportFlag(const Arguments& arguments, const std::optional<Store>& store) {
+  const auto path = arguments.Value("report");
+  if (!path) return;
+  if (store) CheckReportPath(*path, store->path());
+  for (const std::string& input : arguments.operands) CheckReportPath(*path, input);
+}
+
+std::string GroupsText(const std::string& by, std::span<const JobGroup> groups) {
+  const page::Table cells = GroupTable(by, groups);
+  std::vector<Column> columns{{}};
+  for (const char* heading : {"JOBS", "UNSTARTED", "MEDIAN", "MEAN", "P95", "P99", "COMPLETION"}) {
+    columns.push_back({.heading = heading, .align = Align::kRight});
+  }
+  Table table(std::move(columns));
+  for (const std::vector<page::Cell>& row : cells.rows) {
+    std::vector<std::string> texts(row.size());
+    std::ranges::transform(row, texts.begin(), &page::Cell::text);
+    table.Add(std::move(texts));
+  }
+  return fmt::format("\nWaits by {}, and the mean time to completion\n{}", by, table.Format(2));
+}
+
+void PrintOutcome(const FinishedRun& run, const Scenario& scenario, const std::optional<std::vector<JobGroup>>& groups,
+                  const Arguments& arguments, const Console& console) {
+  const std::optional<Store> store = ChosenStore(arguments);
+  const std::optional<std::int64_t> run_id = store ? run.run_id : std::nullopt;
+  if (arguments.Has("json")) {
+    console.Print(RunJson(run.result, scenario.seed, run_id, groups));
+    return;
+  }
+  console.Print(
+      FormatSummary(run.result, {.scenario = scenario.name,
+                                 .seed = scenario.seed,
+                                 .warmup = scenario.warmup,
+                                 .wall_s = run.wall_s,
+                                 .explain_command = SameInputFor("explain", arguments),
+                                 .groups = groups ? GroupsText(arguments.Value("by").value_or(""), *groups) : "",
+                                 .database = store ? store->path() : "",
+                                 .run_id = run_id}));
+}
+
+// For --by and --report, which work from the database.
+FinishedRun RunAndAnalyse(const LoadedScenario& loaded, const Store& store, const Arguments& arguments,
+                          const Console& console) {
+  FinishedRun run = RunAndStore(loaded, store, arguments, console);
+  const StoreReader reader(store.path());
+  std::vector<StoredRun> stored = reader.Runs();
+  std::erase_if(stored, [&run](const StoredRun& each) { return each.id != run.run_id; });
+  std::optional<std::vector<JobGroup>> groups;
+  if (const auto by = arguments.Value("by")) groups = GroupJobs(ReadJobOutcomes(reader, stored.at(0)), *by);
+  PrintOutcome(run, loaded.scenario, groups, arguments, console);
+  if (const auto path = arguments.Value("report")) {
+    WriteReport(reader, stored, *path);
+    if (!arguments.Has("json")) console.Print(fmt::format("Wrote {}\n", Harmless(*path)));
+  }
+  return run;
+}
+
+FinishedRun RunAndPrint(const LoadedScenario& loaded, const std::optional<Store>& store, const Arguments& arguments,
+                        const Console& console) {
+  if (!arguments.Has("by") && !arguments.Has("report")) {
+    FinishedRun run = RunAndStore(loaded, store, arguments, console);
+    PrintOutcome(run, loaded.scenario, std::nullopt, arguments, console);
+    return run;
+  }
+  if (store) return RunAndAnalyse(loaded, *store, arguments, console);
+  const ScratchDatabase scratch;
+  return RunAndAnalyse(loaded, Store(scratch.path()), arguments, console);
+}
+
 ExitStatus Run(const Arguments& arguments, const Console& console) {
   const std::optional<Store> store = ChosenStore(arguments);
+  CheckReportFlag(arguments, store);
   const LoadedScenario loaded = LoadInput(arguments, console, LoadOptionsForExtenders(arguments));
-  const FinishedRun run = RunAndStore(loaded, store, arguments, console);
-  if (arguments.Has("json")) {
-    console.Print(RunJson(run.result, loaded.scenario.seed, run.run_id));
-  } else {
-    console.Print(FormatSummary(run.result, {.scenario = loaded.scenario.name,
-                                             .seed = loaded.scenario.seed,
-                                             .warmup = loaded.scenario.warmup,
-                                             .wall_s = run.wall_s,
-                                             .explain_command = SameInputFor("explain", arguments),
-                                             .database = store ? store->path() : "",
-                                             .run_id = run.run_id}));
-  }
+  const FinishedRun run = RunAndPrint(loaded, store, arguments, console);
   const bool met = std::ranges::all_of(run.result.expectations, &ExpectationResult::met);
   return met ? ExitStatus::kDone : ExitStatus::kMissed;
 }
@@ -95,6 +163,11 @@ Command RunCommand() {
           {.name = "db", .value = "FILE", .help = "The database that gains this run (default: fakefleet.db)."},
           {.name = "no-db", .help = "Store nothing."},
           {.name = "json", .help = "Print the metrics and warnings as JSON instead of a summary."},
+          ReportFlag(),
+          {.name = "by",
+           .value = "WHAT",
+           .help = "Also give the waits of each group of jobs.",
+           .choices = {"gpus", "queue", "namespace", "workload"}},
           {.name = "verify", .help = "Check every decision against a plain scan of all nodes. Slower, same results."},
           ContactExtendersFlag(),
       }),

@@ -3,13 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <initializer_list>
 #include <span>
 #include <vector>
 
 #include "models/core/check.h"
+#include "reports/text/accounts.h"
 #include "reports/text/scheduler_message.h"
 #include "reports/text/table.h"
 #include "reports/text/terminal.h"
@@ -20,9 +20,6 @@ namespace {
 
 constexpr std::size_t kMostPendingReasons = 3;
 constexpr double kFullBar = 20;  // Characters.
-// Less than these is noise, such as the milliseconds that binding a pod takes.
-constexpr double kFewestGpuHours = 0.05;
-constexpr double kLeastShare = 0.0005;
 
 std::uint64_t Whole(double value) { return static_cast<std::uint64_t>(std::llround(value)); }
 std::string Number(double value) { return WithCommas(Whole(value)); }
@@ -128,33 +125,13 @@ std::string Figures(const Metrics& metrics) {
   return text;
 }
 
-struct Account {
-  std::string_view metric, label, meaning;
-};
-
-constexpr auto kAccounts = std::to_array<Account>({
-    {.metric = "gpu_hours_useful", .label = "useful", .meaning = "work that was kept"},
-    {.metric = "gpu_hours_slowdown", .label = "slowdown", .meaning = "extra time for the network or a shared card"},
-    {.metric = "gpu_hours_lost", .label = "lost", .meaning = "work thrown away when a job was interrupted"},
-    {.metric = "gpu_hours_held", .label = "held", .meaning = "booked by pods that were not working"},
-    {.metric = "gpu_hours_down", .label = "down", .meaning = "failed or drained"},
-    {.metric = "gpu_hours_policy", .label = "policy", .meaning = "idle, though a waiting job would have fitted"},
-    {.metric = "gpu_hours_stranded",
-     .label = "stranded",
-     .meaning = "idle: waiting jobs lacked something besides GPUs"},
-    {.metric = "gpu_hours_fragmented",
-     .label = "fragmented",
-     .meaning = "idle: too few or too scattered for waiting jobs"},
-    {.metric = "gpu_hours_no_demand", .label = "no demand", .meaning = "idle, and no job wanted them"},
-});
-
 std::string LedgerSection(const Metrics& metrics, Duration warmup) {
   const double total = Value(metrics, "gpu_hours_total");
   if (total < kFewestGpuHours) return "";
   Table table({{}, {.align = Align::kRight}, {}, {}});
-  for (const Account& account : kAccounts) {
+  for (const LedgerAccount& account : kLedgerAccounts) {
     const double share = Value(metrics, account.metric) / total;
-    if (share < kLeastShare) continue;
+    if (share < kLeastLedgerShare) continue;
     table.Add({std::string(account.label), Percent(share), std::string(Whole(share * kFullBar), '#'),
                std::string(account.meaning)});
   }
@@ -219,7 +196,8 @@ std::string StorageLine(const SummaryContext& context) {
 
 std::string FormatSummary(const RunResult& result, const SummaryContext& context) {
   return fmt::format(
-      "{}\n{}{}{}{}", Heading(result, context), Figures(result.metrics) + LedgerSection(result.metrics, context.warmup),
+      "{}\n{}{}{}{}", Heading(result, context),
+      Figures(result.metrics) + LedgerSection(result.metrics, context.warmup) + context.groups,
       PendingSection(result.pending, context.explain_command) + FailureHint(result, context.explain_command),
       ExpectationSection(result.expectations), StorageLine(context));
 }

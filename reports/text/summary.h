@@ -16,6 +16,7 @@ struct SummaryContext {
   Duration warmup{};
   double wall_s = 0;
   std::string explain_command;  // Ready for a shell, and lacking only --pod.
+  std::string groups;           // The table of --by, ready to print.
   std::string database;
   std::optional<std::int64_t> run_id;  // Absent if nothing was stored.
 };

@@ -1,0 +1,118 @@
+#include <fmt/format.h>
+
+#include <array>
+#include <utility>
+
+#include "reports/analysis/metric_info.h"
+#include "reports/analysis/pages.h"
+#include "reports/analysis/run_charts.h"
+#include "reports/text/accounts.h"
+
+namespace fakefleet {
+namespace {
+
+std::vector<page::Section> ChartSections(const StoreReader& store, const StoredRun& run,
+                                         std::span<const SizeWaits> sizes) {
+  std::vector<page::Section> sections{TimeSection(store, run), WaitsSection(sizes), NodeMapSection(store, run),
+                                      PlacementSection(store, run)};
+  std::erase_if(sections, [](const page::Section& section) { return section.blocks.empty(); });
+  return sections;
+}
+
+double MeanOf(std::span<const StoredRun* const> runs, std::string_view metric) {
+  double sum = 0;
+  for (const StoredRun* run : runs) sum += MetricOr0(run->result.metrics, metric);
+  return runs.empty() ? 0 : sum / static_cast<double>(runs.size());
+}
+
+page::Section HoursSection(const StoredRun& run) {
+  const double total = MetricOr0(run.result.metrics, "gpu_hours_total");
+  page::Table table{.columns = {"Cause", "GPU-hours", "Share", "Meaning"}};
+  for (const LedgerAccount& account : kLedgerAccounts) {
+    const double hours = MetricOr0(run.result.metrics, account.metric);
+    if (hours / total < kLeastLedgerShare) continue;
+    table.rows.push_back({{.text = std::string(account.label)},
+                          page::CellOf(hours, page::Unit::kGpuHours),
+                          page::CellOf(hours / total, page::Unit::kShare),
+                          {.text = std::string(account.meaning)}});
+  }
+  const std::array<std::vector<const StoredRun*>, 1> runs{{{&run}}};
+  page::Chart chart = HoursChart(std::span(&run.info.policy, 1), runs);
+  chart.caption = "Every hour of every GPU has exactly one cause.";  // The table says what they mean.
+  return {.title = "Where the GPU time went", .blocks = {std::move(chart), std::move(table)}};
+}
+
+page::Section ExpectationSection(std::span<const ExpectationResult> expectations) {
+  page::Table table{.columns = {"Expectation", "Outcome", "Stated at"}};
+  for (const ExpectationResult& expectation : expectations) {
+    table.rows.push_back(
+        {{.text = expectation.description}, {.text = expectation.met ? "met" : "missed"}, {.text = expectation.place}});
+  }
+  return {.title = "Expectations", .blocks = {std::move(table)}};
+}
+
+std::vector<page::Figure> Figures(const Metrics& metrics) {
+  const bool has_gpus = MetricOr0(metrics, "gpus") > 0;
+  std::vector<page::Figure> figures;
+  for (const char* name : {has_gpus ? "gpus" : "nodes", "jobs", "jobs_completed", "wait_p50_s", "wait_p95_s",
+                           has_gpus ? "gpu_allocation" : "pods_pending"}) {
+    const MetricInfo info = InfoOf(name);
+    figures.push_back(
+        {.name = name, .label = std::string(info.label), .cell = page::CellOf(MetricOr0(metrics, name), info.unit)});
+  }
+  return figures;
+}
+
+std::string Subtitle(const StoredRun& run) {
+  std::string text = fmt::format("One simulated run under {}, seed {}", run.info.policy, run.info.seed);
+  if (run.info.warmup == Duration{}) return text;
+  return fmt::format("{}. Waits, allocation and GPU-hours leave out a warm-up of {}", text,
+                     FormatDuration(run.info.warmup));
+}
+
+}  // namespace
+
+page::Chart HoursChart(std::span<const std::string> names, std::span<const std::vector<const StoredRun*>> runs) {
+  page::StackedBars bars{.axis = {.title = "GPU-hours", .unit = page::Unit::kGpuHours},
+                         .categories = {names.begin(), names.end()}};
+  std::string caption;
+  for (const LedgerAccount& account : kLedgerAccounts) {
+    page::StackedBars::Series series{.name = std::string(account.label)};
+    bool is_visible = false;
+    for (const std::vector<const StoredRun*>& group : runs) {
+      series.values.push_back(MeanOf(group, account.metric));
+      is_visible |= series.values.back() > kLeastLedgerShare * MeanOf(group, "gpu_hours_total");
+    }
+    // An empty account stays a series, so that each cause has the same colour in every report.
+    bars.series.push_back(std::move(series));
+    if (is_visible) caption += fmt::format("{}{} = {}", caption.empty() ? "" : "; ", account.label, account.meaning);
+  }
+  return {.id = "gpu-hours", .title = "GPU-hours by cause", .caption = std::move(caption), .data = std::move(bars)};
+}
+
+std::vector<page::Section> RunSections(const StoreReader& store, const StoredRun& run, const std::string& prefix,
+                                       const std::string& label) {
+  std::vector<page::Section> sections = ChartSections(store, run, WaitsBySize(ReadJobOutcomes(store, run)));
+  const std::string id_start = prefix.empty() || prefix.ends_with('-') ? prefix : prefix + '-';
+  for (page::Section& section : sections) {
+    if (!label.empty()) section.title += ": " + label;
+    for (auto& block : section.blocks) {
+      if (auto* chart = std::get_if<page::Chart>(&block)) chart->id = id_start + chart->id;
+    }
+  }
+  return sections;
+}
+
+page::Page RunPage(const StoreReader& store, const StoredRun& run) {
+  const std::vector<SizeWaits> sizes = WaitsBySize(ReadJobOutcomes(store, run));
+  page::Page page{.title = run.info.scenario.empty() ? "Run report" : "Run report: " + run.info.scenario,
+                  .subtitle = Subtitle(run),
+                  .findings = RunFindings(run, sizes),
+                  .figures = Figures(run.result.metrics)};
+  if (MetricOr0(run.result.metrics, "gpu_hours_total") >= kFewestGpuHours) page.sections.push_back(HoursSection(run));
+  for (page::Section& section : ChartSections(store, run, sizes)) page.sections.push_back(std::move(section));
+  if (!run.result.expectations.empty()) page.sections.push_back(ExpectationSection(run.result.expectations));
+  return page;
+}
+
+}  // namespace fakefleet

@@ -1,0 +1,73 @@
+#include <map>
+#include <utility>
+
+#include "reports/analysis/metric_info.h"
+#include "reports/analysis/run_charts.h"
+
+namespace fakefleet {
+namespace {
+
+class Samples final : public NullRecorder {
+ public:
+  using NullRecorder::Record;
+  void Record(const SampleRecord& sample) override {
+    points_[sample.name].push_back({.x = Seconds(sample.time), .y = sample.value});
+  }
+
+  [[nodiscard]] page::Lines::Series Series(const std::string& name, std::string label) const {
+    const auto found = points_.find(name);
+    if (found == points_.end()) return {.name = std::move(label)};
+    return {.name = std::move(label), .points = found->second};
+  }
+
+ private:
+  std::map<std::string, std::vector<page::Lines::Point>> points_;
+};
+
+page::Lines OverTime(const StoredRun& run, page::Axis y, std::vector<page::Lines::Series> series) {
+  page::Lines lines{.x = {.title = "Cluster time", .unit = page::Unit::kSeconds},
+                    .y = std::move(y),
+                    .series = std::move(series),
+                    .steps = true};
+  const double warmup_s = Seconds(run.info.warmup);
+  if (warmup_s > 0 && warmup_s < MetricOr0(run.result.metrics, "simulated_s")) {
+    page::Lines::Mark& mark = lines.marks.emplace_back();
+    mark.x = warmup_s;
+    mark.label = "end of the warm-up";
+  }
+  return lines;
+}
+
+}  // namespace
+
+page::Section TimeSection(const StoreReader& store, const StoredRun& run) {
+  page::Section section{.title = "Allocation and queue over time"};
+  if (MetricOr0(run.result.metrics, "simulated_s") == 0) return section;
+  Samples samples;
+  store.Replay(run.id, samples);
+  const page::Axis gpus{.title = "GPUs", .unit = page::Unit::kGpus};
+  const page::Axis pods{.title = "Pods"};
+  if (MetricOr0(run.result.metrics, "gpus") > 0) {
+    section.blocks.emplace_back(page::Chart{
+        .id = "allocation",
+        .title = "GPUs in use",
+        .caption = "A gap between allocated and working is GPUs that pods hold while their job does nothing.",
+        .data = OverTime(run, gpus,
+                         {samples.Series("gpus_allocated", "allocated"), samples.Series("gpus_working", "working"),
+                          samples.Series("gpus", "in the cluster")})});
+    section.blocks.emplace_back(
+        page::Chart{.id = "demand",
+                    .title = "GPUs that the queue asks for",
+                    .caption = "A queue that never drains means more work than the cluster gets through.",
+                    .data = OverTime(run, gpus, {samples.Series("gpus_waiting", "asked for by waiting pods")})});
+  }
+  section.blocks.emplace_back(page::Chart{
+      .id = "queue",
+      .title = "Pods running and waiting",
+      .caption = "Each step is the mean over its span of time.",
+      .data =
+          OverTime(run, pods, {samples.Series("pods_running", "Running"), samples.Series("pods_pending", "Pending")})});
+  return section;
+}
+
+}  // namespace fakefleet
