@@ -37,13 +37,20 @@ bool HasSchema(sqlite::Connection& database, const std::string& path) {
 void RequireOwnFormat(const std::string& path) {
   if (path.empty()) throw StoreRefused("the database's name is empty; name a file");
   std::error_code ignored;
+  if (fs::exists(path, ignored)) BeginReading(path);
+}
+
+std::optional<sqlite::Connection> BeginReading(const std::string& path) {
+  std::error_code ignored;
   const fs::file_status status = fs::status(path, ignored);
-  if (!fs::exists(status)) return;
+  if (!fs::exists(status))
+    throw StoreRefused(fmt::format("{}: no such file; name a database that fakefleet wrote", path));
   if (!fs::is_regular_file(status))
     throw StoreRefused(fmt::format("{}: not a regular file; name a file for the database", path));
   sqlite::Connection database(path, sqlite::IfAbsent::kFail);
   database.Execute("BEGIN");
-  HasSchema(database, path);
+  if (!HasSchema(database, path)) return std::nullopt;
+  return database;
 }
 
 void RequireWritable(const std::string& path) {

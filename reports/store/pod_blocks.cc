@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <limits>
 #include <span>
 #include <string_view>
 #include <utility>
@@ -50,7 +51,88 @@ void WriteDigits(std::uint64_t number, char* out, std::size_t width) {
   if (width == 1) *out = static_cast<char>('0' + number);
 }
 
+using FieldCodes = std::array<std::uint64_t, kPodsPerBlock>;
+
+void Unpack(const RunRows& block, int column, std::span<std::uint64_t> codes) {
+  const sqlite::Statement& row = block.cells();
+  if (row.IsNull(column) || row.IsInteger(column)) {
+    std::ranges::fill(codes, row.IsNull(column) ? kNull : Code(block.Number<std::uint64_t>(column)));
+    return;
+  }
+
+  const std::string_view digits = row.Text(column);
+  const std::size_t width = digits.size() / codes.size();
+  block.Require(width > 0 && width <= std::numeric_limits<std::uint64_t>::digits10 &&
+                digits.size() % codes.size() == 0);
+  bool all_digits = true;
+  for (const char* in = digits.data(); std::uint64_t& code : codes) {
+    std::uint64_t number = 0;
+    for (const char* end = in + width; in != end; ++in) {
+      const auto digit = static_cast<unsigned char>(*in - '0');
+      all_digits &= digit < 10;
+      number = number * 10 + digit;
+    }
+    code = number;
+  }
+  block.Require(all_digits);
+}
+
+// The codes that each field may have, in the order of Codes.
+struct CodeRange {
+  std::uint64_t least, most;
+};
+constexpr std::uint64_t kLastIdCode = std::numeric_limits<std::uint32_t>::max(),
+                        kLastTimeCode = kLongestTime.count() + 1;
+constexpr std::array<CodeRange, kFieldNames.size()> kCodeRanges{{{1, kLastIdCode},
+                                                                 {1, kLastIdCode + 1},
+                                                                 {1, kLastIdCode + 1},
+                                                                 {kNull, kLastIdCode},
+                                                                 {1, Index(PodPhase::kFailed) + 1},
+                                                                 {1, 2},
+                                                                 {kNull, kLastIdCode},
+                                                                 {kNull, kLastIdCode},
+                                                                 {1, kLastTimeCode},
+                                                                 {kNull, kLastTimeCode},
+                                                                 {kNull, kLastTimeCode}}};
+
+// kNull wraps round to kNo.
+template <typename T>
+T Decode(std::uint64_t code) {
+  return static_cast<T>(code - 1);
+}
+
+SimTime DecodeTime(std::uint64_t code) {
+  return code == kNull ? kNever : SimTime{Duration{Decode<std::int64_t>(code)}};
+}
+
 }  // namespace
+
+std::span<const PodRecord> ReadPodBlock(const RunRows& block, std::array<PodRecord, kPodsPerBlock>& room) {
+  const auto count = block.Number<std::size_t>(1);
+  block.Require(count > 0 && count <= kPodsPerBlock);
+  std::array<FieldCodes, kFieldNames.size()> fields{};
+  for (std::size_t field = 0; field < fields.size(); ++field) {
+    const std::span codes(fields[field].data(), count);
+    Unpack(block, static_cast<int>(field) + 2, codes);
+    const auto [least, most] = std::ranges::minmax(codes);
+    block.Require(least >= kCodeRanges[field].least && most <= kCodeRanges[field].most);
+  }
+  const auto& [series, copy, replica, node, phase, whole_job, message, devices, submitted, bound, finished] = fields;
+  for (std::size_t slot = 0; slot < count; ++slot) {
+    room[slot] = {.series = Decode<PodSeriesId>(series[slot]),
+                  .copy = Decode<std::uint32_t>(copy[slot]),
+                  .replica = Decode<std::uint32_t>(replica[slot]),
+                  .node = Decode<NodeId>(node[slot]),
+                  .phase = Decode<PodPhase>(phase[slot]),
+                  .is_whole_job = Decode<bool>(whole_job[slot]),
+                  .message = Decode<MessageId>(message[slot]),
+                  .devices = Decode<DeviceSetId>(devices[slot]),
+                  .submitted = DecodeTime(submitted[slot]),
+                  .bound = DecodeTime(bound[slot]),
+                  .finished = DecodeTime(finished[slot])};
+  }
+  return {room.data(), count};
+}
 
 std::string PodBlocksSchema() {
   std::string fields, slots = "(0)";

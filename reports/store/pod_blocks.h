@@ -3,9 +3,11 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 
 #include "models/results/records.h"
+#include "reports/store/run_rows.h"
 #include "reports/store/staged_table.h"
 
 // A row for each pod would cost more than scheduling it, so a row of `_pod_blocks` holds a block of pods, field by
@@ -17,6 +19,9 @@ inline constexpr std::size_t kPodsPerBlock = 32;
 
 // SQL that makes `_pod_blocks`, and the view `_pods`, which has a row for each pod with its block's `id`.
 std::string PodBlocksSchema();
+
+// The pods in the current row of `_pod_blocks`, which are put in `room`. Their ids are not checked.
+std::span<const PodRecord> ReadPodBlock(const RunRows& block, std::array<PodRecord, kPodsPerBlock>& room);
 
 class PodBlockWriter {
  public:

@@ -13,10 +13,12 @@ namespace {
 // Rows refer to one another by their keys within the run. Times are microseconds.
 constexpr std::string_view kTables = R"sql(
 CREATE TABLE _runs(id INTEGER PRIMARY KEY, scenario, policy, seed, parameters, input_digest, version, wall_s,
-  command_line);
+  command_line, warmup);
+CREATE TABLE _sweeps(id INTEGER PRIMARY KEY, sweep, kind, position, total, shards, arm, question);
+CREATE TABLE _sweep_points(id INTEGER PRIMARY KEY, path, value);
 CREATE TABLE _metrics(id INTEGER PRIMARY KEY, name, value);
 CREATE TABLE _warnings(id INTEGER PRIMARY KEY, message);
-CREATE TABLE _pending(id INTEGER PRIMARY KEY, message, pods, example);
+CREATE TABLE _pending(id INTEGER PRIMARY KEY, message, pods, example, job);
 CREATE TABLE _expectations(id INTEGER PRIMARY KEY, place, description, met);
 CREATE TABLE _node_series(id INTEGER PRIMARY KEY, first, count, name, numbered, gpus);
 CREATE TABLE _job_series(id INTEGER PRIMARY KEY, namespace, name, numbered, kind, workload, queue, gpus);
@@ -40,6 +42,11 @@ CREATE TABLE _samples(id INTEGER PRIMARY KEY, time, name, value);
 constexpr std::string_view kViews = R"sql(
 CREATE VIEW runs AS
 SELECT id AS run_id, scenario, policy, seed, parameters, input_digest, version, wall_s FROM _runs;
+
+CREATE VIEW sweeps AS
+SELECT r.id AS run_id, s.sweep, s.kind, s.arm,
+  (SELECT json_group_object(t.path, t.value) FROM _sweep_points t WHERE {in_run}) AS point
+FROM _runs r CROSS JOIN _sweeps s ON s.id = {base};
 
 CREATE VIEW metrics AS
 SELECT r.id AS run_id, t.name, t.value FROM _runs r CROSS JOIN _metrics t ON {in_run};

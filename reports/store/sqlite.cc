@@ -53,6 +53,10 @@ void Statement::BindBlob(int parameter, std::string_view value) {
   Require(sqlite3_bind_blob64(statement_.get(), parameter, value.data(), value.size(), SQLITE_STATIC));
 }
 
+void Statement::BindCell(int parameter, const Statement& row, int column) {
+  Require(sqlite3_bind_value(statement_.get(), parameter, sqlite3_column_value(row.statement_.get(), column)));
+}
+
 bool Statement::Step() {
   if (sqlite3_step(statement_.get()) == SQLITE_ROW) return true;
   Require(sqlite3_reset(statement_.get()));  // Reports the step's error, if it had one.
@@ -61,6 +65,7 @@ bool Statement::Step() {
 
 int Statement::ColumnCount() const { return sqlite3_column_count(statement_.get()); }
 bool Statement::IsNull(int column) const { return sqlite3_column_type(statement_.get(), column) == SQLITE_NULL; }
+bool Statement::IsInteger(int column) const { return sqlite3_column_type(statement_.get(), column) == SQLITE_INTEGER; }
 std::int64_t Statement::Integer(int column) const { return sqlite3_column_int64(statement_.get(), column); }
 double Statement::Real(int column) const { return sqlite3_column_double(statement_.get(), column); }
 

@@ -20,12 +20,15 @@ class Statement {
   // These do not copy `value`, which must last until the statement has run.
   void BindText(int parameter, std::string_view value);
   void BindBlob(int parameter, std::string_view value);
+  // Binds a copy of a cell of another statement's current row, whatever its type.
+  void BindCell(int parameter, const Statement& row, int column);
 
   // Moves to the next row. After the last it returns false, and the statement is ready to run again.
   bool Step();
 
   [[nodiscard]] int ColumnCount() const;
   [[nodiscard]] bool IsNull(int column) const;
+  [[nodiscard]] bool IsInteger(int column) const;
   [[nodiscard]] std::int64_t Integer(int column) const;
   [[nodiscard]] double Real(int column) const;
   [[nodiscard]] std::string_view Text(int column) const;  // Valid until the next step.

@@ -28,7 +28,7 @@ std::optional<std::string_view> TextOrNull(std::string_view text) {
 }
 
 std::int64_t InsertRun(sqlite::Connection& database, const RunInfo& info) {
-  sqlite::Statement insert = database.Prepare("INSERT INTO _runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)");
+  sqlite::Statement insert = database.Prepare("INSERT INTO _runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
   insert.BindText(1, info.scenario);
   insert.BindText(2, info.policy);
   insert.BindInteger(3, static_cast<std::int64_t>(info.seed));
@@ -37,6 +37,7 @@ std::int64_t InsertRun(sqlite::Connection& database, const RunInfo& info) {
   insert.BindText(6, info.version);
   insert.BindReal(7, info.wall_s);
   insert.BindText(8, info.command_line);
+  insert.BindInteger(9, info.warmup.count());
   insert.Step();
   return database.QueryInteger("SELECT last_insert_rowid()");
 }
@@ -50,12 +51,14 @@ struct RunWriter::Tables {
   explicit Tables(std::string database_path) : path(std::move(database_path)) {}
 
   void InsertInto(sqlite::Connection& database, std::int64_t run_id) {
-    for (StagedTable* table : {&metrics, &warnings, &pending, &expectations, &node_series, &job_series, &job_names,
-                               &pod_series, &device_sets, &devices, &messages, &pod_blocks, &jobs, &events, &samples})
+    for (StagedTable* table :
+         {&sweeps, &sweep_points, &metrics, &warnings, &pending, &expectations, &node_series, &job_series, &job_names,
+          &pod_series, &device_sets, &devices, &messages, &pod_blocks, &jobs, &events, &samples})
       table->InsertInto(database, run_id);
   }
 
   std::string path;
+  StagedTable sweeps{"_sweeps", path}, sweep_points{"_sweep_points", path};
   StagedTable metrics{"_metrics", path}, warnings{"_warnings", path}, pending{"_pending", path},
       expectations{"_expectations", path};
   StagedTable node_series{"_node_series", path}, job_series{"_job_series", path}, pod_series{"_pod_series", path};
@@ -119,10 +122,15 @@ std::int64_t RunWriter::Commit(const RunInfo& info, const RunResult& result) {
   Check(info.seed <= std::numeric_limits<std::int64_t>::max(), "the seed fits SQLite's integers");
   const std::unique_ptr<Tables> tables = std::move(tables_);
   tables->pods.Flush();
+  if (const std::optional<SweepPlace>& place = info.sweep) {
+    tables->sweeps.Append(place->id, place->kind, place->index, place->total, place->shards, place->arm,
+                          place->question);
+    for (const auto& [path, value] : place->point) tables->sweep_points.Append(path, value);
+  }
   for (const auto& [name, value] : result.metrics) tables->metrics.Append(name, value);
   for (const std::string& warning : result.warnings) tables->warnings.Append(warning);
   for (const PendingReason& reason : result.pending)
-    tables->pending.Append(reason.message, reason.pods, reason.example);
+    tables->pending.Append(reason.message, reason.pods, reason.example, reason.job);
   for (const ExpectationResult& expectation : result.expectations)
     tables->expectations.Append(expectation.place, expectation.description, expectation.met);
 

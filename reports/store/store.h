@@ -2,11 +2,13 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "models/results/records.h"
 #include "models/results/run_result.h"
 #include "reports/store/errors.h"
+#include "reports/store/sweep_place.h"
 
 namespace fakefleet {
 
@@ -30,6 +32,8 @@ struct RunInfo {
   std::string input_digest, version;
   double wall_s = 0;
   std::string command_line;  // For reports, which say how to repeat the run.
+  Duration warmup{};
+  std::optional<SweepPlace> sweep;
 };
 
 // Stores one run, whole or not at all. Until Commit the records wait outside the database, in bounded memory and a

@@ -1,0 +1,152 @@
+#include "reports/analysis/job_groups.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+#include <utility>
+
+#include "models/core/check.h"
+
+namespace fakefleet {
+namespace {
+
+// Follows the rules of the engine's own metrics, so that all jobs together give those.
+class OutcomeRecorder final : public NullRecorder {
+ public:
+  OutcomeRecorder(SimTime warm, SimTime end) : warm_(warm), end_(end) {}
+
+  using NullRecorder::Record;
+
+  void Record(const JobSeriesRecord& jobs) override {
+    const auto [kind, is_new] = kind_numbers_.try_emplace({jobs.gpus, jobs.namespace_name, jobs.queue, jobs.workload},
+                                                          static_cast<std::uint32_t>(outcomes_.kinds.size()));
+    if (is_new) {
+      outcomes_.kinds.push_back({.gpus = Cards(jobs.gpus),
+                                 .namespace_name = jobs.namespace_name,
+                                 .queue = jobs.queue,
+                                 .workload = jobs.workload});
+    }
+    kinds_.Reach(jobs.id) = kind->second;
+  }
+
+  void Record(const PodSeriesRecord& pods) override { job_series_.Reach(pods.id) = pods.job_series; }
+
+  void Record(const PodRecord& pod) override {
+    if (!pod.is_whole_job) return;
+    Record(JobRecord{.series = job_series_[pod.series],
+                     .state = pod.phase,
+                     .submitted = pod.submitted,
+                     .started = pod.bound,
+                     .finished = pod.finished});
+  }
+
+  void Record(const JobRecord& job) override {
+    if (job.submitted < warm_ || EndedBeforeTheRun(job)) return;
+    const SimTime closed = job.finished == kNever ? end_ : job.finished;
+    const bool completed = job.state == PodPhase::kSucceeded;
+    outcomes_.jobs.push_back({.kind = kinds_[job.series],
+                              .started = job.started != kNever,
+                              .completed = completed,
+                              .submitted_s = Seconds(job.submitted),
+                              .wait_s = Seconds(std::min(job.started, closed) - job.submitted),
+                              .completion_s = completed ? Seconds(closed - job.submitted) : 0});
+  }
+
+  JobOutcomes Take() { return std::move(outcomes_); }
+
+ private:
+  // Such a job comes from a dump, not a workload, and is recorded as ending in the instant that it arrives.
+  [[nodiscard]] bool EndedBeforeTheRun(const JobRecord& job) const {
+    return job.finished == job.submitted && outcomes_.kinds[kinds_[job.series]].workload.empty();
+  }
+
+  SimTime warm_, end_;
+  std::map<std::tuple<GpuShare, std::string, std::string, std::string>, std::uint32_t> kind_numbers_;
+  IdVector<JobSeriesId, std::uint32_t> kinds_;
+  IdVector<PodSeriesId, JobSeriesId> job_series_;
+  JobOutcomes outcomes_;
+};
+
+class Tally {
+ public:
+  void Add(const JobOutcomes::Job& job) {
+    waits_.push_back(job.wait_s);
+    waited_s_ += job.wait_s;
+    if (!job.started) ++never_started_;
+    if (!job.completed) return;
+    ++completed_;
+    completion_s_ += job.completion_s;
+  }
+
+  [[nodiscard]] bool empty() const { return waits_.empty(); }
+
+  Metrics Finish() {
+    const auto jobs = static_cast<double>(waits_.size());
+    return {{"jobs", jobs},
+            {"jobs_completed", completed_},
+            {"jobs_never_started", never_started_},
+            {"wait_mean_s", empty() ? 0 : waited_s_ / jobs},
+            {"wait_p50_s", Percentile(50)},
+            {"wait_p95_s", Percentile(95)},
+            {"wait_p99_s", Percentile(99)},
+            {"jct_mean_s", completed_ == 0 ? 0 : completion_s_ / completed_}};
+  }
+
+ private:
+  // By nearest rank: the shortest wait that so many jobs did not exceed.
+  double Percentile(std::size_t percent) {
+    if (empty()) return 0;
+    const auto rank = waits_.begin() + static_cast<std::ptrdiff_t>((waits_.size() * percent + 99) / 100 - 1);
+    std::ranges::nth_element(waits_, rank);
+    return *rank;
+  }
+
+  std::vector<double> waits_;
+  double waited_s_ = 0, completion_s_ = 0, completed_ = 0, never_started_ = 0;
+};
+
+// The size that a group is sorted by, then its name.
+using GroupKey = std::pair<double, std::string>;
+
+GroupKey GroupOf(const JobKind& kind, std::string_view by) {
+  if (by == "gpus") return {kind.gpus, fmt::format("{:g} GPU{}", kind.gpus, kind.gpus == 1 ? "" : "s")};
+  if (by == "namespace") return {0, kind.namespace_name};
+  Check(by == "queue" || by == "workload", "jobs are grouped by gpus, queue, namespace or workload");
+  const std::string& name = by == "queue" ? kind.queue : kind.workload;
+  return {0, name.empty() ? fmt::format("(no {})", by) : name};
+}
+
+}  // namespace
+
+JobOutcomes ReadJobOutcomes(const StoreReader& store, const StoredRun& run) {
+  const auto length = run.result.metrics.find("simulated_s");
+  OutcomeRecorder recorder({run.info.warmup}, {FromSeconds(length == run.result.metrics.end() ? 0 : length->second)});
+  store.Replay(run.id, recorder);
+  return recorder.Take();
+}
+
+Metrics MetricsOf(const JobOutcomes& outcomes, const std::function<bool(const JobKind&)>& wanted) {
+  std::vector<bool> is_wanted;
+  is_wanted.reserve(outcomes.kinds.size());
+  for (const JobKind& kind : outcomes.kinds) is_wanted.push_back(wanted(kind));
+  Tally tally;
+  for (const JobOutcomes::Job& job : outcomes.jobs)
+    if (is_wanted[job.kind]) tally.Add(job);
+  return tally.Finish();
+}
+
+std::vector<JobGroup> GroupJobs(const JobOutcomes& outcomes, std::string_view by) {
+  std::map<GroupKey, Tally> tallies;
+  std::vector<Tally*> tally_of_kind;
+  tally_of_kind.reserve(outcomes.kinds.size());
+  for (const JobKind& kind : outcomes.kinds) tally_of_kind.push_back(&tallies[GroupOf(kind, by)]);
+  for (const JobOutcomes::Job& job : outcomes.jobs) tally_of_kind[job.kind]->Add(job);
+  std::vector<JobGroup> groups;
+  for (auto& [key, tally] : tallies)
+    if (!tally.empty()) groups.push_back({.name = key.second, .metrics = tally.Finish()});
+  return groups;
+}
+
+}  // namespace fakefleet

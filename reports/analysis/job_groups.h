@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "reports/store/reader.h"
+
+namespace fakefleet {
+
+// What like jobs have in common.
+struct JobKind {
+  double gpus = 0;
+  std::string namespace_name, queue, workload;
+};
+
+// The jobs of a run that count for its waits: those after the warmup.
+struct JobOutcomes {
+  struct Job {
+    std::uint32_t kind = 0;
+    bool started = false, completed = false;
+    double submitted_s = 0, wait_s = 0, completion_s = 0;  // One that never started has its wait so far.
+  };
+  std::vector<JobKind> kinds;
+  std::vector<Job> jobs;
+};
+
+JobOutcomes ReadJobOutcomes(const StoreReader& store, const StoredRun& run);
+
+// jobs, jobs_completed, jobs_never_started, wait_mean_s, wait_p50_s, wait_p95_s, wait_p99_s and jct_mean_s, of the jobs
+// whose kind is wanted.
+Metrics MetricsOf(const JobOutcomes& outcomes, const std::function<bool(const JobKind&)>& wanted);
+
+struct JobGroup {
+  std::string name;  // "8 GPUs", or the queue, namespace or workload.
+  Metrics metrics;
+};
+
+// `by` is gpus, queue, namespace or workload. Sizes come in ascending order, names alphabetically.
+// Only groups that have jobs are listed. Jobs without a queue are in "(no queue)", and likewise for workloads.
+std::vector<JobGroup> GroupJobs(const JobOutcomes& outcomes, std::string_view by);
+
+}  // namespace fakefleet

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "models/results/records.h"
+#include "models/results/run_result.h"
+#include "reports/store/store.h"
+
+namespace fakefleet {
+
+struct StoredRun {
+  std::int64_t id = 0;
+  RunInfo info;
+  RunResult result;
+};
+
+// Reads runs back, on any thread. It never changes the file, and holds no lock between calls, each of which sees the
+// runs committed so far. Every call may throw StoreError.
+class StoreReader {
+ public:
+  // Throws StoreRefused if there is no such file, or it holds something else or a newer format.
+  explicit StoreReader(std::string path);
+
+  // In the order of their ids.
+  [[nodiscard]] std::vector<StoredRun> Runs() const;
+  // Sends the run's records again, each after those whose ids it mentions. A million pods take a fraction of a second.
+  void Replay(std::int64_t run, Recorder& recorder) const;
+
+ private:
+  std::string path_;
+};
+
+}  // namespace fakefleet

@@ -1,0 +1,34 @@
+#include "reports/store/run_rows.h"
+
+#include <fmt/format.h>
+
+#include "reports/store/errors.h"
+#include "reports/store/schema.h"
+
+namespace fakefleet {
+
+void FailAsDamaged(const RunInFile& run, std::string_view table) {
+  throw StoreRefused(
+      fmt::format("{}: the database is damaged (run {}, table {}); restore it, or repeat the run into another file",
+                  run.path, run.id, table));
+}
+
+RunRows::RunRows(const RunInFile& run, std::string_view table)
+    : run_(run),
+      table_(table),
+      cells_(run.database->Prepare(fmt::format(
+          "SELECT * FROM {0} WHERE id >= (?1 << {1}) AND id < ((?1 + 1) << {1}) ORDER BY id", table, kKeyBits))) {
+  cells_.BindInteger(1, run.id);
+}
+
+std::optional<double> RunRows::RealIfAny(int column) const {
+  return cells_.IsNull(column) ? std::nullopt : std::optional(cells_.Real(column));
+}
+
+SimTime RunRows::Time(int column) const {
+  const Duration time{Number<std::int64_t>(column)};
+  Require(time >= Duration{} && time <= kLongestTime);
+  return {time};
+}
+
+}  // namespace fakefleet
