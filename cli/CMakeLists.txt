@@ -2,10 +2,11 @@
 set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost REQUIRED COMPONENTS program_options)
 find_package(nlohmann_json REQUIRED)
+find_package(Threads REQUIRED)
 
 fakefleet_library(cli
   PUBLIC fakefleet_sim fakefleet_scenarios fakefleet_reports
-  PRIVATE Boost::program_options nlohmann_json::nlohmann_json)
+  PRIVATE Boost::program_options nlohmann_json::nlohmann_json Threads::Threads)
 set_source_files_properties(version.cc PROPERTIES
   COMPILE_DEFINITIONS FAKEFLEET_VERSION="${PROJECT_VERSION}" SKIP_PRECOMPILE_HEADERS ON)
 

@@ -13,4 +13,7 @@ struct PolicyPart {
 std::vector<PolicyPart> Disciplines();
 std::vector<PolicyPart> Placements();
 
+// Throws ScenarioError, as a run would, unless this names a policy or is empty.
+void CheckPolicyName(std::string_view name);
+
 }  // namespace fakefleet

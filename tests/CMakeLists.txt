@@ -46,6 +46,11 @@ if(TARGET fakefleet)
     target_compile_definitions(e2e_tests PRIVATE FAKEFLEET_PROGRAM="$<TARGET_FILE:fakefleet>")
   endif()
 
+  fakefleet_tests(browser SQLite::SQLite3 nlohmann_json::nlohmann_json)
+  target_sources(browser_tests PRIVATE e2e/harness.cc)
+  add_dependencies(browser_tests fakefleet)
+  target_compile_definitions(browser_tests PRIVATE FAKEFLEET_PROGRAM="$<TARGET_FILE:fakefleet>")
+
   # Answers recorded from the real components. They are kept beside the repository, so a clone may lack them.
   foreach(suite decisions sequences admission pace devices stories manifests mpijob field-cases gangs throughput packing)
     add_test(NAME conformance_${suite} COMMAND ${CMAKE_COMMAND}
@@ -56,9 +61,9 @@ if(TARGET fakefleet)
 endif()
 
 file(GLOB_RECURSE benchmark_sources CONFIGURE_DEPENDS benchmarks/*.cc)
-if(benchmark_sources AND TARGET fakefleet_sim AND TARGET fakefleet_scenarios)
+if(benchmark_sources AND TARGET fakefleet_cli)
   find_package(benchmark REQUIRED)
   add_executable(benchmarks ${benchmark_sources})
-  target_link_libraries(benchmarks PRIVATE fakefleet_sim fakefleet_scenarios fakefleet_reports benchmark::benchmark_main)
+  target_link_libraries(benchmarks PRIVATE fakefleet_cli benchmark::benchmark_main)
   target_compile_definitions(benchmarks PRIVATE FAKEFLEET_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 endif()

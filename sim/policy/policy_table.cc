@@ -132,6 +132,10 @@ std::pair<const DisciplineRow*, const PlacementRow*> Parse(std::string_view name
 std::vector<PolicyPart> Disciplines() { return List(kDisciplines); }
 std::vector<PolicyPart> Placements() { return List(kPlacements); }
 
+void CheckPolicyName(std::string_view name) {
+  if (!name.empty()) Parse(name);
+}
+
 Policy MakePolicy(std::string_view name, const PolicyContext& context) {
   if (name.empty()) name = kDefault;
   const auto [discipline, placement] = Parse(name);

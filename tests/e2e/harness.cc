@@ -53,9 +53,11 @@ int AddRow(void* rows, int columns, char** values, char** /*names*/) {
 
 }  // namespace
 
-Process::Process(const std::string& folder, const Words& arguments, int out) : output_(NamelessFile()) {
+Process::Process(const std::string& folder, const Words& arguments, int out, const Words& launcher)
+    : output_(NamelessFile()) {
   std::signal(SIGPIPE, SIG_IGN);  // The program may end without reading its input.
-  Words words{"fakefleet"};
+  Words words = launcher;
+  words.emplace_back(launcher.empty() ? "fakefleet" : FAKEFLEET_PROGRAM);
   words.insert(words.end(), arguments.begin(), arguments.end());
   std::vector<char*> argv(words.size() + 1);
   std::ranges::transform(words, argv.begin(), [](std::string& word) { return word.data(); });
@@ -69,7 +71,7 @@ Process::Process(const std::string& folder, const Words& arguments, int out) : o
     dup2(child_input, STDIN_FILENO);
     dup2(out < 0 ? output_ : out, STDOUT_FILENO);
     dup2(child_errors, STDERR_FILENO);
-    if (chdir(folder.c_str()) == 0) execv(FAKEFLEET_PROGRAM, argv.data());
+    if (chdir(folder.c_str()) == 0) execvp(launcher.empty() ? FAKEFLEET_PROGRAM : argv.front(), argv.data());
     _exit(127);
   }
   close(child_input);

@@ -19,8 +19,9 @@ struct Outcome {
 // The real program, running in a folder with a pipe for its standard input. It is killed if the test ends first.
 class Process {
  public:
-  // Standard output goes to the descriptor `out`, or else into the Outcome.
-  Process(const std::string& folder, const Words& arguments, int out = -1);
+  // Standard output goes to the descriptor `out`, or else into the Outcome. A `launcher` such as mpirun starts the
+  // program; the status is 127 if it is not on the PATH.
+  Process(const std::string& folder, const Words& arguments, int out = -1, const Words& launcher = {});
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
   ~Process();

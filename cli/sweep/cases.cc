@@ -1,0 +1,84 @@
+#include "cli/sweep/cases.h"
+
+#include <fmt/format.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <sstream>
+#include <stdexcept>
+#include <utility>
+
+#include "cli/extenders/client.h"
+#include "cli/input.h"
+#include "sim/policies.h"
+
+namespace fakefleet {
+namespace {
+
+// The second case would find a pipe empty.
+void RefusePipes(const std::vector<std::string>& paths) {
+  for (const std::string& path : paths) {
+    struct stat status{};
+    if (stat(path.c_str(), &status) == 0 && S_ISFIFO(status.st_mode)) {
+      throw UsageError(fmt::format(
+          "{} is a pipe, and a sweep reads its files more than once; save it to a file, or give the input as -", path));
+    }
+  }
+}
+
+}  // namespace
+
+SweepInput::SweepInput(const Arguments& arguments, const Console& console)
+    : options_(LoadOptionsForExtenders(arguments)) {
+  if (arguments.operands.empty() && !arguments.Has("set")) {
+    throw UsageError(
+        "no input; name files or folders, or - for standard input ('fakefleet example' lists some to try)");
+  }
+  RefusePipes(arguments.operands);
+  options_.inputs = arguments.operands;
+  options_.settings = Settings(arguments);
+  if (std::ranges::count(arguments.operands, "-") > 0) {
+    std::ostringstream text;
+    text << console.in->rdbuf();
+    standard_input_ = std::move(text).str();
+  }
+}
+
+std::vector<std::string> SweepInput::SettingsOf(const SweepCase& sweep_case) const {
+  std::vector<std::string> settings = options_.settings;
+  settings.insert(settings.end(), sweep_case.settings.begin(), sweep_case.settings.end());
+  return settings;
+}
+
+std::shared_ptr<const LoadedScenario> SweepInput::Load(const SweepCase& sweep_case) const {
+  RefusePipes(sweep_case.overlays);
+  std::istringstream standard_input(standard_input_);
+  LoadOptions options = options_;
+  options.standard_input = &standard_input;
+  options.settings = SettingsOf(sweep_case);
+  options.overlays = sweep_case.overlays;
+  auto loaded = std::make_shared<LoadedScenario>(fakefleet::Load(options));
+  CheckPolicyName(loaded->scenario.policy);
+  loaded->scenario.expectations.clear();
+  return loaded;
+}
+
+CheckedCase::CheckedCase(const SweepInput& input, const SweepCase& sweep_case,
+                         std::shared_ptr<const LoadedScenario> loaded, bool keep)
+    : input_(&input),
+      case_(&sweep_case),
+      digest_(loaded->digest),
+      first_seed_(loaded->scenario.seed),
+      loaded_(keep ? std::move(loaded) : nullptr) {}
+
+std::shared_ptr<const LoadedScenario> CheckedCase::Take() {
+  const std::scoped_lock lock(mutex_);
+  if (!loaded_) loaded_ = input_->Load(*case_);
+  if (loaded_->digest != digest_) {
+    loaded_.reset();
+    throw std::runtime_error("the input has changed since the sweep began");
+  }
+  return --reserved_ == 0 ? std::exchange(loaded_, nullptr) : loaded_;
+}
+
+}  // namespace fakefleet
