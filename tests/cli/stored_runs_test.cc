@@ -1,0 +1,74 @@
+#include <gmock/gmock.h>
+
+#include <sstream>
+
+#include "cli/program.h"
+#include "reports/analysis/job_groups.h"
+#include "tests/reports/store/transcript.h"
+
+namespace fakefleet {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+
+class StoredRuns : public DatabasesTest {
+ protected:
+  // Returns standard output.
+  static std::string Call(std::vector<std::string> words, const std::string& input = "",
+                          ExitStatus expected = ExitStatus::kDone) {
+    words.insert(words.begin(), "fakefleet");
+    std::istringstream in(input);
+    std::ostringstream out, err;
+    EXPECT_EQ(RunProgram(words, {.in = &in, .out = &out, .err = &err}), expected) << err.str();
+    return out.str();
+  }
+
+  void ExpectTheEnginesWaits() const {
+    const StoreReader store(Path("a.db"));
+    for (const StoredRun& run : store.Runs()) {
+      const Metrics metrics = MetricsOf(ReadJobOutcomes(store, run), [](const JobKind&) { return true; });
+      for (const char* name : {"wait_mean_s", "wait_p50_s", "wait_p95_s", "wait_p99_s", "jct_mean_s"})
+        EXPECT_DOUBLE_EQ(metrics.at(name), run.result.metrics.at(name)) << run.info.scenario << " " << name;
+    }
+  }
+};
+
+TEST_F(StoredRuns, AllJobsTogetherHaveTheEnginesWaitsInEveryExample) {
+  std::istringstream list(Call({"example"}));
+  for (std::string line; std::getline(list, line) && !line.empty();)
+    Call({"run", "-", "--db", Path("a.db")}, Call({"example", line.substr(0, line.find(' '))}));
+  EXPECT_GT(StoreReader(Path("a.db")).Runs().size(), 10);
+  ExpectTheEnginesWaits();
+}
+
+TEST_F(StoredRuns, WaitsLeaveOutTheWarmupAndWhatEndedBeforeADump) {
+  Call({"run", FAKEFLEET_SOURCE_DIR "/tests/fixtures/format-1.yaml", "--until=1h", "--set=warmup=1m", "--db",
+        Path("a.db")});
+  Call({"run", "-", "--until=1h", "--db", Path("a.db")}, R"(
+{apiVersion: v1, kind: Node, metadata: {name: n}, status: {allocatable: {cpu: 1, memory: 1Gi, pods: 9}}}
+---
+{apiVersion: v1, kind: Pod, metadata: {name: done}, spec: {nodeName: n, containers: [{name: c}]}, status: {phase: Succeeded}}
+---
+{apiVersion: v1, kind: Pod, metadata: {name: big}, spec: {containers: [{name: c, resources: {requests: {cpu: 2}}}]}}
+)");
+  ExpectTheEnginesWaits();
+}
+
+TEST_F(StoredRuns, MergeNamesTheShardOfEachMissingRun) {
+  for (const std::uint64_t index : {0, 2}) {
+    RunWriter(Store(Path("0.db")))
+        .Commit({.sweep = SweepPlace{.id = "s", .kind = "scale", .index = index, .total = 4, .shards = 2}}, {});
+  }
+  EXPECT_THAT(
+      Call({"merge", Path("0.db"), "-o", Path("a.db")}, "", ExitStatus::kMissed),
+      AllOf(HasSubstr("Added 2 runs"), HasSubstr("lacks 2 of its 4 runs"), HasSubstr("shard 1/2: indexes 1, 3")));
+  EXPECT_THAT(
+      Call({"merge", Path("0.db"), "-o", Path("a.db"), "--json"}, "", ExitStatus::kMissed),
+      AllOf(HasSubstr(R"("added":0)"), HasSubstr(R"("missing":[{"index":1,"shard":1},{"index":3,"shard":1}])")));
+  Call({"merge", Path("0.db")}, "", ExitStatus::kBadInput);
+  Call({"merge", Path("absent.db"), "-o", Path("a.db")}, "", ExitStatus::kBadInput);
+}
+
+}  // namespace
+}  // namespace fakefleet
