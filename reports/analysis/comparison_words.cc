@@ -41,6 +41,12 @@ Verdict VerdictOf(const Arm& arm, const Arm& other, std::string_view metric) {
   return DifferenceOf(arm.metrics, other.metrics, metric).verdict;
 }
 
+// Booking more of the same GPUs to do less with them is no merit.
+bool IsHollowLead(const Arm& arm, const Arm& other, std::string_view metric) {
+  return metric == "gpu_allocation" && VerdictOf(arm, other, "gpus") == Verdict::kSame &&
+         VerdictOf(arm, other, "gpu_hours_useful") == Verdict::kWorse;
+}
+
 bool AllAlike(const Comparison& comparison) {
   return std::ranges::all_of(comparison.arms, [&](const Arm& arm) {
     return std::ranges::all_of(kComparedMetrics, [&](std::string_view metric) {
@@ -82,8 +88,8 @@ void AddGainsAndCosts(const Comparison& comparison, Sentences& findings) {
   for (const std::string_view metric : kComparedMetrics) {
     const auto [estimate, verdict] = DifferenceOf(leader.metrics, baseline.metrics, metric);
     const std::string text = fmt::format("{} ({})", Noun(metric), FormatDifference(estimate, InfoOf(metric).unit));
-    if (verdict == Verdict::kBetter) gains.push_back(text);
-    if (verdict == Verdict::kWorse) costs.push_back(text);
+    if (verdict == Verdict::kBetter && !IsHollowLead(leader, baseline, metric)) gains.push_back(text);
+    if (verdict == Verdict::kWorse && !IsHollowLead(baseline, leader, metric)) costs.push_back(text);
   }
   if (gains.empty() && costs.empty()) return;
   findings.push_back(fmt::format(
@@ -99,6 +105,11 @@ void AddOtherStrengths(const Comparison& comparison, Sentences& findings) {
     std::vector<std::string> strengths;
     for (const std::string_view metric : kComparedMetrics) {
       if (LeaderIn(comparison, metric) != index || VerdictOf(arm, rival, metric) != Verdict::kBetter) continue;
+      if (IsHollowLead(arm, rival, metric)) {
+        findings.push_back(fmt::format("{} books more of the GPUs than {} ({} against {}), but does less useful work.",
+                                       arm.name, rival.name, Mean(arm, metric), Mean(rival, metric)));
+        continue;
+      }
       strengths.push_back(fmt::format("{} ({} against {})", Noun(metric), Mean(arm, metric), Mean(rival, metric)));
     }
     if (strengths.empty()) continue;
@@ -113,7 +124,8 @@ void AddStarving(const Comparison& comparison, Sentences& findings) {
     const Arm& other = comparison.arms[*arm.starves_beside];
     const bool more = MeanOf(arm.metrics, kUnstarted).mean > MeanOf(other.metrics, kUnstarted).mean;
     findings.push_back(fmt::format(
-        "{} never starts {} of its jobs, against {}{} under {}. Its times flatter it, so it cannot be the winner.",
+        "{} never starts {} of its jobs, against {}{} under {}. Its times understate the delay, and it cannot be the "
+        "winner.",
         arm.name, Mean(arm, kUnstarted), Mean(other, kUnstarted), more ? "" : " with fewer GPUs in all", other.name));
   }
 }
