@@ -26,7 +26,7 @@ constexpr Entry Gain(std::string_view name, std::string_view label, page::Unit u
 constexpr std::array kEntries{
     Neutral("nodes", "Nodes", kCount),
     Neutral("gpus", "GPUs", kCount),
-    Neutral("simulated_s", "Cluster time", kSeconds),
+    Neutral("simulated_s", "Simulated time", kSeconds),
     Cost("pods_pending", "Pods Pending", kCount),
     Neutral("pods_running", "Pods Running", kCount),
     Gain("pods_succeeded", "Pods Succeeded", kCount),

@@ -49,6 +49,14 @@ std::string Overload(const Metrics& metrics) {
       Shown(metrics, "offered_load"));
 }
 
+std::string TypicalWaits(const Metrics& metrics) {
+  if (MetricOr0(metrics, "wait_p95_s") == 0) return "At least 95% of the jobs did not wait.";
+  const std::string half = MetricOr0(metrics, "wait_p50_s") == 0
+                               ? "did not wait"
+                               : fmt::format("waited {} or less", Shown(metrics, "wait_p50_s"));
+  return fmt::format("Half of the jobs {}, and 95% waited {} or less.", half, Shown(metrics, "wait_p95_s"));
+}
+
 std::string Waits(const Metrics& metrics, std::span<const SizeWaits> sizes) {
   if (sizes.empty()) return "";
   const auto mean = [](const SizeWaits& size) { return MetricOr0(size.group.metrics, "wait_mean_s"); };
@@ -57,8 +65,7 @@ std::string Waits(const Metrics& metrics, std::span<const SizeWaits> sizes) {
     return Whole(metrics, "jobs_never_started") > 0 ? ""
                                                     : "Jobs hardly waited: under a second on average, at every size.";
   }
-  std::string text = fmt::format("Half of the jobs waited {} or less, and 95% waited {} or less.",
-                                 Shown(metrics, "wait_p50_s"), Shown(metrics, "wait_p95_s"));
+  std::string text = TypicalWaits(metrics);
   if (mean(*least) == mean(*most)) return text;
   return fmt::format("{} Jobs with {} waited longest: {} on average, against {} for those with {}.", text,
                      most->group.name, Shown(most->group.metrics, "wait_mean_s"),

@@ -25,7 +25,7 @@ class Samples final : public NullRecorder {
 };
 
 page::Lines OverTime(const StoredRun& run, page::Axis y, std::vector<page::Lines::Series> series) {
-  page::Lines lines{.x = {.title = "Cluster time", .unit = page::Unit::kSeconds},
+  page::Lines lines{.x = {.title = "Simulated time", .unit = page::Unit::kSeconds},
                     .y = std::move(y),
                     .series = std::move(series),
                     .steps = true};

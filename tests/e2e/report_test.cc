@@ -81,7 +81,7 @@ TEST_F(Reports, KeepHostileNamesAsText) {
   }
   EXPECT_THAT(Read("a.html"), AllOf(HasSubstr("&lt;img src=x"), Not(HasSubstr("<img"))));
   EXPECT_THAT(Read("a.md"), AllOf(HasSubstr("img src"), Not(HasSubstr("\"<img")), Not(HasSubstr("[a](b)"))));
-  EXPECT_THAT(Read("a.csv"), HasSubstr(R"(,"'=1+1,""<img src=x> [a](b)",)"));
+  EXPECT_THAT(Read("a.csv"), HasSubstr(R"csv(,"'=1+1,""<img src=x> [a](b)",)csv"));
 }
 
 }  // namespace
