@@ -25,9 +25,9 @@ p,ul{margin:10px 0}ul{padding-left:20px}li+li{margin-top:4px}
 .subtitle{margin:8px 0 0;color:var(--soft)}
 .findings{margin:28px 0;padding:2px 0 2px 20px;border-left:3px solid var(--accent);list-style:none}
 .findings li+li{margin-top:10px}.findings li:first-child{font-size:19px;line-height:1.4;font-weight:600}
-.figures{display:grid;grid-template-columns:repeat(auto-fit,minmax(130px,1fr));gap:10px;margin:28px 0}
-.figures div{display:flex;flex-direction:column;min-width:0;padding:14px;border-radius:8px;background:var(--tint)}
-dt{color:var(--soft);font-size:13px;line-height:1.35}dd{order:-1;margin:0;font-size:24px;font-weight:600}
+.figures{display:flex;flex-wrap:wrap;gap:10px;margin:28px 0}
+.figures div{display:flex;flex:1 1 125px;flex-direction:column;max-width:100%;padding:14px;border-radius:8px;background:var(--tint)}
+dt{color:var(--soft);font-size:13px;line-height:1.35}dd{order:-1;margin:0;font-size:22px;font-weight:600}
 figure{margin:24px 0 32px}figure,tr,pre,.figures{break-inside:avoid}
 figcaption p{margin:0;color:var(--soft);font-size:14px}figcaption{margin-bottom:10px}
 .legend{display:flex;flex-wrap:wrap;gap:2px 16px;margin:0 0 8px;padding:0;list-style:none;font-size:13px}
@@ -41,7 +41,6 @@ tr>:first-child{padding-left:0}tr>:last-child{padding-right:0}
 .number{text-align:right}td.number{white-space:nowrap}.long{min-width:14em;overflow-wrap:anywhere}
 pre{padding:12px 14px;border-radius:8px;background:var(--tint);font-size:13px;white-space:pre-wrap;overflow-wrap:anywhere}
 code{font-family:ui-monospace,Menlo,Consolas,monospace}
-footer{margin-top:48px;color:var(--soft);font-size:13px}
 @media(max-width:560px){main{padding:24px 16px 40px}h1{font-size:24px}.findings{padding-left:14px}
 .findings li:first-child{font-size:17px}.plot text{font-size:11px}.plot text.name{font-size:12px}}
 @page{margin:16mm}
@@ -151,7 +150,7 @@ std::string ToHtml(const Page& page) {
     for (const auto& block : section.blocks) std::visit([&out](const auto& content) { Write(out, content); }, block);
     out += "</section>\n";
   }
-  return out + "<footer>Simulated by fakefleet.</footer></main></body></html>\n";
+  return out + "</main></body></html>\n";
 }
 
 }  // namespace fakefleet::page

@@ -36,14 +36,14 @@ Scale ScaleAcross(const Lines& lines) {
   return {lines.x, std::move(values), Scale::Ends::kTight};
 }
 
-// An interval of something that is never negative may reach below zero. The axis does not follow it there.
+// An interval may reach where no value can: below zero, or above a whole share. The axis does not follow it there.
 Scale ScaleUp(const Lines& lines) {
   std::vector<double> values;
   for (const Lines::Series& series : lines.series) {
     for (const Lines::Point& point : series.points) {
       values.push_back(point.y);
       if (!point.interval) continue;
-      values.push_back(point.interval->high);
+      values.push_back(lines.y.unit == Unit::kShare ? std::min(point.interval->high, 1.0) : point.interval->high);
       if (point.interval->low > 0 || point.y < 0) values.push_back(point.interval->low);
     }
   }

@@ -52,7 +52,7 @@ std::vector<double> Ladder(double low, double high, Unit unit) {
   if (fine) {
     rungs.insert(rungs.end(), {1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 7200, 21600, 43200});
   } else {
-    rungs.insert(rungs.end(), {1, 10, 60, 600, 3600, 21600});
+    rungs.insert(rungs.end(), {1, 10, 60, 600, 3600});
   }
   add_decades(kDay, kDay, high * 11);
   return rungs;
@@ -65,7 +65,7 @@ std::string TickLabel(double value, Unit unit) {
   if (unit == Unit::kSeconds) return Format(value, unit);
   constexpr std::array<std::pair<double, char>, 4> kPrefixes{{{1e12, 'T'}, {1e9, 'G'}, {1e6, 'M'}, {1e3, 'k'}}};
   for (const auto& [size, letter] : kPrefixes) {
-    if (std::abs(value) < std::max(size, 1e4) || std::fmod(value, size / 10) != 0) continue;
+    if (std::abs(value) < size || std::fmod(value, size / 10) != 0) continue;
     return fmt::format("{:g}{}{}", value / size, letter, unit == Unit::kPerSecond ? "/s" : "");
   }
   return Format(value, unit);
