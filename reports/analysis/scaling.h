@@ -1,0 +1,64 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "reports/analysis/scaling_limit.h"
+#include "reports/analysis/statistics.h"
+
+namespace fakefleet {
+
+using GridPoint = std::vector<std::pair<std::string, std::string>>;
+
+struct ScalingQuestion {
+  std::string axis;  // The first path whose values are all numbers or times. Empty if there is none.
+  bool axis_is_time = false;
+  std::map<std::string, double> sizes;    // By the axis's values as written.
+  std::map<std::string, RunRules> rules;  // By CaseName.
+  bool grows = false;
+  std::vector<std::string> warnings;
+};
+
+// "gang, pools.train.count=8", without the path `left_out`.
+std::string CaseName(const std::string& arm, const GridPoint& point, std::string_view left_out = {});
+
+// One case, over its seeds.
+struct ScalingPoint {
+  GridPoint point;
+  std::string label, policy;  // The label is the axis's value as written.
+  double size = 0;
+  std::vector<const StoredRun*> runs;
+  // The runs' metrics, and also binds_per_s and never_started_share.
+  std::map<std::string, std::vector<double>, std::less<>> values;
+  Diagnosis diagnosis;  // The commonest of its seeds.
+
+  [[nodiscard]] MeanEstimate Estimate(std::string_view metric) const;
+};
+
+// Positions in a curve's points.
+struct Bend {
+  std::string metric;
+  std::size_t best = 0, worst = 0;
+  std::optional<std::size_t> knee;  // The last point, coming from the best, that is nearly as good.
+  std::size_t beyond = 0;           // Its neighbour on the side of the worst.
+};
+
+struct ScalingCurve {
+  std::string name;
+  std::vector<ScalingPoint> points;  // By size.
+  std::optional<Bend> bend;          // Absent if waits are level, or differ only as seeds do.
+};
+
+// It points into the runs.
+struct Scaling {
+  ScalingQuestion question;
+  std::vector<ScalingCurve> curves;
+};
+
+Scaling AnalyseScaling(const StoreReader& store, std::span<const StoredRun> runs);
+page::Page ScalingPage(const Scaling& scaling);
+
+}  // namespace fakefleet

@@ -1,0 +1,109 @@
+#include "reports/analysis/scaling_json.h"
+
+#include <nlohmann/json.hpp>
+
+namespace fakefleet {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunRules, requests_per_second, has_quotas)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ScalingQuestion, axis, axis_is_time, sizes, rules, grows, warnings)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Target::Filter, field, relation, gpus, name)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Target, text, metric, filters, relation, bound)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CapacityQuestion, path, low, high, targets, warnings)
+
+namespace {
+
+using Json = nlohmann::json;
+
+std::string Dump(const Json& value) {
+  return value.dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
+}
+
+template <typename Question>
+Question Read(const std::string& text) {
+  try {
+    return Json::parse(text).get<Question>();
+  } catch (const Json::exception& error) {
+    throw StoreError(std::string("the sweep's stored question is damaged: ") + error.what());
+  }
+}
+
+template <typename T>
+Json OrNull(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
+Json Joined(std::span<const std::string> first, const std::vector<std::string>& second) {
+  std::vector<std::string> all(first.begin(), first.end());
+  all.insert(all.end(), second.begin(), second.end());
+  return all;
+}
+
+Json PointJson(const ScalingPoint& point) {
+  Json json{{"policy", point.policy},
+            {"seeds", point.runs.size()},
+            {"limit", LimitKey(point.diagnosis.limit)},
+            {"intervals", Json::object()}};
+  for (const auto& [path, value] : point.point) {
+    const Json number = Json::parse(value, nullptr, /*allow_exceptions=*/false);
+    json["point"][path] = number.is_number() ? number : Json(value);
+  }
+  for (const auto& [name, values] : point.values) {
+    const MeanEstimate estimate = EstimateMean(values);
+    json["metrics"][name] = estimate.mean;
+    if (estimate.interval) json["intervals"][name] = {estimate.interval->low, estimate.interval->high};
+  }
+  return json;
+}
+
+Json CurveJson(const ScalingCurve& curve) {
+  const bool has_knee = curve.bend && curve.bend->knee;
+  const Diagnosis& diagnosis = (has_knee ? curve.points[curve.bend->beyond] : curve.points.back()).diagnosis;
+  Json json{{"name", curve.name},
+            {"knee", has_knee ? Json(curve.points[*curve.bend->knee].size) : Json()},
+            {"limit", LimitKey(diagnosis.limit)},
+            {"evidence", diagnosis.evidence}};
+  for (const ScalingPoint& point : curve.points) json["points"].push_back(PointJson(point));
+  return json;
+}
+
+}  // namespace
+
+std::string QuestionJson(const ScalingQuestion& question) { return Dump(question); }
+std::string QuestionJson(const CapacityQuestion& question) { return Dump(question); }
+ScalingQuestion ReadScalingQuestion(const std::string& text) { return Read<ScalingQuestion>(text); }
+CapacityQuestion ReadCapacityQuestion(const std::string& text) { return Read<CapacityQuestion>(text); }
+
+std::string ScalingJson(const Scaling& scaling, std::span<const std::string> warnings) {
+  Json json{{"axis", scaling.question.axis},
+            {"curves", Json::array()},
+            {"findings", ScalingPage(scaling).findings},
+            {"warnings", Joined(warnings, scaling.question.warnings)}};
+  for (const ScalingCurve& curve : scaling.curves) json["curves"].push_back(CurveJson(curve));
+  return Dump(json) + "\n";
+}
+
+std::string CapacityJson(const CapacityQuestion& question, const CapacityPoints& points,
+                         std::span<const std::string> warnings) {
+  Json json{{"path", question.path},
+            {"value", OrNull(SmallestPassing(points))},
+            {"nearest_miss", OrNull(NearestMiss(points))},
+            {"points", Json::array()},
+            {"findings", CapacityPage(question, points).findings},
+            {"warnings", Joined(warnings, question.warnings)}};
+  for (const auto& [value, point] : points) {
+    Json row{{"value", value},
+             {"passes", point.passes},
+             {"overloaded", !point.overload.empty()},
+             {"offered_load", point.offered_load},
+             {"seeds", point.seeds}};
+    for (std::size_t i = 0; i < question.targets.size(); ++i) {
+      const TargetOutcome& outcome = point.outcomes[i];
+      row["targets"].push_back(
+          {{"target", question.targets[i].text}, {"worst", OrNull(outcome.value)}, {"met", outcome.met}});
+    }
+    json["points"].push_back(std::move(row));
+  }
+  return Dump(json) + "\n";
+}
+
+}  // namespace fakefleet

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "reports/analysis/job_groups.h"
+
+namespace fakefleet {
+
+class BadTarget : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+enum class Relation : std::uint8_t { kAtMost, kAtLeast, kEqual, kBelow, kAbove };
+
+// `wait_p95_s{gpus>=64}<=3600`
+struct Target {
+  struct Filter {
+    std::string field;  // gpus, queue, namespace or workload
+    Relation relation = Relation::kEqual;
+    double gpus = 0;
+    std::string name;
+  };
+  std::string text, metric;
+  std::vector<Filter> filters;
+  Relation relation = Relation::kAtMost;
+  double bound = 0;
+};
+
+// Seconds, if the text is a time. Its syntax is the scenarios' business.
+using TimeReader = std::optional<double> (*)(std::string_view);
+
+// Throws BadTarget, with what to do.
+Target ParseTarget(std::string_view text, TimeReader read_time);
+// A finite number, and nothing else.
+std::optional<double> ParsePlainNumber(std::string_view text);
+
+struct TargetOutcome {
+  std::optional<double> value;  // Absent if the run does not tell; `why` then says why not.
+  std::string why;
+  bool met = false, matches_jobs = true;
+  double gap = 0;  // How far it is from the bound, as a part of the bound. 0 if it is met.
+};
+
+// `is_cut_short`: the run ended while jobs were arriving, so some have had no time to start.
+TargetOutcome JudgeTarget(const Target& target, const Metrics& metrics, const JobOutcomes& jobs, bool is_cut_short);
+
+}  // namespace fakefleet

@@ -1,0 +1,130 @@
+#include <gmock/gmock.h>
+
+#include "tests/e2e/harness.h"
+
+namespace fakefleet {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+// A pool of nodes with 8 GPUs and 128 CPUs each.
+std::string Fleet(const std::string& workloads, const std::string& more = "controlPlane: ideal") {
+  return "apiVersion: fakefleet/v1\nkind: Scenario\nspec: {" + more +
+         ", pools: [{name: gpu, nvidia: {product: NVIDIA-H100-80GB-HBM3}}], workloads: [" + workloads + "]}\n";
+}
+
+std::string Pod(const std::string& limits) {
+  return "template: {apiVersion: v1, kind: Pod, spec: {containers: [{name: c, image: i, resources: {limits: {" +
+         limits + "}}}]}}";
+}
+
+constexpr const char* kBatch = "{name: w, gpus: 8, count: 12, duration: 1h}";
+constexpr const char* kStream = "{name: w, gpus: 8, arrival: {every: 10m}, duration: 1h}";
+
+using ScaleTest = ProgramTest;
+
+TEST_F(ScaleTest, NamesTheKneeAndTheLimit) {
+  struct Row {
+    std::string input, values, knee, limit;
+  };
+  const std::vector<Row> rows{
+      // Twelve jobs of a whole node each stop waiting at 12 nodes.
+      {Fleet(kBatch), "3,6,12,24", "knee is at pools.gpu.count=12", "at 6 is GPUs"},
+      // A node holds one pod of 5 GPUs, and the other 3 are of no use.
+      {Fleet("{name: w, gpus: 5, count: 12, duration: 1h}"), "3,6,12,24", "count=12", "at 6 is fragmentation"},
+      {Fleet("{name: w, count: 12, duration: 1h, " + Pod("nvidia.com/gpu: 1, cpu: 100") + "}"), "3,6,12,24", "count=12",
+       "at 6 is another resource"},
+      // The quota is two nodes, so more change nothing.
+      {Fleet("{name: w, queue: q, gpus: 8, count: 12, duration: 1h}",
+             "controlPlane: ideal, policy: kueue, queues: [{name: q, quota: 16}]"),
+       "4,8,16", "no knee in range", "at 16 is quota"},
+      // All fit, and 900 of them wait for the 50 binds a second.
+      {Fleet("{name: w, gpus: 1, count: 1000, duration: 1h}", "controlPlane: real"), "125,250", "no knee in range",
+       "at 250 is the control plane's pace"},
+      // The run ends at once, so nothing has waited any time.
+      {Fleet("{name: w, gpus: 8, count: 12}"), "3,6,12,24", "count=12", "at 6 is GPUs"},
+      {Fleet(kBatch), "12,24", "no knee in range", "hardly wait"},
+  };
+  for (const Row& row : rows) {
+    EXPECT_THAT(Output({"scale", "-", "--no-db", "--json", "--vary", "pools.gpu.count=" + row.values}, row.input),
+                testing::AllOf(HasSubstr(row.knee), HasSubstr(row.limit)))
+        << row.input;
+  }
+}
+
+TEST_F(ScaleTest, GrowsCountsRatesAndTraces) {
+  Write("t.csv", "submit,duration,gpus\n0,60,1\n1200,60,1\n");
+  Write("s.yaml", Fleet("{name: a, gpus: 1, count: 3, duration: 1m, arrival: {every: 10m}},"
+                        "{name: t, trace: t.csv, load: 2}"));
+  ASSERT_EQ(Call({"scale", "s.yaml", "--vary", "pools.gpu.count=2,4", "--grow", "--jobs", "1"}).status, 0);
+  EXPECT_THAT(Rows("select workload, count(*), cast(max(submitted_s) as int) from jobs group by run_id, 1"),
+              ElementsAre("a|3|1200", "t|2|600", "a|6|1500", "t|2|300"));
+}
+
+TEST_F(ScaleTest, RunsTheWholeGrid) {
+  ASSERT_EQ(Call({"scale", "-", "--vary", "controlPlane=real,ideal", "--vary", "workloads.w.duration=1m,1h", "--policy",
+                  "gang,kube-default", "--seeds", "2", "--report", "r.html"},
+                 Fleet(kBatch))
+                .status,
+            0);
+  EXPECT_THAT(Rows("select count(*) from runs"), ElementsAre("16"));
+  EXPECT_THAT(Read("r.html"), HasSubstr("Binds per second"));
+}
+
+TEST_F(ScaleTest, CapacityIsExact) {
+  struct Row {
+    std::string input;
+    Words flags;
+    int value;
+  };
+  const std::string two_sizes = Fleet(
+      "{name: big, gpus: 8, count: 4, duration: 1h},"
+      "{name: small, queue: vision, gpus: 1, count: 16, duration: 1h}");
+  const std::vector<Row> rows{
+      {Fleet(kBatch), {"--target", "wait_p95_s<=1h"}, 6},  // Two rounds.
+      {Fleet(kBatch), {"--target", "wait_p95_s<3600"}, 12},
+      {Fleet(kBatch), {"--target", "makespan_s<=3h"}, 4},
+      {Fleet(kBatch), {"--target", "gpus==160"}, 20},
+      {Fleet(kBatch), {"--target", "wait_p95_s<=1h", "--target", "gpu_allocation>=0.99"}, 6},
+      {Fleet(kStream), {"--target", "wait_p95_s<=1h", "--until", "1d"}, 6},   // Six run at a time.
+      {Fleet(kStream), {"--target", "wait_p95_s<=1h", "--until", "45m"}, 6},  // Fewer are overloaded, however short.
+      {Fleet("{name: w, gpus: 8, count: 12}"), {"--target", "wait_p95_s<=1h"}, 12},  // The others would never start.
+      {two_sizes, {"--target", "wait_p99_s{gpus>=8}<=0"}, 4},
+      {two_sizes, {"--target", "wait_p99_s{queue=vision}<=0"}, 6},
+  };
+  for (const Row& row : rows) {
+    Words words{"capacity", "-", "--no-db", "--json", "--seeds", "1", "--vary", "pools.gpu.count=1..40"};
+    words.insert(words.end(), row.flags.begin(), row.flags.end());
+    EXPECT_THAT(Output(words, row.input), HasSubstr("\"value\":" + std::to_string(row.value) + ",\"warnings\""))
+        << row.flags[1] << row.input;
+  }
+}
+
+TEST_F(ScaleTest, CapacitySaysWhyThereIsNoAnswer) {
+  struct Row {
+    std::string input, target;
+    int status;
+    std::string says;
+  };
+  const std::vector<Row> rows{
+      {Fleet(kBatch), "wait_p95_s<=1h", 1, "nearest miss is 4"},
+      {Fleet(kStream, "until: 45m"), "wait_p95_s<=1h", 1, "overloaded"},
+      {Fleet("{name: w, gpus: 1}"), "jct_mean_s<=1h", 1, "no job completed"},
+      {Fleet("{name: w, gpus: 1, duration: 1m, arrival: {load: 2}}", "until: 1h"), "wait_p95_s<=1h", 1, "work grows"},
+      {Fleet(kBatch), "wait_p95_s{gpus>=64}<=1h", 2, "matches no job"},
+      {Fleet(kBatch), "wait_p95<=1h", 2, "did you mean 'wait_p95_s'"},
+      {Fleet(kBatch), "wait_p95_s{gpus>=8<=1h", 2, "closing"},
+      {Fleet(kBatch), "gpus<=1h", 2, "not a number"},
+      {Fleet(kBatch), "gpus{queue=a}<=1", 2, "takes no filter"},
+  };
+  for (const Row& row : rows) {
+    const Outcome outcome = Call(
+        {"capacity", "-", "--no-db", "--json", "--vary", "pools.gpu.count=1..4", "--target", row.target}, row.input);
+    EXPECT_EQ(outcome.status, row.status) << row.target << row.input;
+    EXPECT_THAT(outcome.out + outcome.err, HasSubstr(row.says));
+  }
+}
+
+}  // namespace
+}  // namespace fakefleet
