@@ -36,10 +36,10 @@ std::vector<std::pair<double, double>> Submissions(const StoreReader& store, con
 }
 
 // The load is taken over the time of arrivals, or else over the whole run, whose length a tie-break can change.
-bool AskSameGpuTime(const Metrics& first, const Metrics& second) {
+bool AskSameGpuTime(const Metrics& first, const Metrics& second, bool has_arrivals) {
   const auto near = [](double a, double b) { return std::abs(a - b) <= 1e-9 * std::abs(a); };
   const double first_load = MetricOr0(first, "offered_load"), second_load = MetricOr0(second, "offered_load");
-  return near(first_load, second_load) ||
+  return (has_arrivals && near(first_load, second_load)) ||
          near(first_load * MetricOr0(first, "simulated_s"), second_load * MetricOr0(second, "simulated_s"));
 }
 
@@ -47,13 +47,11 @@ bool AskSameGpuTime(const Metrics& first, const Metrics& second) {
 
 bool HaveSameJobsAndFaults(const StoreReader& store, std::span<const StoredRun* const> runs) {
   const StoredRun& first = *runs.front();
-  const auto asks_the_same = [&](const StoredRun* run) {
-    return AskSameGpuTime(first.result.metrics, run->result.metrics);
-  };
-  if (!std::ranges::all_of(runs, asks_the_same)) return false;
   const auto submissions = Submissions(store, first);
+  const bool has_arrivals = !submissions.empty() && submissions.back().first > 0;
   return std::ranges::all_of(runs, [&](const StoredRun* run) {
-    return !MetRandomFault(store, *run) && (run == &first || Submissions(store, *run) == submissions);
+    return AskSameGpuTime(first.result.metrics, run->result.metrics, has_arrivals) &&
+           (run == &first || Submissions(store, *run) == submissions) && !MetRandomFault(store, *run);
   });
 }
 
