@@ -28,8 +28,11 @@ class StoredRuns : public DatabasesTest {
     const StoreReader store(Path("a.db"));
     for (const StoredRun& run : store.Runs()) {
       const Metrics metrics = MetricsOf(ReadJobOutcomes(store, run), [](const JobKind&) { return true; });
-      for (const char* name : {"wait_mean_s", "wait_p50_s", "wait_p95_s", "wait_p99_s", "jct_mean_s"})
-        EXPECT_DOUBLE_EQ(metrics.at(name), run.result.metrics.at(name)) << run.info.scenario << " " << name;
+      // The sums behind the means are taken in another order.
+      for (const char* name : {"wait_mean_s", "jct_mean_s"})
+        EXPECT_NEAR(metrics.at(name), run.result.metrics.at(name), 1e-6) << run.info.scenario << " " << name;
+      for (const char* name : {"wait_p50_s", "wait_p95_s", "wait_p99_s"})
+        EXPECT_EQ(metrics.at(name), run.result.metrics.at(name)) << run.info.scenario << " " << name;
     }
   }
 };
@@ -46,11 +49,11 @@ TEST_F(StoredRuns, WaitsLeaveOutTheWarmupAndWhatEndedBeforeADump) {
   Call({"run", FAKEFLEET_SOURCE_DIR "/tests/fixtures/format-1.yaml", "--until=1h", "--set=warmup=1m", "--db",
         Path("a.db")});
   Call({"run", "-", "--until=1h", "--db", Path("a.db")}, R"(
-{apiVersion: v1, kind: Node, metadata: {name: n}, status: {allocatable: {cpu: 1, memory: 1Gi, pods: 9}}}
+{apiVersion: v1, kind: Node, metadata: {name: box}, status: {allocatable: {cpu: 1, memory: 1Gi, pods: 9}}}
 ---
-{apiVersion: v1, kind: Pod, metadata: {name: done}, spec: {nodeName: n, containers: [{name: c}]}, status: {phase: Succeeded}}
+{apiVersion: v1, kind: Pod, metadata: {name: done}, spec: {nodeName: box, containers: [{image: app, name: c}]}, status: {phase: Succeeded}}
 ---
-{apiVersion: v1, kind: Pod, metadata: {name: big}, spec: {containers: [{name: c, resources: {requests: {cpu: 2}}}]}}
+{apiVersion: v1, kind: Pod, metadata: {name: big}, spec: {containers: [{image: app, name: c, resources: {requests: {cpu: 2}}}]}}
 )");
   ExpectTheEnginesWaits();
 }
