@@ -17,7 +17,7 @@ constexpr auto kSettingFlags = std::to_array<std::string_view>({"policy", "seed"
 std::vector<Flag> WithScenarioFlags(std::initializer_list<Flag> own) {
   std::vector<Flag> flags(own);
   flags.insert(flags.end(),
-               {{.name = "policy", .value = "NAME", .help = "The scheduling policy (default: kube-default)."},
+               {{.name = "policy", .value = "NAME", .help = "The scheduling policy (default: what the input selects)."},
                 {.name = "seed", .value = "N", .help = "Seeds arrivals, durations and tie-breaks (default: 1)."},
                 {.name = "until", .value = "TIME", .help = "How long the run lasts in cluster time: 90s, 1h30m, 7d."},
                 {.name = "set",

@@ -59,7 +59,7 @@ class KubeDiscipline : public Discipline {
     const PodId pod = turn.pod.id;
     const NodeId nominated = cluster_.pods()[pod].nominated;
     const bool is_pinned = cluster_.pods()[pod].only_node != kNo<NodeId>;
-const bool is_hopeless = nominated == kNo<NodeId> && !is_pinned && queue_.IsBlocked(turn.shape);
+    const bool is_hopeless = nominated == kNo<NodeId> && !is_pinned && queue_.IsBlocked(turn.shape);
     if (context_.observer != nullptr) context_.observer->BeforeAttempt(pod);
     const std::optional<Spot> spot = is_hopeless ? std::nullopt : placement_.Choose(pod);
     const std::optional<NodeId> node = spot ? std::optional(spot->node) : std::nullopt;
@@ -85,9 +85,9 @@ const bool is_hopeless = nominated == kNo<NodeId> && !is_pinned && queue_.IsBloc
     }
     if (preemption) Preempt(pod, *preemption);
     if (!preemption && !awaits_victims) WithdrawNomination(pod);
-if (preemption || awaits_victims || gives_up || is_pinned || refusal != nullptr) {
- queue_.ParkAlone(turn, now());
- } else {
+    if (preemption || awaits_victims || gives_up || is_pinned || refusal != nullptr) {
+      queue_.ParkAlone(turn, now());
+    } else {
       queue_.Park(turn, now(), context_.judge.For(turn.shape).waits_for_pods());
     }
     if (turn.failures == 0 || nominated != cluster_.pods()[pod].nominated) WaitForStatusUpdate();

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "sim/jobs/deadlock.h"
+#include "sim/policy/kueue/messages.h"
 #include "sim/run/audit.h"
 #include "sim/run/pending.h"
-#include "sim/policy/kueue/messages.h"
 
 namespace fakefleet {
 namespace {

@@ -76,8 +76,9 @@ class GangTable {
   // Calls `visit` for each gang that has changed. It must Refresh the gang, or Close it if it is empty.
   template <typename Visit>
   void TakeChanges(Visit visit) {
-    for (std::size_t i = 0; i < changed_.size(); ++i) {  // `visit` may add more.
-      const GangId id = changed_[i];
+    std::size_t taken = 0;
+    while (taken < changed_.size()) {  // `visit` may add more.
+      const GangId id = changed_[taken++];
       rows_[id]->has_changed = false;
       visit(id);
     }

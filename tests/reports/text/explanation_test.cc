@@ -68,7 +68,8 @@ TEST(Explanation, CutsLongListsShortUnlessEveryNodeIsAskedFor) {
 TEST(Explanation, CoversPodsOffTheUsualPath) {
   const std::vector<std::pair<PodExplanation, std::string>> cases = {
       {{.message = "gated"}, "gated\n\nThe scheduler never tried"},
-      {{.phase = PodPhase::kRunning, .node = "n"}, "It names its node"},
+      {{.phase = PodPhase::kRunning, .node = "n", .names_node = true}, "It names its node"},
+      {{.phase = PodPhase::kRunning, .node = "n"}, "together with its job"},
       {{.attempt = Attempt{.nominated = "n", .victims = {"a/b", "a/c"}}},
        "nominated n and evicts 2 pods there\n  a/b, a/c"},
       {{.attempt = Attempt{.message = "no room"}}, "None of the small changes"},

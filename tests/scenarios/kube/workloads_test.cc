@@ -156,7 +156,7 @@ TEST(Workloads, RefuseWhatAClusterRefuses) {
 TEST(Workloads, SayWhatIsNotModelled) {
   EXPECT_THAT(LoadText(Job("backoffLimitPerIndex: 1")).warnings, ElementsAre(HasSubstr("backoffLimitPerIndex is not")));
   EXPECT_THAT(LoadText(PodWith("", "name: p, labels: {scheduling.x-k8s.io/pod-group: g}")).warnings,
-              ElementsAre(HasSubstr("PodGroup is not in the input")));
+              ElementsAre(HasSubstr("the policy is coscheduling"), HasSubstr("PodGroup is not in the input")));
 }
 
 TEST(Workloads, TheObjectsAnnotationsWinOverItsTemplates) {

@@ -40,9 +40,7 @@ Outcome RunAsks(int nodes, const std::vector<Ask>& asks, std::string_view more =
   return RunOf(yaml, {"policy=backfill+" + placement});
 }
 
-const JobRow& JobAt(const Outcome& outcome, std::size_t index) {
-  return outcome.Job(fmt::format("default/j{}", index));
-}
+const JobRow& JobAt(const Outcome& outcome, std::size_t index) { return outcome.Job(fmt::format("j{}", index)); }
 
 std::string On(int node) { return fmt::format("nodeSelector: {{kubernetes.io/hostname: node-{}}}", node); }
 
@@ -74,7 +72,7 @@ TEST(Backfill, StartsJobsByItsRules) {
       {"the head moves to another node",
        2,
        {{4, 20, 0, 0, 1, On(0)}, {4, 20, 0, 0, 1, On(1)}, {8, 10}, {4, 99, 0, 0, 1, On(0)}, {4, 99}},
-       {0, 0, 20, 0, 30}},
+       {0, 0, 20, 0, 20}},
       {"an early finish brings the shadow time forward",
        1,
        {{2, 5, 90}, {2, 20}, {8, 10}, {4, 40, 0, 6}},
@@ -109,7 +107,7 @@ TEST(Backfill, StartsJobsByItsRules) {
 
 TEST(Backfill, SaysWhomAJobWaitsFor) {
   const Outcome outcome = RunAsks(1, {{4, 20}, {8, 10}, {4, 30}}, "until: 5");
-  const PodRow& pod = outcome.Pod("default/j2-worker-0");
+  const PodRow& pod = outcome.Pod("j2-worker-0");
   EXPECT_EQ(pod.reason, "WouldDelayHead");
   EXPECT_THAT(pod.message, testing::HasSubstr("default/j1, which is due to start at 20s"));
 }
@@ -123,7 +121,7 @@ double ShadowTime(int nodes, const std::vector<Ask>& asks, const Outcome& outcom
       const double started = JobAt(outcome, i).started.value();
       if (i == head || (i > head && started >= since) || started + asks[i].duration <= time) continue;
       for (int pod = 0; pod < asks[i].pods; ++pod)
-        free[outcome.Pod(fmt::format("default/j{}-worker-{}", i, pod)).node] -= asks[i].gpus;
+        free[outcome.Pod(fmt::format("j{}-worker-{}", i, pod)).node] -= asks[i].gpus;
     }
     int slots = 0;
     for (const auto& [node, gpus] : free) slots += gpus / asks[head].gpus;

@@ -170,12 +170,18 @@ std::string Fraction(std::string_view name, std::string_view part) {
   return PodYaml(name, "cpu: 1", fmt::format("gpu-fraction: '{}'", part));
 }
 
+std::string Copies(std::string_view name, int count, std::string_view limits) {
+  return fmt::format(
+      "{{name: {}, count: {}, template: {{apiVersion: v1, kind: Pod, spec: {{containers: [{{name: main, image: app, "
+      "resources: {{limits: {{{}}}}}}}]}}}}}}",
+      name, count, limits);
+}
+
 TEST(TypicalPods, AreTheCommonestThatCoverNinetyFivePercent) {
   const std::string yaml = Pool(1, 2,
-                                "workloads: [{name: a, template: one, count: 10}, {name: b, template: roomy, count: 4},"
-                                " {name: c, template: four, count: 5}, {name: d, template: two, count: 1}]") +
-                           PodYaml("one", "nvidia.com/gpu: 1") + PodYaml("roomy", "nvidia.com/gpu: 1, memory: 1Gi") +
-                           PodYaml("four", "nvidia.com/gpu: 4") + PodYaml("two", "nvidia.com/gpu: 2");
+                                fmt::format("workloads: [{}, {}, {}, {}]", Copies("a", 10, "nvidia.com/gpu: 1"),
+                                            Copies("b", 4, "nvidia.com/gpu: 1, memory: 1Gi"),
+                                            Copies("c", 5, "nvidia.com/gpu: 4"), Copies("d", 1, "nvidia.com/gpu: 2")));
   const Typical typical = TypicalOf(ScenarioOf(yaml));
   EXPECT_EQ(typical.kinds, 2U);
   EXPECT_EQ(typical.pods, 19);
@@ -220,8 +226,8 @@ TEST(Packing, LeftoversOfTwoCardsDoNotAddUp) {
 }
 
 TEST(Packing, OneOrderOfTheNodesBreaksEveryTie) {
-  const std::string yaml = Pool(20, 8, "workloads: [{name: w, template: p, count: 10}]") +
-                           PodYaml("p", "cpu: 1");  // It scores 0 everywhere.
+  const std::string yaml =
+      Pool(20, 8, fmt::format("workloads: [{}]", Copies("w", 10, "cpu: 1")));  // It scores 0 everywhere.
   const auto nodes_used = [&](std::string_view placement, int seed) {
     std::set<std::string> nodes;
     const Outcome outcome = RunOf(yaml, {fmt::format("policy={}", placement), fmt::format("seed={}", seed)});
