@@ -5,7 +5,8 @@
 namespace fakefleet {
 
 std::vector<Command> AllCommands() {
-  return {RunCommand(),     ExplainCommand(), RenderCommand(),   ValidateCommand(), CalibrateCommand(),
+  return {RunCommand(),     MergeCommand(),   ScaleCommand(),    CapacityCommand(), ExplainCommand(),
+          CompareCommand(), ReportCommand(),  RenderCommand(),   ValidateCommand(), CalibrateCommand(),
           ExampleCommand(), DevicesCommand(), PoliciesCommand(), PresetsCommand(),  HelpCommand()};
 }
 

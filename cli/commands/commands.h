@@ -9,7 +9,11 @@ namespace fakefleet {
 
 // One file each.
 Command RunCommand();
+Command ReportCommand();
+Command ScaleCommand();
+Command CapacityCommand();
 Command ExplainCommand();
+Command CompareCommand();
 Command RenderCommand();
 Command ValidateCommand();
 Command CalibrateCommand();
@@ -17,6 +21,7 @@ Command ExampleCommand();
 Command DevicesCommand();
 Command PoliciesCommand();
 Command PresetsCommand();
+Command MergeCommand();
 Command HelpCommand();
 
 // In the order in which help lists them.
