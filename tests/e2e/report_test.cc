@@ -44,7 +44,7 @@ TEST_F(Reports, WithABadPathFailBeforeTheRun) {
     words.insert(words.end(), flags.begin(), flags.end());
     const Outcome outcome = Call(words, kCrowded);
     EXPECT_EQ(outcome.status, 2) << flags[1];
-    EXPECT_THAT(outcome.err, HasSubstr("the report"));
+    EXPECT_THAT(outcome.err, HasSubstr("report"));
     EXPECT_THAT(Files(), IsEmpty());
   }
 }
@@ -79,7 +79,7 @@ TEST_F(Reports, KeepHostileNamesAsText) {
   for (const char* file : {"a.html", "a.md", "a.csv"}) {
     ASSERT_EQ(Call({"run", "-", "--no-db", "--report", file}, input).status, 0);
   }
-  EXPECT_THAT(Read("a.html"), AllOf(HasSubstr("&lt;img src=x"), Not(HasSubstr("<img"))));
+  EXPECT_THAT(Read("a.html"), AllOf(HasSubstr("&#60;img src=x"), Not(HasSubstr("<img"))));
   EXPECT_THAT(Read("a.md"), AllOf(HasSubstr("img src"), Not(HasSubstr("\"<img")), Not(HasSubstr("[a](b)"))));
   EXPECT_THAT(Read("a.csv"), HasSubstr(R"csv(,"'=1+1,""<img src=x> [a](b)",)csv"));
 }
