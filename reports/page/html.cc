@@ -44,7 +44,7 @@ code{font-family:ui-monospace,Menlo,Consolas,monospace}
 @media(max-width:560px){main{padding:24px 16px 40px}h1{font-size:24px}.findings{padding-left:14px}
 .findings li:first-child{font-size:17px}.plot text{font-size:11px}.plot text.name{font-size:12px}}
 @page{margin:16mm}
-@media print{body{font-size:13px;print-color-adjust:exact}main{max-width:none;padding:0}.scroll{overflow:visible}
+@media print{body{font-size:13px;print-color-adjust:exact}main{max-width:none;padding:0 8px}.scroll{overflow:visible}
 table,th{font-size:11px}th,td{padding:4px 6px}td.number{white-space:normal}}
 )css";
 

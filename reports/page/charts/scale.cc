@@ -54,7 +54,7 @@ std::vector<double> Ladder(double low, double high, Unit unit) {
   } else {
     rungs.insert(rungs.end(), {1, 10, 60, 600, 3600});
   }
-  add_decades(kDay, kDay, high * 11);
+  add_decades(kDay, kDay, std::max(high, kDay) * 11);
   return rungs;
 }
 
