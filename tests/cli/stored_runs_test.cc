@@ -46,8 +46,8 @@ TEST_F(StoredRuns, AllJobsTogetherHaveTheEnginesWaitsInEveryExample) {
 }
 
 TEST_F(StoredRuns, WaitsLeaveOutTheWarmupAndWhatEndedBeforeADump) {
-  Call({"run", FAKEFLEET_SOURCE_DIR "/tests/fixtures/format-1.yaml", "--until=1h", "--set=warmup=1m", "--db",
-        Path("a.db")});
+  const std::string scenario = FAKEFLEET_SOURCE_DIR "/tests/fixtures/format-1.yaml";
+  Call({"run", scenario, "--until=1h", "--set=warmup=1m", "--db", Path("a.db")});
   Call({"run", "-", "--until=1h", "--db", Path("a.db")}, R"(
 {apiVersion: v1, kind: Node, metadata: {name: box}, status: {allocatable: {cpu: 1, memory: 1Gi, pods: 9}}}
 ---
