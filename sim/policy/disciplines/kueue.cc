@@ -7,6 +7,7 @@
 
 #include "sim/policy/gangs/gang_discipline.h"
 #include "sim/policy/gangs/gang_lines.h"
+#include "sim/policy/kueue/contenders.h"
 #include "sim/policy/kueue/messages.h"
 #include "sim/policy/kueue/topology_fit.h"
 #include "sim/policy/kueue/waiting_jobs.h"
@@ -23,6 +24,7 @@ class Kueue : public GangDiscipline {
         flavors_(context),
         admissions_(books_),
         waiting_(context, books_, flavors_, admissions_),
+        contenders_(books_, waiting_),
         ready_(gangs()),
         too_large_(gangs()),
         is_stirred_(books_.size()) {}
@@ -125,17 +127,17 @@ class Kueue : public GangDiscipline {
                     });
     for (const std::size_t queue : std::exchange(short_of_room_, {})) Stir(queue);
     do {
-      while (!stirred_.empty()) Cycle();
+      while (IsStirred()) Cycle();
       ready_.Walk([this](GangShapeId shape) { return !room().IsBlocked(shape); },
                   [this](GangId id) {
                     if (TopologyOf(id) == nullptr) return TryStart(id) ? Then::kNext : Then::kSkipLine;
                     StartInTopology(id);
                     return Then::kNext;
                   });
-    } while (!stirred_.empty());
+    } while (IsStirred());
   }
 
-  // Each queue puts one job forward. Those that need not borrow go first, then the more urgent, then the older.
+  // Each queue puts one job forward.
   void Cycle() {
     std::vector<Nomination> heads;
     for (const std::size_t queue : stirred_) {
@@ -144,14 +146,17 @@ class Kueue : public GangDiscipline {
     }
     stirred_.clear();
     std::ranges::sort(heads, {}, [](const Nomination& head) {
-      return std::tuple(head.borrows, -std::int64_t{head.standing.priority}, head.standing.arrival);
+      return RankInCycle(head.borrows, head.standing.priority, head.standing.arrival);
     });
-    for (const Nomination& head : heads) {
-      Stir(head.standing.queue);
-      // An earlier head may have taken its quota, or evicted a job that now stands before it.
-      const std::optional<Nomination> still = waiting_.Assess(head.standing.queue, *head.line, round_);
-      if (still && still->gang == head.gang) Admit(*still);
-    }
+    for (const Nomination& head : heads) TakeTurn(head.standing.queue, *head.line, head.gang);
+    contenders_.Cycle([this](std::size_t queue, Line& line, GangId id) { TakeTurn(queue, line, id); });
+  }
+
+  void TakeTurn(std::size_t queue, Line& line, GangId id) {
+    Stir(queue);
+    // An earlier head may have taken its quota, or evicted a job that now stands before it.
+    const std::optional<Nomination> still = waiting_.Assess(queue, line, round_);
+    if (still && still->gang == id) Admit(*still);
   }
 
   void Admit(const Nomination& nomination) {
@@ -196,6 +201,7 @@ class Kueue : public GangDiscipline {
     pods_.insert(pods_.end(), gang.placed.begin(), gang.placed.end());
     charges_.clear();
     for (FlavorBooks* const books : entries_[id].flavors) flavors_.AddCharges(*books, pods_, charges_);
+    contenders_.Touch(entries_[id].standing.queue);
     if (admissions_.Recharge(id, charges_)) StirCohort(entries_[id].standing.queue);
   }
 
@@ -204,13 +210,22 @@ class Kueue : public GangDiscipline {
     if (gangs()[id].shape != kNo<GangShapeId>) Enqueue(id);
   }
 
+  [[nodiscard]] bool IsStirred() const { return !stirred_.empty() || contenders_.IsStirred(); }
+
   void Stir(std::size_t queue) {
-    if (is_stirred_[queue] || waiting_.IsEmpty(queue)) return;
-    is_stirred_[queue] = true;
-    stirred_.push_back(queue);
+    if (contenders_.Covers(queue)) {
+      contenders_.Stir(queue);
+    } else if (!is_stirred_[queue] && !waiting_.IsEmpty(queue)) {
+      is_stirred_[queue] = true;
+      stirred_.push_back(queue);
+    }
   }
 
   void StirCohort(std::size_t queue) {
+    if (contenders_.Covers(queue)) {
+      contenders_.Stir(queue);
+      return;
+    }
     for (const std::size_t each : books_.CohortOf(queue)) Stir(each);
   }
 
@@ -288,13 +303,14 @@ class Kueue : public GangDiscipline {
   Flavors flavors_;
   Admissions admissions_;
   WaitingJobs waiting_;
+  Contenders contenders_;
   GangLines<std::int64_t> ready_;  // Admitted or not gated: they wait only for nodes.
   GangLines<int> too_large_;       // For the nodes as they are. They get no quota, so that they block nobody.
   IdVector<GangId, Entry> entries_;
   IdVector<JobSeriesId, std::unique_ptr<QuotaBooks::Route>> routes_;
   std::map<const ResourceFlavor*, std::unique_ptr<Placement>> topologies_;
   std::vector<GangId> newcomers_;     // Admitted gangs with new pods, which still lack their flavors.
-  std::vector<std::size_t> stirred_;  // Queues in which something may be admissible.
+  std::vector<std::size_t> stirred_;  // Queues in which something may be admissible, but for those of contenders_.
   std::vector<bool> is_stirred_;
   std::set<std::size_t> short_of_room_;  // Queues with a job that waits for a topology domain.
   std::uint64_t round_ = 0;

@@ -45,8 +45,7 @@ void WaitingJobs::Erase(Line& line, Standing standing) {
 
 Option* WaitingJobs::Pick(Standing standing, std::vector<Option>& options, std::uint64_t round) {
   const ClusterQueue& spec = *books_[standing.queue].spec;
-  const bool preempts = spec.preemption.within_queue != PreemptionRule::kNever ||
-                        spec.preemption.reclaim_within_cohort != PreemptionRule::kNever;
+  const bool preempts = Preempts(spec);
   Option* by_borrowing = nullptr;
   Option* by_preemption = nullptr;
   for (Option& option : options) {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -29,6 +30,17 @@ struct Nomination {
   std::vector<GangId> victims;
 };
 
+// The order of a cycle: jobs that need not borrow go first, then the more urgent, then the older.
+using CycleRank = std::tuple<bool, std::int64_t, std::uint32_t>;
+inline CycleRank RankInCycle(bool borrows, std::int32_t priority, std::uint32_t arrival) {
+  return {borrows, -std::int64_t{priority}, arrival};
+}
+
+inline bool Preempts(const ClusterQueue& queue) {
+  return queue.preemption.within_queue != PreemptionRule::kNever ||
+         queue.preemption.reclaim_within_cohort != PreemptionRule::kNever;
+}
+
 // The jobs that wait for quota, queue by queue.
 class WaitingJobs {
  public:
@@ -41,6 +53,8 @@ class WaitingJobs {
   void Insert(Line& line, Standing standing, GangId id);
   void Erase(Line& line, Standing standing);
   [[nodiscard]] bool IsEmpty(std::size_t queue) const { return queues_[queue].occupied.empty(); }
+  // Those with jobs, in the order in which they are tried.
+  [[nodiscard]] std::span<Line* const> LinesOf(std::size_t queue) const { return queues_[queue].occupied; }
   // Requires a queue that is not empty.
   [[nodiscard]] GangId HeadOf(std::size_t queue) const {
     return queues_[queue].occupied.front()->gangs.begin()->second;
