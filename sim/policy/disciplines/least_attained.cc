@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <map>
+#include <ranges>
 
 #include "sim/policy/orders/displacing_discipline.h"
 
@@ -100,8 +101,8 @@ class LeastAttained : public DisplacingDiscipline {
       if (!gangs()[id].placed.empty()) Rerank(id);
     }
     advancing_.clear();
-    for (auto id = displaced.rbegin(); id != displaced.rend(); ++id) {
-      if (accounts_[*id].is_in_front) Move(*id, /*to_front_section=*/false, --front_);
+    for (const GangId id : std::views::reverse(displaced)) {
+      if (accounts_[id].is_in_front) Move(id, /*to_front_section=*/false, --front_);
     }
   }
 

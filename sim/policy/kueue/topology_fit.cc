@@ -35,6 +35,7 @@ std::vector<Leaf> LeavesOf(const Nodes& nodes, const std::vector<std::string>& l
 DomainTree TreeOf(const std::vector<Leaf>& leaves, std::size_t levels) {
   std::vector<std::vector<Domain>> parents;
   std::vector<std::span<const std::string>> paths;
+  paths.reserve(leaves.size());
   for (const Leaf& leaf : leaves) paths.emplace_back(leaf.path);
   for (std::size_t depth = levels; depth > 0; --depth) {
     std::vector<std::span<const std::string>> above;
@@ -102,7 +103,8 @@ class TopologyFit : public Placement {
     }
     if (room_.total() < count) return {};
     const TopologyRequest* const request = TopologyRequestOf(context_, pod);
-    const auto named = request == nullptr ? levels_.end() : std::ranges::find(levels_, request->level);
+    if (request == nullptr) return Unconstrained(count);
+    const auto named = std::ranges::find(levels_, request->level);
     if (named == levels_.end()) return Unconstrained(count);
     const auto level = static_cast<std::size_t>(levels_.end() - named);
     return room_.Fit(count, level, request->is_required ? level : tree_.top());

@@ -1,6 +1,7 @@
 #include "sim/policy/orders/displacing_discipline.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace fakefleet {
 
@@ -37,9 +38,9 @@ void DisplacingDiscipline::Rerank(GangId id) {
 void DisplacingDiscipline::Decide() {
   Trial trial(context().cluster);
   lines_.Walk([](GangShapeId) { return true; }, [&](GangId id) { return Plan(id, trial); });
-  for (auto candidate = candidates_.rbegin(); candidate != candidates_.rend(); ++candidate) {
-    running_.Insert(candidate->id, RunningTrend(candidate->id), now());
-    if (candidate->is_out) displaced_.push_back(candidate->id);
+  for (const auto& candidate : std::views::reverse(candidates_)) {
+    running_.Insert(candidate.id, RunningTrend(candidate.id), now());
+    if (candidate.is_out) displaced_.push_back(candidate.id);
   }
   candidates_.clear();
   homes_.clear();
