@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <iterator>
@@ -13,11 +14,49 @@ namespace {
 
 using Json = nlohmann::json;
 
-// The parser does not tell its line, so lines are counted as it takes bytes.
-struct Cursor {
-  ByteSource* source;
-  int line;  // Of the byte taken last.
-  bool line_ended = false;
+// Printable ASCII that stands for itself in a string.
+bool IsPlain(char byte) { return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\'; }
+
+// Hands bytes to the parser, and counts the lines, which the parser does not tell. Most of what kubectl writes is
+// indentation and strings that need no decoding. The parser is slow at both, so it is spared them.
+class Cursor {
+ public:
+  explicit Cursor(ByteSource& source) : source_(&source), line_(source.Line()) {}
+
+  [[nodiscard]] std::string_view Peek() const { return source_->Peek(); }
+  void Advance() {
+    const std::string_view bytes = Peek();
+    line_ += line_ended_ ? 1 : 0;
+    line_ended_ = bytes.front() == '\n';
+    source_->Skip(in_string_ ? StepInString(bytes.front()) : StepOutsideString(bytes));
+  }
+
+  // Of the byte taken last.
+  [[nodiscard]] int line() const { return line_; }
+  // The string that has just ended, given what the parser made of it. Valid until the next byte is taken.
+  [[nodiscard]] std::string_view Text(std::string_view parsed) const { return withheld_.empty() ? parsed : withheld_; }
+
+ private:
+  std::size_t StepInString(char byte) {
+    in_string_ = escaped_ || byte != '"';
+    escaped_ = !escaped_ && byte == '\\';
+    return 1;
+  }
+
+  std::size_t StepOutsideString(std::string_view bytes) {
+    if (line_ended_ || bytes.front() == ':') return std::min(bytes.find_first_not_of(' ', 1), bytes.size());
+    if (bytes.front() != '"') return 1;
+    in_string_ = true;
+    std::size_t end = 1;
+    while (end < bytes.size() && IsPlain(bytes[end])) ++end;
+    withheld_ = bytes.substr(end).starts_with('"') ? bytes.substr(1, end - 1) : std::string_view();
+    return 1 + withheld_.size();
+  }
+
+  ByteSource* source_;
+  int line_;
+  bool line_ended_ = false, in_string_ = false, escaped_ = false;
+  std::string_view withheld_;  // The parser sees "" in its place.
 };
 
 // Compares equal to any other only at the end of the input, which is all that the parser asks.
@@ -28,14 +67,10 @@ struct ByteIterator {
   using pointer = const char*;
   using reference = char;
 
-  char operator*() const { return cursor->source->Peek().front(); }
-  bool operator==(const ByteIterator& /*end*/) const { return cursor->source->Peek().empty(); }
+  char operator*() const { return cursor->Peek().front(); }
+  bool operator==(const ByteIterator& /*end*/) const { return cursor->Peek().empty(); }
   ByteIterator& operator++() {
-    const std::string_view bytes = cursor->source->Peek();
-    cursor->line += cursor->line_ended ? 1 : 0;
-    cursor->line_ended = bytes.front() == '\n';
-    // No string spans lines, so spaces after a line's end are indentation: half of the bytes that kubectl writes.
-    cursor->source->Skip(cursor->line_ended ? std::min(bytes.find_first_not_of(' ', 1), bytes.size()) : 1);
+    cursor->Advance();
     return *this;
   }
 
@@ -59,30 +94,30 @@ class JsonEvents final : public nlohmann::json_sax<Json> {
   bool number_integer(std::int64_t value) override { return Add(ValueType::kNumber, fmt::format_int(value).c_str()); }
   bool number_unsigned(std::uint64_t value) override { return Add(ValueType::kNumber, fmt::format_int(value).c_str()); }
   bool number_float(double /*value*/, const std::string& text) override { return Add(ValueType::kNumber, text); }
-  bool string(std::string& text) override { return Add(ValueType::kText, text); }
+  bool string(std::string& text) override { return Add(ValueType::kText, cursor_->Text(text)); }
   bool binary(binary_t& /*bytes*/) override { return false; }
   bool start_object(std::size_t /*size*/) override { return Open(ValueType::kMap); }
   bool start_array(std::size_t /*size*/) override { return Open(ValueType::kList); }
   bool end_object() override { return Complete(document_->Close()); }
   bool end_array() override { return Complete(document_->Close()); }
   bool key(std::string& text) override {
-    key_.swap(text);
+    key_ = cursor_->Text(text);
     return true;
   }
   bool parse_error(std::size_t /*offset*/, const std::string& /*token*/, const Json::exception& error) override {
-    throw MalformedText{.line = cursor_->line,
+    throw MalformedText{.line = cursor_->line(),
                         .problem = "not valid JSON: " + Reason(error.what()),
                         .fix = "check the commas, quotes and brackets, and that the file is whole"};
   }
 
  private:
   bool Add(ValueType type, std::string_view text) {
-    const ValueId id = document_->AddScalar(key_, cursor_->line, type, text);
+    const ValueId id = document_->AddScalar(key_, cursor_->line(), type, text);
     key_.clear();
     return Complete(id);
   }
   bool Open(ValueType type) {
-    document_->Open(key_, cursor_->line, type);
+    document_->Open(key_, cursor_->line(), type);
     key_.clear();
     return true;
   }
@@ -110,7 +145,7 @@ std::string JsonNumber(std::string_view text) {
 }  // namespace
 
 void ParseJsonValue(ByteSource& source, Document& document, const ValueHandler& completed) {
-  Cursor cursor{.source = &source, .line = source.Line()};
+  Cursor cursor(source);
   JsonEvents events(cursor, document, completed);
   Json::sax_parse(ByteIterator{&cursor}, ByteIterator{&cursor}, &events, Json::input_format_t::json, /*strict=*/false);
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <span>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -53,6 +54,17 @@ std::string ReadWorkloadName(const Field& object, Inventory& inventory) {
   return name;
 }
 
+// A dump lists the pods of one controller together, so they can hold one lineage between them.
+void ShareLineage(ManifestWorkload& read, const ManifestWorkload& previous) {
+  const auto is_of_pod = [](const ManifestWorkload& of) { return of.lineage && of.lineage->self.kind.empty(); };
+  if (!is_of_pod(read) || !is_of_pod(previous)) return;
+  const std::optional<ObjectReference>& own = read.lineage->controller;
+  const std::optional<ObjectReference>& other = previous.lineage->controller;
+  if (own && other && std::tie(own->kind, own->name, own->uid) == std::tie(other->kind, other->name, other->uid)) {
+    read.lineage = previous.lineage;
+  }
+}
+
 void AddWorkload(const Field& object, const Kind& kind, Inventory& inventory) {
   std::string name = ReadWorkloadName(object, inventory);
   const WorkloadContext context{.name = name, .namespace_name = ReadNamespace(object["metadata"])};
@@ -61,6 +73,7 @@ void AddWorkload(const Field& object, const Kind& kind, Inventory& inventory) {
     ClaimName(object, read.workload.job->kind, fmt::format("{}/{}", context.namespace_name, name), inventory);
   }
   if (read.workload.job) read.lineage = ReadLineage(object, kind, name);
+  if (!inventory.workloads.empty()) ShareLineage(read, inventory.workloads.back());
   read.workload.name = std::move(name);
   inventory.workloads.push_back(std::move(read));
 }
@@ -225,8 +238,9 @@ void KubeObjects::Finish(Scenario& scenario, Diagnostics& diagnostics) {
   for (ManifestWorkload& read : inventory.workloads) FindProfile(read, profiles_, diagnostics);
   inventory.pod_groups.Resolve(diagnostics);
   AdoptPods(inventory.workloads);
-  AppendInSubmissionOrder(inventory.workloads, scenario.workloads);
   inventory.networks.Check(inventory.drafts, scenario.node_groups, diagnostics);
+  inventory.drafts = std::vector<PodDraft>();  // Frees their memory before the next step, which needs the most.
+  AppendInSubmissionOrder(inventory.workloads, scenario.workloads);
   scenario.runtime_classes = inventory.runtime_classes.Manifests();
   scenario.namespace_labels = std::move(inventory.namespace_labels);
 }

@@ -65,6 +65,17 @@ TEST(ReadObjects, GivesEachObjectOnce) {
   }
 }
 
+TEST(ReadObjects, ReadsJsonStringsWhereverAChunkEnds) {
+  constexpr std::size_t kChunkBytes = std::size_t{128} << 10U;
+  const std::string object = R"({"a":"plain:  text","":"","b\\":"\":  \"x","c":["é:  y","","z\n"]})";
+  for (std::size_t before_end = 1; before_end <= object.size(); ++before_end) {
+    Lines objects;
+    const auto keep = [&](const Field& read, std::string_view /*kind*/) { objects.push_back(read.ToJson()); };
+    EXPECT_EQ(ReadText("[" + std::string(kChunkBytes - 1 - before_end, ' ') + object + "]", keep), Lines{});
+    EXPECT_THAT(objects, ElementsAre(object)) << before_end;
+  }
+}
+
 std::string AliasesOfAliases() {
   std::string text = "k: {a0: &a0 x";
   for (int i = 1; i < 40; ++i) text += fmt::format(", a{0}: &a{0} [*a{1}, *a{1}]", i, i - 1);
@@ -77,6 +88,8 @@ TEST(ReadObjects, SaysWhereAndWhyTextIsMalformed) {
   };
   const std::vector<Case> cases = {
       {"{\"a\": 1,\n  \"b\": [1,\n  2", "f:3: ", "not valid JSON"},
+      {"{\"a\": 1,\n  \"b\": \"cut short", "f:2: ", "not valid JSON"},
+      {"{\"a\": 1,\n  \"b\": \"c\xff\"}", "f:2: ", "not valid JSON"},
       {"a:\n\tb: 1", "f:2: ", "tabs"},
       {"a: 1\nb: \xff\n", "f:2: ", "UTF-8"},
       {"a: 1\nb: *c", "f:2: ", "unknown anchor"},
