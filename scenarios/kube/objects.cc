@@ -90,7 +90,8 @@ bool AddVolcanoConf(const Field& config_map, Inventory& inventory) {
 
 PriorityClaim ReadPriorityOverride(const Field& field) {
   if (field.IsNumber()) return {.value = ReadInt32(field), .trusted = true};
-  return {.class_name = std::string(OptionalName(field, NameForm::kDnsSubdomain)), .place = field.Locate()};
+  return {.class_name = std::string(OptionalName(field, NameForm::kDnsSubdomain)),
+          .place = std::make_shared<const Location>(field.Locate())};
 }
 
 // Pending pods with a creationTimestamp take each other's places in order of age. All others stay where they are.
@@ -157,7 +158,8 @@ void KubeObjects::ConfigureMpiOperator(const Field& flags) {
 
 std::optional<Workload> KubeObjects::ReadTemplate(const Field& object, const TemplateOverrides& overrides) {
   const bool is_replayed = !overrides.replayed_kind.empty();
-  const std::string_view name = is_replayed ? std::string_view(overrides.replayed_kind) : RequiredText(object, "kind", "Pod");
+  const std::string_view name =
+      is_replayed ? std::string_view(overrides.replayed_kind) : RequiredText(object, "kind", "Pod");
   if (name.empty()) return std::nullopt;
   const Kind* const kind = FindKind(TextOrEmpty(object["apiVersion"]), name);
   if (kind == nullptr || kind->read_workload == nullptr) {

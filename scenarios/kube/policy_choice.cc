@@ -65,7 +65,7 @@ void PolicyChoice::NotePod(const PodDraft& draft, const SchedulerConfig& config)
   if (name == kDefaultScheduler || !IsBatchScheduler(name)) return;
   if (std::ranges::find(config.profiles, name, &SchedulerProfile::name) != config.profiles.end()) return;
   std::optional<Sign>& sign = IsVolcano(name) ? volcano_ : IsCoscheduling(name) ? coscheduling_ : unmodelled_;
-  if (!sign) sign = Sign{"the scheduler " + name, draft.scheduler_place.value_or(draft.place)};
+  if (!sign) sign = Sign{"the scheduler " + name, draft.scheduler_place ? *draft.scheduler_place : draft.place};
 }
 
 void PolicyChoice::Choose(std::span<const PodDraft> drafts, Scenario& scenario, Diagnostics& diagnostics) {

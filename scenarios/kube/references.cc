@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 #include <set>
+#include <span>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
@@ -52,7 +53,7 @@ class NodeDirectory {
   std::set<std::vector<Taint>> evicting_taints_;
 };
 
-bool AnyTolerates(const std::vector<Toleration>& tolerations, const Taint& taint) {
+bool AnyTolerates(std::span<const Toleration> tolerations, const Taint& taint) {
   return std::ranges::any_of(tolerations, [&](const Toleration& t) { return t.Tolerates(taint); });
 }
 
@@ -65,7 +66,7 @@ bool CouldBePlaced(const PodTemplate& pod, const std::vector<Taint>& taints) {
 bool WouldBeEvicted(const PodDraft& draft, const std::vector<Taint>& taints) {
   return std::ranges::any_of(taints, [&](const Taint& taint) {
     return taint.effect == TaintEffect::kNoExecute &&
-           (!AnyTolerates(draft.pod->tolerations, taint) || AnyTolerates(draft.timed_tolerations, taint));
+           (!AnyTolerates(draft.pod->tolerations, taint) || AnyTolerates(draft.timed_tolerations.Get(), taint));
   });
 }
 
@@ -84,7 +85,7 @@ void CheckUnboundPod(const PodDraft& draft, const NodeDirectory& nodes, const Sc
   const PodTemplate& pod = *draft.pod;
   if (!IsBatchScheduler(pod.scheduler_name) &&
       std::ranges::find(scheduler.profiles, pod.scheduler_name, &SchedulerProfile::name) == scheduler.profiles.end()) {
-    diagnostics.Warn(draft.scheduler_place.value_or(draft.place),
+    diagnostics.Warn(draft.scheduler_place ? *draft.scheduler_place : draft.place,
                      fmt::format("no scheduler profile is named {}, so the profile {} stands in for it",
                                  pod.scheduler_name, scheduler.profiles.front().name));
   }

@@ -69,7 +69,9 @@ void RuntimeClasses::Admit(PodDraft& draft, Diagnostics& diagnostics) const {
         "remove the key from the pod's nodeSelector");
   }
   Merge(given.tolerations.all, pod.tolerations);
-  Merge(given.tolerations.timed, draft.timed_tolerations);
+  std::vector<Toleration> timed = draft.timed_tolerations.Copy();
+  Merge(given.tolerations.timed, timed);
+  draft.timed_tolerations.Set(std::move(timed));
 }
 
 std::map<std::string, std::string, std::less<>> RuntimeClasses::Manifests() const {

@@ -38,7 +38,7 @@ PriorityClaim ReadPriority(const TraceTable::Kind& kind, Diagnostics& diagnostic
   const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
   if (error == std::errc{} && end == text.end()) return {.value = value, .trusted = true};
   if (text.find_first_not_of("0123456789.") != std::string_view::npos && HasForm(text, NameForm::kDnsSubdomain)) {
-    return {.class_name = std::string(text), .place = kind.place};
+    return {.class_name = std::string(text), .place = std::make_shared<const Location>(kind.place)};
   }
   diagnostics.Error(kind.place, Quote(text) + " is not a priority",
                     "write a whole number of 32 bits, or the name of a PriorityClass");

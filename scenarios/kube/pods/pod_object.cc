@@ -83,6 +83,10 @@ ManifestWorkload ReadPod(const Field& object, const WorkloadContext& context, In
   const auto created = ReadTimestamp(metadata["creationTimestamp"]);
   if (pod.node_name.empty() && !workload.history.finished) result.pending_since_unix_s = created;
   draft.finished = workload.history.finished.has_value();
+  if (!inventory.drafts.empty()) {
+    const SharedTolerations& previous = inventory.drafts.back().timed_tolerations;
+    if (std::ranges::equal(previous.Get(), draft.timed_tolerations.Get())) draft.timed_tolerations = previous;
+  }
   inventory.drafts.push_back(std::move(draft));
   return result;
 }

@@ -91,7 +91,7 @@ void ReadPlacement(const Field& spec, bool live, PodDraft& draft) {
   pod.spread = ReadSpreadConstraints(spec["topologySpreadConstraints"]);
   Tolerations tolerations = ReadTolerations(spec["tolerations"]);
   pod.tolerations = std::move(tolerations.all);
-  draft.timed_tolerations = std::move(tolerations.timed);
+  draft.timed_tolerations.Set(std::move(tolerations.timed));
 
   pod.scheduling_gates = ReadGates(spec["schedulingGates"]);
   pod.node_name = OptionalName(spec["nodeName"], NameForm::kDnsSubdomain);
@@ -101,7 +101,7 @@ void ReadPlacement(const Field& spec, bool live, PodDraft& draft) {
   const Field scheduler = spec["schedulerName"];
   if (const std::string_view name = TextOrEmpty(scheduler); !name.empty() && name != kDefaultScheduler) {
     pod.scheduler_name = name;
-    draft.scheduler_place = scheduler.Locate();
+    draft.scheduler_place = std::make_shared<const Location>(scheduler.Locate());
   }
 }
 
@@ -112,9 +112,9 @@ PriorityClaim ReadPriority(const Field& spec, bool live) {
   claim.trusted = live && claim.value;
   if (claim.trusted) return claim;
   if (!claim.class_name.empty()) {
-    claim.place = spec["priorityClassName"].Locate();
+    claim.place = std::make_shared<const Location>(spec["priorityClassName"].Locate());
   } else if (claim.value || claim.may_preempt) {
-    claim.place = spec[claim.value ? "priority" : "preemptionPolicy"].Locate();
+    claim.place = std::make_shared<const Location>(spec[claim.value ? "priority" : "preemptionPolicy"].Locate());
   }
   return claim;
 }

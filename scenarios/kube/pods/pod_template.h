@@ -3,7 +3,9 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "models/kube/pod.h"
@@ -19,7 +21,7 @@ struct PriorityClaim {
   std::optional<std::int32_t> value;
   std::optional<bool> may_preempt;
   bool trusted = false;  // An API server or the Scenario set the value, so it needs no class behind it.
-  std::optional<Location> place;
+  std::shared_ptr<const Location> place;  // May be null.
 };
 
 struct RuntimeClaim {
@@ -28,16 +30,27 @@ struct RuntimeClaim {
   Location place;
 };
 
+// A list that is stored once for all its copies. Nearly all pods of a dump have the same one.
+class SharedTolerations {
+ public:
+  [[nodiscard]] std::span<const Toleration> Get() const { return list_ ? *list_ : std::span<const Toleration>(); }
+  [[nodiscard]] std::vector<Toleration> Copy() const { return {Get().begin(), Get().end()}; }
+  void Set(std::vector<Toleration> list) { list_ = std::make_shared<const std::vector<Toleration>>(std::move(list)); }
+
+ private:
+  std::shared_ptr<const std::vector<Toleration>> list_;
+};
+
 // A pod template that still lacks what other objects decide: its priority, its RuntimeClass and its Services.
 struct PodDraft {
   std::shared_ptr<PodTemplate> pod;  // Jobs share it, and see it completed.
   std::string namespace_name;
   PriorityClaim priority;
-  std::vector<Toleration> timed_tolerations;
+  SharedTolerations timed_tolerations;
   bool finished = false;  // A dump shows it Succeeded or Failed, so its node and scheduler do not matter.
   Location place;         // Of spec.nodeName if there is one, else of the spec.
-  std::optional<Location> scheduler_place;  // Of a schedulerName other than the default.
   // Null for most pods, of which a dump has very many.
+  std::shared_ptr<const Location> scheduler_place;  // Of a schedulerName other than the default.
   std::shared_ptr<const RuntimeClaim> runtime;
   std::shared_ptr<const NetworkUse> network;
 };

@@ -55,7 +55,9 @@ void AddDaemonTolerations(bool host_network, PodDraft& draft) {
   const auto tolerate = [&draft](std::string_view condition, TaintEffect effect) {
     const Toleration toleration{
         .key = fmt::format("node.kubernetes.io/{}", condition), .any_value = true, .effect = effect};
-    std::erase(draft.timed_tolerations, toleration);
+    std::vector<Toleration> timed = draft.timed_tolerations.Copy();
+    std::erase(timed, toleration);
+    draft.timed_tolerations.Set(std::move(timed));
     std::vector<Toleration>& all = draft.pod->tolerations;
     if (std::ranges::find(all, toleration) == all.end()) all.push_back(toleration);
   };

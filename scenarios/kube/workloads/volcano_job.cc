@@ -38,12 +38,12 @@ void Inherit(const Field& spec, const Field& pod_spec, PodDraft& draft) {
   if (!IsStated(pod_spec["schedulerName"])) {
     const std::string_view scheduler = TextOrEmpty(spec["schedulerName"]);
     draft.pod->scheduler_name = scheduler.empty() ? "volcano" : scheduler;
-    draft.scheduler_place = spec["schedulerName"].Locate();
+    draft.scheduler_place = std::make_shared<const Location>(spec["schedulerName"].Locate());
   }
   const std::string_view priority = OptionalName(spec["priorityClassName"], NameForm::kDnsSubdomain);
   if (!priority.empty() && draft.priority.class_name.empty()) {
     draft.priority.class_name = priority;
-    draft.priority.place = spec["priorityClassName"].Locate();
+    draft.priority.place = std::make_shared<const Location>(spec["priorityClassName"].Locate());
   }
 }
 
