@@ -93,6 +93,7 @@ void Cluster::MarkTerminating(PodId id) {
   Pod& pod = pods_[id];
   for (BookingListener* listener : listeners_) listener->OnBooking(pod, -1);
   pod.state = PodState::kTerminating;
+  changes_.Add(pod.node);
   for (BookingListener* listener : listeners_) listener->OnBooking(pod, +1);
 }
 
@@ -109,9 +110,12 @@ void Cluster::ChangeNode(NodeId node, MachineState state) {
 void Cluster::Nominate(PodId id, NodeId node) {
   if (const NodeId before = std::exchange(pods_[id].nominated, node); before != kNo<NodeId>) {
     std::erase(nominees_[before], id);
+    changes_.Add(before);
     if (nominees_[before].empty()) nominees_.erase(before);
   }
-  if (node != kNo<NodeId>) nominees_[node].push_back(id);
+  if (node == kNo<NodeId>) return;
+  nominees_[node].push_back(id);
+  changes_.Add(node);
 }
 
 std::span<const PodId> Cluster::NomineesOf(NodeId node) const {

@@ -63,6 +63,11 @@ class Cluster {
   [[nodiscard]] Amount Free(NodeId node, ResourceId resource) const {
     return nodes_.KindOf(node).Allocatable(resource) - Requested(node, resource);
   }
+  void Prefetch(NodeId node) const {
+    __builtin_prefetch(&Requested(node).front());
+    __builtin_prefetch(&Requested(node).back());
+    __builtin_prefetch(&first_pod_[node]);
+  }
   // Whether NodeResourcesFit passes.
   [[nodiscard]] bool HasRoom(const Shape& shape, NodeId node) const {
     const NodeKind& kind = nodes_.KindOf(node);
@@ -89,11 +94,20 @@ class Cluster {
   // A terminating pod keeps its booking, but spreading no longer counts it.
   void MarkTerminating(PodId id);
 
+  // A pod on the node has started, which alters its rank as a victim.
+  void NoteStart(NodeId node) {
+    if (shapes_.differ_in_priority()) changes_.Add(node);
+  }
   void ChangeNode(NodeId node, MachineState state);
 
   // A nominee waits for its victims to go. kNo<NodeId> withdraws the nomination.
   void Nominate(PodId id, NodeId node);
   [[nodiscard]] bool has_nominees() const { return !nominees_.empty(); }
+  // In no particular order.
+  template <typename Visit>
+  void ForEachNodeWithNominees(Visit visit) const {
+    for (const auto& entry : nominees_) visit(entry.first);
+  }
   [[nodiscard]] std::span<const PodId> NomineesOf(NodeId node) const;
 
   void Listen(BookingListener& listener) { listeners_.push_back(&listener); }

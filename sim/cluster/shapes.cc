@@ -141,6 +141,8 @@ ShapeId Shapes::Intern(const std::shared_ptr<const PodTemplate>& pod, const std:
                 .booked = entry->first.booked,
                 .ports = entry->first.ports};
     shape.required = Required(shape);
+    lowest_priority_ = std::min(lowest_priority_, shape.priority);
+    highest_priority_ = std::max(highest_priority_, shape.priority);
     for (const CardDemand& demand : entry->first.card_demands) {
       std::vector<Amount>& each = shape.card_demands.emplace_back(demand.cards).each;
       for (const std::string_view resource : kCardResources) each.push_back(AmountOf(demand.each, resource));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <map>
 #include <memory>
 #include <set>
@@ -56,6 +57,8 @@ class Shapes {
 
   [[nodiscard]] const Shape& operator[](ShapeId id) const { return *shapes_[id]; }
   [[nodiscard]] const NodeRules& operator[](NodeRulesId id) const { return *rules_[id]; }
+  [[nodiscard]] std::int32_t lowest_priority() const { return lowest_priority_; }
+  [[nodiscard]] bool differ_in_priority() const { return lowest_priority_ < highest_priority_; }
   [[nodiscard]] std::size_t size() const { return shapes_.size(); }
 
  private:
@@ -86,6 +89,8 @@ class Shapes {
   ResourceTable& resources_;
   const Nodes& nodes_;
   bool any_selector_ = false;
+  std::int32_t lowest_priority_ = std::numeric_limits<std::int32_t>::max(),
+               highest_priority_ = std::numeric_limits<std::int32_t>::min();
   std::set<std::string, std::less<>> selected_labels_;
   std::map<Key, ShapeId> shape_ids_;
   std::map<RulesKey, NodeRulesId> rules_ids_;

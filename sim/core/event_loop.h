@@ -41,6 +41,12 @@ class EventLoop {
   // When a timer that was not stale last fired.
   [[nodiscard]] SimTime last_activity() const { return last_activity_; }
 
+  // The subject of a timer of this kind that is due after some `ahead` others, if one is known. It may be stale.
+  [[nodiscard]] const TimerSubject* Upcoming(TimerKind kind, std::size_t ahead) const {
+    const Timer* timer = timers_.Upcoming(ahead);
+    return timer != nullptr && (timer->order & 0xff) == Index(kind) ? &timer->subject : nullptr;
+  }
+
   // Moves to the next instant and fires all that is due then, including what that posts. Requires a timer.
   void Step();
   // Sets the clock for the end of a run; no timer fires afterwards.

@@ -37,6 +37,9 @@ void Columns::Set(ScoreColumn& column, std::size_t row, NodeId node) const {
 }
 
 void Columns::Set(std::size_t row, NodeId node) {
+  const std::span<const Amount> requested = cluster_.Requested(node);
+  non_zero_is_plain_ &= requested[Index(ResourceId::kCpuId)] == requested[Index(ResourceId::kNonZeroCpuId)] &&
+                        requested[Index(ResourceId::kMemoryId)] == requested[Index(ResourceId::kNonZeroMemoryId)];
   for (RoomColumn& column : room_) Set(column, row, node);
   for (ScoreColumn& column : score_) Set(column, row, node);
 }
@@ -77,6 +80,8 @@ ScanPlan::Term Columns::TermFor(const ResourceScore::Term& term) {
 bool Columns::CanBound(const ShapeJudge& judge) {
   for (const Nodes& nodes = cluster_.nodes(); kinds_seen_ < nodes.kind_count(); ++kinds_seen_) {
     const std::vector<Amount>& offered = nodes.Kind(IdAt<NodeKindId>(kinds_seen_)).allocatable;
+    most_cpu_ = std::max(most_cpu_, offered[Index(ResourceId::kCpuId)]);
+    most_memory_ = std::max(most_memory_, offered[Index(ResourceId::kMemoryId)]);
     for (std::size_t resource = 0; resource < offered.size(); ++resource) {
       if (offered[resource] > Amount{}) ++kinds_offering_.Reach(IdAt<ResourceId>(resource));
     }
@@ -91,6 +96,31 @@ bool Columns::CanBound(const ShapeJudge& judge) {
   return judge.shape().profile->strategy != ScoringStrategy::kRequestedToCapacityRatio &&
          score.balance_terms().size() <= 2 && std::ranges::all_of(score.fit_terms(), is_on_every_feasible_node) &&
          std::ranges::all_of(score.balance_terms(), is_on_every_feasible_node);
+}
+
+std::optional<Columns::Ceiling> Columns::CeilingFor(const ShapeJudge& judge) const {
+  const Shape& shape = judge.shape();
+  const std::vector<ResourceScore::Term>& terms = judge.resource_score().fit_terms();
+  if (!plan_.scores || plan_.scan.most_allocated || terms.size() != 2 ||
+      terms[0].resource != ResourceId::kNonZeroCpuId || terms[1].resource != ResourceId::kNonZeroMemoryId ||
+      terms[0].weight != terms[1].weight) {
+    return std::nullopt;
+  }
+  // Use is capped at 100%, so the pod's own request is sure to count only where a node that it fits stays within that.
+  const auto percent_added = [&](const ResourceScore::Term& term, ResourceId plain, Amount most) {
+    const bool counts =
+        non_zero_is_plain_ && shape.profile->filters[Plugin::kNodeResourcesFit] && shape.Booked(plain) == term.request;
+    return counts ? 100 * static_cast<double>(term.request.value) / static_cast<double>(most.value) : 0;
+  };
+  const double added = (percent_added(terms[0], ResourceId::kCpuId, most_cpu_) +
+                        percent_added(terms[1], ResourceId::kMemoryId, most_memory_)) /
+                       2;
+  const ScanPlan& scan = plan_.scan;
+  const std::int64_t others = (judge.resource_score().balance_terms().empty() ? 0 : scan.balance_weight) +
+                              (cluster_.nodes().have_images() ? shape.profile->weights[Plugin::kImageLocality] : 0);
+  return Ceiling{.when_empty = scan.fit_weight * (100.001 - added) + 100 * static_cast<double>(others),
+                 .per_percent = static_cast<double>(scan.fit_weight),
+                 .slack = scan.fit_weight + scan.balance_weight};
 }
 
 const Columns::Plan& Columns::PlanFor(const ShapeJudge& judge) {

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include "sim/index/scan_kernel.h"
@@ -26,6 +27,14 @@ class Columns {
     bool checks_room = true;  // False: a request was too finely divided, so rows that pass must be checked again.
     bool scores = true;       // False: the kernel cannot bound this profile's score, and gives 0.
   };
+  // The most that a pod can score on a node whose mean use of cpu and memory is at least some percentage.
+  struct Ceiling {
+    double when_empty = 0, per_percent = 0;
+    std::int32_t slack = 0;  // How far the kernel's bound can be above a score.
+    [[nodiscard]] double Above(double percent) const { return when_empty - per_percent * percent; }
+  };
+  // There is one under LeastAllocated on cpu and memory alike, the default. Call it after PlanFor.
+  [[nodiscard]] std::optional<Ceiling> CeilingFor(const ShapeJudge& judge) const;
   // Valid until the next call of any method.
   const Plan& PlanFor(const ShapeJudge& judge);
 
@@ -54,6 +63,8 @@ class Columns {
   std::vector<ScoreColumn> score_;
   Plan plan_;
   std::size_t kinds_seen_ = 0;
+  Amount most_cpu_, most_memory_;  // Of any kind.
+  bool non_zero_is_plain_ = true;  // On every row so far.
   IdVector<ResourceId, std::size_t> kinds_offering_;
 };
 

@@ -7,6 +7,7 @@ namespace {
 
 constexpr std::size_t kLongestShortlist = 16;
 constexpr std::size_t kMostTrees = 16;
+constexpr std::size_t kFewGroups = 64;
 // Bringing one node up to date, in a tree or a shortlist, costs about as much as scanning this many rows.
 constexpr std::int64_t kRowsPerUpdate = 40;
 
@@ -48,9 +49,11 @@ std::optional<NodeId> NodeIndex::Best(const ShapeJudge& judge, PodId self) {
   if (memory.has_shortlist && UpdateShortlist(judge, memory)) return FromList(judge, self, memory.shortlist);
 
   const std::size_t enough = sampling_.Enough(*judge.shape().profile, nodes);
-  if (!judge.filters_by_neighbours() && !judge.scores_by_neighbours() && !cluster_.has_nominees()) {
-    if (enough == nodes && !judge.facts().by_node()) return FromGroups(judge, memory);
-    if (!NeedsComparison(judge) && EarnsTree(memory)) return FromTree(judge, memory, enough);
+  if (!judge.scores_by_neighbours()) {
+    const bool goes_by_state = !judge.filters_by_neighbours() && !cluster_.has_nominees() && !judge.facts().by_node();
+    if (enough == nodes && goes_by_state) return FromGroups(judge, memory);
+    if (!NeedsComparison(judge) && judge.filters_by_own_node() && EarnsTree(judge, memory))
+      return FromTree(judge, memory, enough);
   }
   return FromWindow(judge, self, memory, enough);
 }
@@ -71,11 +74,18 @@ bool NodeIndex::UpdateShortlist(const ShapeJudge& judge, ShapeMemory& memory) co
 }
 
 // A shape gets a tree once that would have saved the cost of building it, and loses it when the savings are used up.
-bool NodeIndex::EarnsTree(ShapeMemory& memory) {
+bool NodeIndex::EarnsTree(const ShapeJudge& judge, ShapeMemory& memory) {
   const auto build_cost = static_cast<std::int64_t>(cluster_.nodes().size()) * kRowsPerUpdate;
   const ChangeLog::Position now = cluster_.changes().end();
   const auto updates = static_cast<std::int64_t>(now - std::exchange(memory.asked_at, now));
-  memory.tree_savings += static_cast<std::int64_t>(memory.last_examined) - updates * kRowsPerUpdate;
+  // Asking about neighbours makes a scan dearer, and about cards or ports much dearer.
+  const bool asks_each_node = judge.filters_by_ports() || !judge.shape().card_demands.empty();
+  const std::int64_t cost_of_a_row = asks_each_node ? kRowsPerUpdate / 2 : 1 + (judge.filters_by_other_nodes() ? 2 : 0);
+  memory.tree_savings += static_cast<std::int64_t>(memory.last_examined) * cost_of_a_row - updates * kRowsPerUpdate;
+  if (const std::uint64_t state = judge.SharedState(); std::exchange(memory.tree_state, state) != state) {
+    memory.tree_at = ChangeLog::kUnread;
+    memory.tree_savings -= build_cost / 2;
+  }
   memory.tree_savings = std::clamp<std::int64_t>(memory.tree_savings, 0, build_cost);
   if (!memory.tree && memory.tree_savings == build_cost && trees_ < kMostTrees) {
     memory.tree = std::make_unique<ScoreTree>(cluster_.nodes().size());
@@ -88,16 +98,16 @@ bool NodeIndex::EarnsTree(ShapeMemory& memory) {
   return memory.tree != nullptr;
 }
 
-template <typename NodeOf, typename Allows>
+template <typename NodeOf>
 std::size_t NodeIndex::Refine(const ShapeJudge& judge, const Columns::Plan& plan, std::size_t first, std::size_t last,
-                              NodeOf node_of, Allows allows) {
+                              NodeOf node_of) {
   const auto image_weight = static_cast<std::int32_t>(judge.shape().profile->weights[Plugin::kImageLocality]);
   std::size_t feasible = 0;
   for (std::size_t row = first; row < last; ++row) {
     if (scores_[row] == kUnfit) continue;
     const NodeId node = node_of(row);
     const NodeFacts facts = judge.facts().Of(node);
-    if (facts.verdict != Verdict::kFeasible || (!plan.checks_room && !judge.Fits(node)) || !allows(node)) {
+    if (facts.verdict != Verdict::kFeasible || (!plan.checks_room && !judge.Fits(node))) {
       scores_[row] = kUnfit;
       continue;
     }
@@ -111,15 +121,17 @@ std::size_t NodeIndex::Refine(const ShapeJudge& judge, const Columns::Plan& plan
 template <typename NodeOf, typename SizeOf>
 std::size_t NodeIndex::Pick(const ShapeJudge& judge, std::size_t rows, bool compare, NodeOf node_of, SizeOf size_of) {
   if (compare) {
-    rows_.clear();
-    feasible_.clear();
+    rows_.resize(rows + 1);
+    std::size_t count = 0;
     for (std::uint32_t row = 0; row < rows; ++row) {
-      if (scores_[row] == kUnfit) continue;
-      rows_.push_back(row);
-      feasible_.push_back(node_of(row));
+      rows_[count] = row;
+      count += scores_[row] == kUnfit ? 0 : 1;
     }
+    rows_.resize(count);
+    feasible_.resize(count);
+    std::ranges::transform(rows_, feasible_.begin(), node_of);
     compared_.assign(rows, 0);
-    judge.ScoreByComparison(feasible_, [&](Plugin plugin, std::span<const std::int32_t> percent) {
+    judge.RankByComparison(feasible_, [&](Plugin plugin, std::span<const std::int32_t> percent) {
       const auto weight = static_cast<std::int32_t>(judge.shape().profile->weights[plugin]);
       for (std::size_t i = 0; i < percent.size(); ++i) compared_[rows_[i]] += weight * percent[i];
     });
@@ -163,7 +175,7 @@ std::optional<NodeId> NodeIndex::FromList(const ShapeJudge& judge, PodId self, s
   }
   if (found < 2) return found == 0 ? std::nullopt : std::optional{listed_.front()};
   for (std::size_t row = 0; row < found; ++row) scores_[row] = static_cast<std::int32_t>(judge.OwnScore(listed_[row]));
-  const bool compare = judge.facts().pinned() || NeedsComparison(judge);
+  const bool compare = NeedsComparison(judge);
   return listed_[Pick(judge, found, compare, [&](std::size_t row) { return listed_[row]; }, kOneNodeEach)];
 }
 
@@ -173,8 +185,25 @@ std::optional<NodeId> NodeIndex::FromGroups(const ShapeJudge& judge, ShapeMemory
   groups.Refresh();
   const auto node_of = [&](std::size_t row) { return groups.Members(row).front(); };
   const Columns::Plan& plan = groups.columns().PlanFor(judge);
-  std::size_t found = ScanRows(plan.scan, 0, groups.size(), scores_.data());
-  if (!KernelSuffices(judge, plan)) found = Refine(judge, plan, 0, groups.size(), node_of, [](NodeId) { return true; });
+  // Shelves come in order of load, so a scan can stop at one whose every node must score below the best so far.
+  const std::optional<Columns::Ceiling> ceiling =
+      NeedsComparison(judge) || groups.size() < kFewGroups ? std::nullopt : groups.columns().CeilingFor(judge);
+  std::size_t found = 0;
+  std::size_t rows = 0;
+  std::int32_t top = kUnfit;
+  for (std::size_t shelf = 0; rows < groups.size(); ++shelf) {
+    if (ceiling && found > 0 && ceiling->Above(StateGroups::LeastLoadOn(shelf)) < top - ceiling->slack) break;
+    const std::size_t end = ceiling ? groups.EndOf(shelf) : groups.size();
+    if (end == rows) continue;
+    ScanResult more = ScanRows(plan.scan, rows, end - rows, &scores_[rows]);
+    if (!KernelSuffices(judge, plan)) {
+      more.fitting = Refine(judge, plan, rows, end, node_of);
+      more.top = std::ranges::max(std::span(scores_).subspan(rows, end - rows));
+    }
+    top = std::max(top, more.top);
+    found += more.fitting;
+    rows = end;
+  }
   if (found == 0) {
     memory.has_shortlist = true;
     memory.shortlist.clear();
@@ -182,20 +211,44 @@ std::optional<NodeId> NodeIndex::FromGroups(const ShapeJudge& judge, ShapeMemory
     return std::nullopt;
   }
   const auto size_of = [&](std::size_t row) { return groups.Members(row).size(); };
-  const std::span<const NodeId> winners =
-      groups.Members(Pick(judge, groups.size(), NeedsComparison(judge), node_of, size_of));
+  const std::span<const NodeId> winners = groups.Members(Pick(judge, rows, NeedsComparison(judge), node_of, size_of));
   return winners[random_.Below(winners.size())];
 }
 
 std::optional<NodeId> NodeIndex::FromTree(const ShapeJudge& judge, ShapeMemory& memory, std::size_t enough) {
+  const bool goes_by_room = !judge.filters_by_neighbours() && !cluster_.has_nominees();
   cluster_.changes().CatchUp(memory.tree_at, cluster_.nodes().size(), [&](NodeId node) {
+    const bool is_feasible = judge.Fits(node) && (goes_by_room || judge.Filter(node, kNo<PodId>) == Verdict::kFeasible);
     memory.tree->Set(sampling_.PositionOf(node),
-                     judge.Fits(node) ? static_cast<std::int32_t>(judge.OwnScore(node)) : kUnfit);
+                     is_feasible ? static_cast<std::int32_t>(judge.OwnScore(node)) : kUnfit);
   });
   const auto choice = memory.tree->Search(sampling_.start(), enough, random_);
   memory.last_examined = choice ? choice->examined : cluster_.nodes().size();
   sampling_.Advance(memory.last_examined);
   return choice ? std::optional{sampling_.order()[choice->position]} : std::nullopt;
+}
+
+std::size_t NodeIndex::ScanStretch(const ShapeJudge& judge, PodId self, const Columns::Plan& plan, std::size_t step,
+                                   std::size_t count, std::vector<NodeId>& fitting) {
+  const std::size_t first = (sampling_.start() + step) % sampling_.order().size();
+  const std::span<const NodeId> nodes = std::span(sampling_.order()).subspan(first, count);
+  const std::span<std::int32_t> scores = std::span(scores_).subspan(step, count);
+  std::size_t found = ScanRows(plan.scan, first, count, scores.data()).fitting;
+  if (found > 0 && !KernelSuffices(judge, plan)) {
+    found = Refine(judge, plan, step, step + count, [&](std::size_t row) { return nodes[row - step]; });
+  }
+  if (found == 0) return 0;
+  if (fitting.size() + found > kLongestShortlist) fitting.resize(kLongestShortlist + 1);  // Too many to list.
+  for (std::size_t i = 0; i < count && fitting.size() <= kLongestShortlist; ++i) {
+    if (scores[i] != kUnfit) fitting.push_back(nodes[i]);
+  }
+  if (!judge.filters_by_neighbours() && !cluster_.has_nominees()) return found;
+  judge.StrikeByNeighbours(nodes, scores);
+  cluster_.ForEachNodeWithNominees([&](NodeId node) {
+    const std::size_t i = sampling_.PositionOf(node) - first;
+    if (i < count && scores[i] != kUnfit && judge.Filter(node, self) != Verdict::kFeasible) scores[i] = kUnfit;
+  });
+  return count - static_cast<std::size_t>(std::ranges::count(scores, kUnfit));
 }
 
 std::optional<NodeId> NodeIndex::FromWindow(const ShapeJudge& judge, PodId self, ShapeMemory& memory,
@@ -208,14 +261,7 @@ std::optional<NodeId> NodeIndex::FromWindow(const ShapeJudge& judge, PodId self,
   const auto position_of = [&](std::size_t step) { return start + step < nodes ? start + step : start + step - nodes; };
   const auto node_of = [&](std::size_t step) { return order[position_of(step)]; };
 
-  const bool has_nominees = cluster_.has_nominees();
-  const bool refines = has_nominees || judge.filters_by_neighbours() || !KernelSuffices(judge, plan);
-  std::vector<NodeId>& fitting = memory.shortlist;
-  fitting.clear();
-  const auto allows = [&](NodeId node) {
-    if (fitting.size() <= kLongestShortlist) fitting.push_back(node);
-    return has_nominees ? judge.Filter(node, self) == Verdict::kFeasible : judge.NeighboursAllow(node);
-  };
+  memory.shortlist.clear();
 
   std::size_t examined = 0;
   std::size_t found = 0;
@@ -223,15 +269,10 @@ std::optional<NodeId> NodeIndex::FromWindow(const ShapeJudge& judge, PodId self,
     const std::size_t first = position_of(examined);
     const std::size_t guess = std::max({enough - found, examined / 4, std::size_t{64}});
     const std::size_t count = std::min({guess, nodes - examined, nodes - first});
-    std::size_t more = ScanRows(plan.scan, first, count, &scores_[examined]);
-    if (refines && more > 0) more = Refine(judge, plan, examined, examined + count, node_of, allows);
+    found += ScanStretch(judge, self, plan, examined, count, memory.shortlist);
     examined += count;
-    found += more;
   }
-  if (examined == nodes && (refines ? fitting.size() : found) <= kLongestShortlist) {
-    for (std::size_t step = 0; !refines && fitting.size() < found; ++step) {
-      if (scores_[step] != kUnfit) fitting.push_back(node_of(step));
-    }
+  if (examined == nodes && memory.shortlist.size() <= kLongestShortlist) {
     memory.has_shortlist = true;
     memory.listed_at = cluster_.changes().end();
   }

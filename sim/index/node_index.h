@@ -41,13 +41,17 @@ class NodeIndex {
 
     std::unique_ptr<ScoreTree> tree;
     ChangeLog::Position tree_at = ChangeLog::kUnread;
+    std::uint64_t tree_state = 0;  // The judge's SharedState when the tree was filled.
     ChangeLog::Position asked_at = 0;
     std::size_t last_examined = 0;
     std::int64_t tree_savings = 0;  // What a tree has saved of late, or would have, in rows scanned.
   };
 
   bool UpdateShortlist(const ShapeJudge& judge, ShapeMemory& memory) const;
-  bool EarnsTree(ShapeMemory& memory);
+  bool EarnsTree(const ShapeJudge& judge, ShapeMemory& memory);
+  // Scans `count` nodes from so many steps into the search, which must not pass the end of the list.
+  std::size_t ScanStretch(const ShapeJudge& judge, PodId self, const Columns::Plan& plan, std::size_t step,
+                          std::size_t count, std::vector<NodeId>& fitting);
 
   std::optional<NodeId> FromList(const ShapeJudge& judge, PodId self, std::span<const NodeId> list);
   std::optional<NodeId> FromGroups(const ShapeJudge& judge, ShapeMemory& memory);
@@ -55,9 +59,9 @@ class NodeIndex {
   std::optional<NodeId> FromWindow(const ShapeJudge& judge, PodId self, ShapeMemory& memory, std::size_t enough);
 
   // Applies what the kernel leaves out to rows `first` to `last` of `scores_`. Returns how many are feasible.
-  template <typename NodeOf, typename Allows>
+  template <typename NodeOf>
   std::size_t Refine(const ShapeJudge& judge, const Columns::Plan& plan, std::size_t first, std::size_t last,
-                     NodeOf node_of, Allows allows);
+                     NodeOf node_of);
   // The winning row among the first `rows` of `scores_`, which hold bounds. Requires a feasible one.
   template <typename NodeOf, typename SizeOf>
   std::size_t Pick(const ShapeJudge& judge, std::size_t rows, bool compare, NodeOf node_of, SizeOf size_of);

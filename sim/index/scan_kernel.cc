@@ -36,8 +36,23 @@ struct Kernel {
     percent = percent < 100 ? percent : 100;
   }
 
-  [[gnu::always_inline]] static std::size_t Scan(const ScanPlan& plan, std::size_t first, std::size_t count,
-                                                 std::int32_t* __restrict bounds) {
+  // Nearly every pod has the same few terms, and with their number fixed the loops unroll and they stay in registers.
+  [[gnu::always_inline]] static ScanResult Scan(const ScanPlan& plan, std::size_t first, std::size_t count,
+                                                std::int32_t* bounds) {
+    if (plan.needs.size() != 4 || plan.fit.size() != 2 || plan.balance.empty())
+      return Scan(plan, plan, first, count, bounds);
+    const struct {
+      std::array<ScanPlan::Need, 4> needs;
+      std::array<ScanPlan::Term, 2> fit, balance;
+    } usual{{plan.needs[0], plan.needs[1], plan.needs[2], plan.needs[3]},
+            {plan.fit[0], plan.fit[1]},
+            {plan.balance[0], plan.balance[1]}};
+    return Scan(plan, usual, first, count, bounds);
+  }
+
+  template <typename Terms>
+  [[gnu::always_inline]] static ScanResult Scan(const ScanPlan& plan, const Terms& terms, std::size_t first,
+                                                std::size_t count, std::int32_t* __restrict bounds) {
     float weights = 0;
     for (const ScanPlan::Term& term : plan.fit) weights += term.weight;
     const float per_weight = weights > 0 ? 1 / weights : 0;
@@ -47,36 +62,44 @@ struct Kernel {
     for (std::size_t i = 0; i < kWidth; ++i) lane[i] = static_cast<std::int32_t>(i);
 
     Ints fitting{};
+    Ints tops = Ints{} + kUnfit;
     for (std::size_t done = 0; done < count; done += kWidth) {
       const std::size_t row = first + done;
       Ints fits = lane < static_cast<std::int32_t>(count - done);
-      for (const ScanPlan::Need& need : plan.needs) {
+
+#pragma GCC unroll 4
+      for (const ScanPlan::Need& need : terms.needs) {
         Ints free;
         std::memcpy(&free, need.free + row, sizeof free);
         fits &= free > need.amount - 1;
       }
       Floats sum{};
-      for (const ScanPlan::Term& term : plan.fit) {
+#pragma GCC unroll 2
+      for (const ScanPlan::Term& term : terms.fit) {
         Floats percent;
         PercentUsed(term, row, percent);
         sum += __builtin_convertvector(__builtin_convertvector(base + sign * percent, Ints), Floats) * term.weight;
       }
       Ints score = __builtin_convertvector(sum * per_weight + kSlack, Ints) * plan.fit_weight + plan.constant;
-      if (!plan.balance.empty()) {
+      if (!terms.balance.empty()) {
         Floats one;
         Floats other;
-        PercentUsed(plan.balance[0], row, one);
-        PercentUsed(plan.balance[1], row, other);
+        PercentUsed(terms.balance[0], row, one);
+        PercentUsed(terms.balance[1], row, other);
         const Floats gap = one > other ? one - other : other - one;
         score += __builtin_convertvector((100 + kSlack) - gap * 0.5F, Ints) * plan.balance_weight;
       }
       score |= ~fits;
       fitting -= fits;
+      tops = score > tops ? score : tops;
       std::memcpy(bounds + done, &score, sizeof score);
     }
-    std::size_t total = 0;
-    for (std::size_t i = 0; i < kWidth; ++i) total += static_cast<std::size_t>(fitting[i]);
-    return total;
+    ScanResult result;
+    for (std::size_t i = 0; i < kWidth; ++i) {
+      result.fitting += static_cast<std::size_t>(fitting[i]);
+      result.top = std::max<std::int32_t>(result.top, tops[i]);
+    }
+    return result;
   }
 
   [[gnu::always_inline]] static std::int32_t Top(std::span<std::int32_t> scores,
@@ -118,8 +141,8 @@ struct Kernel {
 };
 
 #ifdef __x86_64__
-[[gnu::target("avx2")]] std::size_t ScanWide(const ScanPlan& plan, std::size_t first, std::size_t count,
-                                             std::int32_t* bounds) {
+[[gnu::target("avx2")]] ScanResult ScanWide(const ScanPlan& plan, std::size_t first, std::size_t count,
+                                            std::int32_t* bounds) {
   return Kernel<EightLanes>::Scan(plan, first, count, bounds);
 }
 [[gnu::target("avx2")]] std::int32_t TopWide(std::span<std::int32_t> scores, std::vector<std::uint32_t>& positions) {
@@ -129,7 +152,7 @@ struct Kernel {
 
 }  // namespace
 
-std::size_t ScanRows(const ScanPlan& plan, std::size_t first, std::size_t count, std::int32_t* bounds) {
+ScanResult ScanRows(const ScanPlan& plan, std::size_t first, std::size_t count, std::int32_t* bounds) {
 #ifdef __x86_64__
   if (__builtin_cpu_supports("avx2")) return ScanWide(plan, first, count, bounds);
 #endif

@@ -30,10 +30,15 @@ struct ScanPlan {
   std::int32_t fit_weight = 0, balance_weight = 0, constant = 0;
 };
 
+struct ScanResult {
+  std::size_t fitting = 0;
+  std::int32_t top = kUnfit;
+};
+
 // Writes kUnfit for each of `count` rows from `first` that lacks room, and for the others an upper bound on the score.
-// The bound is worked out in floats and is nearly always the score itself. Returns how many rows have room.
+// The bound is worked out in floats and is nearly always the score itself.
 // Every machine gives the same results, whatever its vector width.
-std::size_t ScanRows(const ScanPlan& plan, std::size_t first, std::size_t count, std::int32_t* bounds);
+ScanResult ScanRows(const ScanPlan& plan, std::size_t first, std::size_t count, std::int32_t* bounds);
 
 // The highest of the scores, and the positions that have it. It writes into the padding after `scores`.
 std::int32_t FindTop(std::span<std::int32_t> scores, std::vector<std::uint32_t>& positions);

@@ -48,17 +48,43 @@ void StateGroups::Leave(NodeId node) {
   if (members.empty()) Dissolve(seat.group);
 }
 
+std::uint32_t StateGroups::ShelfFor(NodeId node) const {
+  double load = 0;
+  for (const ResourceId resource : {ResourceId::kNonZeroCpuId, ResourceId::kNonZeroMemoryId}) {
+    const auto all = static_cast<double>(cluster_.nodes().KindOf(node).Allocatable(resource).value);
+    if (all > 0) load += 50 * std::min(1.0, static_cast<double>(cluster_.Requested(node, resource).value) / all);
+  }
+  return std::min(static_cast<std::uint32_t>(load / kShelfPercent), std::uint32_t{kShelves - 1});
+}
+
+void StateGroups::MoveRow(std::size_t from, std::size_t to) {
+  if (from == to) return;
+  columns_.Copy(from, to);
+  group_in_row_[to] = group_in_row_[from];
+  groups_[group_in_row_[to]].row = static_cast<std::uint32_t>(to);
+}
+
 StateGroups::GroupId StateGroups::Found(NodeId node, std::uint32_t bucket) {
   if (vacant_.empty()) vacant_.push_back(groups_.Add({}));
   const GroupId id = vacant_.back();
   vacant_.pop_back();
   Group& group = groups_[id];
   group.state = state_;
-  group.row = static_cast<std::uint32_t>(size());
+  group.shelf = ShelfFor(node);
   group.bucket = bucket;
   group.next_in_bucket = std::exchange(buckets_[bucket], id);
   group_in_row_.push_back(id);
   columns_.Resize(size());
+  // Each later shelf makes way by moving its first row to its end.
+  std::size_t hole = size() - 1;
+  for (std::size_t shelf = kShelves - 1; shelf > group.shelf; --shelf) {
+    MoveRow(shelf_ends_[shelf - 1], hole);
+    hole = shelf_ends_[shelf - 1];
+    ++shelf_ends_[shelf];
+  }
+  ++shelf_ends_[group.shelf];
+  group.row = static_cast<std::uint32_t>(hole);
+  group_in_row_[hole] = id;
   columns_.Set(group.row, node);
   return id;
 }
@@ -69,9 +95,11 @@ void StateGroups::Dissolve(GroupId id) {
   while (*link != id) link = &groups_[*link].next_in_bucket;
   *link = group.next_in_bucket;
 
-  columns_.Copy(size() - 1, group.row);
-  group_in_row_[group.row] = group_in_row_.back();
-  groups_[group_in_row_.back()].row = group.row;
+  std::size_t hole = group.row;
+  for (std::size_t shelf = group.shelf; shelf < kShelves; ++shelf) {
+    MoveRow(--shelf_ends_[shelf], hole);
+    hole = shelf_ends_[shelf];
+  }
   group_in_row_.pop_back();
   columns_.Resize(size());
   vacant_.push_back(id);

@@ -28,6 +28,7 @@ class Work {
 
  private:
   [[nodiscard]] const Workload& WorkloadOf(const Job& job) const { return *context_.catalog[job.series].workload; }
+  void PrefetchFinishes() const;
   void Resume(JobId id);
   void SetSpeed(JobId id);
   void Settle(Job& job);

@@ -1,11 +1,12 @@
 #include "sim/kube/domain_counts.h"
 
+#include <algorithm>
 #include <unordered_map>
 
 namespace fakefleet {
 
 void DomainCount::Reset(const Nodes& nodes) {
-  counts_ = IdVector<DomainId, std::int32_t>(topology().domains);
+  counts_ = IdVector<DomainId, std::int32_t>(topology().domains + 1);  // The last stands for no domain, and stays 0.
   total_ = counted_domains_ = least_ = 0;
   if (!definition_.counts_node) return;
   counted_nodes_.assign(nodes.size(), false);
@@ -18,6 +19,19 @@ void DomainCount::Reset(const Nodes& nodes) {
     is_counted[domain] = true;
   }
   domains_by_count_ = {counted_domains_};
+}
+
+void DomainCount::StrikeOutside(std::int32_t fewest, std::int32_t most, bool needs_label, std::span<const NodeId> nodes,
+                                std::span<std::int32_t> scores) const {
+  const IdVector<NodeId, DomainId>& domain_of = topology().domain_of;
+  const std::size_t none = topology().domains;
+  const std::size_t first_refused = needs_label ? none : none + 1;
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    const std::size_t domain = std::min(Index(domain_of[nodes[i]]), none);
+    const std::int32_t count = counts_[IdAt<DomainId>(domain)];
+    // Without branches, which would be guesses.
+    scores[i] |= ((count - fewest) | (most - count) | -static_cast<std::int32_t>(domain >= first_refused)) >> 31;
+  }
 }
 
 void DomainCount::Add(const Pod& pod, std::int32_t change) {
@@ -63,6 +77,9 @@ Topology DomainCounts::Survey(const std::string& label) const {
       topology.domain_of.Add(kNo<DomainId>);
     }
   }
+  const auto unlabelled = static_cast<std::size_t>(std::ranges::count(topology.domain_of, kNo<DomainId>));
+  topology.covers_all = unlabelled == 0;
+  topology.is_by_node = topology.domains + unlabelled == topology.domain_of.size();
   return topology;
 }
 

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,8 @@ enum class DomainId : std::uint32_t {};
 struct Topology {
   IdVector<NodeId, DomainId> domain_of;  // kNo for a node without the label.
   std::size_t domains = 0;
+  bool covers_all = false;
+  bool is_by_node = false;  // No two nodes share a domain.
 };
 
 // How many pods of some kind each domain of one topology holds.
@@ -39,6 +42,11 @@ class DomainCount {
     const DomainId domain = topology().domain_of[node];
     return domain == kNo<DomainId> ? 0 : counts_[domain];
   }
+  // Sets the score of each node to -1 unless its domain holds from `fewest` to `most`. One with no domain is struck out
+  // only if `needs_label`.
+  void StrikeOutside(std::int32_t fewest, std::int32_t most, bool needs_label, std::span<const NodeId> nodes,
+                     std::span<std::int32_t> scores) const;
+  [[nodiscard]] std::int32_t In(DomainId domain) const { return counts_[domain]; }
   [[nodiscard]] std::int64_t total() const { return total_; }
   [[nodiscard]] bool Counts(const Shape& shape) const { return definition_.weight_of(shape) != 0; }
 

@@ -1,6 +1,7 @@
 #include "sim/kube/judge.h"
 
 #include <algorithm>
+#include <limits>
 
 #include "sim/cluster/trial.h"
 
@@ -26,6 +27,35 @@ ShapeJudge::ShapeJudge(Cluster& cluster, ShapeId id, const Shape& shape, NodeFac
 bool ShapeJudge::WaitsFor(const Shape& other) const {
   return std::ranges::any_of(spread_.hard, [&](const auto& each) { return each.count->Counts(other); }) ||
          (!affinity_.wanted.empty() && affinity_.wanted.front()->Counts(other));
+}
+
+bool ShapeJudge::filters_by_own_node() const {
+  const auto is_by_node = [](const DomainCount* count) { return count->topology().is_by_node; };
+  return std::ranges::all_of(spread_.hard, is_by_node, &SpreadRules::Constraint::count) &&
+         std::ranges::all_of(affinity_.wanted, is_by_node) && std::ranges::all_of(affinity_.shunned, is_by_node) &&
+         std::ranges::all_of(affinity_.shunned_by, is_by_node);
+}
+
+std::uint64_t ShapeJudge::SharedState() const {
+  std::uint64_t state = 2 * affinity_terms_ + (affinity_.IsFirstOfItsKind() ? 1 : 0);
+  for (const SpreadRules::Constraint& each : spread_.hard)
+    state = state * 0x9e3779b97f4a7c15 + static_cast<std::uint64_t>(each.Limit());
+  return state;
+}
+
+void ShapeJudge::StrikeByNeighbours(std::span<const NodeId> nodes, std::span<std::int32_t> scores) const {
+  constexpr std::int32_t kAny = std::numeric_limits<std::int32_t>::max();
+  for (const SpreadRules::Constraint& each : spread_.hard)
+    each.count->StrikeOutside(0, each.Limit(), true, nodes, scores);
+  for (const DomainCount* count : affinity_.wanted)
+    count->StrikeOutside(affinity_.IsFirstOfItsKind() ? 0 : 1, kAny, true, nodes, scores);
+  for (const auto* counts : {&affinity_.shunned, &affinity_.shunned_by}) {
+    for (const DomainCount* count : *counts) count->StrikeOutside(0, 0, false, nodes, scores);
+  }
+  if (!filters_by_ports() && shape_.card_demands.empty()) return;
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    if (scores[i] >= 0 && !(PortsAreFree(nodes[i]) && CardsFit(nodes[i]))) scores[i] = -1;
+  }
 }
 
 bool ShapeJudge::PortClashes(NodeId node) const {
@@ -121,6 +151,15 @@ void ShapeJudge::ScoreByComparison(std::span<const NodeId> feasible, const Score
     compare(&NodeFacts::preferred_weight);
     sink(Plugin::kNodeAffinity, scores);
   }
+  ScoreByNeighbours(feasible, sink);
+}
+
+void ShapeJudge::RankByComparison(std::span<const NodeId> feasible, const ScoreSink& sink) const {
+  facts_.spread().ranked_alike ? ScoreByNeighbours(feasible, sink) : ScoreByComparison(feasible, sink);
+}
+
+void ShapeJudge::ScoreByNeighbours(std::span<const NodeId> feasible, const ScoreSink& sink) const {
+  std::vector<std::int32_t> scores(feasible.size());
   if (spread_.Score(feasible, scores)) sink(Plugin::kPodTopologySpread, scores);
   if (affinity_.Score(feasible, scores)) sink(Plugin::kInterPodAffinity, scores);
 }

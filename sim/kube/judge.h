@@ -41,6 +41,9 @@ class ShapeJudge {
     return filters_by_ports() || !shape_.card_demands.empty() || filters_by_other_nodes();
   }
   [[nodiscard]] bool scores_by_neighbours() const { return !spread_.soft.empty() || !affinity_.credits.empty(); }
+  // Whether the filters read nothing of other nodes but what `SharedState` sums up, as with constraints by hostname.
+  [[nodiscard]] bool filters_by_own_node() const;
+  [[nodiscard]] std::uint64_t SharedState() const;
   // Whether two such pods cannot share a node.
   [[nodiscard]] bool keeps_apart() const { return keeps_apart_; }
   // Whether booking a pod of that shape, anywhere, might let this one in.
@@ -55,6 +58,8 @@ class ShapeJudge {
     return PortsAreFree(node) && spread_.Filter(node) == Verdict::kFeasible &&
            affinity_.Filter(node) == Verdict::kFeasible && CardsFit(node);
   }
+  // NeighboursAllow for many nodes at once: it sets the score of each that fails to -1, and leaves those that are so.
+  void StrikeByNeighbours(std::span<const NodeId> nodes, std::span<std::int32_t> scores) const;
   // All filters, as the node stands.
   [[nodiscard]] Verdict FilterAsBooked(NodeId node) const;
   // All filters, both with and without the node's nominees of equal or higher priority. `self` may be kNo.
@@ -65,11 +70,14 @@ class ShapeJudge {
   // Those scores one by one, and the others, which compare the feasible nodes. Skipped plugins are left out.
   void ScoreAlone(std::span<const NodeId> feasible, const ScoreSink& sink) const;
   void ScoreByComparison(std::span<const NodeId> feasible, const ScoreSink& sink) const;
+  // Those of the latter that can tell the nodes apart.
+  void RankByComparison(std::span<const NodeId> feasible, const ScoreSink& sink) const;
 
  private:
   friend class Judge;
 
   [[nodiscard]] bool PortsAreFree(NodeId node) const { return !filters_by_ports() || !PortClashes(node); }
+  void ScoreByNeighbours(std::span<const NodeId> feasible, const ScoreSink& sink) const;
   [[nodiscard]] bool PortClashes(NodeId node) const;
   [[nodiscard]] bool CardsFit(NodeId node) const {
     return !cluster_.cards().Apply(shape_, node) || cluster_.cards().Fit(shape_, node);
@@ -93,7 +101,11 @@ class Judge {
   using Rescoring = std::function<void(const Shape&, SchedulerProfile&)>;
 
   explicit Judge(Cluster& cluster, Rescoring rescoring = {})
-      : cluster_(cluster), rescoring_(std::move(rescoring)), counts_(cluster), spread_(counts_), affinity_(cluster, counts_) {}
+      : cluster_(cluster),
+        rescoring_(std::move(rescoring)),
+        counts_(cluster),
+        spread_(counts_),
+        affinity_(cluster, counts_) {}
 
   [[nodiscard]] Cluster& cluster() const { return cluster_; }
   // The reference stays valid, but ask again after a shape is interned or a node changes.

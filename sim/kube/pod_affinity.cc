@@ -4,15 +4,19 @@
 
 namespace fakefleet {
 
+bool AffinityRules::IsFirstOfItsKind() const {
+  return wants_its_own_kind &&
+         std::ranges::all_of(wanted, [](const DomainCount* count) { return count->total() == 0; });
+}
+
 Verdict AffinityRules::Filter(NodeId node) const {
   bool accompanied = true;
-  bool is_first = wants_its_own_kind;
+
   for (const DomainCount* count : wanted) {
     if (!count->HasLabel(node)) return Verdict::kPodAffinity;
     accompanied &= count->Around(node) > 0;
-    is_first &= count->total() == 0;
   }
-  if (!accompanied && !is_first) return Verdict::kPodAffinity;
+  if (!accompanied && !IsFirstOfItsKind()) return Verdict::kPodAffinity;
   for (const DomainCount* count : shunned) {
     if (count->Around(node) > 0) return Verdict::kPodAntiAffinity;
   }

@@ -25,6 +25,7 @@ struct AffinityRules {
   std::vector<Credit> credits;
 
   [[nodiscard]] bool filters() const { return !wanted.empty() || !shunned.empty() || !shunned_by.empty(); }
+  [[nodiscard]] bool IsFirstOfItsKind() const;
   [[nodiscard]] Verdict Filter(NodeId node) const;
   // Sets `scores`, 0 to 100, for the feasible nodes. Returns false if the plugin is skipped.
   bool Score(std::span<const NodeId> feasible, std::span<std::int32_t> scores) const;

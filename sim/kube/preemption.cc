@@ -52,12 +52,24 @@ class VictimSearch {
   std::vector<PodId> evicted_;
 };
 
-// Lower is better.
-auto Harm(const std::vector<PodId>& victims, const Cluster& cluster) {
-  std::int64_t sum = 0;
-  for (const PodId victim : victims) sum += cluster.ShapeOf(victim).priority + (std::int64_t{1} << 31);
-  const PodId top = victims.front();
-  return std::tuple(cluster.ShapeOf(top).priority, sum, victims.size(), -cluster.pods()[top].started.since_start);
+// Calls `visit` for each node that exists and that the scheduler looks at for this pod. Returns how many others exist.
+template <typename Visit>
+std::size_t ForEachNamedNode(const ShapeJudge& judge, const Cluster& cluster, PodId pod, Visit visit) {
+  const Nodes& nodes = cluster.nodes();
+  std::size_t others = nodes.present();
+  const auto look_at = [&](NodeId node) {
+    if (!nodes.IsPresent(node)) return;
+    --others;
+    visit(node);
+  };
+  if (const NodeId only = pod == kNo<PodId> ? kNo<NodeId> : cluster.pods()[pod].only_node; only != kNo<NodeId>) {
+    look_at(only);
+  } else if (judge.facts().names()) {
+    std::ranges::for_each(*judge.facts().pinned(), look_at);
+  } else {
+    for (const NodeId node : nodes.ids()) look_at(node);
+  }
+  return others;
 }
 
 // Nothing if preemption would find a node.
@@ -68,20 +80,23 @@ std::optional<std::string> WhyPreemptionFails(const ShapeJudge& judge, Cluster& 
   ReasonCounts reasons;
   VictimSearch search(judge, cluster, pod);
   std::vector<ResourceId> shortages;
-  for (const NodeId node : cluster.nodes().ids()) {
-    if (!cluster.nodes().IsPresent(node)) continue;
+  constexpr std::string_view kNotHelpful = "Preemption is not helpful for scheduling";
+  bool would_succeed = false;
+  const std::size_t unnamed = ForEachNamedNode(judge, cluster, pod, [&](NodeId node) {
     if (!EvictionCouldHelp(judge.Filter(node, pod))) {
-      reasons.Add("Preemption is not helpful for scheduling");
+      reasons.Add(kNotHelpful);
     } else if (!has_victims || !search.Clear(node)) {
       reasons.Add("No preemption victims found for incoming pod");
     } else {
       shortages.clear();
       const Verdict verdict = judge.Filter(node, pod, &shortages);
-      if (verdict == Verdict::kFeasible) return std::nullopt;
+      would_succeed |= verdict == Verdict::kFeasible;
       reasons.Add(verdict, shortages);
       search.Restore();
     }
-  }
+  });
+  if (would_succeed) return std::nullopt;
+  reasons.Add(kNotHelpful, unnamed);
   return reasons.Describe(cluster.nodes().present(), cluster.resources());
 }
 
@@ -102,33 +117,48 @@ bool MayPreempt(const Shape& shape, const Cluster& cluster) {
   return cluster.HasPodBelow(shape.priority) && shape.profile->preemption && shape.pod->may_preempt;
 }
 
+Harm HarmOf(const std::vector<PodId>& victims, const Cluster& cluster) {
+  const PodId top = victims.front();
+  Harm harm{.top_priority = cluster.ShapeOf(top).priority,
+            .victims = victims.size(),
+            .top_seniority = -cluster.pods()[top].started.since_start.count()};
+  for (const PodId victim : victims) harm.priority_sum += cluster.ShapeOf(victim).priority + (std::int64_t{1} << 31);
+  return harm;
+}
+
+std::vector<PodId> VictimsOn(NodeId node, const ShapeJudge& judge, Cluster& cluster, PodId pod) {
+  VictimSearch search(judge, cluster, pod);
+  if (!search.Clear(node) || judge.Filter(node, pod) != Verdict::kFeasible) return {};
+  return search.Reprieve(node);
+}
+
+std::size_t CandidatesWanted(const Shape& shape, const Cluster& cluster, std::size_t hopeful) {
+  if (cluster.scenario().control_plane == ControlPlane::kIdeal) return hopeful;
+  return std::max(hopeful * static_cast<std::size_t>(shape.profile->min_candidate_nodes_percentage) / 100,
+                  static_cast<std::size_t>(std::max(1, shape.profile->min_candidate_nodes_absolute)));
+}
+
 std::optional<Preemption> FindPreemption(const ShapeJudge& judge, Cluster& cluster, const Sampling& sampling, PodId pod,
                                          std::uint64_t draw) {
   if (!MayPreempt(judge.shape(), cluster)) return std::nullopt;
-  std::vector<NodeId> hopeful;
   const NodeId& only = cluster.pods()[pod].only_node;
   const std::vector<NodeId>& allowed = judge.facts().pinned() ? *judge.facts().pinned() : sampling.order();
-  for (const NodeId node : only == kNo<NodeId> ? std::span(allowed) : std::span(&only, 1)) {
+  const std::span<const NodeId> nodes = only == kNo<NodeId> ? std::span(allowed) : std::span(&only, 1);
+  if (nodes.empty()) return std::nullopt;
+  std::vector<NodeId> hopeful;
+  const auto note = [&](NodeId node) {
     if (EvictionCouldHelp(judge.Filter(node, pod))) hopeful.push_back(node);
-  }
-  const SchedulerProfile& profile = *judge.shape().profile;
-  std::size_t wanted = hopeful.size();
-  if (cluster.scenario().control_plane == ControlPlane::kReal) {
-    wanted = std::max(wanted * static_cast<std::size_t>(profile.min_candidate_nodes_percentage) / 100,
-                      static_cast<std::size_t>(std::max(1, profile.min_candidate_nodes_absolute)));
-  }
+  };
+  std::ranges::for_each(nodes.subspan(draw % nodes.size()), note);
+  std::ranges::for_each(nodes.first(draw % nodes.size()), note);
+
+  std::size_t wanted = CandidatesWanted(judge.shape(), cluster, hopeful.size());
   std::optional<Preemption> best;
-  VictimSearch search(judge, cluster, pod);
-  for (std::size_t step = 0; step < hopeful.size() && wanted > 0; ++step) {
-    const NodeId node = hopeful[(draw % hopeful.size() + step) % hopeful.size()];
-    if (search.Clear(node) && judge.Filter(node, pod) == Verdict::kFeasible) {
-      std::vector<PodId> victims = search.Reprieve(node);
-      --wanted;
-      if (!victims.empty() && (!best || Harm(victims, cluster) < Harm(best->victims, cluster))) {
-        best = {node, std::move(victims)};
-      }
-    }
-    search.Restore();
+  for (const NodeId node : hopeful) {
+    std::vector<PodId> victims = VictimsOn(node, judge, cluster, pod);
+    if (victims.empty()) continue;
+    if (!best || HarmOf(victims, cluster) < HarmOf(best->victims, cluster)) best = {node, std::move(victims)};
+    if (--wanted == 0) break;
   }
   return best;
 }
@@ -141,12 +171,12 @@ std::string UnschedulableMessage(const ShapeJudge& judge, Cluster& cluster, PodI
   }
   ReasonCounts reasons;
   std::vector<ResourceId> shortages;
-  for (const NodeId node : cluster.nodes().ids()) {
-    if (!cluster.nodes().IsPresent(node)) continue;
+  const std::size_t unnamed = ForEachNamedNode(judge, cluster, pod, [&](NodeId node) {
     shortages.clear();
     const Verdict verdict = judge.Filter(node, pod, &shortages);
     reasons.Add(verdict, shortages);
-  }
+  });
+  reasons.Add(ReasonFor(Verdict::kNotNamed), unnamed);
   std::string message = reasons.Describe(nodes, cluster.resources());
   if (!judge.shape().profile->preemption) return message;
   const auto obstacle = WhyPreemptionFails(judge, cluster, pod);

@@ -29,55 +29,69 @@ std::vector<SpreadConstraint> ConstraintsOf(const Shape& shape) {
 
 constexpr std::int32_t kIgnored = -1;
 
-// Nodes without the label make one more domain, which happens only where that is forgiven.
-std::size_t DomainsAmong(const Topology& topology, std::span<const NodeId> nodes, std::span<const std::int32_t> marks) {
-  std::vector<std::uint8_t> seen(topology.domains + 1);
-  std::size_t domains = 0;
+// Sets each node's domain; those without the label make one more, which counts only where that is forgiven. Returns how
+// many domains the nodes that are not ignored have.
+std::size_t FindDomains(const Topology& topology, std::span<const NodeId> nodes, std::span<const std::int32_t> marks,
+                        std::span<std::uint32_t> domains) {
   for (std::size_t i = 0; i < nodes.size(); ++i) {
-    if (marks[i] == kIgnored) continue;
-    std::uint8_t& mark = seen[std::min(Index(topology.domain_of[nodes[i]]), topology.domains)];
-    domains += mark ^ 1U;
-    mark = 1;
+    domains[i] = static_cast<std::uint32_t>(std::min(Index(topology.domain_of[nodes[i]]), topology.domains));
   }
-  return domains;
+  std::vector<std::uint8_t> seen(topology.domains + 2);
+  for (std::size_t i = 0; i < nodes.size(); ++i) seen[marks[i] == kIgnored ? topology.domains + 1 : domains[i]] = 1;
+  return static_cast<std::size_t>(std::count(seen.begin(), seen.end() - 1, 1));
+}
+
+// From crowding to 0 to 100. Mostly there are few distinct values, so their scores are worked out once.
+void Normalise(std::span<std::int32_t> crowding) {
+  std::uint32_t least = std::numeric_limits<std::uint32_t>::max();
+  std::int32_t most = 0;
+  for (const std::int32_t each : crowding) {
+    least = std::min(least, static_cast<std::uint32_t>(each));  // kIgnored counts as the largest here.
+    most = std::max(most, each);
+  }
+  const auto score_of = [&](std::int64_t each) {
+    if (each == kIgnored) return 0;
+    return most == 0 ? 100 : static_cast<std::int32_t>(100 * (most + std::int64_t{least} - each) / most);
+  };
+  if (static_cast<std::size_t>(most) >= crowding.size() || least > static_cast<std::uint32_t>(most)) {
+    for (std::int32_t& each : crowding) each = score_of(each);
+    return;
+  }
+  std::vector<std::int32_t> scores(static_cast<std::size_t>(most) + 2);  // From kIgnored up.
+  for (std::size_t each = least; each + 1 < scores.size(); ++each)
+    scores[each + 1] = score_of(static_cast<std::int64_t>(each));
+  for (std::int32_t& each : crowding) each = scores[static_cast<std::size_t>(each - kIgnored)];
 }
 
 }  // namespace
 
 bool SpreadRules::Score(std::span<const NodeId> feasible, std::span<std::int32_t> scores) const {
   if (soft.empty()) return false;
-  const auto lacks = [](const Constraint& each, NodeId node) {
-    return each.labelled->domain_of[node] == kNo<DomainId>;
-  };
-  for (std::size_t i = 0; i < feasible.size(); ++i) {
-    const bool ignored = !forgives_missing_labels &&
-                         std::ranges::any_of(soft, [&](const auto& each) { return lacks(each, feasible[i]); });
-    scores[i] = ignored ? kIgnored : 0;
+  std::ranges::fill(scores, 0);
+  for (const Constraint& each : soft) {
+    if (forgives_missing_labels || each.labelled->covers_all) continue;
+    for (std::size_t i = 0; i < feasible.size(); ++i) {
+      if (each.labelled->domain_of[feasible[i]] == kNo<DomainId>) scores[i] = kIgnored;
+    }
   }
   std::vector<double> crowding(feasible.size());
+  std::vector<std::uint32_t> domains(feasible.size());
   for (const Constraint& each : soft) {
-    const double weight = std::log(static_cast<double>(DomainsAmong(each.count->topology(), feasible, scores) + 2));
+    const double weight =
+        std::log(static_cast<double>(FindDomains(each.count->topology(), feasible, scores, domains) + 2));
+    const double slack = each.max_skew - 1;
+    const bool covers_all = each.labelled->covers_all;
     for (std::size_t i = 0; i < feasible.size(); ++i) {
-      if (!lacks(each, feasible[i])) crowding[i] += each.count->Around(feasible[i]) * weight + (each.max_skew - 1);
+      if (covers_all || each.labelled->domain_of[feasible[i]] != kNo<DomainId>) {
+        crowding[i] += each.count->In(DomainId{domains[i]}) * weight + slack;
+      }
     }
   }
-  double least = std::numeric_limits<double>::max();
-  double most = 0;
-  for (std::size_t i = 0; i < feasible.size(); ++i) {
-    if (scores[i] == kIgnored) continue;
-    crowding[i] = static_cast<double>(
-        static_cast<std::int64_t>(crowding[i] + 0.5));  // NOLINT(bugprone-incorrect-roundings): never negative.
-    least = std::min(least, crowding[i]);
-    most = std::max(most, crowding[i]);
-  }
-  for (std::size_t i = 0; i < feasible.size(); ++i) {
-    if (scores[i] == kIgnored) {
-      scores[i] = 0;
-    } else {
-      // Whole numbers this small divide as exactly in doubles as in integers, and faster.
-      scores[i] = most == 0 ? 100 : static_cast<std::int32_t>(100 * (most + least - crowding[i]) / most);
-    }
-  }
+  constexpr double kMostCrowded = std::numeric_limits<std::int32_t>::max();
+  // Rounded by truncation, since none is negative. An ignored node has all its bits set, and stays so.
+  for (std::size_t i = 0; i < feasible.size(); ++i)
+    scores[i] |= static_cast<std::int32_t>(std::min(crowding[i] + 0.5, kMostCrowded));
+  Normalise(scores);
   return true;
 }
 

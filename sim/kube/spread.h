@@ -20,6 +20,12 @@ struct SpreadRules {
     const Topology* labelled;  // Differs from the count's own for a soft constraint by hostname.
     std::int32_t max_skew, min_domains;
     bool matches_itself;
+
+    // The most that a domain may hold already.
+    [[nodiscard]] std::int32_t Limit() const {
+      const std::int64_t least = count->counted_domains() < min_domains ? 0 : count->least();
+      return static_cast<std::int32_t>(std::min<std::int64_t>(least + max_skew - (matches_itself ? 1 : 0), 1 << 30));
+    }
   };
   std::vector<Constraint> hard, soft;
   bool forgives_missing_labels = false;  // Only the system's defaults do.
@@ -27,8 +33,7 @@ struct SpreadRules {
   [[nodiscard]] Verdict Filter(NodeId node) const {
     for (const Constraint& each : hard) {
       if (!each.count->HasLabel(node)) return Verdict::kSpreadLabelMissing;
-      const std::int32_t least = each.count->counted_domains() < each.min_domains ? 0 : each.count->least();
-      if (each.count->Around(node) + (each.matches_itself ? 1 : 0) - least > each.max_skew) return Verdict::kSpreadSkew;
+      if (each.count->Around(node) > each.Limit()) return Verdict::kSpreadSkew;
     }
     return Verdict::kFeasible;
   }

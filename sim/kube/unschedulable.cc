@@ -21,12 +21,14 @@ std::vector<std::string> Reasons(Verdict verdict, std::span<const ResourceId> sh
   return reasons;
 }
 
-void ReasonCounts::Add(std::string_view reason) {
-  const auto known = std::ranges::find_if(by_reason_, [&](const auto& entry) { return entry.first == reason; });
+void ReasonCounts::Add(std::string_view reason, std::size_t nodes) {
+  if (nodes == 0) return;
+  const auto known = std::ranges::find_if(
+      by_reason_, [&](const auto& entry) { return entry.first.data() == reason.data() || entry.first == reason; });
   if (known == by_reason_.end()) {
-    by_reason_.emplace_back(reason, 1);
+    by_reason_.emplace_back(reason, nodes);
   } else {
-    ++known->second;
+    known->second += nodes;
   }
 }
 

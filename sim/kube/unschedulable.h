@@ -19,7 +19,7 @@ std::vector<std::string> Reasons(Verdict verdict, std::span<const ResourceId> sh
 class ReasonCounts {
  public:
   // The text must outlive this.
-  void Add(std::string_view reason);
+  void Add(std::string_view reason, std::size_t nodes = 1);
   void Add(Verdict verdict, std::span<const ResourceId> shortages);
 
   // "0/3 nodes are available: 1 Insufficient cpu, 2 node(s) were unschedulable."

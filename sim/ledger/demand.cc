@@ -5,7 +5,7 @@
 namespace fakefleet {
 
 Demand::Demand(Judge& judge, Slots& slots, const Catalog& catalog, JobTable& jobs)
-    : judge_(judge), slots_(slots), catalog_(catalog), jobs_(jobs) {}
+    : judge_(judge), slots_(slots), catalog_(catalog), jobs_(jobs), sleeping_(judge.cluster()) {}
 
 Demand::Part Demand::PartFor(const Pod& pod) {
   std::optional<Part>& known = parts_of_shapes_.Reach(pod.shape);
@@ -30,21 +30,61 @@ DemandId Demand::Classify(const Job& job) {
   const auto [entry, is_new] = ids_.try_emplace(parts_);
   if (is_new) {
     entry->second = needs_.Add({.parts = parts_});
-    for (const Part& part : parts_) needs_[entry->second].gpus += part.gpus_each * part.pods;
+    Need& need = needs_[entry->second];
+    std::vector<std::pair<SlotSizeId, std::int64_t>> by_gpus;
+    by_gpus.reserve(parts_.size());
+    for (const Part& part : parts_) {
+      need.gpus += part.gpus_each * part.pods;
+      by_gpus.emplace_back(part.size_by_gpus, part.pods);
+    }
+    need.by_gpus = sleepers_ids_.try_emplace(std::move(by_gpus), sleepers_.size()).first->second;
+    if (need.by_gpus == sleepers_.size()) sleepers_.push_back({entry->second, {}});
   }
   return entry->second;
 }
 
 void Demand::Assign(Job& job, DemandId demand) {
   if (const DemandId before = std::exchange(job.demand, demand); before != kNo<DemandId>) {
-    --needs_[before].jobs;
-    asked_ -= needs_[before].gpus;
+    Need& need = needs_[before];
+    --need.jobs;
+    asked_ -= need.gpus;
+    if (need.sleeps_for) sleepers_[need.by_gpus].gpus -= need.gpus;
+    if (need.sleeps_for && need.jobs == 0) Wake(before);
   }
   if (demand == kNo<DemandId>) return;
   Need& need = needs_[demand];
   ++need.jobs;
   asked_ += need.gpus;
-  if (!std::exchange(need.is_listed, true)) listed_.push_back(demand);
+  if (need.sleeps_for) {
+    sleepers_[need.by_gpus].gpus += need.gpus;
+  } else if (!std::exchange(need.is_listed, true)) {
+    listed_.push_back(demand);
+  }
+}
+
+void Demand::Sleep(DemandId id, ShapeId lacking) {
+  Need& need = needs_[id];
+  need.sleeps_for = lacking;
+  sleepers_[need.by_gpus].gpus += need.gpus * need.jobs;
+  sleeping_.Add(id, judge_.cluster().shapes()[lacking].required);
+}
+
+void Demand::Wake(DemandId id) {
+  Need& need = needs_[id];
+  need.sleeps_for.reset();
+  sleepers_[need.by_gpus].gpus -= need.gpus * need.jobs;
+  sleeping_.Remove(id);
+  if (!std::exchange(need.is_listed, true)) listed_.push_back(id);
+}
+
+void Demand::WakeThoseWithRoom() {
+  const Cluster& cluster = judge_.cluster();
+  if (sleeping_.empty()) seen_ = cluster.changes().end();
+  cluster.changes().CatchUp(seen_, cluster.nodes().size(), [&](NodeId node) {
+    for (const DemandId id : sleeping_.WithRoomOn(node)) {
+      if (judge_.For(*needs_[id].sleeps_for).Fits(node)) Wake(id);
+    }
+  });
 }
 
 bool Demand::NeighboursAllow(const Part& part) {
@@ -75,16 +115,27 @@ Wanted Demand::Assess(GpuShare idle) {
     if (std::exchange(job.demand_is_stale, false)) Assign(job, Classify(job));
   }
   stale_.clear();
-  std::erase_if(listed_, [&](DemandId id) { return !(needs_[id].is_listed = needs_[id].jobs > 0); });
-
   Wanted wanted{.all = asked_};
+  if (idle == GpuShare{} || asked_ == GpuShare{}) return wanted;
+  WakeThoseWithRoom();
+  std::erase_if(listed_,
+                [&](DemandId id) { return !(needs_[id].is_listed = needs_[id].jobs > 0 && !needs_[id].sleeps_for); });
   for (const DemandId id : listed_) {
     if (wanted.would_fit >= idle) break;
     const Need& need = needs_[id];
+    const auto lacking =
+        std::ranges::find_if(need.parts, [&](const Part& part) { return slots_.Total(part.size) == 0; });
+    if (lacking != need.parts.end()) {
+      Sleep(id, lacking->shape);
+      continue;
+    }
     if (!Fits(need, &Part::size_by_gpus)) continue;
     const bool fits = Fits(need, &Part::size) &&
                       std::ranges::all_of(need.parts, [&](const Part& part) { return NeighboursAllow(part); });
     (fits ? wanted.would_fit : wanted.would_fit_by_gpus) += need.gpus * need.jobs;
+  }
+  for (const auto& [example, gpus] : sleepers_) {
+    if (gpus > GpuShare{} && Fits(needs_[example], &Part::size_by_gpus)) wanted.would_fit_by_gpus += gpus;
   }
   return wanted;
 }

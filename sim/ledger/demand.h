@@ -4,6 +4,7 @@
 #include <map>
 #include <vector>
 
+#include "sim/index/room_watch.h"
 #include "sim/index/slots.h"
 #include "sim/ledger/ledger.h"
 #include "sim/run/catalog.h"
@@ -12,7 +13,8 @@
 namespace fakefleet {
 
 // What the waiting jobs ask for, and whether each, judged alone, would fit now. Jobs that wait for like pods are judged
-// once, and a job that is placed in the instant of its arrival is never looked at.
+// once, and a job that is placed in the instant of its arrival is never looked at. Nor is a need that has a pod for
+// which no node has room: it sleeps until one has.
 class Demand {
  public:
   // All must outlive it.
@@ -41,6 +43,13 @@ class Demand {
     GpuShare gpus;
     std::int64_t jobs = 0;
     bool is_listed = false;
+    std::optional<ShapeId> sleeps_for;
+    std::size_t by_gpus = 0;  // In `sleepers_`.
+  };
+  // Sleeping needs that ask for the same GPUs.
+  struct Sleepers {
+    DemandId example;
+    GpuShare gpus;
   };
 
   DemandId Classify(const Job& job);
@@ -48,6 +57,9 @@ class Demand {
   void Assign(Job& job, DemandId demand);
   bool Fits(const Need& need, SlotSizeId Part::* size);
   bool NeighboursAllow(const Part& part);
+  void Sleep(DemandId id, ShapeId lacking);
+  void Wake(DemandId id);
+  void WakeThoseWithRoom();
 
   Judge& judge_;
   Slots& slots_;
@@ -60,6 +72,10 @@ class Demand {
   IdVector<DemandId, Need> needs_;
   std::vector<DemandId> listed_;  // All that some job has, and perhaps a few more.
   GpuShare asked_;
+  RoomWatch<DemandId> sleeping_;
+  ChangeLog::Position seen_ = 0;
+  std::map<std::vector<std::pair<SlotSizeId, std::int64_t>>, std::size_t> sleepers_ids_;
+  std::vector<Sleepers> sleepers_;
 };
 
 }  // namespace fakefleet

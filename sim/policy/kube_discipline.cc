@@ -8,6 +8,8 @@
 #include "models/core/random.h"
 #include "sim/cluster/trial.h"
 #include "sim/extenders/extender_placement.h"
+#include "sim/index/room_watch.h"
+#include "sim/index/victim_index.h"
 #include "sim/policy/kube_queue.h"
 #include "sim/policy/misfits.h"
 
@@ -22,6 +24,8 @@ class KubeDiscipline : public Discipline {
         placement_(placement),
         extenders_(dynamic_cast<const ExtenderPlacement*>(&placement)),
         queue_(context.cluster, context.config),
+        watched_(context.cluster),
+        victims_(context.cluster, context.sampling),
         misfits_(context),
         random_(context.cluster.scenario().seed, "preemption"),
         wake_up_(context.loop.Register(Stage::kController, [](TimerSubject) { return false; })) {}
@@ -69,7 +73,7 @@ class KubeDiscipline : public Discipline {
     const bool has_error = refusal != nullptr && refusal->is_error;
     std::optional<Preemption> preemption;
     if (!node && !is_hopeless && !awaits_victims && !has_error && MayPreempt(cluster_.ShapeOf(pod), cluster_)) {
-      preemption = FindPreemption(context_.judge.For(turn.shape), cluster_, context_.sampling, pod, random_.Next());
+      preemption = FindVictims(pod);
     }
     const bool gives_up = preemption && IsGoingInCircles(pod);
     if (gives_up) {
@@ -86,11 +90,34 @@ class KubeDiscipline : public Discipline {
     if (preemption) Preempt(pod, *preemption);
     if (!preemption && !awaits_victims) WithdrawNomination(pod);
     if (preemption || awaits_victims || gives_up || is_pinned || refusal != nullptr) {
-      queue_.ParkAlone(turn, now());
+      const bool needs_its_node =
+          !preemption && !awaits_victims && !gives_up && !context_.judge.For(turn.shape).filters_by_other_nodes();
+      queue_.ParkAlone(turn, now(), needs_its_node ? cluster_.pods()[pod].only_node : kNo<NodeId>);
     } else {
+      if (!queue_.IsBlocked(turn.shape)) Watch(turn.shape);
       queue_.Park(turn, now(), context_.judge.For(turn.shape).waits_for_pods());
     }
     if (turn.failures == 0 || nominated != cluster_.pods()[pod].nominated) WaitForStatusUpdate();
+  }
+
+  std::optional<Preemption> FindVictims(PodId pod) {
+    const ShapeJudge& judge = context_.judge.For(cluster_.pods()[pod].shape);
+    const std::uint64_t draw = random_.Next();
+    std::optional<Preemption> found = victims_.Find(judge, pod, draw);
+    Check(!context_.verify || found == FindPreemption(judge, cluster_, context_.sampling, pod, draw),
+          "the index finds the victims that the plain search does");
+    return found;
+  }
+
+  void Watch(ShapeId id) {
+    const ShapeJudge& judge = context_.judge.For(id);
+    const Shape& shape = judge.shape();
+    const bool may_preempt = shape.pod->may_preempt && shape.priority > cluster_.shapes().lowest_priority();
+    if (!may_preempt && !judge.filters_by_other_nodes()) {
+      watched_.Add(id, shape.required);
+    } else if (std::ranges::find(asked_, id) == asked_.end()) {
+      asked_.push_back(id);
+    }
   }
 
   // Counts a preemption. Victims that leave and come back in no time can retake the node for ever and stop the clock,
@@ -140,12 +167,24 @@ class KubeDiscipline : public Discipline {
   }
 
   void OfferFreedNodes() {
-    queue_.Sweep(now(), [this](ShapeId shape) {
+    helped_.clear();
+    std::erase_if(asked_, [this](ShapeId shape) {
+      if (!queue_.IsBlocked(shape)) return true;
       const ShapeJudge& judge = context_.judge.For(shape);
-      return judge.filters_by_other_nodes() || std::ranges::any_of(freed_, [&](NodeId node) {
-               return judge.Fits(node) || FitsByPreempting(judge, node);
-             });
+      const auto has_room = [&](NodeId node) { return judge.Fits(node) || FitsByPreempting(judge, node); };
+      if (!judge.filters_by_other_nodes() && std::ranges::none_of(freed_, has_room)) return false;
+      helped_.push_back(shape);
+      return true;
     });
+    for (const NodeId node : freed_) {
+      if (watched_.empty()) break;
+      for (const ShapeId shape : watched_.WithRoomOn(node)) {
+        if (!context_.judge.For(shape).Fits(node)) continue;
+        watched_.Remove(shape);
+        helped_.push_back(shape);
+      }
+    }
+    queue_.Sweep(now(), freed_, helped_);
     freed_.clear();
   }
 
@@ -162,7 +201,8 @@ class KubeDiscipline : public Discipline {
   }
 
   void VerifyNobodyIsOverlooked() const {
-    for (const ShapeId shape : queue_.blocked()) {
+    for (const ShapeId shape : IdsBelow<ShapeId>(cluster_.shapes().size())) {
+      if (!queue_.IsBlocked(shape)) continue;
       const ShapeJudge& judge = context_.judge.For(shape);
       if (judge.waits_for_pods()) continue;  // A victim that begins to terminate may help it, but wakes nobody.
       for (const NodeId node : cluster_.nodes().ids()) {
@@ -176,6 +216,10 @@ class KubeDiscipline : public Discipline {
   Placement& placement_;
   const ExtenderPlacement* extenders_;  // May be null.
   KubeQueue queue_;
+  // A blocked shape is watched if only room on a freed node can help it, and else is asked at every sweep.
+  RoomWatch<ShapeId> watched_;
+  std::vector<ShapeId> asked_, helped_;
+  VictimIndex victims_;
   Misfits misfits_;
   RandomStream random_;
   TimerKind wake_up_;

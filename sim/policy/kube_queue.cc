@@ -77,8 +77,7 @@ void KubeQueue::Park(Turn turn, SimTime now, bool waits_for_pods) {
   if (!line->is_blocked) {
     line->is_blocked = true;
     line->waits_for_pods = waits_for_pods;
-    blocked_.push_back(turn.shape);
-    blocked_on_pods_ += waits_for_pods ? 1 : 0;
+    if (waits_for_pods) blocked_on_pods_.push_back(turn.shape);
   }
   if (turn.is_veteran) line->has_turn = false;
   if (is_ideal_ || (turn.failures > 1 && Backoff(turn.failures) == config_.max_backoff)) {
@@ -88,11 +87,15 @@ void KubeQueue::Park(Turn turn, SimTime now, bool waits_for_pods) {
   }
 }
 
-void KubeQueue::ParkAlone(Turn turn, SimTime now) {
+void KubeQueue::ParkAlone(Turn turn, SimTime now, NodeId only_node) {
   Placed(turn);  // The rest of its line goes on without it.
   NoteFailure(turn, now);
   turn.is_veteran = false;
-  parked_.push_back(turn);
+  if (only_node == kNo<NodeId>) {
+    parked_.push_back(turn);
+  } else {
+    parked_for_node_.emplace(only_node, turn);
+  }
 }
 
 Duration KubeQueue::Backoff(std::uint16_t failures) const {
@@ -122,24 +125,27 @@ void KubeQueue::Enqueue(const Turn& turn, SimTime now) {
   !is_ideal_&& IsBackingOff(turn, now) ? backing_off_.Push(turn) : active_.Push(turn);
 }
 
-void KubeQueue::Unblock(const Turn& veterans, SimTime now, const Helps& helps) {
-  std::erase_if(blocked_, [&](ShapeId shape) {
-    if (!helps(shape)) return false;
-    Line& line = *lines_[shape];
-    line.is_blocked = false;
-    blocked_on_pods_ -= line.waits_for_pods ? 1 : 0;
-    Turn head = veterans;
-    head.shape = shape;
-    head.priority = cluster_.shapes()[shape].priority;
-    if (!line.has_turn && FindHead(head)) Enqueue(head, now);
-    return true;
-  });
+void KubeQueue::Unblock(const Turn& veterans, SimTime now, ShapeId shape) {
+  Line& line = *lines_[shape];
+  line.is_blocked = false;
+  if (line.waits_for_pods) std::erase(blocked_on_pods_, shape);
+  Turn head = veterans;
+  head.shape = shape;
+  head.priority = cluster_.shapes()[shape].priority;
+  if (!line.has_turn && FindHead(head)) Enqueue(head, now);
 }
 
-void KubeQueue::Sweep(SimTime now, const Helps& helps) {
+void KubeQueue::Sweep(SimTime now, std::span<const NodeId> freed, std::span<const ShapeId> helped) {
+  for (const NodeId node : parked_for_node_.empty() ? std::span<const NodeId>{} : freed) {
+    while (auto entry = parked_for_node_.extract(node)) parked_.push_back(entry.mapped());
+  }
+  if (helped.empty() && parked_.empty() && parked_for_pods_.empty()) {
+    last_sweep_ = now;
+    return;
+  }
   Turn veterans = VeteransReleased(now);
   last_sweep_ = now;
-  Unblock(veterans, now, helps);
+  for (const ShapeId shape : helped) Unblock(veterans, now, shape);
 
   // Pods that are retried before the veterans get ranks below all earlier ones, rising in the order of their retries.
   front_rank_ = front_rank_floor_ -= static_cast<std::int64_t>(cluster_.pods().size()) + 1;
@@ -157,9 +163,10 @@ void KubeQueue::Sweep(SimTime now, const Helps& helps) {
 }
 
 void KubeQueue::ReleaseWaitersForPods(SimTime now, const Helps& helps) {
-  const std::size_t before = blocked_on_pods_;
-  Unblock(VeteransReleased(now), now, [&](ShapeId shape) { return lines_[shape]->waits_for_pods && helps(shape); });
-  if (blocked_on_pods_ == before) return;
+  std::vector<ShapeId> helped;
+  std::ranges::copy_if(blocked_on_pods_, std::back_inserter(helped), helps);
+  if (helped.empty()) return;
+  for (const ShapeId shape : helped) Unblock(VeteransReleased(now), now, shape);
   std::erase_if(parked_for_pods_, [&](Turn parked) {
     if (IsBlocked(parked.shape)) return false;
     parked.is_ahead_of_veterans = false;

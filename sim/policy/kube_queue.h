@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <tuple>
@@ -42,19 +43,19 @@ class KubeQueue {
   void Placed(const Turn& turn);
   // No node will do for this shape, so it is blocked. `waits_for_pods`: a new pod may help it, not only a freed node.
   void Park(Turn turn, SimTime now, bool waits_for_pods);
-  // For a nominee, whose fate is not that of its shape.
-  void ParkAlone(Turn turn, SimTime now);
+  // For a pod whose fate is not that of its shape. With `only_node`, nothing but that node's freeing releases it.
+  void ParkAlone(Turn turn, SimTime now, NodeId only_node = kNo<NodeId>);
 
   // Whether a pod of this shape has failed, and nothing has happened since that could help.
   [[nodiscard]] bool IsBlocked(ShapeId shape) const {
     return Index(shape) < lines_.size() && lines_[shape] && lines_[shape]->is_blocked;
   }
-  [[nodiscard]] const std::vector<ShapeId>& blocked() const { return blocked_; }
-  [[nodiscard]] bool has_pods_waiting_for_pods() const { return blocked_on_pods_ > 0; }
+
+  [[nodiscard]] bool has_pods_waiting_for_pods() const { return !blocked_on_pods_.empty(); }
 
   using Helps = std::function<bool(ShapeId)>;
-  // Something was freed. `helps` says which blocked shapes might now fit.
-  void Sweep(SimTime now, const Helps& helps);
+  // These nodes were freed, and so these blocked shapes might now fit.
+  void Sweep(SimTime now, std::span<const NodeId> freed, std::span<const ShapeId> helped);
   // A pod was booked. `helps` is asked only about shapes that wait for pods.
   void ReleaseWaitersForPods(SimTime now, const Helps& helps);
 
@@ -88,7 +89,7 @@ class KubeQueue {
   void NoteFailure(Turn& turn, SimTime now);
   void Enqueue(const Turn& turn, SimTime now);
   bool FindHead(Turn& turn);
-  void Unblock(const Turn& veterans, SimTime now, const Helps& helps);
+  void Unblock(const Turn& veterans, SimTime now, ShapeId shape);
 
   const Cluster& cluster_;
   const SchedulerConfig& config_;
@@ -97,8 +98,8 @@ class KubeQueue {
   OrderedQueue<Turn, ByBackoff> backing_off_;
   std::vector<Turn> parked_, parked_for_pods_;  // Those that are not veterans.
   IdVector<ShapeId, std::unique_ptr<Line>> lines_;
-  std::vector<ShapeId> blocked_;
-  std::size_t blocked_on_pods_ = 0;
+  std::multimap<NodeId, Turn> parked_for_node_;
+  std::vector<ShapeId> blocked_on_pods_;
   SimTime last_sweep_{};
   std::int64_t back_rank_ = 0, front_rank_ = 0, front_rank_floor_ = 0;
 };

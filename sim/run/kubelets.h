@@ -29,6 +29,7 @@ class Kubelets {
   // What becomes of a pod that is booked on its node. It holds the devices from now on.
   Answer Admit(PodId id);
   void Release(NodeId node, DeviceSetId devices);
+  void Prefetch(NodeId node) const { __builtin_prefetch(&in_use_[node]); }
   // The node's machine has changed, and may list other devices.
   void Reconcile(NodeId node);
 

@@ -19,7 +19,9 @@ MessageId WhyHeld(const PodTemplate& pod, Journal& journal) {
 
 MessageId WhyWaiting(PodId pod, const RunContext& context, Judge& judges) {
   const ShapeJudge& judge = judges.For(context.cluster.pods()[pod].shape);
-  for (const NodeId node : context.cluster.nodes().ids()) {
+  const NodeId only = context.cluster.pods()[pod].only_node;
+  for (const NodeId each : IdsBelow<NodeId>(only == kNo<NodeId> ? context.cluster.nodes().size() : 1)) {
+    const NodeId node = only == kNo<NodeId> ? each : only;
     if (judge.Filter(node, pod) == Verdict::kFeasible) {
       return context.journal.Intern("Queued", "a node has room, but the scheduler has not yet come to the pod");
     }

@@ -130,6 +130,7 @@ void PodLifecycle::Kill(PodId id, MessageId why) {
 void PodLifecycle::Start(PodId id) {
   Pod& pod = pods_[id];
   last_bind_ = pod.bound = pod.started = context_.loop.now();
+  if (pod.state == PodState::kAssumed) context_.cluster.NoteStart(pod.node);
   Kubelets::Answer answer;
   ChangeDevices(pod.node, [&] { answer = kubelets_.Admit(id); });
   pod.devices = answer.devices;

@@ -20,7 +20,7 @@ enum class GangId : std::uint32_t {};
 // Where disciplines differ about what a gang is.
 struct GangRules {
   bool starts_jobs_whole = true;  // A training job needs all its pods, even if it states a lower minimum.
-  bool joins_members = false;     // The pods of a batch Job or a Deployment are one gang, not one each.
+  bool joins_members = false;     // The pods of a batch Job that has a queue are one gang, not one each.
 };
 
 // Pods that start together: those of a training job, those that name one PodGroup, or else a pod by itself.

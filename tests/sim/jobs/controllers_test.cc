@@ -76,6 +76,16 @@ TEST(DaemonSet, FollowsTheNodesThatItSelects) {
   EXPECT_EQ(Count(run, PodPhase::kRunning), 2);
 }
 
+TEST(DaemonSet, APodWaitsForItsOwnNode) {
+  const std::string input = GpuNodes(3) +
+                            PodYaml("holder", "nvidia.com/gpu: 8", "fakefleet/duration: 1h", "nodeName: node-1") +
+                            Controller("apps/v1", "DaemonSet", "d", "minReadySeconds: 0", 1);
+  EXPECT_EQ(RunOf(input).Pod("d-1").bound, 3600);
+  EXPECT_THAT(RunOf(input, {"until=1m"}).Pod("d-1").message,
+              HasSubstr("0/3 nodes are available: 1 Insufficient nvidia.com/gpu, 2 node(s) didn't satisfy plugin(s) "
+                        "[NodeAffinity]."));
+}
+
 TEST(MpiJob, CleanPodPolicyDecidesWhetherWorkersKeepTheirGpus) {
   const Outcome kept = RunOf(GpuNodes(2, "until: 3h") + MpiJob("m", 2, "cleanPodPolicy: None"));
   EXPECT_EQ(kept.Job("m").finished, 3600);

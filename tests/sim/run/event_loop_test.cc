@@ -31,9 +31,10 @@ TEST(OrderedQueue, AgreesWithASortedSet) {
   RandomStream random(1, "test");
   OrderedQueue<std::uint64_t, std::less<>> queue;
   std::set<std::uint64_t> model;
-  for (std::uint64_t step = 0; step < 20000; ++step) {
-    if (model.empty() || random.Below(5) < 3) {
-      const std::uint64_t item = (step + random.Below(50)) << 20 | step;
+  // It grows until it sorts in batches, and then runs dry.
+  for (std::uint64_t step = 0; step < 150'000; ++step) {
+    if (model.empty() || random.Below(10) < (step < 60'000 ? 7U : 3U)) {
+      const std::uint64_t item = (step + random.Below(step % 3 == 0 ? 50 : 200'000)) << 20 | step;
       queue.Push(item);
       model.insert(item);
     } else {
