@@ -216,7 +216,8 @@ class Sweep::State {
                                 .total = plan_.cases * options_.seeds,
                                 .arm = definition.arm,
                                 .point = definition.point,
-                                .question = plan_.question}};
+                                .question = plan_.question,
+                                .shards = options_.shard.value_or(Shard{}).count}};
   }
 
   [[nodiscard]] std::string WhereStored() const {
