@@ -51,7 +51,7 @@ Json PodGroup(const std::string& name, const JobTemplate& job) {
   return object;
 }
 
-const std::string& GroupName(const std::string& job_name, const JobTemplate& job) {
+std::string GroupName(const std::string& job_name, const JobTemplate& job) {
   return job.gang.group.empty() ? job_name : job.gang.group;
 }
 

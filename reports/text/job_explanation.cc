@@ -34,6 +34,7 @@ std::string RoleLines(const RoleStanding& role) {
     return std::tuple(pod->phase, pod->node.empty(), std::string_view(pod->reason), std::string_view(pod->message));
   };
   std::vector<const JobPod*> pods;
+  pods.reserve(role.pods.size());
   for (const JobPod& pod : role.pods) pods.push_back(&pod);
   std::ranges::stable_sort(pods, {}, standing);
 
