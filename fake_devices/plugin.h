@@ -24,7 +24,8 @@ class DevicePlugin {
   [[nodiscard]] virtual std::span<const Device> List() const = 0;
   // The `count` of `available` that it would like to give, `required` among them. Both are sorted, `required` is part
   // of `available`, and count <= available.size(). By default, the first ones.
-  [[nodiscard]] virtual Positions Prefer(const Positions& available, const Positions& required, std::size_t count) const;
+  [[nodiscard]] virtual Positions Prefer(const Positions& available, const Positions& required,
+                                         std::size_t count) const;
   // The plugin's error, if it refuses to hand these to one container.
   [[nodiscard]] virtual std::optional<std::string> Allocate(const Positions& /*devices*/) const { return std::nullopt; }
 };

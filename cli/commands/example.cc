@@ -38,14 +38,14 @@ ExitStatus ShowExample(const Arguments& arguments, const Console& console) {
 }  // namespace
 
 Command ExampleCommand() {
-  return {
-      .name = "example",
-      .operands = "[NAME]",
-      .summary = "List the built-in scenarios, or print one",
-      .description = "Lists the built-in scenarios. With a name, prints that one; it runs as it is.",
-      .examples = {{.purpose = "Run one", .line = "fakefleet example training-week | fakefleet run -"},
-                   {.purpose = "Start a scenario of your own", .line = "fakefleet example training-week > scenario.yaml"}},
-      .run = ShowExample};
+  return {.name = "example",
+          .operands = "[NAME]",
+          .summary = "List the built-in scenarios, or print one",
+          .description = "Lists the built-in scenarios. With a name, prints that one; it runs as it is.",
+          .examples = {{.purpose = "Run one", .line = "fakefleet example training-week | fakefleet run -"},
+                       {.purpose = "Start a scenario of your own",
+                        .line = "fakefleet example training-week > scenario.yaml"}},
+          .run = ShowExample};
 }
 
 }  // namespace fakefleet

@@ -25,13 +25,14 @@ ExitStatus ListPresets(const Arguments& arguments, const Console& console) {
 }  // namespace
 
 Command PresetsCommand() {
-  return {.name = "presets",
-          .summary = "List the built-in servers",
-          .description = "Lists the servers that a pool can name as its preset. Fields stated on the pool win.",
-          .examples = {{.purpose = "List them", .line = "fakefleet presets"},
-                       {.purpose = "See the node that one makes",
-                        .line = "fakefleet example training-week | fakefleet render - --set pools.train.preset=dgx-h100"}},
-          .run = ListPresets};
+  return {
+      .name = "presets",
+      .summary = "List the built-in servers",
+      .description = "Lists the servers that a pool can name as its preset. Fields stated on the pool win.",
+      .examples = {{.purpose = "List them", .line = "fakefleet presets"},
+                   {.purpose = "See the node that one makes",
+                    .line = "fakefleet example training-week | fakefleet render - --set pools.train.preset=dgx-h100"}},
+      .run = ListPresets};
 }
 
 }  // namespace fakefleet

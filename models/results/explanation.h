@@ -50,7 +50,7 @@ struct PodExplanation {
   std::string node, reason, message;
   SimTime submitted{}, bound = kNever, finished = kNever;
 
-  std::string held_with;            // Its job, if the queue discipline holds the pod back; `message` then says why.
+  std::string held_with;  // Its job, if the queue discipline holds the pod back; `message` then says why.
   bool names_node = false;
   std::optional<Attempt> attempt;   // Absent if the scheduler never tried: the pod names its node, or is gated.
   std::vector<std::string> causes;  // What is wrong on the nodes: "pool a: the selector wants ...".

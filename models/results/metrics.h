@@ -34,7 +34,18 @@ inline constexpr auto kMetricNames = std::to_array<std::string_view>({
     "gpu_allocation_final",
     "preemptions",
     "offered_load",
-    "gpu_hours_total", "gpu_hours_useful", "gpu_hours_slowdown", "gpu_hours_lost", "gpu_hours_held", "gpu_hours_down", "gpu_hours_policy", "gpu_hours_stranded", "gpu_hours_fragmented", "gpu_hours_no_demand", "jobs_failed", "throughput",
+    "gpu_hours_total",
+    "gpu_hours_useful",
+    "gpu_hours_slowdown",
+    "gpu_hours_lost",
+    "gpu_hours_held",
+    "gpu_hours_down",
+    "gpu_hours_policy",
+    "gpu_hours_stranded",
+    "gpu_hours_fragmented",
+    "gpu_hours_no_demand",
+    "jobs_failed",
+    "throughput",
 });
 
 }  // namespace fakefleet

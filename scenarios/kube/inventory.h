@@ -20,8 +20,8 @@
 #include "scenarios/kube/runtime_classes.h"
 #include "scenarios/kube/services.h"
 #include "scenarios/kube/workloads/lineage.h"
-#include "scenarios/kube/workloads/pod_groups.h"
 #include "scenarios/kube/workloads/mpijob_operator.h"
+#include "scenarios/kube/workloads/pod_groups.h"
 
 namespace fakefleet {
 
@@ -49,7 +49,7 @@ struct ManifestWorkload {
 struct WorkloadContext {
   std::string name;  // Of the object; for a template, of the Scenario's workload.
   std::string namespace_name;
-  std::string queue;  // That a Scenario's workload states.
+  std::string queue;         // That a Scenario's workload states.
   bool is_template = false;  // It is the manifest of a Scenario's workload.
 };
 

@@ -57,7 +57,7 @@ bool Misfits::NeverFits(JobSeriesId series) {
     return false;
   }
   const Nodes& nodes = context_.cluster.nodes();
-  if (kinds_.size() == 0) {
+  if (kinds_.empty()) {
     for (const NodeId node : nodes.ids()) kinds_.Add(nodes.KindIdOf(node));
   }
   const auto [known, is_new] = never_fits_.try_emplace(series);

@@ -27,7 +27,7 @@ class Misfits {
     if (!held_.empty()) held_.erase(pod);
   }
   // The pods to offer again, in the order in which they came: all of them if the node is not what it was, else none.
-  std::vector<PodId> OnNodeFreed(NodeId node) { return kinds_.size() == 0 ? std::vector<PodId>{} : Reconsider(node); }
+  std::vector<PodId> OnNodeFreed(NodeId node) { return kinds_.empty() ? std::vector<PodId>{} : Reconsider(node); }
 
   std::vector<std::string> Warnings();
 

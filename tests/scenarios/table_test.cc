@@ -24,10 +24,8 @@ Rows RowsOf(const std::string& text) {
 }
 
 TEST(TableReader, ReadsEveryDialect) {
-  for (const char* text : {"a,b\n1,2",
-                           "\xef\xbb\xbf"
-                           "a,b\r\n\r\n1,2\r\n",
-                           "a\tb\n1\t2\n", "\na | b\n1 | 2|\n", "a;b\n;\n1;2\n", "\"a\", \"b\"\n\"1\",2\n"}) {
+  for (const char* text : {"a,b\n1,2", "\357\273\277a,b\r\n\r\n1,2\r\n", "a\tb\n1\t2\n", "\na | b\n1 | 2|\n",
+                           "a;b\n;\n1;2\n", "\"a\", \"b\"\n\"1\",2\n"}) {
     EXPECT_EQ(RowsOf(text), (Rows{{"a", "b"}, {"1", "2"}})) << text;
   }
   EXPECT_EQ(RowsOf("\"a,,\";b\n\"x\"\"\r\ny;\";5\"\n"), (Rows{{"a,,", "b"}, {"x\"\ny;", "5\""}}));

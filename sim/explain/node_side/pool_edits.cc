@@ -19,7 +19,7 @@ void ForEachPluginConfig(Hardware& hardware, Change change) {
 }
 
 template <typename Change>
-auto OnGpus(Change change) {
+auto OnGpus(const Change& change) {
   return [change](Hardware& hardware) {
     if (hardware.nvidia) change(*hardware.nvidia);
   };

@@ -98,9 +98,8 @@ TEST(Backfill, StartsJobsByItsRules) {
   for (const Case& each : cases) {
     SCOPED_TRACE(each.rule);
     const Outcome outcome = RunAsks(each.nodes, each.asks, each.more);
-    std::vector<double> starts;
-    for (std::size_t i = 0; i < each.asks.size(); ++i)
-      starts.push_back(JobAt(outcome, i).started.value_or(kNotStarted));
+    std::vector<double> starts(each.asks.size());
+    for (std::size_t i = 0; i < starts.size(); ++i) starts[i] = JobAt(outcome, i).started.value_or(kNotStarted);
     EXPECT_EQ(starts, each.starts);
   }
 }
