@@ -25,7 +25,7 @@ Command PoliciesCommand() {
               "decides where, or one of each joined by '+'.",
           .examples = {{.purpose = "List them", .line = "fakefleet policies"},
                        {.purpose = "Start jobs whole, on as few racks as will do",
-                        .line = "fakefleet example gpu-week | fakefleet run - --policy gang+topology"}},
+                        .line = "fakefleet example training-week | fakefleet run - --policy gang+topology"}},
           .run = ListPolicies};
 }
 
