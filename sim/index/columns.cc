@@ -9,6 +9,12 @@ namespace {
 
 constexpr std::int64_t kMostUnits = std::numeric_limits<std::int32_t>::max();
 
+template <typename Value>
+void ShiftColumn(std::vector<Value>& column, std::span<const std::uint32_t> rows) {
+  Value* const values = column.data();
+  for (std::size_t i = 1; i < rows.size(); ++i) values[rows[i - 1]] = values[rows[i]];
+}
+
 }  // namespace
 
 Columns::Columns(const Cluster& cluster, std::function<NodeId(std::size_t)> node_of)
@@ -16,6 +22,8 @@ Columns::Columns(const Cluster& cluster, std::function<NodeId(std::size_t)> node
 
 void Columns::Resize(std::size_t rows) {
   rows_ = rows;
+  if (rows <= capacity_) return;
+  capacity_ = rows;
   for (RoomColumn& column : room_) column.free.resize(rows + kScanPadding);
   for (ScoreColumn& column : score_) {
     column.percent_used.resize(rows + kScanPadding);
@@ -44,20 +52,20 @@ void Columns::Set(std::size_t row, NodeId node) {
   for (ScoreColumn& column : score_) Set(column, row, node);
 }
 
-void Columns::Copy(std::size_t from, std::size_t to) {
-  for (RoomColumn& column : room_) column.free[to] = column.free[from];
+void Columns::Shift(std::span<const std::uint32_t> rows) {
+  for (RoomColumn& column : room_) ShiftColumn(column.free, rows);
   for (ScoreColumn& column : score_) {
-    column.percent_used[to] = column.percent_used[from];
-    column.percent_per_unit[to] = column.percent_per_unit[from];
+    ShiftColumn(column.percent_used, rows);
+    ShiftColumn(column.percent_per_unit, rows);
   }
 }
 
 const Columns::RoomColumn& Columns::RoomFor(ResourceAmount need) {
   auto column = std::ranges::find(room_, need.resource, &RoomColumn::resource);
   if (column == room_.end()) {
-    column = room_.insert(column, {need.resource, 0, std::vector<std::int32_t>(rows_ + kScanPadding)});
+    column = room_.insert(column, {need.resource, 0, std::vector<std::int32_t>(capacity_ + kScanPadding)});
   }
-  if (column->unit == 0 || need.amount.value % column->unit != 0) {
+  if (column->unit == 0 || (column->unit != 1 && need.amount.value % column->unit != 0)) {
     column->unit = std::gcd(column->unit, need.amount.value);
     for (std::size_t row = 0; row < rows_; ++row) Set(*column, row, node_of_(row));
   }
@@ -65,10 +73,15 @@ const Columns::RoomColumn& Columns::RoomFor(ResourceAmount need) {
 }
 
 ScanPlan::Term Columns::TermFor(const ResourceScore::Term& term) {
-  auto column = std::ranges::find(score_, term.resource, &ScoreColumn::resource);
+  // As long as every pod states its requests, one column serves for the non-zero request too.
+  ResourceId resource = term.resource;
+  if (non_zero_is_plain_ && IsNonZeroTwin(resource)) {
+    resource = resource == ResourceId::kNonZeroCpuId ? ResourceId::kCpuId : ResourceId::kMemoryId;
+  }
+  auto column = std::ranges::find(score_, resource, &ScoreColumn::resource);
   if (column == score_.end()) {
-    const std::vector<float> zeros(rows_ + kScanPadding);
-    column = score_.insert(column, {term.resource, zeros, zeros});
+    const std::vector<float> zeros(capacity_ + kScanPadding);
+    column = score_.insert(column, {resource, zeros, zeros});
     for (std::size_t row = 0; row < rows_; ++row) Set(*column, row, node_of_(row));
   }
   return {.percent_used = column->percent_used.data(),

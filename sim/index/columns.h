@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "sim/index/scan_kernel.h"
@@ -20,7 +21,8 @@ class Columns {
 
   void Resize(std::size_t rows);
   void Set(std::size_t row, NodeId node);
-  void Copy(std::size_t from, std::size_t to);
+  // Each of these rows but the last takes the contents of the next.
+  void Shift(std::span<const std::uint32_t> rows);
 
   struct Plan {
     ScanPlan scan;
@@ -58,7 +60,7 @@ class Columns {
 
   const Cluster& cluster_;
   std::function<NodeId(std::size_t)> node_of_;
-  std::size_t rows_ = 0;
+  std::size_t rows_ = 0, capacity_ = 0;
   std::vector<RoomColumn> room_;
   std::vector<ScoreColumn> score_;
   Plan plan_;

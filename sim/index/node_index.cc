@@ -28,6 +28,8 @@ NodeIndex::NodeIndex(const Cluster& cluster, Sampling& sampling, RandomStream ti
     : cluster_(cluster),
       sampling_(sampling),
       random_(tie_breaks),
+      sieves_(cluster, sampling),
+      sieve_search_(sampling),
       columns_(cluster, [&sampling](std::size_t row) { return sampling.order()[row]; }),
       scores_(cluster.nodes().size() + kScanPadding) {
   columns_.Resize(cluster.nodes().size());
@@ -40,20 +42,19 @@ std::optional<NodeId> NodeIndex::Best(const ShapeJudge& judge, PodId self) {
       nominated != kNo<NodeId> && judge.Filter(nominated, self) == Verdict::kFeasible) {
     return nominated;
   }
-  if (const NodeId only = self == kNo<PodId> ? kNo<NodeId> : cluster_.pods()[self].only_node; only != kNo<NodeId>) {
-    sampling_.Advance(1);
-    return judge.Filter(only, self) == Verdict::kFeasible ? std::optional{only} : std::nullopt;
-  }
-  if (const auto& pinned = judge.facts().pinned()) return FromList(judge, self, *pinned);
+  if (const auto listed = judge.ListedNodes(self)) return FromList(judge, self, *listed);
+  judge.Prefetch();
   ShapeMemory& memory = memories_.Reach(judge.id());
-  if (memory.has_shortlist && UpdateShortlist(judge, memory)) return FromList(judge, self, memory.shortlist);
+  if (memory.has_shortlist && UpdateShortlist(judge, memory)) return FromList(judge, self, {memory.shortlist, false});
 
   const std::size_t enough = sampling_.Enough(*judge.shape().profile, nodes);
-  if (!judge.scores_by_neighbours()) {
-    const bool goes_by_state = !judge.filters_by_neighbours() && !cluster_.has_nominees() && !judge.facts().by_node();
-    if (enough == nodes && goes_by_state) return FromGroups(judge, memory);
-    if (!NeedsComparison(judge) && judge.filters_by_own_node() && EarnsTree(judge, memory))
-      return FromTree(judge, memory, enough);
+  const bool goes_by_state = !judge.scores_by_neighbours() && !judge.filters_by_neighbours() &&
+                             !cluster_.has_nominees() && !judge.facts().by_node();
+  if (enough == nodes && goes_by_state) return FromGroups(judge, memory);
+  if (!NeedsComparison(judge) && judge.filters_by_own_node()) {
+    if (EarnsTree(judge, memory)) return FromTree(judge, memory, enough);
+  } else if (const Sieve* const sieve = sieves_.For(judge, memory.last_examined)) {
+    return FromSieve(*sieve, self, memory, enough);
   }
   return FromWindow(judge, self, memory, enough);
 }
@@ -64,8 +65,13 @@ bool NodeIndex::UpdateShortlist(const ShapeJudge& judge, ShapeMemory& memory) co
   std::vector<NodeId>& list = memory.shortlist;
   memory.has_shortlist = changes.end() - memory.listed_at <= kLongestShortlist + nodes / kRowsPerUpdate;
   if (!memory.has_shortlist) return false;
+  constexpr ChangeLog::Position kAhead = 8;
+  ChangeLog::Position ahead = memory.listed_at;
   std::erase_if(list, [&](NodeId node) { return !judge.Fits(node); });
   changes.CatchUp(memory.listed_at, nodes, [&](NodeId node) {
+    for (; ahead < std::min(memory.listed_at + kAhead, changes.end()); ++ahead) {
+      __builtin_prefetch(cluster_.Requested(changes[ahead]).data());
+    }
     if (list.size() <= kLongestShortlist && judge.Fits(node) && std::ranges::find(list, node) == list.end()) {
       list.push_back(node);
     }
@@ -119,13 +125,15 @@ std::size_t NodeIndex::Refine(const ShapeJudge& judge, const Columns::Plan& plan
 }
 
 template <typename NodeOf, typename SizeOf>
-std::size_t NodeIndex::Pick(const ShapeJudge& judge, std::size_t rows, bool compare, NodeOf node_of, SizeOf size_of) {
+std::size_t NodeIndex::Pick(const ShapeJudge& judge, std::span<std::int32_t> scores, bool compare, NodeOf node_of,
+                            SizeOf size_of) {
+  const std::size_t rows = scores.size();
   if (compare) {
     rows_.resize(rows + 1);
     std::size_t count = 0;
     for (std::uint32_t row = 0; row < rows; ++row) {
       rows_[count] = row;
-      count += scores_[row] == kUnfit ? 0 : 1;
+      count += scores[row] == kUnfit ? 0 : 1;
     }
     rows_.resize(count);
     feasible_.resize(count);
@@ -135,14 +143,14 @@ std::size_t NodeIndex::Pick(const ShapeJudge& judge, std::size_t rows, bool comp
       const auto weight = static_cast<std::int32_t>(judge.shape().profile->weights[plugin]);
       for (std::size_t i = 0; i < percent.size(); ++i) compared_[rows_[i]] += weight * percent[i];
     });
-    for (const std::uint32_t row : rows_) scores_[row] += compared_[row];
+    for (const std::uint32_t row : rows_) scores[row] += compared_[row];
   }
   const auto exact = [&](std::size_t row) {
     return static_cast<std::int32_t>(judge.OwnScore(node_of(row))) + (compare ? compared_[row] : 0);
   };
   // A row that reaches the highest bound is a winner, so mostly one exact score is all it takes.
   while (true) {
-    const std::int32_t top = FindTop({scores_.data(), rows}, rows_);
+    const std::int32_t top = FindTop(scores, rows_);
     std::size_t nodes = 0;
     for (const std::uint32_t row : rows_) nodes += size_of(row);
     std::size_t skip = random_.Below(nodes);
@@ -153,14 +161,14 @@ std::size_t NodeIndex::Pick(const ShapeJudge& judge, std::size_t rows, bool comp
       for (; skip >= size_of(*drawn); ++drawn) skip -= size_of(*drawn);
     }
     if (exact(*drawn) == top) return *drawn;
-    for (const std::uint32_t row : rows_) scores_[row] = exact(row);
+    for (const std::uint32_t row : rows_) scores[row] = exact(row);
   }
 }
 
-std::optional<NodeId> NodeIndex::FromList(const ShapeJudge& judge, PodId self, std::span<const NodeId> list) {
-  const bool by_name = judge.facts().names().has_value();
-  const std::size_t enough = sampling_.Enough(*judge.shape().profile, by_name ? list.size() : cluster_.nodes().size());
-  listed_.assign(list.begin(), list.end());
+std::optional<NodeId> NodeIndex::FromList(const ShapeJudge& judge, PodId self, ShapeJudge::NodeList list) {
+  const auto [nodes, by_name] = list;
+  const std::size_t enough = sampling_.Enough(*judge.shape().profile, by_name ? nodes.size() : cluster_.nodes().size());
+  listed_.assign(nodes.begin(), nodes.end());
   std::ranges::sort(listed_, {}, [&](NodeId node) { return sampling_.StepsTo(node); });
   std::size_t examined = 0;
   std::size_t found = 0;
@@ -176,43 +184,61 @@ std::optional<NodeId> NodeIndex::FromList(const ShapeJudge& judge, PodId self, s
   if (found < 2) return found == 0 ? std::nullopt : std::optional{listed_.front()};
   for (std::size_t row = 0; row < found; ++row) scores_[row] = static_cast<std::int32_t>(judge.OwnScore(listed_[row]));
   const bool compare = NeedsComparison(judge);
-  return listed_[Pick(judge, found, compare, [&](std::size_t row) { return listed_[row]; }, kOneNodeEach)];
+  return listed_[Pick(
+      judge, std::span(scores_).first(found), compare, [&](std::size_t row) { return listed_[row]; }, kOneNodeEach)];
+}
+
+NodeIndex::ShelfScan NodeIndex::ScanShelves(const ShapeJudge& judge, const Columns::Plan& plan,
+                                            const std::optional<Columns::Ceiling>& ceiling, std::int32_t margin) {
+  const StateGroups& groups = *groups_;
+  const bool kernel_suffices = KernelSuffices(judge, plan);
+  ShelfScan scan;
+  for (std::size_t shelf = 0; scan.rows < groups.size(); ++shelf) {
+    const std::size_t end = ceiling ? groups.EndOf(shelf) : groups.size();
+    if (end == scan.rows) continue;
+    if (ceiling && scan.found > 0 && ceiling->Above(StateGroups::LeastLoadOn(shelf)) < scan.top - margin) break;
+    ScanResult more = ScanRows(plan.scan, scan.rows, end - scan.rows, &scores_[scan.rows]);
+    if (!kernel_suffices) {
+      more.fitting = Refine(judge, plan, scan.rows, end, [&](std::size_t row) { return groups.Members(row).front(); });
+      more.top = std::ranges::max(std::span(scores_).subspan(scan.rows, end - scan.rows));
+    }
+    if (more.top > scan.top) scan.first_at_top = scan.rows;
+    if (more.top >= scan.top) scan.end_at_top = end;
+    scan.top = std::max(scan.top, more.top);
+    scan.found += more.fitting;
+    scan.rows = end;
+  }
+  return scan;
 }
 
 std::optional<NodeId> NodeIndex::FromGroups(const ShapeJudge& judge, ShapeMemory& memory) {
   if (!groups_) groups_ = std::make_unique<StateGroups>(cluster_);
   StateGroups& groups = *groups_;
   groups.Refresh();
-  const auto node_of = [&](std::size_t row) { return groups.Members(row).front(); };
   const Columns::Plan& plan = groups.columns().PlanFor(judge);
-  // Shelves come in order of load, so a scan can stop at one whose every node must score below the best so far.
+  const bool compare = NeedsComparison(judge);
   const std::optional<Columns::Ceiling> ceiling =
-      NeedsComparison(judge) || groups.size() < kFewGroups ? std::nullopt : groups.columns().CeilingFor(judge);
-  std::size_t found = 0;
-  std::size_t rows = 0;
-  std::int32_t top = kUnfit;
-  for (std::size_t shelf = 0; rows < groups.size(); ++shelf) {
-    if (ceiling && found > 0 && ceiling->Above(StateGroups::LeastLoadOn(shelf)) < top - ceiling->slack) break;
-    const std::size_t end = ceiling ? groups.EndOf(shelf) : groups.size();
-    if (end == rows) continue;
-    ScanResult more = ScanRows(plan.scan, rows, end - rows, &scores_[rows]);
-    if (!KernelSuffices(judge, plan)) {
-      more.fitting = Refine(judge, plan, rows, end, node_of);
-      more.top = std::ranges::max(std::span(scores_).subspan(rows, end - rows));
-    }
-    top = std::max(top, more.top);
-    found += more.fitting;
-    rows = end;
-  }
-  if (found == 0) {
+      compare || groups.size() < kFewGroups ? std::nullopt : groups.columns().CeilingFor(judge);
+  const ShelfScan scan = ScanShelves(judge, plan, ceiling, 0);
+  if (scan.found == 0) {
     memory.has_shortlist = true;
     memory.shortlist.clear();
     memory.listed_at = cluster_.changes().end();
     return std::nullopt;
   }
-  const auto size_of = [&](std::size_t row) { return groups.Members(row).size(); };
-  const std::span<const NodeId> winners = groups.Members(Pick(judge, rows, NeedsComparison(judge), node_of, size_of));
-  return winners[random_.Below(winners.size())];
+  const auto pick = [&](std::size_t first, std::size_t end) {
+    const auto node_of = [&](std::size_t row) { return groups.Members(first + row).front(); };
+    const auto size_of = [&](std::size_t row) { return groups.Members(first + row).size(); };
+    return first + Pick(judge, std::span(scores_).subspan(first, end - first), compare, node_of, size_of);
+  };
+  const RandomStream undrawn = random_;
+  std::size_t row = pick(scan.first_at_top, scan.end_at_top);
+  // Rarely the best bound was too high, so that other shelves may win too. Then it starts again and allows for that.
+  if (ceiling && scores_[row] < scan.top) {
+    random_ = undrawn;
+    row = pick(0, ScanShelves(judge, plan, ceiling, ceiling->slack).rows);
+  }
+  return groups.Take(row, random_.Below(groups.Members(row).size()));
 }
 
 std::optional<NodeId> NodeIndex::FromTree(const ShapeJudge& judge, ShapeMemory& memory, std::size_t enough) {
@@ -226,6 +252,13 @@ std::optional<NodeId> NodeIndex::FromTree(const ShapeJudge& judge, ShapeMemory& 
   memory.last_examined = choice ? choice->examined : cluster_.nodes().size();
   sampling_.Advance(memory.last_examined);
   return choice ? std::optional{sampling_.order()[choice->position]} : std::nullopt;
+}
+
+std::optional<NodeId> NodeIndex::FromSieve(const Sieve& sieve, PodId self, ShapeMemory& memory, std::size_t enough) {
+  const auto [node, examined] = sieve_search_.Best(sieve, self, enough, random_);
+  memory.last_examined = examined;
+  sampling_.Advance(examined);
+  return node;
 }
 
 std::size_t NodeIndex::ScanStretch(const ShapeJudge& judge, PodId self, const Columns::Plan& plan, std::size_t step,
@@ -283,7 +316,7 @@ std::optional<NodeId> NodeIndex::FromWindow(const ShapeJudge& judge, PodId self,
   memory.last_examined = examined;
   sampling_.Advance(examined);
   if (found == 0) return std::nullopt;
-  return node_of(Pick(judge, examined, NeedsComparison(judge), node_of, kOneNodeEach));
+  return node_of(Pick(judge, std::span(scores_).first(examined), NeedsComparison(judge), node_of, kOneNodeEach));
 }
 
 }  // namespace fakefleet

@@ -10,6 +10,8 @@
 #include "models/core/random.h"
 #include "sim/index/columns.h"
 #include "sim/index/score_tree.h"
+#include "sim/index/sieve_search.h"
+#include "sim/index/sieves.h"
 #include "sim/index/state_groups.h"
 #include "sim/kube/judge.h"
 #include "sim/kube/sampling.h"
@@ -20,6 +22,7 @@ namespace fakefleet {
 //   a short list   the pod is pinned, or last time hardly any node had room and few have changed since
 //   state groups   every node must be seen, and nodes in the same state fare the same
 //   a score tree   the shape is so busy that keeping its scores costs less than scanning for them
+//   a sieve        the same, for a shape whose nodes must be compared or whose filters read whole domains
 //   a window       a vectorised scan of the sample
 // PlainScan is the definition that each of them must agree with.
 class NodeIndex {
@@ -53,24 +56,37 @@ class NodeIndex {
   std::size_t ScanStretch(const ShapeJudge& judge, PodId self, const Columns::Plan& plan, std::size_t step,
                           std::size_t count, std::vector<NodeId>& fitting);
 
-  std::optional<NodeId> FromList(const ShapeJudge& judge, PodId self, std::span<const NodeId> list);
+  struct ShelfScan {
+    std::size_t rows = 0, found = 0;
+    std::int32_t top = kUnfit;
+    std::size_t first_at_top = 0, end_at_top = 0;  // The rows with that bound lie between these.
+  };
+  // Shelves come in order of load, so it stops at one whose every node must score `margin` below the best bound so far.
+  ShelfScan ScanShelves(const ShapeJudge& judge, const Columns::Plan& plan,
+                        const std::optional<Columns::Ceiling>& ceiling, std::int32_t margin);
+
+  std::optional<NodeId> FromList(const ShapeJudge& judge, PodId self, ShapeJudge::NodeList list);
   std::optional<NodeId> FromGroups(const ShapeJudge& judge, ShapeMemory& memory);
   std::optional<NodeId> FromTree(const ShapeJudge& judge, ShapeMemory& memory, std::size_t enough);
+  std::optional<NodeId> FromSieve(const Sieve& sieve, PodId self, ShapeMemory& memory, std::size_t enough);
   std::optional<NodeId> FromWindow(const ShapeJudge& judge, PodId self, ShapeMemory& memory, std::size_t enough);
 
   // Applies what the kernel leaves out to rows `first` to `last` of `scores_`. Returns how many are feasible.
   template <typename NodeOf>
   std::size_t Refine(const ShapeJudge& judge, const Columns::Plan& plan, std::size_t first, std::size_t last,
                      NodeOf node_of);
-  // The winning row among the first `rows` of `scores_`, which hold bounds. Requires a feasible one.
+  // The winning row among `scores`, which hold bounds. Requires a feasible one.
   template <typename NodeOf, typename SizeOf>
-  std::size_t Pick(const ShapeJudge& judge, std::size_t rows, bool compare, NodeOf node_of, SizeOf size_of);
+  std::size_t Pick(const ShapeJudge& judge, std::span<std::int32_t> scores, bool compare, NodeOf node_of,
+                   SizeOf size_of);
 
   const Cluster& cluster_;
   Sampling& sampling_;
   RandomStream random_;
   IdVector<ShapeId, ShapeMemory> memories_;
   std::size_t trees_ = 0;
+  Sieves sieves_;
+  SieveSearch sieve_search_;
   std::unique_ptr<StateGroups> groups_;
   Columns columns_;  // A row for each node, in scan order.
   ChangeLog::Position columns_at_ = ChangeLog::kUnread;

@@ -20,6 +20,11 @@ struct EightLanes {
 // More than the rounding error of a float near 100, so that truncating never goes below the exact score.
 constexpr float kSlack = 2e-4F;
 
+struct UsualTerms {
+  std::array<ScanPlan::Need, 4> needs;
+  std::array<ScanPlan::Term, 2> fit, balance;
+};
+
 // Everything is inlined into a caller that is compiled for the right width, and vectors go by reference because the
 // calling convention for wide ones depends on that.
 template <typename Lanes>
@@ -41,13 +46,14 @@ struct Kernel {
                                                 std::int32_t* bounds) {
     if (plan.needs.size() != 4 || plan.fit.size() != 2 || plan.balance.empty())
       return Scan(plan, plan, first, count, bounds);
-    const struct {
-      std::array<ScanPlan::Need, 4> needs;
-      std::array<ScanPlan::Term, 2> fit, balance;
-    } usual{{plan.needs[0], plan.needs[1], plan.needs[2], plan.needs[3]},
-            {plan.fit[0], plan.fit[1]},
-            {plan.balance[0], plan.balance[1]}};
-    return Scan(plan, usual, first, count, bounds);
+    const std::array needs{plan.needs[0], plan.needs[1], plan.needs[2], plan.needs[3]};
+    const auto is_same_use = [&](std::size_t i) {
+      return plan.fit[i].percent_used == plan.balance[i].percent_used && plan.fit[i].request == plan.balance[i].request;
+    };
+    const std::array fit{plan.fit[0], plan.fit[1]};
+    // Given the same terms twice, the compiler works out each percentage once.
+    if (is_same_use(0) && is_same_use(1)) return Scan(plan, UsualTerms{needs, fit, fit}, first, count, bounds);
+    return Scan(plan, UsualTerms{needs, fit, {plan.balance[0], plan.balance[1]}}, first, count, bounds);
   }
 
   template <typename Terms>

@@ -6,6 +6,14 @@
 namespace fakefleet {
 
 SlotSizeId Slots::Intern(std::vector<ResourceAmount> amounts, const ShapeJudge* rules) {
+  const bool needs_device = amounts.size() > 1 && amounts.back().resource > ResourceId::kNonZeroMemoryId;
+  const SlotSizeId gate = needs_device ? FindOrAdd({amounts.back()}, nullptr) : kNo<SlotSizeId>;
+  const SlotSizeId size = FindOrAdd(std::move(amounts), rules);
+  if (std::exchange(counts_[size].gate, gate) != gate) ++counts_[gate].sizes_gated;
+  return size;
+}
+
+SlotSizeId Slots::FindOrAdd(std::vector<ResourceAmount> amounts, const ShapeJudge* rules) {
   const auto [entry, is_new] = ids_.try_emplace({amounts, rules == nullptr ? kNo<NodeRulesId> : rules->shape().rules});
   if (is_new) {
     // Devices come last in a shape, and are what a node most often lacks.
@@ -21,17 +29,34 @@ SlotSizeId Slots::SizeOf(ShapeId shape) {
   return *known;
 }
 
-void Slots::CatchUp(Counts& counts) const {
-  counts.by_node.resize(cluster_.nodes().size());
-  cluster_.changes().CatchUp(counts.seen, counts.by_node.size(), [&](NodeId node) {
-    std::int64_t slots = std::numeric_limits<std::uint16_t>::max();
-    for (const auto [resource, amount] : counts.amounts) {
-      const std::int64_t free = cluster_.Free(node, resource).value;
-      slots = free < amount.value ? 0 : std::min(slots, free / amount.value);
-      if (slots == 0) break;
-    }
-    if (slots > 0 && counts.facts != nullptr && counts.facts->Of(node).verdict != Verdict::kFeasible) slots = 0;
-    counts.total += slots - std::exchange(counts.by_node[Index(node)], static_cast<std::uint16_t>(slots));
+std::uint16_t Slots::SlotsOn(NodeId node, const Counts& counts) const {
+  std::int64_t slots = std::numeric_limits<std::uint16_t>::max();
+  for (const auto [resource, amount] : counts.amounts) {
+    const std::int64_t free = cluster_.Free(node, resource).value;
+    if (free < amount.value) return 0;
+    slots = std::min(slots, free / amount.value);
+  }
+  const bool is_allowed = counts.facts == nullptr || counts.facts->Of(node).verdict == Verdict::kFeasible;
+  return is_allowed ? static_cast<std::uint16_t>(slots) : 0;
+}
+
+void Slots::CatchUp(Counts& counts) {
+  const bool shares_gate = counts.gate != kNo<SlotSizeId> && counts_[counts.gate].sizes_gated > 1;
+  if (shares_gate) Recount(counts_[counts.gate], nullptr);
+  Recount(counts, shares_gate ? &counts_[counts.gate] : nullptr);
+}
+
+void Slots::Recount(Counts& counts, const Counts* gate) const {
+  const std::size_t nodes = cluster_.nodes().size();
+  if (counts.seen == ChangeLog::kUnread) {
+    counts.by_node.resize(nodes);
+    counts.has_any.resize(nodes);
+  }
+  cluster_.changes().CatchUp(counts.seen, nodes, [&](NodeId node) {
+    const std::uint16_t slots = gate == nullptr || gate->has_any[Index(node)] ? SlotsOn(node, counts) : 0;
+    if (slots == 0 && !counts.has_any[Index(node)]) return;
+    counts.has_any[Index(node)] = slots > 0;
+    counts.total += slots - std::exchange(counts.by_node[Index(node)], slots);
   });
 }
 

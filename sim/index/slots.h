@@ -36,6 +36,11 @@ class Slots {
     ChangeLog::Position seen = ChangeLog::kUnread;
     std::int64_t total = 0;
     std::vector<std::uint16_t> by_node;
+    std::vector<bool> has_any;  // Small enough to stay in the cache, and in a full cluster mostly all that is read.
+    // The size that asks only for this one's device. A node with no slot of that has none of this, so where sizes
+    // share a gate, only the gate reads the books of the full nodes.
+    SlotSizeId gate = kNo<SlotSizeId>;
+    std::uint32_t sizes_gated = 0;
   };
 
   SlotSizeId Intern(std::vector<ResourceAmount> amounts, const ShapeJudge* rules);
@@ -44,7 +49,10 @@ class Slots {
     if (counts.seen != cluster_.changes().end()) CatchUp(counts);
     return counts;
   }
-  void CatchUp(Counts& counts) const;
+  SlotSizeId FindOrAdd(std::vector<ResourceAmount> amounts, const ShapeJudge* rules);
+  void CatchUp(Counts& counts);
+  void Recount(Counts& counts, const Counts* gate) const;
+  [[nodiscard]] std::uint16_t SlotsOn(NodeId node, const Counts& counts) const;
 
   Judge& judge_;
   const Cluster& cluster_;

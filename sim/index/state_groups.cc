@@ -8,11 +8,24 @@ namespace fakefleet {
 StateGroups::StateGroups(const Cluster& cluster)
     : cluster_(cluster),
       columns_(cluster, [this](std::size_t row) { return Members(row).front(); }),
-      buckets_(std::bit_ceil(2 * cluster.nodes().size() + 1), kNo<GroupId>),
+      buckets_(64, kNo<GroupId>),
       seats_(cluster.nodes().size()) {}
 
+NodeId StateGroups::Take(std::size_t row, std::size_t member) const {
+  const std::span<const NodeId> members = Members(row);
+  __builtin_prefetch(&seats_[members.back()]);
+  __builtin_prefetch(&seats_[members[member]]);
+  __builtin_prefetch(cluster_.Requested(members[member]).data());
+  return members[member];
+}
+
 void StateGroups::Refresh() {
-  cluster_.changes().CatchUp(seen_, seats_.size(), [this](NodeId node) { Reseat(node); });
+  const ChangeLog& changes = cluster_.changes();
+  constexpr ChangeLog::Position kMostFetched = 16;
+  if (changes.end() - seen_ <= kMostFetched) {
+    for (ChangeLog::Position at = seen_; at != changes.end(); ++at) __builtin_prefetch(&seats_[changes[at]]);
+  }
+  changes.CatchUp(seen_, seats_.size(), [this](NodeId node) { Reseat(node); });
 }
 
 void StateGroups::Reseat(NodeId node) {
@@ -22,17 +35,27 @@ void StateGroups::Reseat(NodeId node) {
   // The number of pods matters only as to whether one more fits, so its place can hold the kind too.
   state_[Index(ResourceId::kPodsId)] = static_cast<std::int64_t>(2 * Index(cluster_.nodes().KindIdOf(node))) +
                                        (cluster_.Free(node, ResourceId::kPodsId) > Amount{} ? 1 : 0);
-  std::uint64_t hash = 0;
+  std::uint64_t mixed = 0;
   for (const std::int64_t value : state_) {
-    hash = (std::rotl(hash, 27) ^ static_cast<std::uint64_t>(value)) * 0x9e3779b97f4a7c15;
+    mixed = (std::rotl(mixed, 27) ^ static_cast<std::uint64_t>(value)) * 0x9e3779b97f4a7c15;
   }
-  const auto bucket = static_cast<std::uint32_t>((hash >> 32) & (buckets_.size() - 1));
+  const auto hash = static_cast<std::uint32_t>(mixed >> 32);
 
-  GroupId group = buckets_[bucket];
-  while (group != kNo<GroupId> && groups_[group].state != state_) group = groups_[group].next_in_bucket;
+  GroupId group = BucketFor(hash);
+  while (group != kNo<GroupId> && (groups_[group].hash != hash || groups_[group].state != state_)) {
+    group = groups_[group].next_in_bucket;
+  }
   if (group != kNo<GroupId> && group == seats_[node].group) return;
   Leave(node);
-  if (group == kNo<GroupId>) group = Found(node, bucket);
+  if (group == kNo<GroupId>) {
+    group = Found(node, hash);
+  } else if (hole_shelf_) {
+    MoveHoleTo(kShelves - 1);
+    ShiftRows();
+    --shelf_ends_.back();
+    group_in_row_.pop_back();
+    columns_.Resize(size());
+  }
   std::vector<NodeId>& members = groups_[group].members;
   seats_[node] = {group, static_cast<std::uint32_t>(members.size())};
   members.push_back(node);
@@ -57,51 +80,68 @@ std::uint32_t StateGroups::ShelfFor(NodeId node) const {
   return std::min(static_cast<std::uint32_t>(load / kShelfPercent), std::uint32_t{kShelves - 1});
 }
 
-void StateGroups::MoveRow(std::size_t from, std::size_t to) {
-  if (from == to) return;
-  columns_.Copy(from, to);
-  group_in_row_[to] = group_in_row_[from];
-  groups_[group_in_row_[to]].row = static_cast<std::uint32_t>(to);
+void StateGroups::MoveHoleTo(std::size_t shelf) {
+  const auto pass = [&](std::uint32_t row) {
+    if (row != hole_path_.back()) hole_path_.push_back(row);
+  };
+  std::size_t at = hole_shelf_.value_or(shelf);
+  for (; at < shelf; ++at) {
+    --shelf_ends_[at];
+    pass(shelf_ends_[at + 1] - 1);
+  }
+  for (; at > shelf; --at) pass(shelf_ends_[at - 1]++);
 }
 
-StateGroups::GroupId StateGroups::Found(NodeId node, std::uint32_t bucket) {
+void StateGroups::ShiftRows() {
+  columns_.Shift(hole_path_);
+  for (std::size_t i = 1; i < hole_path_.size(); ++i) {
+    const GroupId moved = group_in_row_[hole_path_[i - 1]] = group_in_row_[hole_path_[i]];
+    groups_[moved].row = hole_path_[i - 1];
+  }
+  hole_shelf_.reset();
+}
+
+void StateGroups::GrowBuckets() {
+  for (GroupId id : std::exchange(buckets_, std::vector(2 * buckets_.size(), kNo<GroupId>))) {
+    while (id != kNo<GroupId>) {
+      Group& group = groups_[id];
+      id = std::exchange(group.next_in_bucket, std::exchange(BucketFor(group.hash), id));
+    }
+  }
+}
+
+StateGroups::GroupId StateGroups::Found(NodeId node, std::uint32_t hash) {
+  if (buckets_.size() < 4 * size()) GrowBuckets();
   if (vacant_.empty()) vacant_.push_back(groups_.Add({}));
   const GroupId id = vacant_.back();
   vacant_.pop_back();
   Group& group = groups_[id];
   group.state = state_;
   group.shelf = ShelfFor(node);
-  group.bucket = bucket;
-  group.next_in_bucket = std::exchange(buckets_[bucket], id);
-  group_in_row_.push_back(id);
-  columns_.Resize(size());
-  // Each later shelf makes way by moving its first row to its end.
-  std::size_t hole = size() - 1;
-  for (std::size_t shelf = kShelves - 1; shelf > group.shelf; --shelf) {
-    MoveRow(shelf_ends_[shelf - 1], hole);
-    hole = shelf_ends_[shelf - 1];
-    ++shelf_ends_[shelf];
+  group.hash = hash;
+  group.next_in_bucket = std::exchange(BucketFor(hash), id);
+  if (!hole_shelf_) {
+    hole_shelf_ = kShelves - 1;
+    hole_path_.assign(1, shelf_ends_.back()++);
+    group_in_row_.push_back(id);
+    columns_.Resize(size());
   }
-  ++shelf_ends_[group.shelf];
-  group.row = static_cast<std::uint32_t>(hole);
-  group_in_row_[hole] = id;
+  MoveHoleTo(group.shelf);
+  ShiftRows();
+  group.row = hole_path_.back();
+  group_in_row_[group.row] = id;
   columns_.Set(group.row, node);
   return id;
 }
 
 void StateGroups::Dissolve(GroupId id) {
   const Group& group = groups_[id];
-  GroupId* link = &buckets_[group.bucket];
+  GroupId* link = &BucketFor(group.hash);
   while (*link != id) link = &groups_[*link].next_in_bucket;
   *link = group.next_in_bucket;
 
-  std::size_t hole = group.row;
-  for (std::size_t shelf = group.shelf; shelf < kShelves; ++shelf) {
-    MoveRow(--shelf_ends_[shelf], hole);
-    hole = shelf_ends_[shelf];
-  }
-  group_in_row_.pop_back();
-  columns_.Resize(size());
+  hole_shelf_ = group.shelf;
+  hole_path_.assign({group.row, shelf_ends_[group.shelf] - 1});
   vacant_.push_back(id);
 }
 

@@ -56,10 +56,8 @@ const VictimIndex::Block& VictimIndex::Summarised(Costs& costs, std::size_t bloc
 }
 
 std::optional<Preemption> VictimIndex::Find(const ShapeJudge& judge, PodId pod, std::uint64_t draw) {
-  const Pod& preemptor = cluster_.pods()[pod];
-  const bool is_like_its_shape = preemptor.nominated == kNo<NodeId> && preemptor.only_node == kNo<NodeId>;
-  const bool can_index =
-      is_like_its_shape && judge.filters_by_own_node() && !judge.waits_for_pods() && !judge.facts().pinned();
+  const bool can_index = cluster_.pods()[pod].nominated == kNo<NodeId> && !judge.ListedNodes(pod) &&
+                         judge.filters_by_own_node() && !judge.waits_for_pods();
   Costs* const costs = can_index ? CostsFor(judge) : nullptr;
   if (costs == nullptr) return FindPreemption(judge, cluster_, sampling_, pod, draw);
   CatchUp(*costs, judge);

@@ -21,8 +21,8 @@ void DomainCount::Reset(const Nodes& nodes) {
   domains_by_count_ = {counted_domains_};
 }
 
-void DomainCount::StrikeOutside(std::int32_t fewest, std::int32_t most, bool needs_label, std::span<const NodeId> nodes,
-                                std::span<std::int32_t> scores) const {
+void DomainCount::StrikeOutside(CountBound bound, std::span<const NodeId> nodes, std::span<std::int32_t> scores) const {
+  const auto [fewest, most, needs_label] = bound;
   const IdVector<NodeId, DomainId>& domain_of = topology().domain_of;
   const std::size_t none = topology().domains;
   const std::size_t first_refused = needs_label ? none : none + 1;
@@ -60,12 +60,13 @@ const Topology& DomainCounts::TopologyOf(const std::string& label) {
 
 void DomainCounts::Rebuild() {
   is_stale_ = false;
+  ++survey_;
   for (auto& [label, topology] : topologies_) topology = Survey(label);
   for (const std::unique_ptr<DomainCount>& count : counts_) Recount(*count);
 }
 
 Topology DomainCounts::Survey(const std::string& label) const {
-  Topology topology;
+  Topology topology{.survey = survey_};
   std::unordered_map<std::string, DomainId> domains;
   for (const NodeId node : cluster_.nodes().ids()) {
     if (label.empty()) {

@@ -19,7 +19,14 @@ struct Topology {
   IdVector<NodeId, DomainId> domain_of;  // kNo for a node without the label.
   std::size_t domains = 0;
   bool covers_all = false;
-  bool is_by_node = false;  // No two nodes share a domain.
+  bool is_by_node = false;   // No two nodes share a domain.
+  std::uint32_t survey = 0;  // Goes up whenever nodes are relabelled.
+};
+
+// What a filter demands of the count in a node's domain.
+struct CountBound {
+  std::int32_t fewest, most;
+  bool needs_label;  // Whether a node with no domain fails.
 };
 
 // How many pods of some kind each domain of one topology holds.
@@ -42,11 +49,8 @@ class DomainCount {
     const DomainId domain = topology().domain_of[node];
     return domain == kNo<DomainId> ? 0 : counts_[domain];
   }
-  // Sets the score of each node to -1 unless its domain holds from `fewest` to `most`. One with no domain is struck out
-  // only if `needs_label`.
-  void StrikeOutside(std::int32_t fewest, std::int32_t most, bool needs_label, std::span<const NodeId> nodes,
-                     std::span<std::int32_t> scores) const;
-  [[nodiscard]] std::int32_t In(DomainId domain) const { return counts_[domain]; }
+  // Sets the score of each node that fails to -1.
+  void StrikeOutside(CountBound bound, std::span<const NodeId> nodes, std::span<std::int32_t> scores) const;
   [[nodiscard]] std::int64_t total() const { return total_; }
   [[nodiscard]] bool Counts(const Shape& shape) const { return definition_.weight_of(shape) != 0; }
 
@@ -106,6 +110,7 @@ class DomainCounts : private BookingListener {
   std::vector<std::unique_ptr<DomainCount>> counts_;
   IdVector<ShapeId, ShapeFeeds> feeds_;
   bool is_stale_ = false;
+  std::uint32_t survey_ = 0;
 };
 
 }  // namespace fakefleet

@@ -1,7 +1,6 @@
 #include "sim/kube/judge.h"
 
 #include <algorithm>
-#include <limits>
 
 #include "sim/cluster/trial.h"
 
@@ -44,14 +43,7 @@ std::uint64_t ShapeJudge::SharedState() const {
 }
 
 void ShapeJudge::StrikeByNeighbours(std::span<const NodeId> nodes, std::span<std::int32_t> scores) const {
-  constexpr std::int32_t kAny = std::numeric_limits<std::int32_t>::max();
-  for (const SpreadRules::Constraint& each : spread_.hard)
-    each.count->StrikeOutside(0, each.Limit(), true, nodes, scores);
-  for (const DomainCount* count : affinity_.wanted)
-    count->StrikeOutside(affinity_.IsFirstOfItsKind() ? 0 : 1, kAny, true, nodes, scores);
-  for (const auto* counts : {&affinity_.shunned, &affinity_.shunned_by}) {
-    for (const DomainCount* count : *counts) count->StrikeOutside(0, 0, false, nodes, scores);
-  }
+  ForEachBound([&](const DomainCount& count, CountBound bound) { count.StrikeOutside(bound, nodes, scores); });
   if (!filters_by_ports() && shape_.card_demands.empty()) return;
   for (std::size_t i = 0; i < nodes.size(); ++i) {
     if (scores[i] >= 0 && !(PortsAreFree(nodes[i]) && CardsFit(nodes[i]))) scores[i] = -1;
@@ -80,9 +72,10 @@ Verdict ShapeJudge::FilterAsBooked(NodeId node) const {
 }
 
 Verdict ShapeJudge::Filter(NodeId node, PodId self, std::vector<ResourceId>* shortages) const {
-  if (const NodeId only = self == kNo<PodId> ? kNo<NodeId> : cluster_.pods()[self].only_node;
-      only != kNo<NodeId> && only != node)
+  if (const auto listed = ListedNodes(self);
+      listed && listed->by_name && !std::ranges::binary_search(listed->nodes, node)) {
     return Verdict::kNotNamed;
+  }
   const auto filter = [&] {
     const Verdict verdict = FilterAsBooked(node);
     if (shortages != nullptr && (verdict == Verdict::kShortOfResources || verdict == Verdict::kTooSmall)) {
@@ -134,7 +127,7 @@ void ShapeJudge::ScoreAlone(std::span<const NodeId> feasible, const ScoreSink& s
   report(Plugin::kImageLocality, [&](NodeId node) { return facts_.Of(node).image_score; });
 }
 
-void ShapeJudge::ScoreByComparison(std::span<const NodeId> feasible, const ScoreSink& sink) const {
+void ShapeJudge::ScoreByPreferences(std::span<const NodeId> feasible, const ScoreSink& sink) const {
   const SchedulerProfile& profile = *shape_.profile;
   std::vector<std::int32_t> scores(feasible.size());
   const auto compare = [&](std::int32_t NodeFacts::* fact) {
@@ -151,16 +144,23 @@ void ShapeJudge::ScoreByComparison(std::span<const NodeId> feasible, const Score
     compare(&NodeFacts::preferred_weight);
     sink(Plugin::kNodeAffinity, scores);
   }
-  ScoreByNeighbours(feasible, sink);
 }
 
-void ShapeJudge::RankByComparison(std::span<const NodeId> feasible, const ScoreSink& sink) const {
-  facts_.spread().ranked_alike ? ScoreByNeighbours(feasible, sink) : ScoreByComparison(feasible, sink);
+void ShapeJudge::ScoreByComparison(std::span<const NodeId> feasible, const ScoreSink& sink) const {
+  ScoreByPreferences(feasible, sink);
+  ScoreByNeighbours(feasible, sink, {});
 }
 
-void ShapeJudge::ScoreByNeighbours(std::span<const NodeId> feasible, const ScoreSink& sink) const {
+void ShapeJudge::RankByComparison(std::span<const NodeId> feasible, const ScoreSink& sink,
+                                  std::span<const std::size_t> domains_sampled) const {
+  if (!facts_.spread().ranked_alike) ScoreByPreferences(feasible, sink);
+  ScoreByNeighbours(feasible, sink, domains_sampled);
+}
+
+void ShapeJudge::ScoreByNeighbours(std::span<const NodeId> feasible, const ScoreSink& sink,
+                                   std::span<const std::size_t> domains_sampled) const {
   std::vector<std::int32_t> scores(feasible.size());
-  if (spread_.Score(feasible, scores)) sink(Plugin::kPodTopologySpread, scores);
+  if (spread_.Score(feasible, scores, domains_sampled)) sink(Plugin::kPodTopologySpread, scores);
   if (affinity_.Score(feasible, scores)) sink(Plugin::kInterPodAffinity, scores);
 }
 

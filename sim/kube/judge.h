@@ -2,7 +2,9 @@
 
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -20,7 +22,7 @@ namespace fakefleet {
 // decides how they can be indexed:
 //   facts              the kind of node alone              worked out once
 //   room, resources    the amounts booked on the node      columns, groups and trees
-//   neighbours         which pods are there, or nearby     asked node by node, from counts per domain
+//   neighbours         which pods are there, or nearby     counts per domain, and sieves
 class ShapeJudge {
  public:
   // A plugin's score of each feasible node, 0 to 100.
@@ -32,6 +34,24 @@ class ShapeJudge {
   [[nodiscard]] const Shape& shape() const { return shape_; }
   [[nodiscard]] NodeFactsTable& facts() const { return facts_; }
   [[nodiscard]] const ResourceScore& resource_score() const { return resource_score_; }
+  [[nodiscard]] const SpreadRules& spread() const { return spread_; }
+  [[nodiscard]] const AffinityRules& affinity() const { return affinity_; }
+  // Changes whenever `affinity` may have.
+  [[nodiscard]] std::size_t rules_version() const { return affinity_terms_; }
+
+  struct NodeList {
+    std::span<const NodeId> nodes;  // Sorted.
+    bool by_name;                   // Then kube-scheduler does not even look at the others.
+  };
+  // The only nodes that the pod may use, if it or its shape lists them. `self` may be kNo. Valid until a pod is added.
+  [[nodiscard]] std::optional<NodeList> ListedNodes(PodId self) const {
+    if (self != kNo<PodId>) {
+      const NodeId& only = cluster_.pods()[self].only_node;
+      if (only != kNo<NodeId>) return NodeList{{&only, 1}, true};
+    }
+    const std::optional<std::vector<NodeId>>& pinned = facts_.pinned();
+    return pinned ? std::optional{NodeList{*pinned, facts_.names().has_value()}} : std::nullopt;
+  }
 
   [[nodiscard]] bool filters_by_ports() const {
     return !shape_.ports.empty() && shape_.profile->filters[Plugin::kNodePorts];
@@ -50,9 +70,31 @@ class ShapeJudge {
   [[nodiscard]] bool WaitsFor(const Shape& other) const;
   [[nodiscard]] bool waits_for_pods() const { return !spread_.hard.empty() || !affinity_.wanted.empty(); }
 
+  // With thousands of shapes, what a search reads of this one is not in the cache.
+  void Prefetch() const {
+    __builtin_prefetch(resource_score_.fit_terms().data());
+    __builtin_prefetch(resource_score_.balance_terms().data());
+    __builtin_prefetch(shape_.required.data());
+    __builtin_prefetch(shape_.booked.data());
+  }
+
   // The facts and the room.
   [[nodiscard]] bool Fits(NodeId node) const {
     return cluster_.HasRoom(shape_, node) && facts_.Of(node).verdict == Verdict::kFeasible;
+  }
+  // The filters that read no count of pods.
+  [[nodiscard]] bool FitsAlone(NodeId node) const { return Fits(node) && PortsAreFree(node) && CardsFit(node); }
+  // Calls `visit(count, bound)` for each of the others. The counts and their order stay as long as `rules_version`.
+  template <typename Visit>
+  void ForEachBound(Visit visit) const {
+    constexpr std::int32_t kAny = std::numeric_limits<std::int32_t>::max();
+    for (const SpreadRules::Constraint& each : spread_.hard) visit(*each.count, CountBound{0, each.Limit(), true});
+    for (const DomainCount* count : affinity_.wanted) {
+      visit(*count, CountBound{affinity_.IsFirstOfItsKind() ? 0 : 1, kAny, true});
+    }
+    for (const auto* counts : {&affinity_.shunned, &affinity_.shunned_by}) {
+      for (const DomainCount* count : *counts) visit(*count, CountBound{0, 0, false});
+    }
   }
   [[nodiscard]] bool NeighboursAllow(NodeId node) const {
     return PortsAreFree(node) && spread_.Filter(node) == Verdict::kFeasible &&
@@ -70,14 +112,17 @@ class ShapeJudge {
   // Those scores one by one, and the others, which compare the feasible nodes. Skipped plugins are left out.
   void ScoreAlone(std::span<const NodeId> feasible, const ScoreSink& sink) const;
   void ScoreByComparison(std::span<const NodeId> feasible, const ScoreSink& sink) const;
-  // Those of the latter that can tell the nodes apart.
-  void RankByComparison(std::span<const NodeId> feasible, const ScoreSink& sink) const;
+  // Those of the latter that can tell the nodes apart. `domains_sampled` is as for SpreadRules::Score.
+  void RankByComparison(std::span<const NodeId> feasible, const ScoreSink& sink,
+                        std::span<const std::size_t> domains_sampled = {}) const;
 
  private:
   friend class Judge;
 
   [[nodiscard]] bool PortsAreFree(NodeId node) const { return !filters_by_ports() || !PortClashes(node); }
-  void ScoreByNeighbours(std::span<const NodeId> feasible, const ScoreSink& sink) const;
+  void ScoreByPreferences(std::span<const NodeId> feasible, const ScoreSink& sink) const;
+  void ScoreByNeighbours(std::span<const NodeId> feasible, const ScoreSink& sink,
+                         std::span<const std::size_t> domains_sampled) const;
   [[nodiscard]] bool PortClashes(NodeId node) const;
   [[nodiscard]] bool CardsFit(NodeId node) const {
     return !cluster_.cards().Apply(shape_, node) || cluster_.cards().Fit(shape_, node);

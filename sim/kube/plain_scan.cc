@@ -10,18 +10,17 @@ PlainScan::PlainScan(const ShapeJudge& judge, const Cluster& cluster, const Samp
   const NodeId nominated = self == kNo<PodId> ? kNo<NodeId> : cluster.pods()[self].nominated;
   if (nominated != kNo<NodeId> && passes(nominated)) {
     sample = {nominated};
-  } else if (const NodeId only = self == kNo<PodId> ? kNo<NodeId> : cluster.pods()[self].only_node;
-             only != kNo<NodeId>) {
-    examined = 1;
-    if (passes(only)) sample = {only};
   } else {
-    const std::vector<NodeId>& order = sampling.order();
-    const bool by_name = judge.facts().names().has_value();
-    const std::size_t enough = sampling.Enough(profile, by_name ? judge.facts().pinned()->size() : order.size());
-    for (std::size_t step = 0; step < order.size() && sample.size() < enough; ++step) {
-      const NodeId node = order[(sampling.start() + step) % order.size()];
-      if (by_name && judge.facts().Of(node).verdict == Verdict::kNotNamed) continue;
-      ++examined;
+    const auto listed = judge.ListedNodes(self);
+    const bool by_name = listed && listed->by_name;
+    std::vector<NodeId> named;
+    if (by_name) named.assign(listed->nodes.begin(), listed->nodes.end());
+    std::ranges::sort(named, {}, [&](NodeId node) { return sampling.StepsTo(node); });
+    const std::vector<NodeId>& order = by_name ? named : sampling.order();
+    const std::size_t start = by_name ? 0 : sampling.start();
+    const std::size_t enough = sampling.Enough(profile, order.size());
+    for (; examined < order.size() && sample.size() < enough; ++examined) {
+      const NodeId node = order[(start + examined) % order.size()];
       if (passes(node)) sample.push_back(node);
     }
   }

@@ -62,10 +62,8 @@ std::size_t ForEachNamedNode(const ShapeJudge& judge, const Cluster& cluster, Po
     --others;
     visit(node);
   };
-  if (const NodeId only = pod == kNo<PodId> ? kNo<NodeId> : cluster.pods()[pod].only_node; only != kNo<NodeId>) {
-    look_at(only);
-  } else if (judge.facts().names()) {
-    std::ranges::for_each(*judge.facts().pinned(), look_at);
+  if (const auto listed = judge.ListedNodes(pod); listed && listed->by_name) {
+    std::ranges::for_each(listed->nodes, look_at);
   } else {
     for (const NodeId node : nodes.ids()) look_at(node);
   }
@@ -141,9 +139,8 @@ std::size_t CandidatesWanted(const Shape& shape, const Cluster& cluster, std::si
 std::optional<Preemption> FindPreemption(const ShapeJudge& judge, Cluster& cluster, const Sampling& sampling, PodId pod,
                                          std::uint64_t draw) {
   if (!MayPreempt(judge.shape(), cluster)) return std::nullopt;
-  const NodeId& only = cluster.pods()[pod].only_node;
-  const std::vector<NodeId>& allowed = judge.facts().pinned() ? *judge.facts().pinned() : sampling.order();
-  const std::span<const NodeId> nodes = only == kNo<NodeId> ? std::span(allowed) : std::span(&only, 1);
+  const auto listed = judge.ListedNodes(pod);
+  const std::span<const NodeId> nodes = listed ? listed->nodes : sampling.order();
   if (nodes.empty()) return std::nullopt;
   std::vector<NodeId> hopeful;
   const auto note = [&](NodeId node) {

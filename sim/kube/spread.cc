@@ -29,15 +29,13 @@ std::vector<SpreadConstraint> ConstraintsOf(const Shape& shape) {
 
 constexpr std::int32_t kIgnored = -1;
 
-// Sets each node's domain; those without the label make one more, which counts only where that is forgiven. Returns how
-// many domains the nodes that are not ignored have.
-std::size_t FindDomains(const Topology& topology, std::span<const NodeId> nodes, std::span<const std::int32_t> marks,
-                        std::span<std::uint32_t> domains) {
-  for (std::size_t i = 0; i < nodes.size(); ++i) {
-    domains[i] = static_cast<std::uint32_t>(std::min(Index(topology.domain_of[nodes[i]]), topology.domains));
-  }
+// How many domains the nodes that are not ignored have. Those without the label make one more.
+std::size_t CountDomains(const Topology& topology, std::span<const NodeId> nodes, std::span<const std::int32_t> marks) {
   std::vector<std::uint8_t> seen(topology.domains + 2);
-  for (std::size_t i = 0; i < nodes.size(); ++i) seen[marks[i] == kIgnored ? topology.domains + 1 : domains[i]] = 1;
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    const std::size_t domain = std::min(Index(topology.domain_of[nodes[i]]), topology.domains);
+    seen[marks[i] == kIgnored ? topology.domains + 1 : domain] = 1;
+  }
   return static_cast<std::size_t>(std::count(seen.begin(), seen.end() - 1, 1));
 }
 
@@ -65,7 +63,8 @@ void Normalise(std::span<std::int32_t> crowding) {
 
 }  // namespace
 
-bool SpreadRules::Score(std::span<const NodeId> feasible, std::span<std::int32_t> scores) const {
+bool SpreadRules::Score(std::span<const NodeId> feasible, std::span<std::int32_t> scores,
+                        std::span<const std::size_t> domains_sampled) const {
   if (soft.empty()) return false;
   std::ranges::fill(scores, 0);
   for (const Constraint& each : soft) {
@@ -75,15 +74,16 @@ bool SpreadRules::Score(std::span<const NodeId> feasible, std::span<std::int32_t
     }
   }
   std::vector<double> crowding(feasible.size());
-  std::vector<std::uint32_t> domains(feasible.size());
-  for (const Constraint& each : soft) {
-    const double weight =
-        std::log(static_cast<double>(FindDomains(each.count->topology(), feasible, scores, domains) + 2));
+  for (std::size_t at = 0; at < soft.size(); ++at) {
+    const Constraint& each = soft[at];
+    const std::size_t domains =
+        domains_sampled.empty() ? CountDomains(each.count->topology(), feasible, scores) : domains_sampled[at];
+    const double weight = std::log(static_cast<double>(domains + 2));
     const double slack = each.max_skew - 1;
     const bool covers_all = each.labelled->covers_all;
     for (std::size_t i = 0; i < feasible.size(); ++i) {
       if (covers_all || each.labelled->domain_of[feasible[i]] != kNo<DomainId>) {
-        crowding[i] += each.count->In(DomainId{domains[i]}) * weight + slack;
+        crowding[i] += each.count->Around(feasible[i]) * weight + slack;
       }
     }
   }

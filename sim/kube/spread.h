@@ -37,8 +37,10 @@ struct SpreadRules {
     }
     return Verdict::kFeasible;
   }
-  // Sets `scores`, 0 to 100, for the feasible nodes. Returns false if the plugin is skipped.
-  bool Score(std::span<const NodeId> feasible, std::span<std::int32_t> scores) const;
+  // Sets `scores`, 0 to 100, for the feasible nodes. Returns false if the plugin is skipped. If those nodes only stand
+  // for the sample, `domains_sampled` says how many domains it has, for each soft constraint.
+  bool Score(std::span<const NodeId> feasible, std::span<std::int32_t> scores,
+             std::span<const std::size_t> domains_sampled) const;
 };
 
 // Makes SpreadRules, sharing counts between shapes that count the same pods on the same nodes.

@@ -88,16 +88,7 @@ void Demand::WakeThoseWithRoom() {
 }
 
 bool Demand::NeighboursAllow(const Part& part) {
-  const ShapeJudge& judge = judge_.For(part.shape);
-  if (!judge.filters_by_neighbours()) return true;
-  const std::span<const std::uint16_t> slots = slots_.ByNode(part.size);
-  const std::int64_t most_per_node = judge.keeps_apart() ? 1 : part.pods;
-  std::int64_t found = 0;
-  for (std::size_t node = 0; node < slots.size() && found < part.pods; ++node) {
-    if (slots[node] > 0 && judge.NeighboursAllow(IdAt<NodeId>(node)))
-      found += std::min<std::int64_t>(slots[node], most_per_node);
-  }
-  return found >= part.pods;
+  return !judge_.For(part.shape).filters_by_neighbours() || neighbour_room_.Holds(part.shape, part.pods);
 }
 
 // Pods of one size are counted together; different sizes are judged apart.

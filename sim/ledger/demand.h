@@ -4,6 +4,7 @@
 #include <map>
 #include <vector>
 
+#include "sim/index/neighbour_room.h"
 #include "sim/index/room_watch.h"
 #include "sim/index/slots.h"
 #include "sim/ledger/ledger.h"
@@ -73,6 +74,7 @@ class Demand {
   std::vector<DemandId> listed_;  // All that some job has, and perhaps a few more.
   GpuShare asked_;
   RoomWatch<DemandId> sleeping_;
+  NeighbourRoom neighbour_room_{judge_, slots_};
   ChangeLog::Position seen_ = 0;
   std::map<std::vector<std::pair<SlotSizeId, std::int64_t>>, std::size_t> sleepers_ids_;
   std::vector<Sleepers> sleepers_;

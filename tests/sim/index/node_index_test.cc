@@ -44,6 +44,7 @@ void ExpectAgreement(Scenario (*generate)(std::uint64_t), std::uint64_t seeds) {
 
 TEST(NodeIndex, AgreesWithThePlainScanOnVariedPods) { ExpectAgreement(VariedScenario, 60); }
 TEST(NodeIndex, AgreesWithThePlainScanOnBusyShapes) { ExpectAgreement(BusyScenario, 6); }
+TEST(NodeIndex, AgreesWithThePlainScanOnNeighbours) { ExpectAgreement(NeighbourlyScenario, 25); }
 
 // In these, victims come back at once and retake the node: under the ideal control plane, and under the real one.
 TEST(NodeIndex, EndlessPreemptionDoesNotStopTheClock) {
@@ -67,6 +68,9 @@ TEST(NodeIndex, BreaksTiesUniformlyOnEveryPath) {
       {"window", 40, 40,
        "topologySpreadConstraints: [{maxSkew: 1, topologyKey: kubernetes.io/hostname, whenUnsatisfiable: "
        "DoNotSchedule, labelSelector: {}}]"},
+      {"sieve", 90, 90,
+       "topologySpreadConstraints: [{maxSkew: 1, topologyKey: kubernetes.io/hostname, whenUnsatisfiable: "
+       "ScheduleAnyway, labelSelector: {}}]"},
       {"tree", 200, 200, ""},
   };
   constexpr int kEach = 100;

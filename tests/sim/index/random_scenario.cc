@@ -48,6 +48,24 @@ class Generator {
     return scenario_;
   }
 
+  Scenario Neighbourly() {
+    AddNodes(Any({30, 64, 110}));
+    for (int kinds = Between(2, 4); kinds > 0; --kinds) {
+      PodTemplate pod = PlainPod();
+      if (OneIn(3)) AddNodeRules(pod);
+      while (pod.spread.empty() && !pod.siblings && pod.affinity.preferred.empty()) AddNeighbourRules(pod);
+      pod.priority = Any({0, 0, 5});
+      AddWorkload(pod, Between(60, 150), Between(0, 30), Any<Arrival>({AllAtOnce{}, PoissonArrival{3}}));
+    }
+    for (int events = Between(0, 3); events > 0; --events) {
+      NodeEvent event{.at = {seconds{60 - 15 * events}}, .target = NodeName(), .action = FailEvent{seconds{5}}};
+      if (OneIn(2))
+        event.action = LabelEvent{{{std::string(kZoneLabel), OneIn(3) ? std::nullopt : std::optional{Zone()}}}};
+      scenario_.events.push_back(event);
+    }
+    return scenario_;
+  }
+
  private:
   int Between(int low, int high) {
     return low + static_cast<int>(random_.Below(static_cast<std::uint64_t>(high - low) + 1));
@@ -193,5 +211,6 @@ class Generator {
 
 Scenario VariedScenario(std::uint64_t seed) { return Generator(seed).Varied(); }
 Scenario BusyScenario(std::uint64_t seed) { return Generator(seed).Busy(); }
+Scenario NeighbourlyScenario(std::uint64_t seed) { return Generator(seed).Neighbourly(); }
 
 }  // namespace fakefleet
