@@ -38,6 +38,7 @@ class Loader {
   explicit Loader(const LoadOptions& options)
       : options_(&options),
         diagnostics_(options.strict),
+        digest_(options.skip_digest ? Digest::Unwanted() : Digest()),
         kube_(options.keep_manifests),
         traces_(digest_, diagnostics_) {}
 

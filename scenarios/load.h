@@ -38,6 +38,7 @@ struct LoadOptions {
   std::vector<std::string> overlays;
   bool strict = false;          // Refuse an unknown field or a missing PriorityClass, as an API server would.
   bool keep_manifests = false;  // Fill in PodTemplate::manifest.
+  bool skip_digest = false;     // Leave LoadedScenario::digest empty, which saves time on a large input.
 };
 
 struct LoadedScenario {

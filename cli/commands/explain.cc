@@ -23,6 +23,12 @@ std::string WithNamespace(const std::string& name) {
   return name.find('/') == std::string::npos ? "default/" + name : name;
 }
 
+LoadedScenario LoadToExplain(const Arguments& arguments, const Console& console) {
+  LoadOptions options = LoadOptionsForExtenders(arguments);
+  options.skip_digest = true;  // Nothing is stored.
+  return LoadInput(arguments, console, std::move(options));
+}
+
 Answer Investigate(const Scenario& scenario, const Arguments& arguments, const Console& console) {
   const WhichAttempt which = arguments.Value("attempt") == "first" ? WhichAttempt::kFirst : WhichAttempt::kLast;
   ProgressWatcher watcher(console);
@@ -63,7 +69,7 @@ ExitStatus ExplainWholeJob(const std::string& job, const Arguments& arguments, c
   for (const char* flag : {"pod", "attempt", "all-nodes"}) {
     if (arguments.Has(flag)) throw UsageError(fmt::format("--{} is about one pod; leave out either it or --job", flag));
   }
-  const LoadedScenario loaded = LoadInput(arguments, console, LoadOptionsForExtenders(arguments));
+  const LoadedScenario loaded = LoadToExplain(arguments, console);
   JobExplanation explanation = InvestigateJob(loaded.scenario, job, arguments, console);
   explanation.warnings = AddWarnings(loaded, explanation.warnings, console);
   console.Print(arguments.Has("json") ? JobExplanationJson(explanation) : FormatJobExplanation(explanation));
@@ -72,7 +78,7 @@ ExitStatus ExplainWholeJob(const std::string& job, const Arguments& arguments, c
 
 ExitStatus Explain(const Arguments& arguments, const Console& console) {
   if (const auto job = arguments.Value("job")) return ExplainWholeJob(*job, arguments, console);
-  const LoadedScenario loaded = LoadInput(arguments, console, LoadOptionsForExtenders(arguments));
+  const LoadedScenario loaded = LoadToExplain(arguments, console);
   auto [explanation, preface] = Investigate(loaded.scenario, arguments, console);
   explanation.warnings = AddWarnings(loaded, explanation.warnings, console);
   if (arguments.Has("json")) {

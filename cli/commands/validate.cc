@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "cli/commands/commands.h"
 #include "cli/input.h"
 #include "reports/text/table.h"
@@ -35,16 +37,20 @@ std::string PodsRead(const Scenario& scenario) {
 }
 
 // Some mistakes, such as an unknown policy, show only when a run is set up.
-std::vector<std::string> StartWithoutWork(Scenario scenario) {
-  scenario.workloads.clear();
-  scenario.expectations.clear();
+std::vector<std::string> StartWithoutWork(Scenario& scenario) {
+  // Set aside rather than left out of a copy, which would double the memory that a dump takes.
+  std::vector<Workload> workloads = std::exchange(scenario.workloads, {});
+  std::vector<Expectation> expectations = std::exchange(scenario.expectations, {});
   NullRecorder nowhere;
-  return Simulate(scenario, {}, nowhere).warnings;
+  RunResult result = Simulate(scenario, {}, nowhere);
+  scenario.workloads = std::move(workloads);
+  scenario.expectations = std::move(expectations);
+  return std::move(result.warnings);
 }
 
 ExitStatus Validate(const Arguments& arguments, const Console& console) {
-  const LoadedScenario loaded = LoadInput(arguments, console, {.strict = arguments.Has("strict")});
-  const Scenario& scenario = loaded.scenario;
+  LoadedScenario loaded = LoadInput(arguments, console, {.strict = arguments.Has("strict"), .skip_digest = true});
+  Scenario& scenario = loaded.scenario;
   const std::size_t warnings = AddWarnings(loaded, StartWithoutWork(scenario), console).size();
 
   Table table({{}, {}});

@@ -14,9 +14,15 @@ namespace {
 constexpr std::size_t kChunkBytes = std::size_t{128} << 10U;
 
 int CountNewlines(std::string_view text) {
+  // The compiler vectorises a loop of fixed length whose sum fits in a byte.
+  constexpr std::size_t kBlockBytes = 128;
   int count = 0;
-  for (std::size_t at = text.find('\n'); at != std::string_view::npos; at = text.find('\n', at + 1)) ++count;
-  return count;
+  for (; text.size() >= kBlockBytes; text.remove_prefix(kBlockBytes)) {
+    std::uint8_t in_block = 0;
+    for (std::size_t i = 0; i < kBlockBytes; ++i) in_block += static_cast<std::uint8_t>(text[i] == '\n');
+    count += in_block;
+  }
+  return count + static_cast<int>(std::ranges::count(text, '\n'));
 }
 
 }  // namespace
@@ -27,7 +33,14 @@ void Digest::Absorb(std::uint64_t word) {
   state_ ^= state_ >> 32U;
 }
 
+Digest Digest::Unwanted() {
+  Digest digest;
+  digest.is_wanted_ = false;
+  return digest;
+}
+
 void Digest::Add(std::string_view chunk) {
+  if (!is_wanted_) return;
   Absorb(chunk.size());
   std::uint64_t word = 0;
   for (; chunk.size() >= sizeof word; chunk.remove_prefix(sizeof word)) {
@@ -37,7 +50,7 @@ void Digest::Add(std::string_view chunk) {
   for (const char byte : chunk) Absorb(static_cast<unsigned char>(byte));
 }
 
-std::string Digest::Hexadecimal() const { return fmt::format("{:016x}", state_); }
+std::string Digest::Hexadecimal() const { return is_wanted_ ? fmt::format("{:016x}", state_) : ""; }
 
 ByteSource::ByteSource(std::string_view text, int first_line) : chunk_(text), unread_(text), line_(first_line) {
   SkipByteOrderMark();

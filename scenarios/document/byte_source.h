@@ -11,6 +11,9 @@ namespace fakefleet {
 // A fingerprint that tells one input from another. It is no defence against forgery.
 class Digest {
  public:
+  // One that costs nothing, and is empty whatever is added.
+  static Digest Unwanted();
+
   void Add(std::string_view chunk);
   [[nodiscard]] std::string Hexadecimal() const;
 
@@ -18,6 +21,7 @@ class Digest {
   void Absorb(std::uint64_t word);
 
   std::uint64_t state_ = 0;
+  bool is_wanted_ = true;
 };
 
 // The bytes of one input, a chunk at a time, without a UTF-8 byte order mark.

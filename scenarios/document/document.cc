@@ -11,6 +11,7 @@ namespace fakefleet {
 namespace {
 
 constexpr std::size_t kLargestMebibytes = 512;
+constexpr std::size_t kMostSpareBytes = 4096;
 
 }  // namespace
 
@@ -43,27 +44,38 @@ std::vector<ValueId> Document::DistinctMembers(ValueId map) const {
 std::optional<ValueId> Document::Find(ValueId map, std::string_view key) const {
   std::optional<ValueId> found;
   for (const ValueId id : MembersOf(map)) {
-    if (Key(id) == key) found = id;
+    // The first letter spares most calls of memcmp.
+    const std::string_view own = Key(id);
+    if (own.size() == key.size() && (key.empty() || own.front() == key.front()) && own == key) found = id;
   }
   return found;
 }
 
-ValueId Document::Append(std::string_view key, int line, ValueType type, std::string_view text) {
-  if (bytes() + key.size() + text.size() > kLargestMebibytes << 20U) {
+void Document::MakeRoomForText(std::size_t size, int line) {
+  if (bytes() + size > kLargestMebibytes << 20U) {
     throw MalformedText{.line = line,
                         .problem = fmt::format("one object is larger than the limit of {} MiB", kLargestMebibytes),
                         .fix = "split it into documents, or into the items of a List"};
   }
+  if (text_size_ + size > text_.size()) text_.resize(text_size_ + size + std::min(text_size_, kMostSpareBytes));
+}
+
+ValueId Document::Append(std::string_view key, int line, ValueType type, std::string_view text) {
+  const std::size_t size = key.size() + text.size();
+  if (text_size_ + size > text_.size() || bytes() + size > kLargestMebibytes << 20U) MakeRoomForText(size, line);
   const auto id = IdAt<ValueId>(values_.size());
   values_.push_back({.type = type,
                      .line = line,
                      .parent = open_.empty() ? id : open_.back().id,
                      .end = Next(id),
                      .position = open_.empty() ? 0 : open_.back().members++,
-                     .offset = static_cast<std::uint32_t>(text_.size()),
+                     .offset = static_cast<std::uint32_t>(text_size_),
                      .key_size = static_cast<std::uint32_t>(key.size()),
                      .text_size = static_cast<std::uint32_t>(text.size())});
-  text_.append(key).append(text);
+  char* const free = text_.data() + text_size_;
+  std::char_traits<char>::copy(free, key.data(), key.size());
+  std::char_traits<char>::copy(free + key.size(), text.data(), text.size());
+  text_size_ += size;
   return id;
 }
 
@@ -124,9 +136,17 @@ void Document::InheritFile(ValueId copy, const Document& source, ValueId id) {
 }
 
 void Document::Remove(ValueId last) {
-  text_.resize(At(last).offset);
+  text_size_ = At(last).offset;
   values_.resize(Index(last));
   if (!open_.empty()) --open_.back().members;
+  ExtendInnermost();
+}
+
+void Document::EmptyInnermost() {
+  const Value& open = At(innermost());
+  text_size_ = std::size_t{open.offset} + open.key_size;
+  values_.resize(Index(innermost()) + 1);
+  open_.back().members = 0;
   ExtendInnermost();
 }
 

@@ -52,7 +52,7 @@ class Document {
   [[nodiscard]] const std::string& file() const { return file_; }
   [[nodiscard]] const std::string& root_path() const { return root_path_; }
   [[nodiscard]] bool empty() const { return values_.empty(); }
-  [[nodiscard]] std::size_t bytes() const { return (values_.size() * sizeof(Value)) + text_.size(); }
+  [[nodiscard]] std::size_t bytes() const { return (values_.size() * sizeof(Value)) + text_size_; }
 
   [[nodiscard]] ValueType Type(ValueId id) const { return At(id).type; }
   [[nodiscard]] int Line(ValueId id) const { return At(id).line; }
@@ -87,6 +87,8 @@ class Document {
   void MarkAsOverlay();
   // Takes back the value that was completed last, and keeps its memory for the next.
   void Remove(ValueId last);
+  // Takes back all members of the innermost open list or map.
+  void EmptyInnermost();
 
   // How many lists and maps are open, and the innermost of them.
   [[nodiscard]] std::size_t depth() const { return open_.size(); }
@@ -110,12 +112,14 @@ class Document {
   [[nodiscard]] const Value& At(ValueId id) const { return values_[static_cast<std::size_t>(id)]; }
   ValueId Append(std::string_view key, int line, ValueType type, std::string_view text);
   void ExtendInnermost();
+  void MakeRoomForText(std::size_t size, int line);
   void InheritFile(ValueId copy, const Document& source, ValueId id);
 
   std::string file_, root_path_;
   std::vector<std::string> overlay_files_;
   std::vector<Value> values_;
-  std::string text_;
+  std::vector<char> text_;  // With room to spare: only the first `text_size_` bytes are in use.
+  std::size_t text_size_ = 0;
   std::vector<OpenValue> open_;
 };
 

@@ -38,19 +38,6 @@ std::string PathTo(const Document& document, ValueId root, ValueId id) {
 Field::Field(const Document& document, Diagnostics& diagnostics, ValueId root)
     : document_(&document), diagnostics_(&diagnostics), root_(root), id_(root) {}
 
-Field::operator bool() const { return !missing_ && document_->Type(id_) != ValueType::kNull; }
-bool Field::Is(ValueType type) const { return !missing_ && document_->Type(id_) == type; }
-bool Field::IsMap() const { return Is(ValueType::kMap); }
-bool Field::IsList() const { return Is(ValueType::kList); }
-bool Field::IsText() const { return Is(ValueType::kText); }
-bool Field::IsNumber() const { return Is(ValueType::kNumber); }
-
-bool Field::Expect(ValueType type, std::string_view wanted, std::string_view fix) const {
-  if (Is(type)) return true;
-  if (*this) RefuseValue(wanted, fix);
-  return false;
-}
-
 void Field::RefuseValue(std::string_view wanted, std::string_view fix) const {
   const std::string found = [&]() -> std::string {
     if (IsMap()) return "a map";

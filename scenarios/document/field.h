@@ -24,11 +24,11 @@ class Field {
   // The root of `document`, or another of its values at which paths are to start.
   Field(const Document& document, Diagnostics& diagnostics, ValueId root = kRootValue);
 
-  explicit operator bool() const;
-  [[nodiscard]] bool IsMap() const;
-  [[nodiscard]] bool IsList() const;
-  [[nodiscard]] bool IsText() const;
-  [[nodiscard]] bool IsNumber() const;
+  explicit operator bool() const { return !missing_ && document_->Type(id_) != ValueType::kNull; }
+  [[nodiscard]] bool IsMap() const { return Is(ValueType::kMap); }
+  [[nodiscard]] bool IsList() const { return Is(ValueType::kList); }
+  [[nodiscard]] bool IsText() const { return Is(ValueType::kText); }
+  [[nodiscard]] bool IsNumber() const { return Is(ValueType::kNumber); }
 
   // Of repeated keys the last counts. A field below an absent one is absent.
   Field operator[](std::string_view key) const;
@@ -80,9 +80,13 @@ class Field {
   [[nodiscard]] Diagnostics& diagnostics() const { return *diagnostics_; }
 
  private:
-  [[nodiscard]] bool Is(ValueType type) const;
+  [[nodiscard]] bool Is(ValueType type) const { return !missing_ && document_->Type(id_) == type; }
   // Whether a value of this type is here. One of another type is reported.
-  [[nodiscard]] bool Expect(ValueType type, std::string_view wanted, std::string_view fix) const;
+  [[nodiscard]] bool Expect(ValueType type, std::string_view wanted, std::string_view fix) const {
+    if (Is(type)) return true;
+    if (*this) RefuseValue(wanted, fix);
+    return false;
+  }
   void RefuseValue(std::string_view wanted, std::string_view fix) const;
   [[nodiscard]] Field Member(ValueId id) const;
   [[nodiscard]] Field Missing(std::string_view key) const;

@@ -6,6 +6,7 @@
 #include <iterator>
 #include <nlohmann/json.hpp>
 
+#include "scenarios/document/json_shortcut.h"
 #include "scenarios/document/parsers.h"
 #include "scenarios/document/scalar.h"
 
@@ -17,8 +18,8 @@ using Json = nlohmann::json;
 // Printable ASCII that stands for itself in a string.
 bool IsPlain(char byte) { return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\'; }
 
-// Hands bytes to the parser, and counts the lines, which the parser does not tell. Most of what kubectl writes is
-// indentation and strings that need no decoding. The parser is slow at both, so it is spared them.
+// Hands bytes to the parser, and counts the lines, which the parser does not tell. The parser is slow, so it is spared
+// what it need not see: the members that the shortcut takes, indentation, and strings that need no decoding.
 class Cursor {
  public:
   explicit Cursor(ByteSource& source) : source_(&source), line_(source.Line()) {}
@@ -29,6 +30,14 @@ class Cursor {
     line_ += line_ended_ ? 1 : 0;
     line_ended_ = bytes.front() == '\n';
     source_->Skip(in_string_ ? StepInString(bytes.front()) : StepOutsideString(bytes));
+  }
+
+  // Call it just after an opening brace or bracket. If it succeeds, the parser sees the closing one next.
+  void TryShortcut(Document& document) {
+    if (const auto taken = TakeJsonMembers(Peek(), line_, document)) {
+      source_->Skip(taken->bytes);
+      line_ = taken->line;
+    }
   }
 
   // Of the byte taken last.
@@ -86,8 +95,8 @@ std::string Reason(std::string_view message) {
 
 class JsonEvents final : public nlohmann::json_sax<Json> {
  public:
-  JsonEvents(const Cursor& cursor, Document& document, const ValueHandler& completed)
-      : cursor_(&cursor), document_(&document), completed_(&completed) {}
+  JsonEvents(Cursor& cursor, Document& document, const ValueHandler& completed, std::size_t deepest_shortcut)
+      : cursor_(&cursor), document_(&document), completed_(&completed), deepest_shortcut_(deepest_shortcut) {}
 
   bool null() override { return Add(ValueType::kNull, "null"); }
   bool boolean(bool value) override { return Add(ValueType::kBoolean, value ? "true" : "false"); }
@@ -117,8 +126,11 @@ class JsonEvents final : public nlohmann::json_sax<Json> {
     return Complete(id);
   }
   bool Open(ValueType type) {
+    const bool holds_items =
+        type == ValueType::kList && (document_->depth() == 0 || (document_->depth() == 1 && key_ == kItemsKey));
     document_->Open(key_, cursor_->line(), type);
     key_.clear();
+    if (!holds_items && document_->depth() <= deepest_shortcut_) cursor_->TryShortcut(*document_);
     return true;
   }
   bool Complete(ValueId id) {
@@ -126,11 +138,18 @@ class JsonEvents final : public nlohmann::json_sax<Json> {
     return true;
   }
 
-  const Cursor* cursor_;
+  Cursor* cursor_;
   Document* document_;
   const ValueHandler* completed_;
+  std::size_t deepest_shortcut_;
   std::string key_;
 };
+
+void Parse(ByteSource& source, Document& document, const ValueHandler& completed, std::size_t deepest_shortcut) {
+  Cursor cursor(source);
+  JsonEvents events(cursor, document, completed, deepest_shortcut);
+  Json::sax_parse(ByteIterator{&cursor}, ByteIterator{&cursor}, &events, Json::input_format_t::json, /*strict=*/false);
+}
 
 std::string JsonString(std::string_view text) {
   return Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
@@ -145,9 +164,21 @@ std::string JsonNumber(std::string_view text) {
 }  // namespace
 
 void ParseJsonValue(ByteSource& source, Document& document, const ValueHandler& completed) {
-  Cursor cursor(source);
-  JsonEvents events(cursor, document, completed);
-  Json::sax_parse(ByteIterator{&cursor}, ByteIterator{&cursor}, &events, Json::input_format_t::json, /*strict=*/false);
+  // Where the shortcut fails it is tried again one level down, so this bounds how often a byte is looked at.
+  constexpr std::size_t kDeepestShortcut = 8;
+  Parse(source, document, completed, kDeepestShortcut);
+}
+
+void ParseJsonValuePlainly(ByteSource& source, Document& document, const ValueHandler& completed) {
+  Parse(source, document, completed, 0);
+}
+
+std::optional<JsonScalar> DecodeJsonScalar(std::string_view token) {
+  Json value = Json::parse(token, nullptr, /*allow_exceptions=*/false);
+  if (value.is_string()) return JsonScalar{ValueType::kText, std::move(value.get_ref<std::string&>())};
+  if (value.is_number())
+    return JsonScalar{ValueType::kNumber, value.is_number_float() ? std::string(token) : value.dump()};
+  return std::nullopt;
 }
 
 std::string WriteJson(const Document& document, ValueId id) {

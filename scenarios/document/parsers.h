@@ -2,21 +2,34 @@
 
 #include <cstddef>
 #include <functional>
+#include <optional>
 #include <string>
+#include <string_view>
 
 #include "scenarios/document/byte_source.h"
 #include "scenarios/document/document.h"
 
 namespace fakefleet {
 
-// Called when a root is complete, or a value up to kReportedDepth levels below one. It may remove that value, and
-// must remove a root.
+// Called when a root is complete, or an item of a list that is a root or a root's kItemsKey. It may remove that value,
+// and must remove a root. It may also be called for other values up to kReportedDepth levels below a root.
 using ValueHandler = std::function<void(ValueId)>;
 inline constexpr std::size_t kReportedDepth = 2;
+inline constexpr std::string_view kItemsKey = "items";
 
-// Both add what they read to `document`, and throw MalformedText.
+// All add what they read to `document`, and throw MalformedText.
 void ParseJsonValue(ByteSource& source, Document& document, const ValueHandler& completed);
+// The same without the shortcut of json_shortcut.h, to check it against.
+void ParseJsonValuePlainly(ByteSource& source, Document& document, const ValueHandler& completed);
 void ParseYamlStream(ByteSource& source, Document& document, const ValueHandler& completed);
+
+// A string or a number, as a Document holds it.
+struct JsonScalar {
+  ValueType type;
+  std::string text;
+};
+// Absent if `token` is not one valid string or number.
+std::optional<JsonScalar> DecodeJsonScalar(std::string_view token);
 
 // A value of a document, without spaces.
 std::string WriteJson(const Document& document, ValueId id);

@@ -90,7 +90,7 @@ class ObjectSplitter {
     const ValueId list = document_->Parent(id);
     if (document_->Type(list) != ValueType::kList || document_->Position(id) > 0) return std::nullopt;
     if (list == kRootValue) return "";
-    if (document_->Key(list) != "items") return std::nullopt;
+    if (document_->Key(list) != kItemsKey) return std::nullopt;
     if (const std::string_view kind = KindOf(At(kRootValue)); !kind.empty()) return ItemKind(kind);
     return KindOf(At(id)).empty() ? std::nullopt : std::optional<std::string_view>("");
   }
@@ -104,7 +104,7 @@ class ObjectSplitter {
     }
     const std::string_view kind = KindOf(object);
     const std::optional<std::string_view> item_kind = ItemKind(kind);
-    const Field items = object["items"];
+    const Field items = object[kItemsKey];
     if (kind == kListSuffix || (items.IsList() && (item_kind || kind.empty()))) {
       HandOverItems(items, item_kind.value_or(""));
     } else {
