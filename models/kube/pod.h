@@ -52,7 +52,7 @@ struct PodTemplate {
   std::optional<LabelSelector> siblings;
 
   std::string scheduler_name{kDefaultScheduler};
-  std::string node_name;  // If set, the pod skips the scheduler.
+  std::string node_name;  // If set, the pod skips the scheduler. Workload::node_name may name another node.
   std::vector<std::string> scheduling_gates;
   std::int32_t priority = 0;
   bool may_preempt = true;
@@ -65,6 +65,8 @@ struct PodTemplate {
 
   // The pod as it was written, {"metadata": ..., "spec": ...} in JSON. Kept only when the input is to be rendered.
   std::string manifest;
+
+  bool operator==(const PodTemplate&) const = default;
 };
 
 // What the scheduler books for the pod: the larger of its running containers and its init steps, plus overhead.

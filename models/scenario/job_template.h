@@ -21,6 +21,7 @@ struct Role {
   bool is_launcher = false;        // It ends with its job, and without GPUs it is not one of the job's ranks.
   bool is_created_last = false;    // Only once all the job's other pods run.
   bool replaced_if_failed = true;  // A deleted pod always is.
+  bool operator==(const Role&) const = default;
 };
 
 // How a job's pods work and are replaced. Every kind of workload is one of these.
@@ -39,6 +40,7 @@ struct GangSpec {
   std::optional<std::uint32_t> min_members;  // Absent: all its pods.
   Resources min_resources;
   std::optional<Duration> permit_timeout;
+  bool operator==(const GangSpec&) const = default;
 };
 
 // What only `render` needs of an MPIJob. The hostfile has a line for each host: its name, then `line_end`, in which
@@ -46,6 +48,7 @@ struct GangSpec {
 struct MpiHostfile {
   bool launcher_is_host = false;
   std::string line_end;
+  bool operator==(const MpiHostfile&) const = default;
 };
 
 struct KueueRequest;
@@ -68,6 +71,8 @@ struct JobTemplate {
   std::string queue;
   std::shared_ptr<const KueueRequest> kueue;  // What it asks of Kueue beyond its queue; may be null.
   std::optional<MpiHostfile> hostfile;
+
+  bool operator==(const JobTemplate&) const = default;
 };
 
 }  // namespace fakefleet

@@ -15,31 +15,40 @@ namespace fakefleet {
 struct JobProfile;
 struct Trace;
 
-struct AllAtOnce {};
+struct AllAtOnce {
+  bool operator==(const AllAtOnce&) const = default;
+};
 struct EveryArrival {
   Duration gap{};  // The first copy comes at the start.
+  bool operator==(const EveryArrival&) const = default;
 };
 struct PoissonArrival {
   double per_second = 0;
+  bool operator==(const PoissonArrival&) const = default;
 };
 // Poisson, at the rate at which the copies ask for this part of the cluster's GPU time.
 struct LoadArrival {
   double load = 0;
+  bool operator==(const LoadArrival&) const = default;
 };
 using Arrival = std::variant<AllAtOnce, EveryArrival, PoissonArrival, LoadArrival>;
 
 struct FixedDuration {
   Duration length = kForever;
+  bool operator==(const FixedDuration&) const = default;
 };
 struct ExponentialDuration {
   Duration mean{};
+  bool operator==(const ExponentialDuration&) const = default;
 };
 struct LognormalDuration {
   Duration median{};
   double sigma = 0;
+  bool operator==(const LognormalDuration&) const = default;
 };
 struct UniformDuration {
   Duration min{}, max{};
+  bool operator==(const UniformDuration&) const = default;
 };
 using DurationModel = std::variant<FixedDuration, ExponentialDuration, LognormalDuration, UniformDuration>;
 
@@ -51,6 +60,7 @@ struct PodHistory {
   std::optional<std::int64_t> started_unix_s;
   bool terminating = false;  // It has a deletionTimestamp, and is gone one grace period after the start.
   std::string nominated_node;
+  bool operator==(const PodHistory&) const = default;
 };
 
 // A dumped pod's place in the job that owns it. No two pods of a kTraining job have the same.
@@ -58,18 +68,21 @@ struct Adoption {
   std::shared_ptr<const JobTemplate> owner;  // The `job` of another workload.
   std::uint32_t role = 0, replica = 0;
   std::string node;  // That a DaemonSet's pod is meant for, if it is not yet bound.
+  bool operator==(const Adoption&) const = default;
 };
 
 // One of the kinds of job that a workload draws from.
 struct JobVariant {
   std::shared_ptr<const JobTemplate> job;
   double weight = 1;
+  bool operator==(const JobVariant&) const = default;
 };
 
 // How long a scheduler is told that a job will run: `time`, or else `factor` times its duration.
 struct Estimate {
   std::optional<Duration> time;
   double factor = 1;
+  bool operator==(const Estimate&) const = default;
 };
 
 // A source of jobs: an entry of a Scenario's `workloads`, or one manifest.
@@ -77,6 +90,9 @@ struct Workload {
   std::string name;
   bool copies = false;  // Jobs are named NAME-0, NAME-1, ... rather than NAME.
   std::shared_ptr<const JobTemplate> job;
+  // Pod objects that differ in little but their names and nodes share one `job`. If set, this is the node that this one
+  // names, in place of the one in the template.
+  std::string node_name;
   std::optional<std::uint64_t> count = 1;  // Absent: jobs arrive until the run's `until`, which must then be set.
   SimTime start{};                         // fakefleet/submit-at
   Arrival arrival;
@@ -89,6 +105,8 @@ struct Workload {
   std::optional<Estimate> estimate;  // Absent: the job's deadline, or else its duration.
   PodHistory history;
   std::optional<Adoption> adoption;  // Then this is a bare Pod in all else.
+
+  bool operator==(const Workload&) const = default;
 };
 
 }  // namespace fakefleet

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <functional>
 #include <map>
 #include <memory>
@@ -12,6 +13,7 @@
 
 #include "models/scenario/scenario.h"
 #include "scenarios/document/diagnostics.h"
+#include "scenarios/kube/claimed_names.h"
 #include "scenarios/kube/kueue.h"
 #include "scenarios/kube/networks.h"
 #include "scenarios/kube/pods/pod_template.h"
@@ -42,7 +44,22 @@ struct ManifestWorkload {
   // Null for most pods, of which a dump has very many.
   std::shared_ptr<const ProfileClaim> profile;
   std::shared_ptr<const Lineage> lineage;
-  bool is_idle = false;  // A controller that is no job of its own.
+};
+
+// A Pod object that is like an earlier one in all that is not listed here, as most of a dump's are. It has no
+// ManifestWorkload and no PodDraft of its own.
+struct LikePod {
+  std::string name, node_name;
+  std::optional<std::int64_t> started_unix_s, pending_since_unix_s;
+  int line = 0;  // Of its PodDraft::place.
+  // Of itself and of the earlier one, among all workloads.
+  std::uint32_t position = 0, model_position = 0;
+  std::uint32_t model_draft = 0, drafts_before = 0;
+};
+
+// A Pod object that later ones may be like: where it is in `workloads`, in `drafts` and among all workloads.
+struct ModelPod {
+  std::uint32_t workload = 0, draft = 0, position = 0;
 };
 
 // What the reader of a workload kind is told.
@@ -59,6 +76,8 @@ struct Inventory {
 
   std::vector<ManifestNode> nodes;
   std::vector<ManifestWorkload> workloads;
+  std::deque<LikePod> like_pods;
+  std::unordered_map<std::size_t, ModelPod> model_pods;  // The latest of each hash.
   std::vector<PodDraft> drafts;  // Every pod template, of a manifest or of a Scenario's workload.
   std::map<std::string, Labels, std::less<>> namespace_labels;
   PriorityClasses priority_classes;
@@ -76,8 +95,10 @@ struct Inventory {
   // MPIJobs that came before that, each with the place that is kept for it in `workloads`.
   std::vector<std::pair<Document, std::size_t>> early_mpi_jobs;
 
-  std::unordered_map<std::string, std::string> places;  // FILE:LINE by "KIND NAMESPACE/NAME", to find duplicates.
+  std::unique_ptr<ClaimedNames> names = std::make_unique<ClaimedNames>();  // Null once all are read.
   std::uint64_t generated_names = 0;
+
+  [[nodiscard]] std::size_t workload_count() const { return workloads.size() + like_pods.size(); }
 };
 
 }  // namespace fakefleet

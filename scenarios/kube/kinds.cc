@@ -227,9 +227,10 @@ void WarnOfSkippedKind(const Field& where, std::string_view api_version, std::st
 
 void ClaimName(const Field& object, std::string_view kind, std::string_view name, Inventory& inventory) {
   const Field field = object["metadata"]["name"];
-  const auto [first, is_new] = inventory.places.try_emplace(fmt::format("{} {}", kind, name), field.Place());
-  if (is_new) return;
-  field.Error(fmt::format("there is already a {} at {}", first->first, first->second), "rename or remove one of them");
+  if (const auto first = inventory.names->Claim(kind, name, field.Locate())) {
+    field.Error(fmt::format("there is already a {} {} at {}", kind, name, first->Place()),
+                "rename or remove one of them");
+  }
 }
 
 }  // namespace fakefleet

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <span>
-#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -13,9 +12,11 @@
 #include "scenarios/kube/kinds.h"
 #include "scenarios/kube/metadata.h"
 #include "scenarios/kube/names.h"
+#include "scenarios/kube/pods/like_pods.h"
 #include "scenarios/kube/references.h"
 #include "scenarios/kube/volcano/scheduler_conf.h"
 #include "scenarios/kube/workloads/adoption.h"
+#include "scenarios/kube/workloads/listing.h"
 
 namespace fakefleet {
 namespace {
@@ -56,13 +57,7 @@ std::string ReadWorkloadName(const Field& object, Inventory& inventory) {
 
 // A dump lists the pods of one controller together, so they can hold one lineage between them.
 void ShareLineage(ManifestWorkload& read, const ManifestWorkload& previous) {
-  const auto is_of_pod = [](const ManifestWorkload& of) { return of.lineage && of.lineage->self.kind.empty(); };
-  if (!is_of_pod(read) || !is_of_pod(previous)) return;
-  const std::optional<ObjectReference>& own = read.lineage->controller;
-  const std::optional<ObjectReference>& other = previous.lineage->controller;
-  if (own && other && std::tie(own->kind, own->name, own->uid) == std::tie(other->kind, other->name, other->uid)) {
-    read.lineage = previous.lineage;
-  }
+  if (read.lineage && previous.lineage && *read.lineage == *previous.lineage) read.lineage = previous.lineage;
 }
 
 void AddWorkload(const Field& object, const Kind& kind, Inventory& inventory) {
@@ -75,6 +70,7 @@ void AddWorkload(const Field& object, const Kind& kind, Inventory& inventory) {
   if (read.workload.job) read.lineage = ReadLineage(object, kind, name);
   if (!inventory.workloads.empty()) ShareLineage(read, inventory.workloads.back());
   read.workload.name = std::move(name);
+  if (kind.name == "Pod" && KeepAsLikePod(read, inventory)) return;
   inventory.workloads.push_back(std::move(read));
 }
 
@@ -92,21 +88,6 @@ PriorityClaim ReadPriorityOverride(const Field& field) {
   if (field.IsNumber()) return {.value = ReadInt32(field), .trusted = true};
   return {.class_name = std::string(OptionalName(field, NameForm::kDnsSubdomain)),
           .place = std::make_shared<const Location>(field.Locate())};
-}
-
-// Pending pods with a creationTimestamp take each other's places in order of age. All others stay where they are.
-void AppendInSubmissionOrder(std::vector<ManifestWorkload>& read, std::vector<Workload>& workloads) {
-  std::vector<std::pair<std::int64_t, std::size_t>> by_age;
-  for (std::size_t i = 0; i < read.size(); ++i) {
-    if (const auto since = read[i].pending_since_unix_s) by_age.emplace_back(*since, i);
-  }
-  std::ranges::sort(by_age);
-  auto oldest = by_age.begin();
-  workloads.reserve(workloads.size() + read.size());
-  for (std::size_t i = 0; i < read.size(); ++i) {
-    if (read[i].is_idle) continue;
-    workloads.push_back(std::move(read[read[i].pending_since_unix_s ? (oldest++)->second : i].workload));
-  }
 }
 
 void FindProfile(ManifestWorkload& read, const Profiles& profiles, Diagnostics& diagnostics) {
@@ -203,8 +184,8 @@ void KubeObjects::AddPod(PodDraft draft, const TemplateOverrides& overrides) {
 }
 
 void KubeObjects::AddNode(NodeGroup group, const Location& place, Diagnostics& diagnostics) {
-  if (const auto [first, is_new] = inventory_->places.try_emplace("Node " + group.name, place.Place()); !is_new) {
-    diagnostics.Error(place, fmt::format("a Node of this name is already at {}", first->second), "rename one of them");
+  if (const auto first = inventory_->names->Claim("Node", group.name, place)) {
+    diagnostics.Error(place, fmt::format("a Node of this name is already at {}", first->Place()), "rename one of them");
   }
   inventory_->nodes.push_back({.group = std::move(group), .place = place});
 }
@@ -216,11 +197,10 @@ std::vector<const NodeGroup*> KubeObjects::nodes() const {
   return nodes;
 }
 
-std::size_t KubeObjects::workload_count() const { return inventory_->workloads.size(); }
+std::size_t KubeObjects::workload_count() const { return inventory_->workload_count(); }
 
 std::size_t KubeObjects::KeptOfFirst(std::size_t count) const {
-  const auto first = std::span(inventory_->workloads).first(std::min(count, inventory_->workloads.size()));
-  return static_cast<std::size_t>(std::ranges::count(first, false, &ManifestWorkload::is_idle));
+  return count - static_cast<std::size_t>(std::ranges::lower_bound(idle_positions_, count) - idle_positions_.begin());
 }
 
 void KubeObjects::Finish(Scenario& scenario, Diagnostics& diagnostics) {
@@ -239,10 +219,16 @@ void KubeObjects::Finish(Scenario& scenario, Diagnostics& diagnostics) {
   for (ManifestNode& node : inventory.nodes) scenario.node_groups.push_back(std::move(node.group));
   for (ManifestWorkload& read : inventory.workloads) FindProfile(read, profiles_, diagnostics);
   inventory.pod_groups.Resolve(diagnostics);
-  AdoptPods(inventory.workloads);
   inventory.networks.Check(inventory.drafts, scenario.node_groups, diagnostics);
-  inventory.drafts = std::vector<PodDraft>();  // Frees their memory before the next step, which needs the most.
-  AppendInSubmissionOrder(inventory.workloads, scenario.workloads);
+  // The next step needs the most memory.
+  inventory.drafts = std::vector<PodDraft>();
+  inventory.names.reset();
+  WorkloadListing listing = ListWorkloads(inventory);
+  AdoptPods(listing.notes);
+  for (std::size_t i = 0; i < listing.notes.size(); ++i) {
+    if (listing.notes[i].is_idle) idle_positions_.push_back(i);
+  }
+  scenario.workloads = InSubmissionOrder(std::move(listing));
   scenario.runtime_classes = inventory.runtime_classes.Manifests();
   scenario.namespace_labels = std::move(inventory.namespace_labels);
 }

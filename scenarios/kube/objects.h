@@ -60,16 +60,17 @@ class KubeObjects {
   // How many workloads have been read.
   [[nodiscard]] std::size_t workload_count() const;
 
-  // How many of the first `count` of those Finish has appended: some controllers are no jobs of their own.
+  // How many of the first `count` of those Finish has kept: some controllers are no jobs of their own.
   [[nodiscard]] std::size_t KeptOfFirst(std::size_t count) const;
 
-  // Call once, last, with the pools already in `scenario`. Appends the Nodes and workloads, sets the scheduler and the
+  // Call once, last, with the pools already in `scenario`. Appends the Nodes, sets the workloads, the scheduler and the
   // namespaces' labels, and reports names that are taken twice or refer to nothing.
   void Finish(Scenario& scenario, Diagnostics& diagnostics);
 
  private:
   std::unique_ptr<Inventory> inventory_;
   Profiles profiles_;
+  std::vector<std::size_t> idle_positions_;  // Of the workloads that Finish has left out.
 };
 
 }  // namespace fakefleet

@@ -70,13 +70,14 @@ bool WouldBeEvicted(const PodDraft& draft, const std::vector<Taint>& taints) {
   });
 }
 
-void CheckBoundPod(const PodDraft& draft, const NodeDirectory& nodes, Diagnostics& diagnostics) {
-  const NodeGroup* const group = nodes.Find(draft.pod->node_name);
+void CheckBoundPod(const PodDraft& draft, const NodeGroup* group, int line, Diagnostics& diagnostics) {
+  const auto warn = [&](std::string text) {
+    diagnostics.Warn({.file = draft.place.file, .line = line, .path = draft.place.path}, std::move(text));
+  };
   if (group == nullptr) {
-    diagnostics.Warn(draft.place, "nodeName names no node of the input, so the pod stays Pending; add that Node");
+    warn("nodeName names no node of the input, so the pod stays Pending; add that Node");
   } else if (WouldBeEvicted(draft, group->node.taints)) {
-    diagnostics.Warn(draft.place,
-                     "eviction by NoExecute taints is not modelled: the pod stays on a node that would evict it");
+    warn("eviction by NoExecute taints is not modelled: the pod stays on a node that would evict it");
   }
 }
 
@@ -107,12 +108,21 @@ void CheckReferences(const Inventory& inventory, const Scenario& scenario, Diagn
                         "rename the Node or the pool");
     }
   }
-  for (const PodDraft& draft : inventory.drafts) {
-    if (draft.finished) continue;
-    if (draft.pod->node_name.empty()) {
+  const auto check = [&](const PodDraft& draft, std::string_view node, int line) {
+    if (draft.finished) return;
+    if (node.empty()) {
       CheckUnboundPod(draft, nodes, scenario.scheduler, diagnostics);
     } else {
-      CheckBoundPod(draft, nodes, diagnostics);
+      CheckBoundPod(draft, nodes.Find(node), line, diagnostics);
+    }
+  };
+  // In the order of the input, since a warning gives its first place.
+  auto like = inventory.like_pods.begin();
+  std::size_t checked = 0;
+  for (const PodDraft& draft : inventory.drafts) {
+    check(draft, draft.pod->node_name, draft.place.line);
+    for (++checked; like != inventory.like_pods.end() && like->drafts_before == checked; ++like) {
+      check(inventory.drafts[like->model_draft], like->node_name, like->line);
     }
   }
 }

@@ -7,6 +7,15 @@
 #include "models/scenario/trace.h"
 
 namespace fakefleet {
+namespace {
+
+// Messages about a node that does not exist take its name from the template.
+std::shared_ptr<const PodTemplate> OnNode(PodTemplate pod, const std::string& node) {
+  pod.node_name = node;
+  return std::make_shared<const PodTemplate>(std::move(pod));
+}
+
+}  // namespace
 
 Catalog::Catalog(Cluster& cluster) : cluster_(cluster) {
   SurveyGpus();
@@ -67,31 +76,45 @@ void Catalog::LinkAdoptedPods() {
 
 PodSeriesId Catalog::AddPods(JobSeriesId job_series, const Role& role) {
   const PodTemplate& pod = *role.pod;
-  PodSeries series{.pod = role.pod,
-                   .role = &role,
-                   .job_series = job_series,
-                   .shape = cluster_.InternShape(role.pod, jobs_[job_series].job->namespace_name)};
-  const Shape& shape = cluster_.shapes()[series.shape];
+  // The like pods of a dump share a role, and what follows from its template is worked out once.
+  const auto [latest, is_first] = latest_of_role_.try_emplace(&role);
+  PodSeries series = is_first ? PodSeries{.role = &role} : pods_[latest->second];
+  series.pod = role.pod;
+  series.job_series = job_series;
+  if (is_first) {
+    series.shape = cluster_.InternShape(role.pod, jobs_[job_series].job->namespace_name);
+    series.gpus = GpusOf(pod, cluster_.shapes()[series.shape]);
+  }
 
   if (pod.node_name.empty()) {
-    series.is_held = !pod.scheduling_gates.empty() && shape.profile->honor_scheduling_gates;
+    series.is_held = !pod.scheduling_gates.empty() && cluster_.shapes()[series.shape].profile->honor_scheduling_gates;
   } else {
-    series.named_node = cluster_.nodes().Find(pod.node_name).value_or(kNo<NodeId>);
+    const std::string& own_node = jobs_[job_series].workload->node_name;
+    series.named_node = cluster_.nodes().Find(own_node.empty() ? pod.node_name : own_node).value_or(kNo<NodeId>);
     series.is_held = series.named_node == kNo<NodeId>;
+    if (series.is_held && !own_node.empty()) series.pod = OnNode(pod, own_node);
   }
 
-  DeviceRequest wanted = DeviceRequestOf(pod);
-  wanted.is_already_running =
+  const bool is_already_running =
       series.named_node != kNo<NodeId> && !cluster_.nodes().KindOf(series.named_node).machine->group().is_pool;
-  const auto [request, is_new] = request_ids_.try_emplace(std::move(wanted));
-  if (is_new) request->second = requests_.Add(&request->first);
-  series.devices = request->second;
+  if (is_first || requests_[series.devices]->is_already_running != is_already_running) {
+    DeviceRequest wanted = DeviceRequestOf(pod);
+    wanted.is_already_running = is_already_running;
+    const auto [request, is_new] = request_ids_.try_emplace(std::move(wanted));
+    if (is_new) request->second = requests_.Add(&request->first);
+    series.devices = request->second;
+  }
+  return latest->second = pods_.Add(std::move(series));
+}
+
+GpuShare Catalog::GpusOf(const PodTemplate& pod, const Shape& shape) const {
+  if (pod.gpu_milli > 0) return kWholeCard * pod.gpu_milli / 1000;
+  GpuShare gpus;
   for (const auto [resource, amount] : shape.booked) {
     constexpr std::int64_t kMoreThanAnyNodeHas = 1 << 20;
-    series.gpus += GpusPerUnit(resource) * std::min(amount.value, kMoreThanAnyNodeHas);
+    gpus += GpusPerUnit(resource) * std::min(amount.value, kMoreThanAnyNodeHas);
   }
-  if (pod.gpu_milli > 0) series.gpus = kWholeCard * pod.gpu_milli / 1000;
-  return pods_.Add(std::move(series));
+  return gpus;
 }
 
 const std::string& Catalog::NamespaceOf(PodSeriesId series) const {

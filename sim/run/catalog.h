@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "fake_devices/machine.h"
@@ -79,6 +80,7 @@ class Catalog {
   void SurveyGpus();
   void AddJobs(const Workload& workload, const JobTemplate& job);
   PodSeriesId AddPods(JobSeriesId job_series, const Role& role);
+  [[nodiscard]] GpuShare GpusOf(const PodTemplate& pod, const Shape& shape) const;
   void LinkAdoptedPods();
 
   Cluster& cluster_;
@@ -88,6 +90,7 @@ class Catalog {
   std::vector<JobSeriesId> first_series_;
   IdVector<JobSeriesId, JobSeries> jobs_;
   IdVector<PodSeriesId, PodSeries> pods_;
+  std::unordered_map<const Role*, PodSeriesId> latest_of_role_;
   std::map<DeviceRequest, DeviceRequestId> request_ids_;
   IdVector<DeviceRequestId, const DeviceRequest*> requests_;
 };

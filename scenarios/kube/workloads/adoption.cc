@@ -42,7 +42,7 @@ std::optional<ObjectReference> ReadController(const Field& references) {
   return found;
 }
 
-bool IsPod(const ManifestWorkload& read) { return read.workload.job->style == JobStyle::kPod; }
+bool IsPod(const WorkloadNote& read) { return read.workload->job->style == JobStyle::kPod; }
 
 // Whether `owner` makes its pods through objects of this kind. Other ownership only ties lifetimes together.
 bool WorksThrough(std::string_view owner, std::string_view kind) {
@@ -52,35 +52,35 @@ bool WorksThrough(std::string_view owner, std::string_view kind) {
 
 class Controllers {
  public:
-  explicit Controllers(std::vector<ManifestWorkload>& workloads) {
-    for (ManifestWorkload& read : workloads) {
-      if (read.lineage && !IsPod(read)) by_name_.emplace(KeyOf(read, read.lineage->self), &read);
+  explicit Controllers(std::span<WorkloadNote> workloads) {
+    for (WorkloadNote& read : workloads) {
+      if (read.lineage != nullptr && !IsPod(read)) by_name_.emplace(KeyOf(read, read.lineage->self), &read);
     }
   }
 
   [[nodiscard]] bool empty() const { return by_name_.empty(); }
 
   // The controller that works through this one, if there is one.
-  [[nodiscard]] ManifestWorkload* Above(const ManifestWorkload& read) const {
+  [[nodiscard]] WorkloadNote* Above(const WorkloadNote& read) const {
     const Lineage& lineage = *read.lineage;
     if (!lineage.controller || !WorksThrough(lineage.controller->kind, lineage.self.kind)) return nullptr;
     return Find(read, *lineage.controller);
   }
 
-  [[nodiscard]] ManifestWorkload* OwnerOf(const ManifestWorkload& pod) const {
+  [[nodiscard]] WorkloadNote* OwnerOf(const WorkloadNote& pod) const {
     if (!pod.lineage->controller) return nullptr;
-    ManifestWorkload* const direct = Find(pod, *pod.lineage->controller);
+    WorkloadNote* const direct = Find(pod, *pod.lineage->controller);
     if (direct == nullptr) return BeyondMissingLink(pod, *pod.lineage->controller);
-    ManifestWorkload* const above = Above(*direct);
+    WorkloadNote* const above = Above(*direct);
     return above == nullptr ? direct : above;
   }
 
  private:
-  static std::string KeyOf(const ManifestWorkload& neighbour, const ObjectReference& reference) {
-    return fmt::format("{} {}/{}", reference.kind, neighbour.workload.job->namespace_name, reference.name);
+  static std::string KeyOf(const WorkloadNote& neighbour, const ObjectReference& reference) {
+    return fmt::format("{} {}/{}", reference.kind, neighbour.workload->job->namespace_name, reference.name);
   }
 
-  [[nodiscard]] ManifestWorkload* Find(const ManifestWorkload& from, const ObjectReference& reference) const {
+  [[nodiscard]] WorkloadNote* Find(const WorkloadNote& from, const ObjectReference& reference) const {
     const auto found = by_name_.find(KeyOf(from, reference));
     if (found == by_name_.end()) return nullptr;
     const std::string& uid = found->second->lineage->self.uid;
@@ -88,8 +88,8 @@ class Controllers {
   }
 
   // `kubectl get deployments,pods` leaves out the ReplicaSets between them, and each pod would count twice.
-  [[nodiscard]] ManifestWorkload* BeyondMissingLink(const ManifestWorkload& pod, const ObjectReference& link) const {
-    const Labels& labels = pod.workload.job->roles.front().pod->labels;
+  [[nodiscard]] WorkloadNote* BeyondMissingLink(const WorkloadNote& pod, const ObjectReference& link) const {
+    const Labels& labels = pod.workload->job->roles.front().pod->labels;
     const auto find = [&](std::string_view kind, std::string_view name) {
       return WorksThrough(kind, link.kind) ? Find(pod, {.kind = std::string(kind), .name = std::string(name)})
                                            : nullptr;
@@ -103,18 +103,18 @@ class Controllers {
     return FindLabel(labels, "pod-template-hash") == ending ? find(kDeployment, stem) : nullptr;
   }
 
-  std::unordered_map<std::string, ManifestWorkload*> by_name_;
+  std::unordered_map<std::string, WorkloadNote*> by_name_;
 };
 
 // Pods that succeeded and have since been deleted still count towards a Job's completions.
-void CountDeletedSuccesses(ManifestWorkload& owner, std::span<Workload* const> pods) {
+void CountDeletedSuccesses(WorkloadNote& owner, std::span<Workload* const> pods) {
   const auto present = static_cast<std::uint32_t>(
       std::ranges::count_if(pods, [](const Workload* pod) { return pod->history.finished == PodPhase::kSucceeded; }));
   if (owner.lineage->succeeded <= present) return;
-  JobTemplate job = *owner.workload.job;
+  JobTemplate job = *owner.workload->job;
   job.completions -= std::min(job.completions, owner.lineage->succeeded - present);
   job.roles.front().replicas = std::min(job.roles.front().replicas, job.completions);
-  owner.workload.job = std::make_shared<const JobTemplate>(std::move(job));
+  owner.workload->job = std::make_shared<const JobTemplate>(std::move(job));
 }
 
 }  // namespace
@@ -133,23 +133,23 @@ std::shared_ptr<const Lineage> ReadLineage(const Field& object, const Kind& kind
   return std::make_shared<const Lineage>(std::move(lineage));
 }
 
-void AdoptPods(std::vector<ManifestWorkload>& workloads) {
+void AdoptPods(std::span<WorkloadNote> workloads) {
   const Controllers controllers(workloads);
   if (controllers.empty()) return;
-  std::unordered_map<const ManifestWorkload*, std::vector<Workload*>> pods_of;
-  for (ManifestWorkload& read : workloads) {
-    if (!read.lineage || !IsPod(read)) continue;
-    if (const ManifestWorkload* const owner = controllers.OwnerOf(read)) pods_of[owner].push_back(&read.workload);
+  std::unordered_map<const WorkloadNote*, std::vector<Workload*>> pods_of;
+  for (WorkloadNote& read : workloads) {
+    if (read.lineage == nullptr || !IsPod(read)) continue;
+    if (const WorkloadNote* const owner = controllers.OwnerOf(read)) pods_of[owner].push_back(read.workload);
   }
-  for (ManifestWorkload& read : workloads) {
-    if (!read.lineage || IsPod(read)) continue;
+  for (WorkloadNote& read : workloads) {
+    if (read.lineage == nullptr || IsPod(read)) continue;
     const std::vector<Workload*>& pods = pods_of[&read];
-    const JobTemplate& job = *read.workload.job;
+    const JobTemplate& job = *read.workload->job;
     const bool is_scaled_to_nothing = job.style == JobStyle::kService && job.roles.front().replicas == 0;
     read.is_idle = controllers.Above(read) != nullptr || (is_scaled_to_nothing && pods.empty());
     if (read.is_idle) continue;
     CountDeletedSuccesses(read, pods);
-    SeatPods(read.workload, pods);
+    SeatPods(*read.workload, pods);
   }
 }
 

@@ -1,12 +1,13 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string_view>
-#include <vector>
 
 #include "scenarios/document/field.h"
 #include "scenarios/kube/inventory.h"
 #include "scenarios/kube/kinds.h"
+#include "scenarios/kube/workloads/listing.h"
 
 namespace fakefleet {
 
@@ -15,6 +16,6 @@ std::shared_ptr<const Lineage> ReadLineage(const Field& object, const Kind& kind
 
 // Gives each pod whose owner is among `workloads` its place in that job. Marks as `is_idle` the controllers that
 // another one stands for, and those scaled to nothing.
-void AdoptPods(std::vector<ManifestWorkload>& workloads);
+void AdoptPods(std::span<WorkloadNote> workloads);
 
 }  // namespace fakefleet

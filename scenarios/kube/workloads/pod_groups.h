@@ -23,6 +23,11 @@ class PodGroups {
   // Notes the group that the pods name, if they do. Each of `pods` is a Pod or a pod template.
   void Join(std::span<const Field> pods, const std::shared_ptr<JobTemplate>& job);
 
+  // Whether this job was the last to join a group.
+  [[nodiscard]] bool JoinedLast(const JobTemplate& job) const {
+    return !members_.empty() && members_.back().job.get() == &job;
+  }
+
   // Gives the jobs their groups' rules and queues.
   void Resolve(Diagnostics& diagnostics) const;
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <span>
 
 namespace fakefleet {
 namespace {
@@ -20,13 +21,14 @@ std::optional<std::int64_t> LeastThatWorks(std::int64_t most, const std::functio
   return most;
 }
 
-void EditTemplate(Scenario& scenario, const JobTemplate* original, const std::function<void(JobTemplate&)>& edit) {
+void EditTemplate(std::span<Workload> workloads, const JobTemplate* original,
+                  const std::function<void(JobTemplate&)>& edit) {
   const auto edited = std::make_shared<JobTemplate>(*original);
   edit(*edited);
   const auto replace = [&](std::shared_ptr<const JobTemplate>& job) {
     if (job.get() == original) job = edited;
   };
-  for (Workload& workload : scenario.workloads) {
+  for (Workload& workload : workloads) {
     replace(workload.job);
     for (JobVariant& variant : workload.mix) replace(variant.job);
     if (workload.adoption) replace(workload.adoption->owner);
@@ -66,8 +68,10 @@ class Remedies {
   }
 
   [[nodiscard]] bool WorksWithRole(const std::function<void(JobTemplate&, Role&)>& edit) const {
+    // Other Pods of a dump may share the template, and must stay as they are.
+    const auto own = static_cast<std::size_t>(run_.series()->workload - scenario_.workloads.data());
     return Works([&](Scenario& scenario) {
-      EditTemplate(scenario, &job_, [&](JobTemplate& job) {
+      EditTemplate(std::span(scenario.workloads).subspan(own, 1), &job_, [&](JobTemplate& job) {
         job.gang.min_resources.clear();
         edit(job, job.roles.at(static_cast<std::size_t>(trouble_.role - job_.roles.data())));
       });
@@ -111,7 +115,7 @@ class Remedies {
   void CleanUpEndedJobs() {
     const auto clean_up = [&](Scenario& scenario) {
       for (const JobTemplate* keeper : trouble_.keepers) {
-        EditTemplate(scenario, keeper, [](JobTemplate& job) { job.keeps_workers = false; });
+        EditTemplate(scenario.workloads, keeper, [](JobTemplate& job) { job.keeps_workers = false; });
       }
     };
     if (trouble_.keepers.empty() || !Works(clean_up)) return;

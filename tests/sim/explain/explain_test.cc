@@ -35,6 +35,16 @@ PodExplanation Explain(const std::string& yaml, WhichAttempt which = WhichAttemp
   return ExplainPod(Load({.inputs = {"-"}, .standard_input = &input}).scenario, pod, which);
 }
 
+TEST(ExplainPod, TellsLikePodsApartByTheirNodes) {
+  const std::string yaml = NodeYaml("a") + NodeYaml("b") + PodYaml("first", "cpu: 1", "nodeName: a") +
+                           PodYaml("second", "cpu: 1", "nodeName: b") + PodYaml("p", "cpu: 1", "nodeName: gone");
+  EXPECT_EQ(Explain(yaml, WhichAttempt::kLast, "default/second").node, "b");
+  const PodExplanation lost = Explain(yaml);
+  EXPECT_EQ(lost.message, "the pod names the node gone, which does not exist");
+  ASSERT_FALSE(lost.suggestions.empty());
+  EXPECT_THAT(lost.suggestions.front().change, HasSubstr("drop nodeName: gone"));
+}
+
 struct Row {
   std::string kind, change, detail, stuck, fixed;
 };

@@ -39,6 +39,18 @@ std::map<std::string, std::string> Changes(const JobExplanation& job) {
   return changes;
 }
 
+TEST(ExplainJob, ShrinksOnePodAndNotThoseLikeIt) {
+  std::string yaml = Nodes(1);
+  for (const char* name : {"a", "b"}) {
+    yaml += fmt::format(
+        "---\n{{apiVersion: v1, kind: Pod, metadata: {{name: {}}}, spec: {{containers: [{{name: c, image: i,"
+        " resources: {{limits: {{nvidia.com/gpu: 6}}}}}}]}}}}\n",
+        name);
+  }
+  EXPECT_EQ(Changes(ExplainJob(ScenarioOf(yaml), "default/b"))["smaller-request"],
+            "ask for 2 nvidia.com/gpu instead of 6 in each pod");
+}
+
 TEST(ExplainJob, AGangThatIsTooLarge) {
   const Scenario scenario = ScenarioOf(Nodes(3) + Training("a", 5), {"policy=gang"});
   const JobExplanation job = ExplainJob(scenario, "default/a");
