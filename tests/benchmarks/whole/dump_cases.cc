@@ -54,9 +54,9 @@ void ParseYamlAlone(const std::string& path) {
   if (!ended) throw std::runtime_error("the dump is not valid YAML");
 }
 
-void ReportReading(std::string_view name, DumpFormat format) {
+void ReportReading(DumpFormat format, std::string_view name) {
   const Workbench bench;
-  const bool is_json = format == DumpFormat::kJson;
+  const bool is_json = format != DumpFormat::kYaml;
   const std::string file = is_json ? "dump.json" : "dump.yaml";
   const std::string path = bench.PathOf(file);
   WriteDump(path, format, kDumpNodes);
@@ -67,10 +67,10 @@ void ReportReading(std::string_view name, DumpFormat format) {
                     cost.peak_mib / MebibytesOf(path), MebibytesOf(path)));
 }
 
-void ReportExplain() {
+void ReportCommand(const char* command, std::string_view name) {
   const Workbench bench;
   WriteDump(bench.PathOf("dump.json"), DumpFormat::kJson, kDumpNodes);
-  Print("explain-dump", bench.Run({"explain", "dump.json"}), "a Pending pod among 150,000 on 5,000 nodes, from JSON");
+  Print(name, bench.Run({command, "dump.json"}), "20 Pending pods among 150,000 on 5,000 nodes, from JSON");
 }
 
 // Hour-long pods of one GPU, which keep three quarters of the cluster busy.
@@ -105,14 +105,14 @@ double QueryFirstRunMs(const std::string& path) {
   return least_s * 1000;
 }
 
-void ReportLargeRun() {
+void ReportLargeRun(std::string_view name) {
   const Workbench bench;
   RunChurn(bench, 100, 10'000);
   const double alone_ms = QueryFirstRunMs(bench.PathOf("fakefleet.db"));
   RunChurn(bench, 100'000, 1'000'000);
   const double beside_ms = QueryFirstRunMs(bench.PathOf("fakefleet.db"));
   const Cost cost = bench.Run({"report", "fakefleet.db", "--run", "2", "-o", "report.html"});
-  Print("report", cost,
+  Print(name, cost,
         fmt::format(
             "a million pods in {:.2f} MiB of HTML; a small run's query takes {:.1f} ms alone, {:.1f} ms beside it",
             MebibytesOf(bench.PathOf("report.html")), alone_ms, beside_ms));
@@ -120,11 +120,13 @@ void ReportLargeRun() {
 
 }  // namespace
 
-void ReportDumpCases(const std::function<bool(const std::string&)>& is_wanted) {
-  if (is_wanted("dump-json")) ReportReading("dump-json", DumpFormat::kJson);
-  if (is_wanted("dump-yaml")) ReportReading("dump-yaml", DumpFormat::kYaml);
-  if (is_wanted("explain-dump")) ReportExplain();
-  if (is_wanted("report")) ReportLargeRun();
+std::vector<DumpCase> DumpCases() {
+  return {{"dump-json", std::bind_front(ReportReading, DumpFormat::kJson)},
+          {"dump-compact", std::bind_front(ReportReading, DumpFormat::kCompactJson)},
+          {"dump-yaml", std::bind_front(ReportReading, DumpFormat::kYaml)},
+          {"explain-dump", std::bind_front(ReportCommand, "explain")},
+          {"run-dump", std::bind_front(ReportCommand, "run")},
+          {"report", ReportLargeRun}};
 }
 
 }  // namespace fakefleet

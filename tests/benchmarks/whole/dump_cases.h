@@ -2,10 +2,17 @@
 
 #include <functional>
 #include <string>
+#include <string_view>
+#include <vector>
 
 namespace fakefleet {
 
-// Measures reading a large cluster's dump, `explain` on it, and `report` on a large run.
-void ReportDumpCases(const std::function<bool(const std::string&)>& is_wanted);
+struct DumpCase {
+  std::string name;
+  std::function<void(std::string_view name)> report;  // Measures, and prints a line. Throws if the program fails.
+};
+
+// Reading a large cluster's dump, `explain` and `run` on it, and `report` on a large run.
+std::vector<DumpCase> DumpCases();
 
 }  // namespace fakefleet

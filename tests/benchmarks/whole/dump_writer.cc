@@ -81,6 +81,20 @@ Json PendingPod() {
   return pod;
 }
 
+// Leaves about a kilobyte of a pod.
+Json Trimmed(Json object) {
+  if (object["kind"] != "Pod") return object;
+  for (const char* key : {"conditions", "containerStatuses", "hostIP", "podIP", "qosClass"})
+    object["status"].erase(key);
+  for (const char* key : {"volumes", "dnsPolicy", "enableServiceLinks", "serviceAccount", "serviceAccountName"}) {
+    object["spec"].erase(key);
+  }
+  for (const char* key : {"annotations", "generateName", "resourceVersion"}) object["metadata"].erase(key);
+  Json& container = object["spec"]["containers"][0];
+  container = {{"name", container["name"]}, {"image", container["image"]}, {"resources", container["resources"]}};
+  return object;
+}
+
 // Like kubectl, quotes only the texts that could be read as something else.
 std::string YamlScalar(const Json& value) {
   if (!value.is_string()) return value.dump();
@@ -112,12 +126,14 @@ std::string YamlMap(const Json& map, std::string lead) {
 
 class ListWriter {
  public:
-  ListWriter(const std::string& path, DumpFormat format) : out_(path), is_json_(format == DumpFormat::kJson) {
+  ListWriter(const std::string& path, DumpFormat format)
+      : out_(path), is_json_(format != DumpFormat::kYaml), is_compact_(format == DumpFormat::kCompactJson) {
     out_ << (is_json_ ? "{\n    \"apiVersion\": \"v1\",\n    \"items\": [" : "apiVersion: v1\nitems:\n");
   }
 
   [[nodiscard]] std::string Pattern(const Json& object) const {
     if (!is_json_) return YamlMap(object, "- ");
+    if (is_compact_) return Trimmed(object).dump();
     std::string text;
     for (const char letter : "\n" + object.dump(4)) text.append(1, letter).append(letter == '\n' ? 8 : 0, ' ');
     return text;
@@ -141,7 +157,7 @@ class ListWriter {
 
  private:
   std::ofstream out_;
-  bool is_json_;
+  bool is_json_, is_compact_;
   int items_ = 0;
 };
 

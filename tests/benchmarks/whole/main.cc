@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <exception>
+#include <functional>
 
 #include "tests/benchmarks/whole/dump_cases.h"
 #include "tests/benchmarks/whole/hard_cases.h"
@@ -38,16 +39,20 @@ int Main(const std::vector<std::string>& words) {
   const auto is_named = [&](const std::string& word) { return std::ranges::find(words, word) != words.end(); };
   if (!is_named("--show")) fmt::print("{:<20} {:>8} {:>9} {:>17}\n", "case", "CPU", "peak", "over a tenth of it");
   int status = 0;
-  for (const HardCase& hard : HardCases()) {
-    if (!words.empty() && !is_named(hard.name)) continue;
+  const auto run_if_wanted = [&](const std::string& name, const std::function<void()>& run) {
+    if (!words.empty() && !is_named(name)) return;
     try {
-      is_named("--show") ? fmt::print("{}", hard.scenario(10)) : Report(hard);
+      run();
     } catch (const std::exception& error) {
-      fmt::print("{:<20} {}\n", hard.name, error.what());
+      fmt::print("{:<20} {}\n", name, error.what());
       status = 1;
     }
+  };
+  for (const HardCase& hard : HardCases()) {
+    run_if_wanted(hard.name, [&] { is_named("--show") ? fmt::print("{}", hard.scenario(10)) : Report(hard); });
   }
-  if (!is_named("--show")) ReportDumpCases([&](const std::string& name) { return words.empty() || is_named(name); });
+  if (is_named("--show")) return status;
+  for (const DumpCase& dump : DumpCases()) run_if_wanted(dump.name, [&] { dump.report(dump.name); });
   return status;
 }
 
