@@ -40,6 +40,7 @@ Cost Workbench::Run(std::vector<std::string> arguments) const {
   for (std::string& argument : arguments) words.push_back(argument.data());
   words.push_back(nullptr);
 
+  static_cast<void>(std::fflush(stdout));  // Or the child would print what is buffered a second time.
   const auto start = std::chrono::steady_clock::now();
   const pid_t child = fork();
   if (child == 0) {
