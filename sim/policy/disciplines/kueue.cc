@@ -24,10 +24,9 @@ class Kueue : public GangDiscipline {
         flavors_(context),
         admissions_(books_),
         waiting_(context, books_, flavors_, admissions_),
-        contenders_(books_, waiting_),
+        contenders_(books_, waiting_, admissions_, context.verify),
         ready_(gangs()),
-        too_large_(gangs()),
-        is_stirred_(books_.size()) {}
+        too_large_(gangs()) {}
 
   std::vector<std::string> Warnings() override {
     std::vector<std::string> warnings = GangDiscipline::Warnings();
@@ -67,6 +66,9 @@ class Kueue : public GangDiscipline {
         .standing = {.queue = route->queue.value_or(0),
                      .priority = job.kueue ? job.kueue->priority.value_or(gang.priority) : gang.priority,
                      .arrival = gang.arrival}};
+    if (route->queue && admissions_.Expect(entries_[id].standing)) {
+      for (const std::size_t queue : books_.MembersOf(books_[*route->queue].cohort)) contenders_.Touch(queue);
+    }
   }
 
   void OnClosed(GangId id) override {
@@ -102,7 +104,7 @@ class Kueue : public GangDiscipline {
     } else {
       entry.line = &waiting_.LineFor(entry.standing, gang.waiting);
       waiting_.Insert(*entry.line, entry.standing, id);
-      Stir(entry.standing.queue);
+      contenders_.Stir(entry.standing.queue);
     }
   }
 
@@ -112,7 +114,7 @@ class Kueue : public GangDiscipline {
     too_large_.Erase(id);
     if (entry.line == nullptr) return;
     waiting_.Erase(*std::exchange(entry.line, nullptr), entry.standing);
-    Stir(entry.standing.queue);
+    contenders_.Stir(entry.standing.queue);
   }
 
   void Decide() override {
@@ -125,35 +127,22 @@ class Kueue : public GangDiscipline {
                       Refile(id);
                       return Then::kNext;
                     });
-    for (const std::size_t queue : std::exchange(short_of_room_, {})) Stir(queue);
+    for (const std::size_t queue : std::exchange(short_of_room_, {})) contenders_.Stir(queue);
     do {
-      while (IsStirred()) Cycle();
+      while (contenders_.IsStirred()) {
+        contenders_.Cycle(round_, [this](std::size_t queue, Line& line, GangId id) { TakeTurn(queue, line, id); });
+      }
       ready_.Walk([this](GangShapeId shape) { return !room().IsBlocked(shape); },
                   [this](GangId id) {
                     if (TopologyOf(id) == nullptr) return TryStart(id) ? Then::kNext : Then::kSkipLine;
                     StartInTopology(id);
                     return Then::kNext;
                   });
-    } while (IsStirred());
-  }
-
-  // Each queue puts one job forward.
-  void Cycle() {
-    std::vector<Nomination> heads;
-    for (const std::size_t queue : stirred_) {
-      is_stirred_[queue] = false;
-      if (auto head = waiting_.Nominate(queue, round_)) heads.push_back(std::move(*head));
-    }
-    stirred_.clear();
-    std::ranges::sort(heads, {}, [](const Nomination& head) {
-      return RankInCycle(head.borrows, head.standing.priority, head.standing.arrival);
-    });
-    for (const Nomination& head : heads) TakeTurn(head.standing.queue, *head.line, head.gang);
-    contenders_.Cycle([this](std::size_t queue, Line& line, GangId id) { TakeTurn(queue, line, id); });
+    } while (contenders_.IsStirred());
   }
 
   void TakeTurn(std::size_t queue, Line& line, GangId id) {
-    Stir(queue);
+    contenders_.Stir(queue);
     // An earlier head may have taken its quota, or evicted a job that now stands before it.
     const std::optional<Nomination> still = waiting_.Assess(queue, line, round_);
     if (still && still->gang == id) Admit(*still);
@@ -182,6 +171,7 @@ class Kueue : public GangDiscipline {
   void Preempt(GangId victim, GangId preemptor) {
     const std::size_t queue = entries_[preemptor].standing.queue;
     const bool is_own = entries_[victim].standing.queue == queue;
+    contenders_.BeforeChanging(entries_[victim].standing.queue);
     Release(victim);
     Requeue(victim, fmt::format("Preempted for {} of {}, {}", gangs().NameOf(preemptor), NameOf(books_[queue]),
                                 is_own ? "which goes before it" : "which takes back borrowed quota"));
@@ -191,7 +181,7 @@ class Kueue : public GangDiscipline {
   void Release(GangId id) {
     entries_[id].is_admitted = false;
     admissions_.Remove(id);
-    StirCohort(entries_[id].standing.queue);
+    contenders_.StirCohort(entries_[id].standing.queue);
   }
 
   // It holds quota for the pods that it has, so a Job gives some back as its last pods end.
@@ -202,31 +192,12 @@ class Kueue : public GangDiscipline {
     charges_.clear();
     for (FlavorBooks* const books : entries_[id].flavors) flavors_.AddCharges(*books, pods_, charges_);
     contenders_.Touch(entries_[id].standing.queue);
-    if (admissions_.Recharge(id, charges_)) StirCohort(entries_[id].standing.queue);
+    if (admissions_.Recharge(id, charges_)) contenders_.StirCohort(entries_[id].standing.queue);
   }
 
   void Refile(GangId id) {
     Dequeue(id);
     if (gangs()[id].shape != kNo<GangShapeId>) Enqueue(id);
-  }
-
-  [[nodiscard]] bool IsStirred() const { return !stirred_.empty() || contenders_.IsStirred(); }
-
-  void Stir(std::size_t queue) {
-    if (contenders_.Covers(queue)) {
-      contenders_.Stir(queue);
-    } else if (!is_stirred_[queue] && !waiting_.IsEmpty(queue)) {
-      is_stirred_[queue] = true;
-      stirred_.push_back(queue);
-    }
-  }
-
-  void StirCohort(std::size_t queue) {
-    if (contenders_.Covers(queue)) {
-      contenders_.Stir(queue);
-      return;
-    }
-    for (const std::size_t each : books_.CohortOf(queue)) Stir(each);
   }
 
   bool HasItsFlavors(GangId id) {
@@ -309,9 +280,7 @@ class Kueue : public GangDiscipline {
   IdVector<GangId, Entry> entries_;
   IdVector<JobSeriesId, std::unique_ptr<QuotaBooks::Route>> routes_;
   std::map<const ResourceFlavor*, std::unique_ptr<Placement>> topologies_;
-  std::vector<GangId> newcomers_;     // Admitted gangs with new pods, which still lack their flavors.
-  std::vector<std::size_t> stirred_;  // Queues in which something may be admissible, but for those of contenders_.
-  std::vector<bool> is_stirred_;
+  std::vector<GangId> newcomers_;        // Admitted gangs with new pods, which still lack their flavors.
   std::set<std::size_t> short_of_room_;  // Queues with a job that waits for a topology domain.
   std::uint64_t round_ = 0;
   std::vector<PodId> pods_;

@@ -1,6 +1,7 @@
 #include "sim/policy/kueue/admissions.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace fakefleet::kueue {
 namespace {
@@ -14,13 +15,46 @@ bool IsContested(const Quota& quota, const Charges& wanted) {
   });
 }
 
+bool AreWithinNominal(const Charges& charges) {
+  return std::ranges::all_of(charges, [](const Charge& each) { return each.amount <= each.quota->nominal; });
+}
+
+// Jobs of other queues may be taken if their priority is below a limit.
+constexpr std::int64_t kNobody = std::numeric_limits<std::int64_t>::min();
+
+std::int64_t LimitToReclaim(const QueuePreemption& rules, std::int32_t priority) {
+  if (rules.reclaim_within_cohort == kNever) return kNobody;
+  return rules.reclaim_within_cohort == kLowerPriority ? priority : std::numeric_limits<std::int64_t>::max();
+}
+
+std::int64_t LimitToBorrow(const QueuePreemption& rules, std::int32_t priority) {
+  if (rules.reclaim_within_cohort == kNever || rules.borrow_within_cohort == kNever) return kNobody;
+  return std::min<std::int64_t>(priority, std::int64_t{rules.max_priority_threshold.value_or(priority)} + 1);
+}
+
 }  // namespace
+
+Admissions::Admissions(QuotaBooks& books) : books_(books), by_queue_(books.size()), cohorts_(books.cohorts()) {
+  for (std::size_t queue = 0; queue < books.size(); ++queue) {
+    cohorts_[books[queue].cohort].reclaims |= books[queue].spec->preemption.reclaim_within_cohort != kNever;
+  }
+}
+
+bool Admissions::Expect(Standing standing) {
+  Cohort& cohort = cohorts_[books_[standing.queue].cohort];
+  if (!cohort.reclaims || standing.priority >= cohort.lowest_priority) return false;
+  cohort.lowest_priority = standing.priority;
+  return true;
+}
 
 void Admissions::Add(GangId id, Standing standing) {
   Held& held = held_.Reach(id);
   held.standing = standing;
-  held.order = {standing.priority, -++admitted_};
-  by_queue_[standing.queue].emplace(held.order, id);
+  const Order order{standing.priority, -++admitted_};
+  const QueueBooks& queue = books_[standing.queue];
+  const auto rank = [&](Ranking& ranking) { return ranking.emplace_hint(ranking.begin(), order, id); };
+  if (queue.spec->preemption.within_queue != kNever) held.in_queue = rank(by_queue_[standing.queue]);
+  if (Cohort& cohort = cohorts_[queue.cohort]; cohort.reclaims) held.in_cohort = rank(cohort.admitted);
 }
 
 bool Admissions::Recharge(GangId id, const Charges& charges) {
@@ -35,7 +69,11 @@ bool Admissions::Recharge(GangId id, const Charges& charges) {
 
 void Admissions::Remove(GangId id) {
   Recharge(id, {});
-  by_queue_[held_[id].standing.queue].erase(held_[id].order);
+  Held& held = held_[id];
+  const std::size_t queue = held.standing.queue;
+  if (const auto entry = std::exchange(held.in_queue, std::nullopt)) by_queue_[queue].erase(*entry);
+  if (const auto entry = std::exchange(held.in_cohort, std::nullopt))
+    cohorts_[books_[queue].cohort].admitted.erase(*entry);
 }
 
 bool Admissions::Holds(GangId id, const Charges& wanted, bool only_borrowed) const {
@@ -44,56 +82,41 @@ bool Admissions::Holds(GangId id, const Charges& wanted, bool only_borrowed) con
   });
 }
 
-bool Admissions::Borrows(std::size_t queue, const Charges& wanted) const {
-  for (const std::vector<FlavorBooks>& group : books_[queue].groups) {
-    for (const FlavorBooks& flavor : group) {
-      for (const Quota& quota : flavor.quotas) {
-        if (quota.usage > quota.nominal && IsContested(quota, wanted)) return true;
-      }
-    }
-  }
-  return false;
-}
-
-std::vector<GangId> Admissions::OwnCandidates(Standing preemptor, const Charges& charges) const {
+template <typename Visit>
+void Admissions::ForEachOutranked(Standing preemptor, Visit visit) const {
   const PreemptionRule rule = books_[preemptor.queue].spec->preemption.within_queue;
-  std::vector<GangId> candidates;
-  if (rule == kNever) return candidates;
   for (const auto& [order, id] : by_queue_[preemptor.queue]) {
     const bool is_lower = order.first < preemptor.priority;
-    if (!is_lower && (rule == kLowerPriority || order.first > preemptor.priority)) break;
-    if ((is_lower || held_[id].standing.arrival > preemptor.arrival) && Holds(id, charges, false)) {
-      candidates.push_back(id);
-    }
+    if (!is_lower && (rule == kLowerPriority || order.first > preemptor.priority)) return;
+    if ((is_lower || held_[id].standing.arrival > preemptor.arrival) && !visit(id)) return;
   }
-  return candidates;
 }
 
-std::vector<GangId> Admissions::CohortCandidates(Standing preemptor, const Charges& charges) const {
-  const PreemptionRule rule = books_[preemptor.queue].spec->preemption.reclaim_within_cohort;
-  std::vector<GangId> candidates;
-  if (rule == kNever) return candidates;
-  for (const std::size_t queue : books_.CohortOf(preemptor.queue)) {
-    if (queue == preemptor.queue || !Borrows(queue, charges)) continue;
-    for (const auto& [order, id] : by_queue_[queue]) {
-      if (rule == kLowerPriority && order.first >= preemptor.priority) break;
-      if (Holds(id, charges, true)) candidates.push_back(id);
-    }
+Admissions::Ranking::const_iterator Admissions::NextBorrower(std::size_t queue, const Charges& wanted,
+                                                             std::int64_t limit, Ranking::const_iterator from) const {
+  const auto end = cohorts_[books_[queue].cohort].admitted.end();
+  if (Fit(wanted)) return end;
+  for (; from != end && from->first.first < limit; ++from) {
+    if (held_[from->second].standing.queue != queue && Holds(from->second, wanted, true)) return from;
   }
-  std::ranges::sort(candidates, {}, [this](GangId id) { return held_[id].order; });
-  return candidates;
+  return end;
 }
 
-std::vector<GangId> Admissions::Fewest(std::size_t queue, const Charges& charges, std::vector<GangId> others,
+std::vector<GangId> Admissions::Fewest(std::size_t queue, const Charges& charges, std::int64_t limit,
                                        const std::vector<GangId>& own, bool may_borrow) {
   const auto fits = [&] { return Fit(charges) && (may_borrow || !WouldBorrow(charges)); };
-  others.insert(others.end(), own.begin(), own.end());
+  const Ranking& others = cohorts_[books_[queue].cohort].admitted;
   std::vector<GangId> victims;
-  for (const GangId id : others) {
-    if (fits()) break;
-    if (held_[id].standing.queue != queue && !Holds(id, charges, true)) continue;
+  const auto take = [&](GangId id) {
     GiveBack(held_[id].charges);
     victims.push_back(id);
+  };
+  for (auto other = others.begin(); (other = NextBorrower(queue, charges, limit, other)) != others.end(); ++other) {
+    take(other->second);
+  }
+  for (const GangId id : own) {
+    if (fits()) break;
+    take(id);
   }
   const bool found = fits();
   for (std::size_t i = victims.size(); found && i-- > 0;) {
@@ -112,27 +135,58 @@ std::vector<GangId> Admissions::Fewest(std::size_t queue, const Charges& charges
 std::vector<GangId> Admissions::VictimsFor(Standing preemptor, const Charges& charges) {
   const QueuePreemption& rules = books_[preemptor.queue].spec->preemption;
   const bool borrows_by_force = rules.borrow_within_cohort != kNever;
-  const auto is_within_nominal = [](const Charge& each) { return each.amount <= each.quota->nominal; };
-  if (!borrows_by_force && !std::ranges::all_of(charges, is_within_nominal)) return {};
-  const std::vector<GangId> own = OwnCandidates(preemptor, charges);
+  if (!borrows_by_force && !AreWithinNominal(charges)) return {};
+  const std::size_t queue = preemptor.queue;
+  std::vector<GangId> own;
+  ForEachOutranked(preemptor, [&](GangId id) {
+    if (Holds(id, charges, false)) own.push_back(id);
+    return true;
+  });
   if (own.empty() && !borrows_by_force && WouldBorrow(charges)) return {};
-  const std::vector<GangId> others = CohortCandidates(preemptor, charges);
   std::vector<GangId> victims;
   if (borrows_by_force) {
-    std::vector<GangId> lower = others;
-    std::erase_if(lower, [&](GangId id) {
-      const std::int32_t priority = held_[id].standing.priority;
-      return priority >= preemptor.priority || priority > rules.max_priority_threshold.value_or(priority);
-    });
-    victims = Fewest(preemptor.queue, charges, std::move(lower), own, /*may_borrow=*/true);
+    victims = Fewest(queue, charges, LimitToBorrow(rules, preemptor.priority), own, /*may_borrow=*/true);
   }
   const bool is_below_nominal = std::ranges::all_of(charges, [](const Charge& each) {
     return each.amount <= each.quota->Available() || each.quota->usage < each.quota->nominal;
   });
-  if (victims.empty() && !others.empty() && is_below_nominal) {
-    victims = Fewest(preemptor.queue, charges, others, own, /*may_borrow=*/false);
+  const Ranking& others = cohorts_[books_[queue].cohort].admitted;
+  const std::int64_t limit = LimitToReclaim(rules, preemptor.priority);
+  if (victims.empty() && is_below_nominal && NextBorrower(queue, charges, limit, others.begin()) != others.end()) {
+    victims = Fewest(queue, charges, limit, own, /*may_borrow=*/false);
   }
-  return victims.empty() ? Fewest(preemptor.queue, charges, {}, own, /*may_borrow=*/true) : victims;
+  return victims.empty() ? Fewest(queue, charges, kNobody, own, /*may_borrow=*/true) : victims;
+}
+
+std::span<const std::int64_t> Admissions::LevelsToPreempt(Standing preemptor, const Charges& charges) const {
+  const QueueBooks& queue = books_[preemptor.queue];
+  const QueuePreemption& rules = queue.spec->preemption;
+  std::vector<std::int64_t>& freed = levels_;  // By all the victims that its own queue could give.
+  freed.assign(charges.size(), 0);
+  bool has_enough = false;
+  if (rules.borrow_within_cohort != kNever || AreWithinNominal(charges)) {
+    ForEachOutranked(preemptor, [&](GangId id) {
+      has_enough = true;
+      for (std::size_t i = 0; i < charges.size(); ++i) {
+        const auto held = std::ranges::find(held_[id].charges, charges[i].quota, &Charge::quota);
+        if (held != held_[id].charges.end()) freed[i] += held->amount;
+        has_enough &= freed[i] >= charges[i].amount;
+      }
+      return !has_enough;
+    });
+  }
+  const std::int32_t lowest = cohorts_[queue.cohort].lowest_priority;
+  bool may_reclaim = lowest < LimitToReclaim(rules, preemptor.priority);
+  for (std::size_t i = 0; i < charges.size(); ++i) {
+    may_reclaim &= charges[i].quota->usage - freed[i] + charges[i].amount <= charges[i].quota->nominal;
+  }
+  const bool takes_from_others = may_reclaim || lowest < LimitToBorrow(rules, preemptor.priority);
+  for (std::size_t i = 0; i < charges.size(); ++i) {
+    const std::int64_t level = LevelToFit(charges[i], freed[i]);
+    const bool is_met = has_enough || (level != kNoLevel && (takes_from_others || freed[i] >= charges[i].amount));
+    levels_[i] = is_met ? kAnyLevel : level;
+  }
+  return levels_;
 }
 
 }  // namespace fakefleet::kueue

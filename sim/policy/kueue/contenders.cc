@@ -1,116 +1,204 @@
 #include "sim/policy/kueue/contenders.h"
 
 #include <algorithm>
-#include <limits>
+
+#include "models/core/check.h"
 
 namespace fakefleet::kueue {
 namespace {
 
-constexpr std::int64_t kNothing = std::numeric_limits<std::int64_t>::min();
-constexpr std::int64_t kTooMuch = std::numeric_limits<std::int64_t>::max();
+constexpr auto kLater = [](const auto& a, const auto& b) { return b.rank < a.rank; };
 
-// Null unless one pool is all that the queue's admissions depend on outside it.
-const std::int64_t* SolePoolOf(const QueueBooks& queue) {
-  if (Preempts(*queue.spec) || queue.groups.size() != 1 || queue.groups.front().size() != 1) return nullptr;
-  const FlavorBooks& books = queue.groups.front().front();
-  return books.quotas.size() == 1 && books.flavor->topology.empty() ? books.quotas.front().pool : nullptr;
+template <typename T>
+void PushHeap(std::vector<T>& heap, const T& item) {
+  heap.push_back(item);
+  std::ranges::push_heap(heap, kLater);
 }
 
-// The lowest level of the pool at which the charge fits.
-std::int64_t NeedOf(const Charge& charge) {
-  const Quota& quota = *charge.quota;
-  if (charge.amount > quota.ceiling - quota.usage) return kTooMuch;
-  return charge.amount - std::max<std::int64_t>(0, quota.kept - quota.usage);
+template <typename T>
+T PopHeap(std::vector<T>& heap) {
+  std::ranges::pop_heap(heap, kLater);
+  const T first = heap.back();
+  heap.pop_back();
+  return first;
 }
 
 }  // namespace
 
-Contenders::Contenders(QuotaBooks& books, const WaitingJobs& waiting)
-    : books_(books), waiting_(waiting), queues_(books.size()) {
-  for (std::size_t queue = 0; queue < books.size(); ++queue) {
-    const std::span<const std::size_t> members = books.CohortOf(queue);
-    if (members.size() == 1 || members.front() != queue) continue;
-    const std::int64_t* const pool = SolePoolOf(books[queue]);
-    const auto shares_it = [&](std::size_t member) { return SolePoolOf(books[member]) == pool; };
-    if (pool == nullptr || !std::ranges::all_of(members, shares_it)) continue;
-    Cohort& cohort = cohorts_[books[queue].cohort];
-    cohort.pool = pool;
-    for (const std::size_t member : members) queues_[member].cohort = &cohort;
+Contenders::Contenders(QuotaBooks& books, WaitingJobs& waiting, const Admissions& admissions, bool verify)
+    : books_(books),
+      waiting_(waiting),
+      admissions_(admissions),
+      verify_(verify),
+      cohorts_(books.cohorts()),
+      queues_(books.size()) {
+  for (std::size_t cohort = 0; cohort < cohorts_.size(); ++cohort) {
+    for (std::int64_t* const pool : books.PoolsOf(cohort)) cohorts_[cohort].pools.emplace_back(pool, 0);
   }
 }
 
 void Contenders::Touch(std::size_t queue) {
-  Queue& state = queues_[queue];
-  if (state.cohort != nullptr && !std::exchange(state.is_touched, true)) state.cohort->touched.push_back(queue);
+  if (!std::exchange(queues_[queue].is_touched, true)) CohortOf(queue).touched.push_back(queue);
 }
 
 void Contenders::Stir(std::size_t queue) {
   Touch(queue);
-  Cohort* const cohort = queues_[queue].cohort;
-  if (!std::exchange(cohort->is_stirred, true)) stirred_.push_back(cohort);
+  queues_[queue].refused_at = kNotRefused;
+  if (!std::exchange(CohortOf(queue).is_stirred, true)) stirred_.push_back(books_[queue].cohort);
 }
 
-// A line's job is put forward when the pool has enough for it, and too little for every line before it.
-void Contenders::ListFilings(std::size_t queue, std::vector<Filing>& filings) const {
-  filings.clear();
-  std::int64_t least_before = kTooMuch;
-  for (Line* const line : waiting_.LinesOf(queue)) {
-    std::span<const Charge> charges;
-    if (!line->options.groups.empty()) charges = line->options.groups.front().front().charges;
-    const std::int64_t need = charges.empty() ? kNothing : NeedOf(charges.front());
-    if (need < least_before) {
-      const auto [arrival, gang] = *line->gangs.begin();
-      filings.push_back({.levels = {need, least_before},
-                         .rank = RankInCycle(WouldBorrow(charges), line->priority, arrival),
-                         .contender = {.queue = queue, .line = line, .gang = gang}});
-      least_before = need;
-    }
-    if (books_[queue].spec->strict_fifo) break;
-  }
+void Contenders::StirCohort(std::size_t queue) {
+  Stir(queue);
+  ++CohortOf(queue).refunds;
+  was_refunded_ = true;
 }
 
 void Contenders::Refile(std::size_t queue) {
-  Queue& state = queues_[queue];
-  std::map<Levels, Shelf>& shelves = state.cohort->shelves;
-  state.is_touched = false;
-  ListFilings(queue, fresh_);
-  for (const Filing& old : state.filings) {
-    if (std::ranges::find(fresh_, old) != fresh_.end()) continue;
-    const auto shelf = shelves.find(old.levels);
-    shelf->second.erase(old.rank);
+  Shelves& shelves = CohortOf(queue).shelves;
+  std::vector<Filing>& stale = queues_[queue].filings;
+  const ClusterQueue& spec = *books_[queue].spec;
+  filings_.clear();
+  label_.is_first = true;
+  label_.ahead.Clear();
+  const std::span<Line* const> lines = waiting_.LinesOf(queue);
+  for (const Line* const line : spec.strict_fifo && !lines.empty() ? lines.first(1) : lines) {
+    const Standing standing{.queue = queue, .priority = line->priority, .arrival = line->gangs.begin()->first};
+    if (!label_.prospect.Assign(*line, standing, spec, admissions_, round_)) continue;
+    if (!label_.is_first && label_.ahead.Covers(label_.prospect)) continue;
+    const Seniority seniority{-std::int64_t{standing.priority}, standing.arrival};
+    const auto same = std::ranges::find_if(
+        stale, [&](const Filing& each) { return each.entry->first == seniority && each.shelf->first == label_; });
+    if (same == stale.end()) {
+      const auto shelf = shelves.try_emplace(label_).first;
+      filings_.push_back({shelf, shelf->second.emplace(seniority, queue).first});
+    } else {
+      filings_.push_back(*same);
+      stale.erase(same);
+    }
+    label_.is_first = false;
+    std::swap(label_.ahead, label_.prospect);
+  }
+  for (const auto& [shelf, entry] : stale) {
+    shelf->second.erase(entry);
     if (shelf->second.empty()) shelves.erase(shelf);
   }
-  for (const Filing& filing : fresh_) {
-    if (std::ranges::find(state.filings, filing) != state.filings.end()) continue;
-    shelves[filing.levels].emplace(filing.rank, filing.contender);
-  }
-  state.filings.swap(fresh_);
+  stale.swap(filings_);
 }
 
-// The level at the start says who is put forward. It then only falls, so a shelf that is too dear stays so.
-void Contenders::Walk(const Cohort& cohort, const Visitor& visit) {
-  for (const auto& [levels, shelf] : cohort.shelves) {
-    if (levels.first > *cohort.pool) break;
-    if (*cohort.pool >= levels.second) continue;
-    cursors_.push_back({.need = levels.first, .next = shelf.begin(), .end = shelf.end()});
+void Contenders::Open(std::size_t id) {
+  Cohort& cohort = cohorts_[id];
+  const std::span<const std::size_t> members = books_.MembersOf(id);
+  cohort.is_stirred = false;
+  cohort.refunds_at_start = cohort.refunds;
+  for (const std::size_t queue : members.first(verify_ ? members.size() : 0)) {
+    if (queues_[queue].refused_at == cohort.refunds) continue;
+    if (const auto head = HeadOf(queue, /*may_preempt=*/true)) PushHeap(expected_, *head);
   }
-  while (!cursors_.empty()) {
-    Cursor& first = *std::ranges::min_element(cursors_, {}, [](const Cursor& each) { return each.next->first; });
-    const Contender& contender = (first.next++)->second;
-    visit(contender.queue, *contender.line, contender.gang);
-    std::erase_if(cursors_, [&](const Cursor& each) { return each.next == each.end || each.need > *cohort.pool; });
+  // A queue that is alone has no others to be picked from.
+  if (members.size() == 1) return Ask(members.front(), /*at_start=*/true);
+  for (auto& [pool, at_start] : cohort.pools) at_start = *pool;
+  for (const std::size_t queue : cohort.touched) {
+    queues_[queue].is_touched = false;
+    Refile(queue);
+  }
+  cohort.touched.clear();
+  for (auto shelf = cohort.shelves.cbegin(); shelf != cohort.shelves.cend(); ++shelf) {
+    const Label& label = shelf->first;
+    const Prospect::Outlook outlook = label.prospect.Look();
+    if (!outlook.is_possible || (!label.is_first && label.ahead.Look().fits)) continue;
+    if (outlook.may_preempt) {
+      for (const auto& [seniority, queue] : shelf->second) Ask(queue, /*at_start=*/true);
+    } else {
+      Push({.rank = {outlook.would_borrow, 0, 0}, .shelf = shelf}, shelf->second.begin());
+    }
   }
 }
 
-void Contenders::Cycle(const Visitor& visit) {
+std::optional<Contenders::Head> Contenders::HeadOf(std::size_t queue, bool may_preempt) {
+  const std::optional<Nomination> job = waiting_.Nominate(queue, round_, may_preempt);
+  if (!job) return std::nullopt;
+  return Head{.rank = RankInCycle(job->borrows, job->standing.priority, job->standing.arrival),
+              .queue = queue,
+              .line = job->line,
+              .gang = job->gang};
+}
+
+// A queue that was not asked at the start could not preempt then, so to turn the pools back is to turn back all that
+// its answer depends on.
+void Contenders::Ask(std::size_t queue, bool at_start) {
+  Queue& state = queues_[queue];
+  Cohort& cohort = CohortOf(queue);
+  if (std::exchange(state.asked_in, cycle_) == cycle_ || state.refused_at == cohort.refunds_at_start) return;
+  const auto swap_levels = [&] {
+    if (at_start) return;
+    for (auto& [pool, other_level] : cohort.pools) std::swap(*pool, other_level);
+  };
+  swap_levels();
+  const std::optional<Head> head = HeadOf(queue, /*may_preempt=*/at_start);
+  swap_levels();
+  if (!head) {
+    state.refused_at = cohort.refunds_at_start;
+  } else if (head->rank > reached_) {
+    PushHeap(heads_, *head);
+  }
+}
+
+void Contenders::Push(Cursor cursor, Shelf::const_iterator entry) {
+  if (entry == cursor.shelf->second.end()) return;
+  cursor.entry = entry;
+  cursor.rank = {std::get<bool>(cursor.rank), entry->first.first, entry->first.second};
+  PushHeap(cursors_, cursor);
+}
+
+void Contenders::TakeFromShelf() {
+  const Cursor cursor = PopHeap(cursors_);
+  if (!cursor.shelf->first.prospect.Look().is_possible) return unpaid_.push_back(cursor);
+  Ask(cursor.entry->second, /*at_start=*/false);
+  Push(cursor, std::next(cursor.entry));
+}
+
+// A preemption may have freed more than it took. That is too late for those whose turns have passed.
+void Contenders::ResumeUnpaid() {
+  const auto [borrows, urgency, arrival] = reached_.value_or(CycleRank{});
+  for (const Cursor& cursor : unpaid_) {
+    if (std::get<bool>(cursor.rank) != borrows && borrows) continue;
+    Push(cursor, cursor.rank > reached_ ? cursor.entry : cursor.shelf->second.upper_bound({urgency, arrival}));
+  }
+  unpaid_.clear();
+}
+
+// Null stands for the end of the cycle.
+void Contenders::VerifyUpTo(const Head* head) {
+  while (!expected_.empty() && (head == nullptr || expected_.front().rank < head->rank)) {
+    const Head skipped = PopHeap(expected_);
+    const std::optional<Nomination> still = waiting_.Assess(skipped.queue, *skipped.line, round_);
+    Check(!still || still->gang != skipped.gang, "a job whose turn is left out could not have been admitted");
+  }
+  if (head == nullptr) return;
+  Check(!expected_.empty() && PopHeap(expected_).rank == head->rank, "a job that takes a turn was put forward");
+}
+
+void Contenders::Cycle(std::uint64_t round, const Visitor& visit) {
+  ++cycle_;
+  round_ = round;
+  reached_.reset();
   cycling_.swap(stirred_);
-  for (Cohort* const cohort : cycling_) {
-    cohort->is_stirred = false;
-    for (const std::size_t queue : cohort->touched) Refile(queue);
-    cohort->touched.clear();
-    Walk(*cohort, visit);
-  }
+  for (const std::size_t cohort : cycling_) Open(cohort);
   cycling_.clear();
+  while (!heads_.empty() || !cursors_.empty()) {
+    if (heads_.empty() || (!cursors_.empty() && cursors_.front().rank < heads_.front().rank)) {
+      TakeFromShelf();
+      continue;
+    }
+    const Head head = PopHeap(heads_);
+    if (verify_) VerifyUpTo(&head);
+    reached_ = head.rank;
+    was_refunded_ = false;
+    visit(head.queue, *head.line, head.gang);
+    if (was_refunded_) ResumeUnpaid();
+  }
+  unpaid_.clear();
+  if (verify_) VerifyUpTo(nullptr);
 }
 
 }  // namespace fakefleet::kueue

@@ -2,76 +2,109 @@
 
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <map>
-#include <tuple>
+#include <optional>
 #include <utility>
 #include <vector>
 
-#include "sim/policy/kueue/waiting_jobs.h"
+#include "sim/policy/kueue/prospect.h"
 
 namespace fakefleet::kueue {
 
-// Runs the admission cycles of cohorts that share one pool and never preempt, without asking every queue.
-// There, the job that a queue puts forward depends only on the queue itself and on the level of the pool. So each job
-// is filed under the levels at which it is put forward, and a cycle visits only those that the pool can pay for.
+// Runs admission cycles. In a cycle each queue puts one job forward, by the books as they stand at its start, and those
+// jobs take their turns in order. Once the first few have emptied the pools, the turns of the rest come to nothing. So
+// jobs are shelved by their Prospect, and a queue is asked only when its job is next on a shelf that the pools can
+// still pay for. Only where preemption might decide is it asked at the start, since that depends on more than the
+// pools.
 class Contenders {
  public:
   using Visitor = std::function<void(std::size_t queue, Line& line, GangId gang)>;
 
-  // Both must outlive it.
-  Contenders(QuotaBooks& books, const WaitingJobs& waiting);
+  // All must outlive it. With `verify`, it checks each cycle against asking every queue.
+  Contenders(QuotaBooks& books, WaitingJobs& waiting, const Admissions& admissions, bool verify);
 
-  [[nodiscard]] bool Covers(std::size_t queue) const { return queues_[queue].cohort != nullptr; }
-  // The queue's jobs or usage have changed. Does nothing unless it is covered.
+  // The queue's jobs or usage have changed.
   void Touch(std::size_t queue);
-  // The same, and something in its cohort may now be admissible. Requires a covered queue.
+  // The same, and it may now have a job to put forward.
   void Stir(std::size_t queue);
+  // The same, and so may every queue of its cohort: it has given quota back.
+  void StirCohort(std::size_t queue);
   [[nodiscard]] bool IsStirred() const { return !stirred_.empty(); }
-  // One cycle of each stirred cohort: visits in order each queue's job, if it still fits when its turn comes.
-  void Cycle(const Visitor& visit);
+
+  // One cycle of the stirred cohorts. It visits the jobs in order, and may leave out those that cannot be admitted.
+  void Cycle(std::uint64_t round, const Visitor& visit);
+  // A visitor must call this before it changes a queue other than the one that it visits.
+  void BeforeChanging(std::size_t queue) { Ask(queue, /*at_start=*/false); }
 
  private:
-  using Levels = std::pair<std::int64_t, std::int64_t>;  // From the first, up to but not including the second.
-  struct Contender {
-    std::size_t queue = 0;
-    Line* line = nullptr;
-    GangId gang{};
-    bool operator==(const Contender&) const = default;
+  static constexpr std::uint64_t kNotRefused = std::numeric_limits<std::uint64_t>::max();
+
+  struct Label {
+    Prospect prospect;
+    bool is_first = true;
+    Prospect
+        ahead;  // Of an earlier job of the queue, unless it is the first. While that fits, this is not put forward.
+    auto operator<=>(const Label&) const = default;
   };
-  using Shelf = std::map<CycleRank, Contender>;
+  using Seniority = std::pair<std::int64_t, std::uint32_t>;  // The end of a CycleRank.
+  using Shelf = std::map<Seniority, std::size_t>;            // To the queue.
+  using Shelves = std::map<Label, Shelf>;
   struct Filing {
-    Levels levels;
-    CycleRank rank;
-    Contender contender;
-    bool operator==(const Filing&) const = default;
+    Shelves::iterator shelf;
+    Shelf::iterator entry;
   };
   struct Cohort {
-    const std::int64_t* pool = nullptr;
-    std::map<Levels, Shelf> shelves;
+    std::vector<std::pair<std::int64_t*, std::int64_t>> pools;  // With their levels at the start of the cycle.
+    Shelves shelves;
     std::vector<std::size_t> touched;
+    std::uint64_t refunds = 0, refunds_at_start = 0;
     bool is_stirred = false;
   };
   struct Queue {
-    Cohort* cohort = nullptr;
     std::vector<Filing> filings;
+    std::uint64_t asked_in = 0;
+    std::uint64_t refused_at = kNotRefused;  // Its cohort's refunds when it had no job. It is not asked until the next.
     bool is_touched = false;
   };
+  struct Head {
+    CycleRank rank;
+    std::size_t queue = 0;
+    Line* line = nullptr;
+    GangId gang{};
+  };
   struct Cursor {
-    std::int64_t need = 0;
-    Shelf::const_iterator next, end;
+    CycleRank rank;
+    Shelves::const_iterator shelf;
+    Shelf::const_iterator entry;
   };
 
-  void ListFilings(std::size_t queue, std::vector<Filing>& filings) const;
+  Cohort& CohortOf(std::size_t queue) { return cohorts_[books_[queue].cohort]; }
   void Refile(std::size_t queue);
-  void Walk(const Cohort& cohort, const Visitor& visit);
+  void Open(std::size_t id);
+  std::optional<Head> HeadOf(std::size_t queue, bool may_preempt);
+  void Ask(std::size_t queue, bool at_start);
+  void Push(Cursor cursor, Shelf::const_iterator entry);
+  void TakeFromShelf();
+  void ResumeUnpaid();
+  void VerifyUpTo(const Head* head);
 
   QuotaBooks& books_;
-  const WaitingJobs& waiting_;
-  std::map<std::size_t, Cohort> cohorts_;
+  WaitingJobs& waiting_;
+  const Admissions& admissions_;
+  bool verify_;
+  std::vector<Cohort> cohorts_;
   std::vector<Queue> queues_;
-  std::vector<Cohort*> stirred_, cycling_;
-  std::vector<Filing> fresh_;
-  std::vector<Cursor> cursors_;
+  std::vector<std::size_t> stirred_, cycling_;  // Cohorts.
+  Label label_;
+  std::vector<Filing> filings_;
+
+  // The cycle that is running.
+  std::uint64_t cycle_ = 0, round_ = 0;
+  std::optional<CycleRank> reached_;      // The last turn.
+  std::vector<Head> heads_, expected_;    // Heaps.
+  std::vector<Cursor> cursors_, unpaid_;  // A heap; and those that wait for a refund.
+  bool was_refunded_ = false;
 };
 
 }  // namespace fakefleet::kueue

@@ -91,6 +91,13 @@ void QuotaBooks::Add(const ClusterQueue& spec, bool is_own) {
   }
 }
 
+std::vector<std::int64_t*> QuotaBooks::PoolsOf(std::size_t cohort) {
+  std::vector<std::int64_t*> pools;
+  const auto end = pools_.lower_bound({cohort + 1, "", ""});
+  for (auto pool = pools_.lower_bound({cohort, "", ""}); pool != end; ++pool) pools.push_back(&pool->second);
+  return pools;
+}
+
 bool QuotaBooks::Selects(const ClusterQueue& queue, const std::string& namespace_name) const {
   const auto listed = scenario_.namespace_labels.find(namespace_name);
   Labels labels = listed == scenario_.namespace_labels.end() ? Labels{} : listed->second;

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <deque>
 #include <functional>
+#include <limits>
 #include <map>
 #include <optional>
 #include <span>
@@ -40,6 +41,14 @@ using Charges = std::vector<Charge>;
 inline bool Fit(std::span<const Charge> charges) {
   return std::ranges::all_of(charges, [](const Charge& each) { return each.amount <= each.quota->Available(); });
 }
+inline constexpr std::int64_t kAnyLevel = std::numeric_limits<std::int64_t>::min();
+inline constexpr std::int64_t kNoLevel = std::numeric_limits<std::int64_t>::max();
+// The least level of its pool at which the charge fits, if its queue first gives back `freed`.
+inline std::int64_t LevelToFit(const Charge& charge, std::int64_t freed = 0) {
+  const Quota& quota = *charge.quota;
+  if (charge.amount - freed > quota.ceiling - quota.usage) return kNoLevel;
+  return charge.amount - freed - std::max<std::int64_t>(0, quota.kept - quota.usage);
+}
 bool WouldBorrow(std::span<const Charge> charges);
 void Take(std::span<const Charge> charges);
 void GiveBack(std::span<const Charge> charges);
@@ -75,10 +84,9 @@ class QuotaBooks {
 
   [[nodiscard]] std::size_t size() const { return queues_.size(); }
   [[nodiscard]] QueueBooks& operator[](std::size_t queue) { return queues_[queue]; }
-  // The queue itself too.
-  [[nodiscard]] std::span<const std::size_t> CohortOf(std::size_t queue) const {
-    return cohorts_[queues_[queue].cohort];
-  }
+  [[nodiscard]] std::size_t cohorts() const { return cohorts_.size(); }
+  [[nodiscard]] std::span<const std::size_t> MembersOf(std::size_t cohort) const { return cohorts_[cohort]; }
+  [[nodiscard]] std::vector<std::int64_t*> PoolsOf(std::size_t cohort);
   [[nodiscard]] Route RouteOf(const JobTemplate& job) const;
 
  private:

@@ -43,9 +43,9 @@ void WaitingJobs::Erase(Line& line, Standing standing) {
   if (was_first) Reorder(line, standing.queue);
 }
 
-Option* WaitingJobs::Pick(Standing standing, std::vector<Option>& options, std::uint64_t round) {
+Option* WaitingJobs::Pick(Standing standing, std::vector<Option>& options, std::uint64_t round, bool may_preempt) {
   const ClusterQueue& spec = *books_[standing.queue].spec;
-  const bool preempts = Preempts(spec);
+  const bool preempts = may_preempt && Preempts(spec);
   Option* by_borrowing = nullptr;
   Option* by_preemption = nullptr;
   for (Option& option : options) {
@@ -61,12 +61,12 @@ Option* WaitingJobs::Pick(Standing standing, std::vector<Option>& options, std::
   return by_borrowing != nullptr ? by_borrowing : by_preemption;
 }
 
-std::optional<Nomination> WaitingJobs::Assess(std::size_t queue, Line& line, std::uint64_t round) {
+std::optional<Nomination> WaitingJobs::Assess(std::size_t queue, Line& line, std::uint64_t round, bool may_preempt) {
   const auto [arrival, gang] = *line.gangs.begin();
   const Standing standing{.queue = queue, .priority = line.priority, .arrival = arrival};
   std::vector<Option*> picked;
   for (std::vector<Option>& group : line.options.groups) {
-    Option* const option = Pick(standing, group, round);
+    Option* const option = Pick(standing, group, round, may_preempt);
     if (option == nullptr) return std::nullopt;
     picked.push_back(option);
   }
@@ -79,9 +79,9 @@ std::optional<Nomination> WaitingJobs::Assess(std::size_t queue, Line& line, std
   return nomination.victims.empty() ? std::nullopt : std::optional(std::move(nomination));
 }
 
-std::optional<Nomination> WaitingJobs::Nominate(std::size_t queue, std::uint64_t round) {
+std::optional<Nomination> WaitingJobs::Nominate(std::size_t queue, std::uint64_t round, bool may_preempt) {
   for (Line* const line : queues_[queue].occupied) {
-    if (auto nomination = Assess(queue, *line, round)) return nomination;
+    if (auto nomination = Assess(queue, *line, round, may_preempt)) return nomination;
     if (books_[queue].spec->strict_fifo) break;
   }
   return std::nullopt;

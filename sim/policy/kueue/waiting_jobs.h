@@ -52,7 +52,6 @@ class WaitingJobs {
   Line& LineFor(Standing standing, std::span<const PodId> pods);
   void Insert(Line& line, Standing standing, GangId id);
   void Erase(Line& line, Standing standing);
-  [[nodiscard]] bool IsEmpty(std::size_t queue) const { return queues_[queue].occupied.empty(); }
   // Those with jobs, in the order in which they are tried.
   [[nodiscard]] std::span<Line* const> LinesOf(std::size_t queue) const { return queues_[queue].occupied; }
   // Requires a queue that is not empty.
@@ -61,8 +60,8 @@ class WaitingJobs {
   }
 
   // The first job that can be admitted. Options that lacked room in this round are passed over.
-  std::optional<Nomination> Nominate(std::size_t queue, std::uint64_t round);
-  std::optional<Nomination> Assess(std::size_t queue, Line& line, std::uint64_t round);
+  std::optional<Nomination> Nominate(std::size_t queue, std::uint64_t round, bool may_preempt);
+  std::optional<Nomination> Assess(std::size_t queue, Line& line, std::uint64_t round, bool may_preempt = true);
 
  private:
   using Key = std::pair<std::int32_t, std::vector<std::tuple<ShapeId, const TopologyRequest*, std::uint32_t>>>;
@@ -71,7 +70,7 @@ class WaitingJobs {
     std::vector<Line*> occupied;  // In the order of their first jobs.
   };
 
-  Option* Pick(Standing standing, std::vector<Option>& options, std::uint64_t round);
+  Option* Pick(Standing standing, std::vector<Option>& options, std::uint64_t round, bool may_preempt);
   void Reorder(Line& line, std::size_t queue);
 
   PolicyContext context_;
