@@ -74,10 +74,15 @@ bool GangDiscipline::TryStart(GangId id) {
   return true;
 }
 
-bool GangDiscipline::TryPlace(GangId id, Trial& trial, Placement& placement) {
+// While lone pods find room, counting their slots would cost more than it saves.
+bool GangDiscipline::LacksSlots(GangId id) {
   const Gang& gang = gangs_[id];
-  // While lone pods find room, counting their slots would cost more than it saves.
-  if ((gang.waiting.size() > 1 || room_.FailedLastTime(gang.shape)) && room_.CannotFit(gang.shape)) return false;
+  return (gang.waiting.size() > 1 || room_.FailedLastTime(gang.shape)) && room_.CannotFit(gang.shape);
+}
+
+bool GangDiscipline::TryPlace(GangId id, Trial& trial, Placement& placement) {
+  if (LacksSlots(id)) return false;
+  const Gang& gang = gangs_[id];
   const std::size_t mark = trial.mark();
   std::size_t placed = placement.PlaceAll(gang.waiting, trial);
   // A pod may have needed a neighbour that came after it.

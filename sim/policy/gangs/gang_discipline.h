@@ -54,6 +54,8 @@ class GangDiscipline : public Discipline {
   // or with a commit and Start.
   bool TryPlace(GangId id, Trial& trial) { return TryPlace(id, trial, placement_); }
   bool TryPlace(GangId id, Trial& trial, Placement& placement);
+  // Whether TryPlace would give up by the count of slots, without asking the placement.
+  bool LacksSlots(GangId id);
   // Binds those of the gang's waiting pods that are booked.
   void Start(GangId id);
   // Books the gang's placed pods out. The trial must be undone; to evict it for good, Requeue it then.

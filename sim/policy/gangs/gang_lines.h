@@ -19,7 +19,14 @@ template <typename Key>
 class GangLines {
  public:
   // It must outlive this.
-  explicit GangLines(const GangTable& gangs) : gangs_(gangs) {}
+  explicit GangLines(const GangTable& gangs) : gangs_(gangs), places_(std::make_shared<IdVector<GangId, Place>>()) {}
+  // Empty lines that share this one's table of gangs, so that many queues take no more memory than one. Neither may be
+  // handed a gang that is in the other.
+  [[nodiscard]] GangLines Sibling() const {
+    GangLines sibling(gangs_);
+    sibling.places_ = places_;
+    return sibling;
+  }
 
   [[nodiscard]] bool empty() const { return occupied_.empty(); }
   // The shapes whose lines are not empty, in no particular order.
@@ -36,16 +43,16 @@ class GangLines {
       line->position = occupied_.size();
       occupied_.push_back(gang.shape);
     }
-    places_.Reach(id) = {gang.shape,
-                         line->gangs.emplace_hint(line->gangs.end(), Rank{std::move(key), gang.arrival}, id)};
+    places_->Reach(id) = {gang.shape,
+                          line->gangs.emplace_hint(line->gangs.end(), Rank{std::move(key), gang.arrival}, id)};
   }
 
   // Does nothing if the gang is not here.
   void Erase(GangId id) {
-    const GangShapeId shape = std::exchange(places_.Reach(id).shape, kNo<GangShapeId>);
+    const GangShapeId shape = std::exchange(places_->Reach(id).shape, kNo<GangShapeId>);
     if (shape == kNo<GangShapeId>) return;
     Line& line = *lines_[shape];
-    line.gangs.erase(places_[id].entry);
+    line.gangs.erase((*places_)[id].entry);
     if (!line.gangs.empty()) return;
     lines_[occupied_.back()]->position = line.position;
     occupied_[line.position] = occupied_.back();
@@ -97,7 +104,7 @@ class GangLines {
 
   const GangTable& gangs_;
   IdVector<GangShapeId, std::unique_ptr<Line>> lines_;
-  IdVector<GangId, Place> places_;
+  std::shared_ptr<IdVector<GangId, Place>> places_;
   std::vector<GangShapeId> occupied_;
   std::vector<Cursor> cursors_;
 };

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <chrono>
-#include <functional>
 #include <map>
 
+#include "models/core/check.h"
 #include "sim/policy/volcano/volcano.h"
 
 namespace fakefleet {
@@ -17,7 +17,7 @@ constexpr Duration kCycle = std::chrono::seconds{1};
 // Places up to `most` pods, one by one, while their queue allows.
 class WithinQuota : public Placement {
  public:
-  WithinQuota(Placement& inner, VolcanoQueues& queues, const QueueAccount& queue, Usage held, std::size_t most)
+  WithinQuota(Placement& inner, VolcanoQueues& queues, VolcanoQueueId queue, Usage held, std::size_t most)
       : inner_(inner), queues_(queues), queue_(queue), held_(std::move(held)), most_(most) {}
 
   std::optional<Spot> Choose(PodId pod) override {
@@ -39,7 +39,7 @@ class WithinQuota : public Placement {
  private:
   Placement& inner_;
   VolcanoQueues& queues_;
-  const QueueAccount& queue_;
+  VolcanoQueueId queue_;
   Usage held_;
   std::size_t most_;
   bool was_refused_ = false;
@@ -51,11 +51,22 @@ VolcanoDiscipline::VolcanoDiscipline(const PolicyContext& context, Placement& pl
     : GangDiscipline(context, placement, {.starts_jobs_whole = false}),
       scheduler_(VolcanoSchedulerOf(context.cluster.scenario())),
       placement_(placement),
-      queues_(context, scheduler_) {
+      queues_(context, scheduler_),
+      within_share_(queues_),
+      preemptors_(queues_) {
+  const GangLines<Key> at_gate(gangs());
+  const GangLines<Key> enqueued(gangs());
   for (const VolcanoQueueId id : queues_.ids()) {
-    lines_.Add(std::make_unique<Lines>(gangs()));
+    lines_.Add(std::make_unique<Lines>(Lines{.at_gate = at_gate.Sibling(), .enqueued = enqueued.Sibling()}));
     evicts_ |= queues_[id].preempts || queues_[id].reclaims;
   }
+}
+
+void VolcanoDiscipline::Touch(VolcanoQueueId id) {
+  queues_.Touch(id);
+  within_share_.Touch(id);
+  if (queues_[id].preempts) preemptors_.Touch(id);
+  if (queues_[id].has_gate) gates_.Add(id);
 }
 
 void VolcanoDiscipline::OnOpened(GangId id) {
@@ -66,11 +77,12 @@ void VolcanoDiscipline::OnOpened(GangId id) {
   entry.is_enqueued = false;
   entry.evicted_others_at = kNever;
   entry.allocated.assign(queues_.meter().size(), 0);
-  if (entry.queue != kNo<VolcanoQueueId>) ++queues_[entry.queue].gangs;
+  if (entry.queue != kNo<VolcanoQueueId> && queues_[entry.queue].gangs++ == 0) Touch(entry.queue);
 }
 
 void VolcanoDiscipline::OnClosed(GangId id) {
-  if (entries_[id].queue != kNo<VolcanoQueueId>) --queues_[entries_[id].queue].gangs;
+  const VolcanoQueueId queue = entries_[id].queue;
+  if (queue != kNo<VolcanoQueueId> && --queues_[queue].gangs == 0) Touch(queue);
 }
 
 void VolcanoDiscipline::OnRunning(GangId id) {
@@ -79,6 +91,7 @@ void VolcanoDiscipline::OnRunning(GangId id) {
   const Gang& gang = gangs()[id];
   QueueAccount& queue = queues_[entry.queue];
   entry.is_enqueued = true;
+  Touch(entry.queue);
   queues_.meter().Measure(gang.placed, entry.allocated);
   Add(queue.allocated, entry.allocated);
   if (queues_.limits()) {
@@ -96,7 +109,7 @@ void VolcanoDiscipline::OnStopped(GangId id) {
   Add(queue.allocated, entry.allocated, -1);
   std::ranges::fill(entry.allocated, 0);
   if (queues_.limits()) Add(queue.committed, entry.committed_running, -1);
-  lines_[entry.queue]->gate_may_open = true;
+  Touch(entry.queue);
   if (evicts_) lines_[entry.queue]->running.erase({gangs()[id].priority, -std::int64_t{gangs()[id].arrival}, id});
   // An evicted job goes through the gate again.
   entry.is_enqueued = false;
@@ -110,6 +123,7 @@ void VolcanoDiscipline::Enqueue(GangId id) {
   Lines& lines = *lines_[entry.queue];
   entry.is_waiting = true;
   ++waiting_;
+  Touch(entry.queue);
   if (!queues_.limits()) {
     lines.enqueued.Insert(id, KeyOf(id));
     return;
@@ -122,7 +136,6 @@ void VolcanoDiscipline::Enqueue(GangId id) {
   Add(queue.pending, entry.pending);
   if (queue.has_gate && !entry.is_enqueued) {
     lines.at_gate.Insert(id, KeyOf(id));
-    lines.gate_may_open = true;
   } else {
     LetIn(id);
   }
@@ -132,11 +145,11 @@ void VolcanoDiscipline::Dequeue(GangId id) {
   Entry& entry = entries_[id];
   if (!std::exchange(entry.is_waiting, false)) return;
   --waiting_;
+  Touch(entry.queue);
   Lines& lines = *lines_[entry.queue];
   lines.enqueued.Erase(id);
   if (!queues_.limits()) return;
   lines.at_gate.Erase(id);
-  lines.gate_may_open = true;
   Add(queues_[entry.queue].pending, entry.pending, -1);
   Add(queues_[entry.queue].committed, entry.committed_waiting, -1);
 }
@@ -174,6 +187,8 @@ void VolcanoDiscipline::LetIn(GangId id) {
   Entry& entry = entries_[id];
   entry.is_enqueued = true;
   lines_[entry.queue]->enqueued.Insert(id, KeyOf(id));
+  within_share_.Touch(entry.queue);
+  if (queues_[entry.queue].preempts) preemptors_.Touch(entry.queue);
   if (!queues_[entry.queue].has_gate || !gangs()[id].placed.empty()) return;
   entry.committed_waiting = MinimumOf(id);
   Add(queues_[entry.queue].committed, entry.committed_waiting);
@@ -203,6 +218,7 @@ bool VolcanoDiscipline::IsCycleDue() {
 
 // With other nodes there are other caps, and other jobs that can never start.
 void VolcanoDiscipline::Recount() {
+  for (const VolcanoQueueId id : queues_.ids()) Touch(id);
   for (const GangId id : gangs().ids()) {
     if (Index(id) >= entries_.size() || !entries_[id].is_waiting) continue;
     Dequeue(id);
@@ -217,9 +233,13 @@ void VolcanoDiscipline::Decide() {
   if (evicts_ && !EvictForOne(Action::kReclaim)) EvictForOne(Action::kPreempt);
 }
 
-VolcanoDiscipline::QueueRank VolcanoDiscipline::RankOf(VolcanoQueueId id) {
-  if (!queues_.limits()) return {0, 0, id};
-  return {-std::int64_t{queues_[id].priority}, VolcanoQueues::ShareOf(queues_[id]), id};
+void VolcanoDiscipline::Divide() {
+  queues_.Divide();
+  within_share_.Refresh([this](VolcanoQueueId id) {
+    for (const GangShapeId shape : lines_[id]->enqueued.shapes()) {
+      within_share_.Offer(id, shape, queues_[id].allocated, LeastOf(shape));
+    }
+  });
 }
 
 bool VolcanoDiscipline::MayFit(GangShapeId shape) {
@@ -229,30 +249,56 @@ bool VolcanoDiscipline::MayFit(GangShapeId shape) {
   return false;
 }
 
-void VolcanoDiscipline::Allocate() {
-  turns_.clear();
-  for (const VolcanoQueueId id : queues_.ids()) {
-    Lines& lines = *lines_[id];
-    if (std::exchange(lines.gate_may_open, false) && !lines.at_gate.empty()) OpenGate(id);
-    if (std::ranges::any_of(lines.enqueued.shapes(), [this](GangShapeId shape) { return MayFit(shape); })) {
-      turns_.emplace_back(0, 0, id);
+bool VolcanoDiscipline::MayFitAny(VolcanoQueueId id) {
+  return std::ranges::any_of(lines_[id]->enqueued.shapes(), [this](GangShapeId shape) { return MayFit(shape); });
+}
+
+// A queue gets a turn if some gang of it may fit the nodes, and some gang its share.
+void VolcanoDiscipline::CallTurns() {
+  // A shape's first failure is noted as if every queue were asked. It decides whether the placement is later asked in
+  // vain, and that has a part in its tie-breaks.
+  for (const auto& [shape, ids] : within_share_.offered()) {
+    if (!queues_.limits() || room().FailedLastTime(shape) || !room().CannotFit(shape)) continue;
+    for (auto id = ids.begin(); id != ids.end() && !room().FailedLastTime(shape); ++id) MayFitAny(*id);
+  }
+  for (const auto& [shape, ids] : within_share_.allowed()) {
+    // An earlier turn may book the pod that it waits for.
+    if (room().FailedLastTime(shape) && !MayFit(shape) && !room().WaitsForPods(shape)) continue;
+    for (const VolcanoQueueId id : ids) {
+      if (!queues_.Allows(id, queues_[id].allocated, LeastOf(shape))) {
+        within_share_.Touch(id);
+      } else if (MayFitAny(id)) {
+        called_.Add(id);
+      }
     }
   }
-  if (turns_.empty()) return;
-  queues_.Divide();
-  std::erase_if(turns_, [this](const QueueRank& turn) {
-    const VolcanoQueueId id = std::get<VolcanoQueueId>(turn);
-    return std::ranges::none_of(lines_[id]->enqueued.shapes(), [&](GangShapeId shape) {
-      return queues_.Allows(queues_[id], queues_[id].allocated, LeastOf(shape));
-    });
+  called_.Take([this](VolcanoQueueId id) { turns_.push_back(queues_.RankOf(id)); });
+}
+
+void VolcanoDiscipline::VerifyTurns() {
+  for (const VolcanoQueueId id : queues_.ids()) {
+    if (std::ranges::find(turns_, id, &QueueRank::id) != turns_.end()) continue;
+    for (const GangShapeId shape : lines_[id]->enqueued.shapes()) {
+      Check(!queues_.Allows(id, queues_[id].allocated, LeastOf(shape)) || room().IsBlocked(shape),
+            "a queue that gets no turn could start nothing");
+    }
+  }
+}
+
+void VolcanoDiscipline::Allocate() {
+  gates_.Take([this](VolcanoQueueId id) {
+    if (!lines_[id]->at_gate.empty()) OpenGate(id);
   });
-  for (QueueRank& turn : turns_) turn = RankOf(std::get<VolcanoQueueId>(turn));
-  std::ranges::make_heap(turns_, std::greater{});
+  Divide();
+  CallTurns();
+  if (context().verify) VerifyTurns();
+  const auto later = [this](const QueueRank& a, const QueueRank& b) { return queues_.GoesBefore(b, a); };
+  std::ranges::make_heap(turns_, later);
   while (!turns_.empty()) {
-    std::ranges::pop_heap(turns_, std::greater{});
-    if (const VolcanoQueueId id = std::get<VolcanoQueueId>(turns_.back()); StartNext(id)) {
-      turns_.back() = RankOf(id);
-      std::ranges::push_heap(turns_, std::greater{});
+    std::ranges::pop_heap(turns_, later);
+    if (const VolcanoQueueId id = turns_.back().id; StartNext(id)) {
+      turns_.back() = queues_.RankOf(id);
+      std::ranges::push_heap(turns_, later);
     } else {
       turns_.pop_back();
     }
@@ -264,7 +310,7 @@ bool VolcanoDiscipline::StartNext(VolcanoQueueId id) {
   bool started = false;
   lines_[id]->enqueued.Walk(
       [&](GangShapeId shape) {
-        return !room().IsBlocked(shape) && queues_.Allows(queue, queue.allocated, LeastOf(shape));
+        return !room().IsBlocked(shape) && queues_.Allows(id, queue.allocated, LeastOf(shape));
       },
       [&](GangId gang) {
         started = TryTurn(gang);
@@ -276,7 +322,7 @@ bool VolcanoDiscipline::StartNext(VolcanoQueueId id) {
 // A gang gives way once it has its minimum, and again after each further pod.
 bool VolcanoDiscipline::PlaceTurn(GangId id, const Usage& held, Trial& trial, bool& was_refused) {
   const Gang& gang = gangs()[id];
-  const QueueAccount& queue = queues_[entries_[id].queue];
+  const VolcanoQueueId queue = entries_[id].queue;
   if (!queues_.Allows(queue, held, LeastOf(gang.shape))) {
     was_refused = true;
     return false;
@@ -328,7 +374,7 @@ std::optional<std::pair<std::string, std::string>> VolcanoDiscipline::WhyHeldBac
   if (!why) why = explain("holds", queue.allocated, least, "is capped at", queue.cap);
   if (why) return std::pair("QueueCapability", *why);
   if (std::exchange(explained_at_, now()) != now()) queues_.Divide();
-  why = explain("holds", queue.allocated, least, "deserves", queue.deserved);
+  why = explain("holds", queue.allocated, least, "deserves", queues_.DeservedByRounds(entry.queue));
   if (why) return std::pair("QueueOverShare", *why);
   return std::nullopt;
 }

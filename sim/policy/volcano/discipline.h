@@ -12,7 +12,7 @@
 
 #include "sim/policy/gangs/gang_discipline.h"
 #include "sim/policy/gangs/gang_lines.h"
-#include "sim/policy/volcano/queues.h"
+#include "sim/policy/volcano/hopefuls.h"
 #include "sim/policy/volcano/victims.h"
 
 namespace fakefleet {
@@ -25,16 +25,13 @@ class VolcanoDiscipline : public GangDiscipline {
   std::vector<std::string> Warnings() override;
 
  private:
-  using Key = std::array<double, 3>;  // By VolcanoScheduler::job_order.
-  using QueueRank = std::tuple<std::int64_t, double, VolcanoQueueId>;
+  using Key = std::array<double, 3>;                                  // By VolcanoScheduler::job_order.
   using VictimRank = std::tuple<std::int32_t, std::int64_t, GangId>;  // The lowest priority, then the newest.
   enum class Action : std::uint8_t { kReclaim, kPreempt };
 
   struct Lines {
-    explicit Lines(const GangTable& gangs) : at_gate(gangs), enqueued(gangs) {}
     GangLines<Key> at_gate, enqueued;
     std::set<VictimRank> running;  // Kept only if some queue evicts.
-    bool gate_may_open = false;
   };
   // What a gang has added to its queue's books, to be taken off again.
   struct Entry {
@@ -44,6 +41,7 @@ class VolcanoDiscipline : public GangDiscipline {
     SimTime evicted_others_at = kNever;
   };
   struct Eviction;
+  struct Search;
 
   void OnOpened(GangId id) override;
   void OnClosed(GangId id) override;
@@ -54,6 +52,7 @@ class VolcanoDiscipline : public GangDiscipline {
   void Decide() override;
   std::optional<std::pair<std::string, std::string>> WhyHeldBack(GangId id) override;
 
+  void Touch(VolcanoQueueId id);
   bool IsCycleDue();
   void Recount();
   Key KeyOf(GangId id);
@@ -61,7 +60,10 @@ class VolcanoDiscipline : public GangDiscipline {
   Usage MinimumOf(GangId id);
   void LetIn(GangId id);
   void OpenGate(VolcanoQueueId id);
-  QueueRank RankOf(VolcanoQueueId id);
+  void Divide();
+  bool MayFitAny(VolcanoQueueId id);
+  void CallTurns();
+  void VerifyTurns();
   bool MayFit(GangShapeId shape);
   void Allocate();
   bool StartNext(VolcanoQueueId id);
@@ -70,7 +72,10 @@ class VolcanoDiscipline : public GangDiscipline {
   bool PlaceTurn(GangId id, const Usage& held, Trial& trial, bool& was_refused);
 
   bool EvictForOne(Action action);
-  bool TryEvictingFor(GangId id, Action action, const std::vector<VolcanoQueueId>& lenders);
+  void OfferToPreempt(VolcanoQueueId id);
+  std::vector<QueueRank> ClaimantsFor(Action action);
+  void VerifyPassedOver(Action action, const std::vector<QueueRank>& claimants);
+  bool TryEvictingFor(GangId id, Search& search);
   bool TakeFrom(VolcanoQueueId id, Eviction& eviction);
   bool DrfAllows(const Usage& victim_keeps, const Eviction& eviction);
   bool IsAboveDeserved(VolcanoQueueId lender, const Usage& usage, const Eviction& eviction);
@@ -80,6 +85,10 @@ class VolcanoDiscipline : public GangDiscipline {
   const VolcanoScheduler scheduler_;
   Placement& placement_;
   VolcanoQueues queues_;
+  const Usage nothing_ = queues_.meter().Zero();
+  Hopefuls within_share_;
+  Hopefuls preemptors_;  // They have a gang that may be taken, and a whole share that would hold the claimant.
+  QueueList gates_, called_;
   IdVector<VolcanoQueueId, std::unique_ptr<Lines>> lines_;
   IdVector<GangId, Entry> entries_;
   IdVector<GangShapeId, Usage> least_;

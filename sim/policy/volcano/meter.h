@@ -20,6 +20,8 @@ inline void Add(Usage& sum, const Usage& usage, double times = 1) {
 
 // Forgives the rounding of a division by weights.
 inline bool Exceeds(double amount, double limit) { return amount > limit + limit * 1e-9 + 1e-6; }
+// The amount exceeds every limit up to this.
+inline double SureToExceed(double amount) { return amount * (1 - 2e-9) - 2e-6; }
 
 // Measures pods and nodes in the resources that queues share.
 class Meter {

@@ -1,18 +1,26 @@
 #include "sim/policy/volcano/queues.h"
 
 #include <algorithm>
-#include <limits>
+#include <cmath>
 #include <utility>
 
+#include "models/core/check.h"
 #include "models/scenario/queue_quotas.h"
 
 namespace fakefleet {
 namespace {
 
 constexpr std::string_view kDefaultQueue = "default";
-constexpr double kUnlimited = std::numeric_limits<double>::infinity();
 // Of a queue without quota: it gets what the others leave.
 constexpr double kLeastWeight = 1e-6;
+
+// Whether rounding might decide which of two shares is the greater.
+bool AreClose(double a, double b) { return std::abs(a - b) <= 1e-7 * std::max(a, b); }
+
+double Share(double held, double deserved) {
+  if (held <= 0) return 0;
+  return deserved > 0 ? held / deserved : 1;
+}
 
 bool HasQueueObjects(const Scenario& scenario) { return scenario.volcano && !scenario.volcano->queues.empty(); }
 bool HasQuotas(const Scenario& scenario) { return scenario.queues && !scenario.queues->queues.empty(); }
@@ -22,7 +30,8 @@ bool HasQuotas(const Scenario& scenario) { return scenario.queues && !scenario.q
 VolcanoQueues::VolcanoQueues(const PolicyContext& context, const VolcanoScheduler& scheduler)
     : cluster_(context.cluster),
       scheduler_(scheduler),
-      meter_(context, HasQuotas(context.cluster.scenario()) && !HasQueueObjects(context.cluster.scenario())) {
+      meter_(context, HasQuotas(context.cluster.scenario()) && !HasQueueObjects(context.cluster.scenario())),
+      verify_(context.verify) {
   const Scenario& scenario = context.cluster.scenario();
   if (HasQueueObjects(scenario)) {
     for (const VolcanoQueue& queue : scenario.volcano->queues) AddObject(queue);
@@ -31,6 +40,10 @@ VolcanoQueues::VolcanoQueues(const PolicyContext& context, const VolcanoSchedule
   are_stated_ = !accounts_.empty();
   limits_ = are_stated_ && scheduler.proportion;
   AddObject({.name = std::string(kDefaultQueue)});
+  if (limits_) divisions_.assign(meter_.size(), Division(size()));
+  if (limits_ && std::ranges::any_of(accounts_, &QueueAccount::reclaims)) {
+    excesses_.assign(meter_.size(), SummaryTree<Excess>(size()));
+  }
   for (const NodeId node : cluster_.nodes().ids()) kinds_.Add(cluster_.nodes().KindIdOf(node));
   CountNodes();
 }
@@ -38,7 +51,7 @@ VolcanoQueues::VolcanoQueues(const PolicyContext& context, const VolcanoSchedule
 // The first of a name counts.
 void VolcanoQueues::AddQueue(QueueAccount account) {
   if (!by_name_.try_emplace(account.name, IdAt<VolcanoQueueId>(accounts_.size())).second) return;
-  account.cap = account.allocated = account.pending = account.committed = account.deserved = meter_.Zero();
+  account.cap = account.allocated = account.pending = account.committed = meter_.Zero();
   account.preempts |= scheduler_.preempt;
   account.reclaims = (account.reclaims || scheduler_.reclaim) && scheduler_.proportion;
   accounts_.Add(std::move(account));
@@ -93,6 +106,8 @@ bool VolcanoQueues::FollowNodes() {
 
 void VolcanoQueues::CountNodes() {
   total_ = meter_.OfNodes();
+  for (std::size_t r = 0; r < divisions_.size(); ++r) divisions_[r].SetTotal(total_[r]);
+  for (const VolcanoQueueId id : ids()) Touch(id);
   Usage guaranteed = meter_.Zero();
   for (const QueueAccount& queue : accounts_) Add(guaranteed, queue.guarantee);
   for (QueueAccount& queue : accounts_) {
@@ -106,19 +121,46 @@ void VolcanoQueues::CountNodes() {
   }
 }
 
+QueueClaim VolcanoQueues::ClaimOf(VolcanoQueueId id, std::size_t r) const {
+  const QueueAccount& queue = accounts_[id];
+  if (queue.gangs == 0) return {};
+  return {queue.weight, queue.cap[r], queue.guarantee[r], queue.allocated[r] + queue.pending[r]};
+}
+
 void VolcanoQueues::Divide() {
-  if (!limits_) return;
-  for (std::size_t r = 0; r < meter_.size(); ++r) {
-    claims_.clear();
-    for (QueueAccount& queue : accounts_) {
-      if (queue.gangs == 0) continue;
-      const double request = queue.allocated[r] + queue.pending[r];
-      queue.deserved[r] = 0;
-      if (request == 0 && queue.guarantee[r] == 0) continue;
-      claims_.push_back({queue.weight, queue.cap[r], queue.guarantee[r], request, &queue.deserved[r]});
+  touched_.Take([this](VolcanoQueueId id) {
+    for (std::size_t r = 0; r < divisions_.size(); ++r) divisions_[r].Set(Index(id), ClaimOf(id, r));
+    for (std::size_t r = 0; r < excesses_.size() && accounts_[id].reclaimable; ++r) {
+      const double held = accounts_[id].allocated[r];
+      const Division::Levels levels = divisions_[r].LevelsFor(Index(id), held);
+      excesses_[r].Set(Index(id), levels.all > 0 ? Excess{levels.later, levels.all} : Excess{});
     }
-    DivideByWeight(total_[r], claims_);
+  });
+  for (Division& division : divisions_) division.Settle();
+  if (verify_) VerifyDivision();
+}
+
+void VolcanoQueues::VerifyDivision() const {
+  for (std::size_t r = 0; r < divisions_.size(); ++r) {
+    std::vector<double> deserved(size());
+    std::vector<QueueClaim> claims;
+    for (const VolcanoQueueId id : ids()) {
+      QueueClaim claim = ClaimOf(id, r);
+      claim.deserved = &deserved[Index(id)];
+      if (claim.request != 0 || claim.guarantee != 0) claims.push_back(claim);
+    }
+    DivideByWeight(total_[r], claims);
+    for (const VolcanoQueueId id : ids()) {
+      Check(std::abs(Deserved(id, r) - deserved[Index(id)]) <= 1e-9 * total_[r],
+            "a queue deserves what a division from nothing gives it");
+    }
   }
+}
+
+Usage VolcanoQueues::DeservedByRounds(VolcanoQueueId id) {
+  Usage deserved;
+  for (Division& division : divisions_) deserved.push_back(division.ByRounds(Index(id)));
+  return deserved;
 }
 
 std::optional<std::size_t> VolcanoQueues::Shortage(const Usage& held, const Usage& more, const Usage& limit) {
@@ -128,13 +170,75 @@ std::optional<std::size_t> VolcanoQueues::Shortage(const Usage& held, const Usag
   return std::nullopt;
 }
 
-double VolcanoQueues::ShareOf(const QueueAccount& queue) {
+QueueRank VolcanoQueues::RankOf(VolcanoQueueId id) const {
+  if (!limits_) return {.id = id};
+  QueueRank rank{.id = id, .priority = accounts_[id].priority};
+  double exact = 0;
+  double inexact = 0;
+  for (std::size_t r = 0; r < divisions_.size(); ++r) {
+    const double share = Share(accounts_[id].allocated[r], Deserved(id, r));
+    if (share == 0 || divisions_[r].IsExact(Index(id))) {
+      exact = std::max(exact, share);
+      continue;
+    }
+    if (AreClose(share, inexact)) {
+      rank.resource.reset();
+    } else if (share > inexact) {
+      rank.resource = r;
+    }
+    inexact = std::max(inexact, share);
+  }
+  rank.share = std::max(exact, inexact);
+  rank.is_exact = inexact == 0 || (exact > inexact && !AreClose(exact, inexact));
+  if (exact > inexact || AreClose(exact, inexact)) rank.resource.reset();
+  return rank;
+}
+
+double VolcanoQueues::ShareByRounds(VolcanoQueueId id) {
   double share = 0;
-  for (std::size_t r = 0; r < queue.allocated.size(); ++r) {
-    if (queue.allocated[r] <= 0) continue;
-    share = std::max(share, queue.deserved[r] > 0 ? queue.allocated[r] / queue.deserved[r] : 1);
+  for (std::size_t r = 0; r < divisions_.size(); ++r) {
+    share = std::max(share, Share(accounts_[id].allocated[r], divisions_[r].ByRounds(Index(id))));
   }
   return share;
+}
+
+// Between shares that are equal on paper, the rounding of the plugin's rounds decides.
+bool VolcanoQueues::GoesBefore(const QueueRank& a, const QueueRank& b) {
+  if (a.priority != b.priority) return a.priority > b.priority;
+  const auto by_rounds = [&] { return std::pair(ShareByRounds(a.id), a.id) < std::pair(ShareByRounds(b.id), b.id); };
+  const bool is_clear =
+      !AreClose(a.share, b.share) || (a.is_exact && b.is_exact) ||
+      (a.resource && a.resource == b.resource && divisions_[*a.resource].AreAlike(Index(a.id), Index(b.id)));
+  if (!is_clear) return by_rounds();
+  const bool goes_before = std::pair(a.share, a.id) < std::pair(b.share, b.id);
+  if (verify_) Check(goes_before == by_rounds(), "queues are in the order that the plugin's rounds give them");
+  return goes_before;
+}
+
+std::vector<VolcanoQueueId> VolcanoQueues::Lenders() {
+  std::vector<VolcanoQueueId> ids;
+  for (std::size_t r = 0; r < excesses_.size(); ++r) {
+    const Division::Levels now = divisions_[r].levels();
+    const auto exceeds = [now](Excess excess) { return excess.later >= now.later && excess.all >= now.all; };
+    for (auto next = excesses_[r].Find(exceeds); next; next = excesses_[r].Find(exceeds, *next + 1)) {
+      ids.push_back(IdAt<VolcanoQueueId>(*next));
+    }
+  }
+  std::ranges::sort(ids);
+  ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
+  const auto lends = [this](const QueueRank& rank) { return accounts_[rank.id].reclaimable && Exceeds(rank.share, 1); };
+  for (std::size_t i = 0; verify_ && i < size(); ++i) {
+    const auto id = IdAt<VolcanoQueueId>(i);
+    Check(!lends(RankOf(id)) || std::ranges::binary_search(ids, id), "every queue above its share is a lender");
+  }
+  std::vector<QueueRank> ranks;
+  for (const VolcanoQueueId id : ids) {
+    if (const QueueRank rank = RankOf(id); lends(rank)) ranks.push_back(rank);
+  }
+  std::ranges::sort(ranks, [this](const QueueRank& a, const QueueRank& b) { return GoesBefore(b, a); });
+  ids.clear();
+  for (const QueueRank& rank : ranks) ids.push_back(rank.id);
+  return ids;
 }
 
 double VolcanoQueues::DominantShare(const Usage& usage) const {
