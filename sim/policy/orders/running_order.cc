@@ -14,13 +14,22 @@ Rank After(Rank rank, double rate, Duration time) {
 
 void RunningOrder::Insert(GangId id, Trend trend, SimTime now) {
   const auto lane = lanes_.try_emplace(trend.rate).first;
-  places_.Reach(id) = Place{lane, lane->second.emplace(After(trend.rank, trend.rate, -now.since_start), id)};
+  Lane& gangs = lane->second;
+  const Rank rank = After(trend.rank, trend.rate, -now.since_start);
+  if (spare_.empty()) {
+    places_.Reach(id) = Place{lane, gangs.emplace_hint(gangs.end(), rank, id)};
+    return;
+  }
+  spare_.back().key() = rank;
+  spare_.back().mapped() = id;
+  places_.Reach(id) = Place{lane, gangs.insert(gangs.end(), std::move(spare_.back()))};
+  spare_.pop_back();
 }
 
 void RunningOrder::Erase(GangId id) {
   const std::optional<Place> place = std::exchange(places_.Reach(id), std::nullopt);
   if (!place) return;
-  place->lane->second.erase(place->entry);
+  spare_.push_back(place->lane->second.extract(place->entry));
   if (place->lane->second.empty()) lanes_.erase(place->lane);
 }
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <vector>
 
 #include "sim/policy/gangs/gang_table.h"
 
@@ -45,6 +46,7 @@ class RunningOrder {
   };
 
   Lanes lanes_;
+  std::vector<Lane::node_type> spare_;  // A hand-out may take hundreds off the back, and put nearly all of them back.
   IdVector<GangId, std::optional<Place>> places_;
 };
 
