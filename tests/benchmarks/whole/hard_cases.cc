@@ -88,19 +88,60 @@ HardCase DaemonSets() {
           }};
 }
 
-HardCase Queues(const std::string& policy) {
-  return {policy, "200 queues, 100,000 jobs, overloaded", [=](int size) {
+// With priorities, a fifth of the jobs are urgent.
+std::vector<std::string> QueuedWork(int queues, int jobs_each, bool has_priorities) {
+  std::vector<std::string> workloads;
+  for (int queue = 0; queue < queues; ++queue) {
+    const auto add = [&](std::string_view name, int fifths, std::string_view fields) {
+      workloads.push_back(fmt::format(
+          "{{name: {0}{1}, queue: q{1}, count: {2}, gpus: {{1: 70, 4: 20, 16: 10}}, arrival: {{poisson: {3}/h}}, "
+          "duration: {{exponential: {{mean: 1h}}}}, {4}}}",
+          name, queue, jobs_each * fifths / 5, (8 + queue % 15) * fifths / 5.0, fields));
+    };
+    add("w", has_priorities ? 4 : 5, has_priorities ? "checkpoint: continuous" : "");
+    if (has_priorities) add("urgent", 1, "priority: 9, checkpoint: continuous");
+  }
+  return workloads;
+}
+
+// `weights` is how many different ones there are.
+HardCase Queues(std::string name, std::string_view policy, std::string_view preemption = "never", int weights = 1) {
+  const int jobs_each = preemption == "never" ? 500 : 125;  // Searches for victims are slow.
+  return {std::move(name), fmt::format("200 queues, {},000 jobs, overloaded", jobs_each / 5), [=](int size) {
             std::vector<std::string> queues;
-            std::vector<std::string> workloads;
+            queues.reserve(20 * static_cast<std::size_t>(size));
             for (int queue = 0; queue < 20 * size; ++queue) {
-              queues.push_back(fmt::format("{{name: q{}, cohort: all, quota: 40}}", queue));
-              workloads.push_back(
-                  fmt::format("{{name: w{0}, queue: q{0}, count: 500, gpus: {{1: 70, 4: 20, 16: 10}}, {1}}}", queue,
-                              Churn(8 + queue % 15)));
+              const int quota = 40 + 5 * (2 * (queue % weights) + 1 - weights);
+              queues.push_back(
+                  fmt::format("{{name: q{}, cohort: all, quota: {}, preemption: {}}}", queue, quota, preemption));
             }
             return Scenario(
                 fmt::format("policy: {}, controlPlane: ideal, queues: [{}]", policy, fmt::join(queues, ", ")),
-                100 * size, kEightGpus, workloads);
+                100 * size, kEightGpus, QueuedWork(20 * size, jobs_each, preemption == "priority"));
+          }};
+}
+
+// Two flavors of cpu, memory and GPUs.
+HardCase ClusterQueues(std::string name, std::string_view preemption) {
+  return {std::move(name), "200 ClusterQueues of 2 flavors and 3 resources, 100,000 jobs", [=](int size) {
+            constexpr std::string_view kObject = "---\n{apiVersion: kueue.x-k8s.io/v1beta2, kind: ";
+            constexpr std::string_view kQuotas =
+                "resources: [{name: cpu, nominalQuota: 240}, {name: memory, nominalQuota: 2560Gi}, {name: "
+                "nvidia.com/gpu, nominalQuota: 20}]";
+            std::string text = Scenario("policy: kueue, controlPlane: ideal", 100 * size, kEightGpus,
+                                        QueuedWork(20 * size, 500, /*has_priorities=*/true));
+            for (const std::string_view flavor : {"reserved", "spot"}) {
+              text += fmt::format("{}ResourceFlavor, metadata: {{name: {}}}}}\n", kObject, flavor);
+            }
+            for (int queue = 0; queue < 20 * size; ++queue) {
+              text += fmt::format(
+                  "{0}ClusterQueue, metadata: {{name: q{1}}}, spec: {{cohortName: all, namespaceSelector: {{}}, "
+                  "preemption: {{{2}}}, resourceGroups: [{{coveredResources: [cpu, memory, nvidia.com/gpu], flavors: "
+                  "[{{name: reserved, {3}}}, {{name: spot, {3}}}]}}]}}}}\n"
+                  "{0}LocalQueue, metadata: {{name: q{1}}}, spec: {{clusterQueue: q{1}}}}}\n",
+                  kObject, queue, preemption, kQuotas);
+            }
+            return text;
           }};
 }
 
@@ -141,9 +182,16 @@ std::vector<HardCase> HardCases() {
       Shared("i915-millicores", "intel: {fakedev: {DevCount: 8}, sharedDevNum: 10, resourceManager: true}",
              "gpu.intel.com/i915: 1, gpu.intel.com/millicores: 150"),
       DaemonSets(),
-      Queues("kueue"),
-      Queues("volcano"),
+      Queues("kueue", "kueue"),
+      ClusterQueues("kueue-flavors", ""),
+      ClusterQueues("kueue-preemption", "reclaimWithinCohort: Any, withinClusterQueue: LowerPriority"),
+      Queues("volcano", "volcano"),
+      Queues("volcano-weights", "volcano", "never", 4),
+      Queues("volcano-reclaim", "volcano", "reclaim"),
+      Queues("volcano-preempt", "volcano", "priority"),
       Preempting("srtf"),
+      Preempting("srsf"),
+      Preempting("las"),
       Preempting("las-gpu"),
   };
 }
