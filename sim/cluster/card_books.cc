@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sim/core/prefetch.h"
+
 namespace fakefleet {
 namespace {
 
@@ -42,6 +44,10 @@ CardChoiceId CardBooks::Intern(const std::vector<std::uint16_t>& cards) {
   const auto [entry, is_new] = choice_ids_.try_emplace(cards);
   if (is_new) entry->second = choices_.Add(&entry->first);
   return entry->second;
+}
+
+void CardBooks::PrefetchBooks(NodeId node) const {
+  if (Index(node) < used_.size()) Prefetch(std::span<const Amount>(used_[node]));
 }
 
 void CardBooks::Account(const Shape& shape, NodeId node, CardChoiceId cards, int change) {

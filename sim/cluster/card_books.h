@@ -38,6 +38,7 @@ class CardBooks {
     return id == kNo<CardChoiceId> ? std::span<const std::uint16_t>{} : *choices_[id];
   }
 
+  void PrefetchBooks(NodeId node) const;
   // Only Cluster calls it. `change` is +1 or -1.
   void Account(const Shape& shape, NodeId node, CardChoiceId cards, int change);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "models/core/check.h"
+#include "sim/core/prefetch.h"
 
 namespace fakefleet {
 
@@ -52,6 +53,19 @@ bool Cluster::HasPodBelow(std::int32_t priority) const {
   return false;
 }
 
+void Cluster::PrefetchBooks(NodeId node) const {
+  Prefetch(Requested(node));
+  Prefetch(first_pod_[node]);
+  nodes_.PrefetchKindId(node);
+}
+
+void Cluster::PrefetchRelease(const Pod& pod) const {
+  PrefetchBooks(pod.node);
+  if (pod.previous_on_node != kNo<PodId>) Prefetch(pods_[pod.previous_on_node].next_on_node);
+  if (pod.next_on_node != kNo<PodId>) Prefetch(pods_[pod.next_on_node].previous_on_node);
+  if (pod.cards != kNo<CardChoiceId>) cards_.PrefetchBooks(pod.node);
+}
+
 void Cluster::Account(const Pod& pod, int change) {
   const Shape& shape = shapes_[pod.shape];
   Amount* const row = &requested_[Index(pod.node) * stride_];
@@ -66,6 +80,7 @@ void Cluster::Account(const Pod& pod, int change) {
 }
 
 void Cluster::Book(PodId id, NodeId node, CardChoiceId cards) {
+  PrefetchBooks(node);
   Pod& pod = pods_[id];
   Check(pod.node == kNo<NodeId>, "a pod is booked on one node at most");
   pod.node = node;

@@ -63,11 +63,8 @@ class Cluster {
   [[nodiscard]] Amount Free(NodeId node, ResourceId resource) const {
     return nodes_.KindOf(node).Allocatable(resource) - Requested(node, resource);
   }
-  void Prefetch(NodeId node) const {
-    __builtin_prefetch(&Requested(node).front());
-    __builtin_prefetch(&Requested(node).back());
-    __builtin_prefetch(&first_pod_[node]);
-  }
+  // Starts to fetch all that releasing this booked pod will touch.
+  void PrefetchRelease(const Pod& pod) const;
   // Whether NodeResourcesFit passes.
   [[nodiscard]] bool HasRoom(const Shape& shape, NodeId node) const {
     const NodeKind& kind = nodes_.KindOf(node);
@@ -117,6 +114,7 @@ class Cluster {
   friend class Probe;
 
   void Account(const Pod& pod, int change);
+  void PrefetchBooks(NodeId node) const;
   void Widen();
 
   const Scenario& scenario_;

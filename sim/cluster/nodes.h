@@ -13,6 +13,7 @@
 #include "models/core/ids.h"
 #include "models/scenario/scenario.h"
 #include "sim/cluster/resource_table.h"
+#include "sim/core/prefetch.h"
 
 namespace fakefleet {
 
@@ -54,6 +55,7 @@ class Nodes {
   [[nodiscard]] IdsBelow<NodeId> ids() const { return IdsBelow<NodeId>(size()); }
   [[nodiscard]] std::size_t kind_count() const { return kinds_.size(); }
   [[nodiscard]] NodeKindId KindIdOf(NodeId node) const { return kind_of_[node]; }
+  void PrefetchKindId(NodeId node) const { Prefetch(kind_of_[node]); }
   [[nodiscard]] const NodeKind& Kind(NodeKindId kind) const { return kinds_[kind]; }
   [[nodiscard]] const NodeKind& KindOf(NodeId node) const { return kinds_[kind_of_[node]]; }
   // The first node of the scenario's node group at that position.

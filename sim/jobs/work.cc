@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sim/core/prefetch.h"
+
 namespace fakefleet {
 namespace {
 
@@ -34,25 +36,20 @@ Work::Work(const RunContext& context, const Kubelets& kubelets, std::function<vo
 // In a large cluster a finish is mostly cache misses: the job, then its pod, then that pod's node. Each is fetched a
 // few finishes ahead, by when the one that leads to it has come.
 void Work::PrefetchFinishes() const {
-  const TimerSubject* const far = context_.loop.Upcoming(is_done_, 4);
+  const TimerSubject* const far = context_.loop.Upcoming(is_done_, 5);
   if (far == nullptr) return;
-  const auto fetch = [](const auto& object) {
-    constexpr std::size_t kCacheLine = 64;
-    const std::span<const std::byte> bytes = std::as_bytes(std::span(&object, 1));
-    for (std::size_t at = 0; at < bytes.size(); at += kCacheLine) __builtin_prefetch(&bytes[at]);
-    __builtin_prefetch(&bytes.back());
-  };
+
   const auto pod_of = [&](std::size_t ahead) -> const Pod* {
     const TimerSubject* const subject = context_.loop.Upcoming(is_done_, ahead);
     const auto seats =
         subject == nullptr ? std::span<const PodId>{} : std::as_const(context_.jobs[JobId{subject->id}]).seats.all();
     return seats.empty() || seats.front() == kNo<PodId> ? nullptr : &context_.cluster.pods()[seats.front()];
   };
-  fetch(context_.jobs[JobId{far->id}]);
-  if (const Pod* pod = pod_of(2)) fetch(*pod);
-  if (const Pod* pod = pod_of(0); pod != nullptr && pod->node != kNo<NodeId>) {
-    context_.cluster.Prefetch(pod->node);
-    kubelets_.Prefetch(pod->node);
+  Prefetch(context_.jobs[JobId{far->id}]);
+  if (const Pod* pod = pod_of(3)) Prefetch(*pod);
+  if (const Pod* pod = pod_of(1); pod != nullptr && pod->node != kNo<NodeId>) {
+    context_.cluster.PrefetchRelease(*pod);
+    kubelets_.PrefetchBooks(pod->node);
   }
 }
 

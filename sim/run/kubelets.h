@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "fake_devices/machine.h"
+#include "sim/core/prefetch.h"
 #include "sim/run/catalog.h"
 #include "sim/run/journal.h"
 
@@ -29,7 +30,7 @@ class Kubelets {
   // What becomes of a pod that is booked on its node. It holds the devices from now on.
   Answer Admit(PodId id);
   void Release(NodeId node, DeviceSetId devices);
-  void Prefetch(NodeId node) const { __builtin_prefetch(&in_use_[node]); }
+  void PrefetchBooks(NodeId node) const { Prefetch(in_use_[node]); }
   // The node's machine has changed, and may list other devices.
   void Reconcile(NodeId node);
 
