@@ -1,8 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <memory>
 #include <span>
-#include <vector>
 
 #include "models/core/amount.h"
 #include "models/core/ids.h"
@@ -26,17 +27,19 @@ enum class JobStage : std::uint8_t {
 // A seat for each of a job's pods, role after role; kNo while it is empty. One seat needs no memory of its own.
 class Seats {
  public:
-  void Resize(std::size_t count) {
-    is_one_ = count == 1;
-    if (!is_one_) many_.assign(count, kNo<PodId>);
+  void Resize(std::uint32_t count) {
+    count_ = count;
+    if (count <= 1) return;
+    many_ = std::make_unique_for_overwrite<PodId[]>(count);
+    std::ranges::fill(all(), kNo<PodId>);
   }
-  [[nodiscard]] std::span<PodId> all() { return is_one_ ? std::span(&one_, 1) : many_; }
-  [[nodiscard]] std::span<const PodId> all() const { return is_one_ ? std::span(&one_, 1) : many_; }
+  [[nodiscard]] std::span<PodId> all() { return {count_ <= 1 ? &one_ : many_.get(), count_}; }
+  [[nodiscard]] std::span<const PodId> all() const { return {count_ <= 1 ? &one_ : many_.get(), count_}; }
 
  private:
-  std::vector<PodId> many_;
+  std::unique_ptr<PodId[]> many_;
   PodId one_ = kNo<PodId>;
-  bool is_one_ = false;
+  std::uint32_t count_ = 0;
 };
 
 // How far a job's work has come. Only Work changes it. Work is measured in time at full speed.
@@ -50,8 +53,9 @@ struct JobProgress {
 };
 
 // A job owns the progress; its pods are attempts. Where pods work alone, as a batch Job's do, each is the one pod of a
-// member job, and the job that the user submitted is their parent and has no pods of its own.
-struct Job {
+// member job, and the job that the user submitted is their parent and has no pods of its own. It fills three
+// cache lines, all of which a finish reads.
+struct alignas(PageArena::kAlignment) Job {
   JobSeriesId series{};
   std::uint32_t copy = 0;
   std::uint32_t serial = 0;  // Counts up from 1 in the order of submission.
@@ -62,11 +66,12 @@ struct Job {
   DemandId demand = kNo<DemandId>;
   JobId parent = kNo<JobId>;
   std::uint32_t replica = 0;  // Of a member.
-  Seats seats;
+
   std::uint32_t pods = 0, running = 0;
   std::uint32_t restarts = 0, retries_used = 0;
   std::uint16_t failures_in_a_row = 0, fruitless_restarts = 0;
   std::uint32_t nodes = 0, racks = 0;  // When it last started.
+  Seats seats;
   SimTime submitted{}, started = kNever;
   Duration duration{};
   Duration estimate = kForever;  // How long a scheduler is told that it will run.
