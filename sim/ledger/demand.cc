@@ -10,9 +10,18 @@ Demand::Demand(Judge& judge, Slots& slots, const Catalog& catalog, JobTable& job
 Demand::Part Demand::PartFor(const Pod& pod) {
   std::optional<Part>& known = parts_of_shapes_.Reach(pod.shape);
   if (!known) {
-    std::vector<ResourceAmount> gpus = judge_.cluster().shapes()[pod.shape].booked;
+    const Shape& shape = judge_.cluster().shapes()[pod.shape];
+    std::vector<ResourceAmount> gpus = shape.booked;
     std::erase_if(gpus, [&](const ResourceAmount& each) { return !catalog_.IsGpu(each.resource); });
-    known = {slots_.SizeOf(pod.shape), slots_.SizeOf(std::move(gpus)), pod.shape, catalog_[pod.series].gpus, 0};
+    const bool are_checked = std::ranges::all_of(gpus, [&](const ResourceAmount& each) {
+      return std::ranges::find(shape.required, each) != shape.required.end();
+    });
+    known = {.size = slots_.SizeOf(pod.shape),
+             .size_by_gpus = slots_.SizeOf(std::move(gpus)),
+             .shape = pod.shape,
+             .gpus_each = catalog_[pod.series].gpus,
+             .pods = 0,
+             .gpus_are_checked = are_checked};
   }
   return *known;
 }
@@ -91,6 +100,11 @@ bool Demand::NeighboursAllow(const Part& part) {
   return !judge_.For(part.shape).filters_by_neighbours() || neighbour_room_.Holds(part.shape, part.pods);
 }
 
+// Many sizes share their GPUs, so asking about those first spares most sizes from ever catching up with the cluster.
+bool Demand::HasNoSlot(const Part& part) {
+  return (part.gpus_are_checked && slots_.Total(part.size_by_gpus) == 0) || slots_.Total(part.size) == 0;
+}
+
 // Pods of one size are counted together; different sizes are judged apart.
 bool Demand::Fits(const Need& need, SlotSizeId Part::* size) {
   return std::ranges::all_of(need.parts, [&](const Part& part) {
@@ -114,8 +128,7 @@ Wanted Demand::Assess(GpuShare idle) {
   for (const DemandId id : listed_) {
     if (wanted.would_fit >= idle) break;
     const Need& need = needs_[id];
-    const auto lacking =
-        std::ranges::find_if(need.parts, [&](const Part& part) { return slots_.Total(part.size) == 0; });
+    const auto lacking = std::ranges::find_if(need.parts, [&](const Part& part) { return HasNoSlot(part); });
     if (lacking != need.parts.end()) {
       Sleep(id, lacking->shape);
       continue;

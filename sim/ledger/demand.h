@@ -37,6 +37,7 @@ class Demand {
     ShapeId shape;
     GpuShare gpus_each;
     std::int64_t pods;
+    bool gpus_are_checked;  // The scheduler may be told to ignore a resource.
     auto operator<=>(const Part&) const = default;
   };
   struct Need {
@@ -56,6 +57,7 @@ class Demand {
   DemandId Classify(const Job& job);
   Part PartFor(const Pod& pod);
   void Assign(Job& job, DemandId demand);
+  bool HasNoSlot(const Part& part);
   bool Fits(const Need& need, SlotSizeId Part::* size);
   bool NeighboursAllow(const Part& part);
   void Sleep(DemandId id, ShapeId lacking);
