@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "sim/explain/obstacles.h"
-#include "sim/extenders/extender_placement.h"
 #include "sim/kube/plain_scan.h"
 #include "sim/kube/unschedulable.h"
 
@@ -33,9 +32,7 @@ Attempt DescribeAttempt(Engine& engine, PodId pod) {
       verdict.scores.push_back({std::string(Name(plugin)), weighted[i]});
   }
   if (scan.sample.empty()) attempt.message = UnschedulableMessage(judge, cluster, pod);
-  if (const auto* extenders = dynamic_cast<const ExtenderPlacement*>(engine.policy().placement.get())) {
-    extenders->Amend(attempt, pod);
-  }
+  engine.policy().placement->Amend(attempt, pod);
   return attempt;
 }
 

@@ -6,15 +6,13 @@
 #include "sim/explain/node_side/trouble.h"
 #include "sim/explain/suggest.h"
 #include "sim/explain/unknown_pod.h"
-#include "sim/extenders/extender_placement.h"
 
 namespace fakefleet {
 namespace {
 
 // Changes are tried against the plugins alone, so none could be proved to help such a pod.
 bool NoteRefusalByExtenders(const Engine& engine, PodId pod, PodExplanation& explanation) {
-  const auto* extenders = dynamic_cast<const ExtenderPlacement*>(engine.policy().placement.get());
-  if (extenders == nullptr || extenders->RefusalOf(pod) == nullptr) return false;
+  if (engine.policy().placement->RefusalOf(pod) == nullptr) return false;
   explanation.causes = {"an extender stopped the pod, and no changes are tried against extenders"};
   return true;
 }

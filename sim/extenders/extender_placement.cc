@@ -27,7 +27,7 @@ std::optional<Spot> ExtenderPlacement::Choose(PodId pod) {
   return Spot{best[tie_break_.Below(best.size())].node};
 }
 
-const ExtenderPlacement::Refusal* ExtenderPlacement::RefusalOf(PodId pod) const {
+const PlacementRefusal* ExtenderPlacement::RefusalOf(PodId pod) const {
   const auto found = refusals_.find(pod);
   return found == refusals_.end() ? nullptr : &found->second;
 }
@@ -60,11 +60,8 @@ std::vector<std::string> ExtenderPlacement::Warnings() const {
   return texts;
 }
 
-std::unique_ptr<Placement> WithExtenders(const PolicyContext& context, std::unique_ptr<Placement> placement) {
-  if (!context.cluster.scenario().extenders || context.extender_client == nullptr || !placement->UsesKubeScores()) {
-    return placement;
-  }
-  return std::make_unique<ExtenderPlacement>(context, std::move(placement));
+bool AsksExtenders(const PolicyContext& context, const Placement& placement) {
+  return context.cluster.scenario().extenders && context.extender_client != nullptr && placement.UsesKubeScores();
 }
 
 }  // namespace fakefleet

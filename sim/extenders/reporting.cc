@@ -2,15 +2,13 @@
 
 #include <utility>
 
-#include "sim/extenders/extender_placement.h"
-
 namespace fakefleet {
 namespace {
 
 class ReportingDiscipline : public Discipline {
  public:
-  ReportingDiscipline(const PolicyContext& context, Placement& placement, std::unique_ptr<Discipline> inner)
-      : context_(context), extenders_(dynamic_cast<ExtenderPlacement*>(&placement)), inner_(std::move(inner)) {}
+  ReportingDiscipline(const PolicyContext& context, ExtenderPlacement* extenders, std::unique_ptr<Discipline> inner)
+      : context_(context), extenders_(extenders), inner_(std::move(inner)) {}
 
   void OnPodWaiting(PodId pod) override { inner_->OnPodWaiting(pod); }
   void OnPodPlacedByName(PodId pod) override { inner_->OnPodPlacedByName(pod); }
@@ -23,7 +21,7 @@ class ReportingDiscipline : public Discipline {
   }
 
   std::optional<std::pair<std::string, std::string>> WhyWaiting(PodId pod) override {
-    const ExtenderPlacement::Refusal* refusal = extenders_ == nullptr ? nullptr : extenders_->RefusalOf(pod);
+    const PlacementRefusal* refusal = extenders_ == nullptr ? nullptr : extenders_->RefusalOf(pod);
     // Once the cluster has filled up, what an extender said earlier is no longer the reason.
     if (refusal == nullptr || !FitsSomewhere(pod)) return inner_->WhyWaiting(pod);
     return std::pair(refusal->is_error ? "SchedulerError" : "Unschedulable", refusal->message);
@@ -59,10 +57,10 @@ class ReportingDiscipline : public Discipline {
 
 }  // namespace
 
-std::unique_ptr<Discipline> WithExtenderReports(const PolicyContext& context, Placement& placement,
+std::unique_ptr<Discipline> WithExtenderReports(const PolicyContext& context, ExtenderPlacement* extenders,
                                                 std::unique_ptr<Discipline> discipline) {
   if (!context.cluster.scenario().extenders) return discipline;
-  return std::make_unique<ReportingDiscipline>(context, placement, std::move(discipline));
+  return std::make_unique<ReportingDiscipline>(context, extenders, std::move(discipline));
 }
 
 }  // namespace fakefleet

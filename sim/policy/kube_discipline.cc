@@ -7,7 +7,6 @@
 #include "models/core/check.h"
 #include "models/core/random.h"
 #include "sim/cluster/trial.h"
-#include "sim/extenders/extender_placement.h"
 #include "sim/index/room_watch.h"
 #include "sim/index/victim_index.h"
 #include "sim/policy/kube_queue.h"
@@ -22,7 +21,7 @@ class KubeDiscipline : public Discipline {
       : context_(context),
         cluster_(context.cluster),
         placement_(placement),
-        extenders_(dynamic_cast<const ExtenderPlacement*>(&placement)),
+
         queue_(context.cluster, context.config),
         watched_(context.cluster),
         victims_(context.cluster, context.sampling),
@@ -68,8 +67,8 @@ class KubeDiscipline : public Discipline {
     const std::optional<Spot> spot = is_hopeless ? std::nullopt : placement_.Choose(pod);
     const std::optional<NodeId> node = spot ? std::optional(spot->node) : std::nullopt;
     const bool awaits_victims = !node && AwaitsVictims(context_.judge.For(turn.shape), cluster_, pod);
-    // What an extender says holds for this pod alone, not for its shape. Its error ends the attempt.
-    const auto* refusal = extenders_ == nullptr || is_hopeless ? nullptr : extenders_->RefusalOf(pod);
+    // An extender's error ends the attempt.
+    const PlacementRefusal* refusal = node || is_hopeless ? nullptr : placement_.RefusalOf(pod);
     const bool has_error = refusal != nullptr && refusal->is_error;
     std::optional<Preemption> preemption;
     if (!node && !is_hopeless && !awaits_victims && !has_error && MayPreempt(cluster_.ShapeOf(pod), cluster_)) {
@@ -214,7 +213,6 @@ class KubeDiscipline : public Discipline {
   PolicyContext context_;
   Cluster& cluster_;
   Placement& placement_;
-  const ExtenderPlacement* extenders_;  // May be null.
   KubeQueue queue_;
   // A blocked shape is watched if only room on a freed node can help it, and else is asked at every sweep.
   RoomWatch<ShapeId> watched_;

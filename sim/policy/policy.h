@@ -70,6 +70,14 @@ struct Spot {
   CardChoiceId cards = kNo<CardChoiceId>;
 };
 
+// Why something outside the scheduler's plugins, such as an extender, left a pod without a node.
+struct PlacementRefusal {
+  bool is_error = false;
+  std::string message;
+};
+
+struct Attempt;
+
 // Maps pods to nodes, and owns its tie-break. kube-scheduler's filters apply under every placement.
 class Placement {
  public:
@@ -81,6 +89,10 @@ class Placement {
   virtual std::size_t PlaceAll(std::span<const PodId> pods, Trial& trial);
   // Whether kube-scheduler's sampling and scores are what decides, so that `explain` may show them.
   [[nodiscard]] virtual bool UsesKubeScores() const { return false; }
+  // Null unless the pod was refused when it was last tried. That holds for this pod alone, not for its shape.
+  [[nodiscard]] virtual const PlacementRefusal* RefusalOf(PodId /*pod*/) const { return nullptr; }
+  // For `explain`: adds its own reasons and scores to what the plugins made of the pod.
+  virtual void Amend(Attempt& /*attempt*/, PodId /*pod*/) const {}
 };
 
 // Decides who goes next and who is evicted. It is told what happens, and acts only in Schedule.

@@ -141,8 +141,13 @@ Policy MakePolicy(std::string_view name, const PolicyContext& context) {
   const auto [discipline, placement] = Parse(name);
   Policy policy{.name = std::string(name),
                 .placement = placement == nullptr ? discipline->make_own_placement(context) : placement->make(context)};
-  policy.placement = WithExtenders(context, std::move(policy.placement));
-  policy.discipline = WithExtenderReports(context, *policy.placement, discipline->make(context, *policy.placement));
+  ExtenderPlacement* extenders = nullptr;
+  if (AsksExtenders(context, *policy.placement)) {
+    auto asking = std::make_unique<ExtenderPlacement>(context, std::move(policy.placement));
+    extenders = asking.get();
+    policy.placement = std::move(asking);
+  }
+  policy.discipline = WithExtenderReports(context, extenders, discipline->make(context, *policy.placement));
   return policy;
 }
 
