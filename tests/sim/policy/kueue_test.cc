@@ -121,6 +121,11 @@ TEST(Kueue, EachRuleGivesOtherStartsThanGang) {
        Queues("{name: a, quota: 4, preemption: priority}") +
            Jobs({{"x", "a", 1}, {"y", "a", 3, 0, 1}, {"z", "a", 3, 10, 2}}),
        {{"x", 0}, {"y", 110}, {"z", 10}}},
+      {"what a preemption frees beyond its need goes to the rest of the cycle",
+       Queues("{name: a, cohort: all, quota: 2}, {name: b, cohort: all, quota: 1}, {name: d, cohort: all, quota: 1}, "
+              "{name: c, cohort: all, quota: 1, preemption: reclaim}, {name: e, cohort: all, quota: 0}") +
+           Jobs({{"x", "e", 4}, {"a", "a", 1, 10}, {"b", "b", 1, 10}, {"c", "c", 1, 10}, {"d", "d", 1, 10}}),
+       {{"b", 10}, {"d", 10}, {"x", 110}}},
       {"newer equals",
        Queues("{name: a, quota: 4, preemption: {withinClusterQueue: LowerOrNewerEqualPriority}}") +
            Jobs({{"x", "a", 3}, {"y", "a", 4, 1}, {"z", "a", 1, 50}}),
