@@ -43,7 +43,7 @@ std::optional<NodeId> NodeIndex::Best(const ShapeJudge& judge, PodId self) {
     return nominated;
   }
   if (const auto listed = judge.ListedNodes(self)) return FromList(judge, self, *listed);
-  judge.Prefetch();
+  judge.PrefetchRequests();
   ShapeMemory& memory = memories_.Reach(judge.id());
   if (memory.has_shortlist && UpdateShortlist(judge, memory)) return FromList(judge, self, {memory.shortlist, false});
 
@@ -65,13 +65,8 @@ bool NodeIndex::UpdateShortlist(const ShapeJudge& judge, ShapeMemory& memory) co
   std::vector<NodeId>& list = memory.shortlist;
   memory.has_shortlist = changes.end() - memory.listed_at <= kLongestShortlist + nodes / kRowsPerUpdate;
   if (!memory.has_shortlist) return false;
-  constexpr ChangeLog::Position kAhead = 8;
-  ChangeLog::Position ahead = memory.listed_at;
   std::erase_if(list, [&](NodeId node) { return !judge.Fits(node); });
   changes.CatchUp(memory.listed_at, nodes, [&](NodeId node) {
-    for (; ahead < std::min(memory.listed_at + kAhead, changes.end()); ++ahead) {
-      __builtin_prefetch(cluster_.Requested(changes[ahead]).data());
-    }
     if (list.size() <= kLongestShortlist && judge.Fits(node) && std::ranges::find(list, node) == list.end()) {
       list.push_back(node);
     }

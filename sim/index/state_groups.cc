@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "sim/core/prefetch.h"
+
 namespace fakefleet {
 
 StateGroups::StateGroups(const Cluster& cluster)
@@ -13,9 +15,9 @@ StateGroups::StateGroups(const Cluster& cluster)
 
 NodeId StateGroups::Take(std::size_t row, std::size_t member) const {
   const std::span<const NodeId> members = Members(row);
-  __builtin_prefetch(&seats_[members.back()]);
-  __builtin_prefetch(&seats_[members[member]]);
-  __builtin_prefetch(cluster_.Requested(members[member]).data());
+  Prefetch(seats_[members.back()]);
+  Prefetch(seats_[members[member]]);
+  Prefetch(cluster_.Requested(members[member]));
   return members[member];
 }
 
@@ -23,7 +25,7 @@ void StateGroups::Refresh() {
   const ChangeLog& changes = cluster_.changes();
   constexpr ChangeLog::Position kMostFetched = 16;
   if (changes.end() - seen_ <= kMostFetched) {
-    for (ChangeLog::Position at = seen_; at != changes.end(); ++at) __builtin_prefetch(&seats_[changes[at]]);
+    for (ChangeLog::Position at = seen_; at != changes.end(); ++at) Prefetch(seats_[changes[at]]);
   }
   changes.CatchUp(seen_, seats_.size(), [this](NodeId node) { Reseat(node); });
 }

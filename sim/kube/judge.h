@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "sim/cluster/cluster.h"
+#include "sim/core/prefetch.h"
 #include "sim/kube/domain_counts.h"
 #include "sim/kube/node_facts.h"
 #include "sim/kube/pod_affinity.h"
@@ -71,11 +72,11 @@ class ShapeJudge {
   [[nodiscard]] bool waits_for_pods() const { return !spread_.hard.empty() || !affinity_.wanted.empty(); }
 
   // With thousands of shapes, what a search reads of this one is not in the cache.
-  void Prefetch() const {
-    __builtin_prefetch(resource_score_.fit_terms().data());
-    __builtin_prefetch(resource_score_.balance_terms().data());
-    __builtin_prefetch(shape_.required.data());
-    __builtin_prefetch(shape_.booked.data());
+  void PrefetchRequests() const {
+    Prefetch(std::span(resource_score_.fit_terms()));
+    Prefetch(std::span(resource_score_.balance_terms()));
+    Prefetch(std::span(shape_.required));
+    Prefetch(std::span(shape_.booked));
   }
 
   // The facts and the room.
