@@ -14,6 +14,8 @@ namespace fakefleet {
 namespace {
 
 constexpr double kUnlimited = std::numeric_limits<double>::infinity();
+// A link's assumed rate is worth a warning if it makes a step this many times as long. The model errs by more.
+constexpr double kNoticeableSlowdown = 1.01;
 
 // Terms that no measurement backs.
 enum class Assumption : std::uint8_t { kUplinks, kTcpRate, kTcpNic, kRdmaNic, kInnerLink, kMig, kSharing, kCount };
@@ -139,10 +141,9 @@ class Pace::Model {
     const double network_rate = nics.gb_per_s * uplinks;
     const double step = step_at(inside.gb_per_s, network_rate);
 
-    // An assumption counts only if the step would be shorter without it.
     const auto check = [&](std::optional<Assumption> assumption, double node_rate, double other_network_rate) {
       if (!assumption || told_.test(static_cast<std::size_t>(*assumption))) return;
-      if (step_at(node_rate, other_network_rate) < step) Assume(assumption);
+      if (step >= kNoticeableSlowdown * step_at(node_rate, other_network_rate)) Assume(assumption);
     };
     check(inside.assumed, kUnlimited, network_rate);
     check(nics.assumed, inside.gb_per_s, kUnlimited);

@@ -34,6 +34,9 @@ TEST(Pace, FollowsTheTransportAndTheRacks) {
                {"", "nvidia.com/gpu: 1", tcp, "without RDMA"},
                {"transport: tcp", "nvidia.com/gpu: 1, rdma/hca: 1", tcp, "without RDMA"},
                {"oversubscription: 2", "nvidia.com/gpu: 1, rdma/hca: 1", rdma + 1 / 0.92, "crosses racks"},
+               // These lengthen the step by 1.6% and by 0.5%.
+               {"oversubscription: 1.03", "nvidia.com/gpu: 1, rdma/hca: 1", rdma + 0.03 / 0.92, "crosses racks"},
+               {"oversubscription: 1.01", "nvidia.com/gpu: 1, rdma/hca: 1", rdma + 0.01 / 0.92, nullptr},
                {"", "rdma/hca: 1", rdma, nullptr}};
   for (const auto& c : cases) {
     SCOPED_TRACE(fmt::format("{}; {}", c.network, c.limits));
