@@ -55,13 +55,13 @@ void SweepStatus::Say(std::string_view line) {
   console_->Complain(line);
 }
 
-void SweepStatus::Warn(std::span<const std::string> warnings) {
+void SweepStatus::Warn(std::span<const std::string> warnings, std::string_view ending) {
   const std::scoped_lock lock(mutex_);
   for (const std::string& warning : warnings) {
     if (!warned_.insert(warning).second) continue;
-    warnings_.push_back(warning);
+    warnings_.push_back(warning + std::string(ending));
     Erase();
-    console_->Warn({&warning, 1});
+    console_->Warn({&warnings_.back(), 1});
   }
 }
 

@@ -28,8 +28,8 @@ class SweepStatus {
   void Erase();
 
   void Say(std::string_view line);
-  // Prints those that are new.
-  void Warn(std::span<const std::string> warnings);
+  // Prints those that are new, each with `ending` after it.
+  void Warn(std::span<const std::string> warnings, std::string_view ending = {});
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:

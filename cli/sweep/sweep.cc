@@ -44,6 +44,15 @@ std::string Describe(const PlannedRun& run) {
   return fmt::format("{}seed {}", text, run.seed);
 }
 
+// A search tries sizes far from its answer, and what a run warns of there must not read as true of them all.
+std::string FirstSeenAt(const SweepCase& definition) {
+  std::string text;
+  for (const auto& [path, value] : definition.point) {
+    text += fmt::format("{}{}={}", text.empty() ? " (first at " : ", ", path, value);
+  }
+  return text.empty() ? text : text + ")";
+}
+
 }  // namespace
 
 class Sweep::State {
@@ -148,7 +157,7 @@ class Sweep::State {
         const std::uint64_t index = (one.definition().number * options_.seeds) + repeat;
         if (!options_.shard.value_or(Shard{}).Owns(index) || !met_.insert(index).second) continue;
         if (const auto earlier = earlier_warnings_.find(index); earlier != earlier_warnings_.end()) {
-          status_.Warn(earlier->second);
+          status_.Warn(earlier->second, FirstSeenAt(one.definition()));
           ++reused_;
         } else {
           one.Reserve();
@@ -190,10 +199,11 @@ class Sweep::State {
     info.policy = result.policy;
     info.wall_s = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     result.warnings.insert(result.warnings.begin(), loaded->warnings.begin(), loaded->warnings.end());
-    return [this, writer, info = std::move(info), result = std::move(result)] {
+    return [this, writer, info = std::move(info), result = std::move(result),
+            where = FirstSeenAt(run.source->definition())] {
       writer->Commit(info, result);
       ++made_;
-      status_.Warn(result.warnings);
+      status_.Warn(result.warnings, where);
     };
   }
 

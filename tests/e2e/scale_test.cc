@@ -53,6 +53,15 @@ TEST_F(ScaleTest, NamesTheKneeAndTheLimit) {
   }
 }
 
+TEST_F(ScaleTest, ARunsWarningNamesItsSizeAlsoWhenTheRunIsReused) {
+  Write("s.yaml", Fleet("{name: w, gpus: 16, count: 1, duration: 1h}", "policy: gang"));
+  for (const char* run : {"made", "reused"}) {
+    EXPECT_THAT(Call({"scale", "s.yaml", "--vary", "pools.gpu.count=2,1"}).err,
+                testing::ContainsRegex("would not fit.*\\(first at pools.gpu.count=1\\)"))
+        << run;
+  }
+}
+
 TEST_F(ScaleTest, GrowsCountsRatesAndTraces) {
   Write("t.csv", "submit,duration,gpus\n0,60,1\n1200,60,1\n");
   Write("s.yaml", Fleet("{name: a, gpus: 1, count: 3, duration: 1m, arrival: {every: 10m}},"
