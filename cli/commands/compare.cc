@@ -4,6 +4,7 @@
 #include <set>
 
 #include "cli/commands/commands.h"
+#include "cli/scale/varied.h"
 #include "cli/sweep/sweep.h"
 #include "reports/analysis/comparison_json.h"
 #include "reports/analysis/comparison_page.h"
@@ -11,10 +12,6 @@
 
 namespace fakefleet {
 namespace {
-
-struct Variant {
-  std::string name, file;  // The unchanged input has no file.
-};
 
 std::vector<std::string> Policies(const Arguments& arguments) {
   std::vector<std::string> policies;
@@ -29,36 +26,53 @@ std::vector<std::string> Policies(const Arguments& arguments) {
   return policies;
 }
 
-std::vector<Variant> Variants(const Arguments& arguments) {
-  std::vector<Variant> variants{{.name = "baseline"}};
+// One for each value of --vary, named by it.
+std::vector<SweepCase> VariedInputs(const Arguments& arguments) {
+  const std::vector<std::string> lists = arguments.Values("vary");
+  if (lists.size() > 1 || arguments.Has("variant")) {
+    throw UsageError("compare takes one --vary and then no --variant; to change several fields, put them in variants");
+  }
+  const Varied varied = ParseVaried(lists.front());
+  if (varied.path == "policy") throw UsageError("compare takes its policies as --policy A,B");
+  std::vector<SweepCase> inputs;
+  inputs.reserve(varied.values.size());
+  for (const std::string& value : varied.values) {
+    inputs.push_back({.arm = value, .point = {{varied.path, value}}, .settings = {varied.path + "=" + value}});
+  }
+  return inputs;
+}
+
+// The unchanged input, and then one for each --variant.
+std::vector<SweepCase> Variants(const Arguments& arguments) {
+  std::vector<SweepCase> variants{{.arm = "baseline"}};
   for (const std::string& text : arguments.Values("variant")) {
     const std::size_t equals = text.find('=');
     if (equals == 0 || equals == std::string::npos || equals + 1 == text.size()) {
       throw UsageError(fmt::format("--variant '{}' is not NAME=FILE; write it as, say, larger=larger.yaml", text));
     }
-    variants.push_back({.name = text.substr(0, equals), .file = text.substr(equals + 1)});
+    variants.push_back({.arm = text.substr(0, equals), .overlays = {text.substr(equals + 1)}});
   }
   return variants;
 }
 
-// Every policy on the unchanged input, and then on each variant.
+// Every policy on each form of the input.
 std::vector<SweepCase> Arms(const Arguments& arguments) {
   const std::vector<std::string> policies = Policies(arguments);
   std::vector<SweepCase> arms;
-  for (const Variant& variant : Variants(arguments)) {
-    SweepCase arm{.number = arms.size(), .arm = variant.name};
-    if (!variant.file.empty()) arm.overlays = {variant.file};
-    if (policies.empty()) arms.push_back(arm);
+  for (const SweepCase& input : arguments.Has("vary") ? VariedInputs(arguments) : Variants(arguments)) {
+    if (policies.empty()) arms.push_back(input);
+    const bool is_unchanged = input.overlays.empty() && input.settings.empty();
     for (const std::string& policy : policies) {
-      arm.number = arms.size();
-      arm.arm = variant.file.empty() ? policy : fmt::format("{}/{}", variant.name, policy);
-      arm.settings = {"policy=" + policy};
-      arms.push_back(arm);
+      SweepCase& arm = arms.emplace_back(input);
+      arm.arm = is_unchanged ? policy : fmt::format("{}/{}", input.arm, policy);
+      arm.settings.push_back("policy=" + policy);
     }
   }
+  for (std::size_t i = 0; i < arms.size(); ++i) arms[i].number = i;
   if (arms.size() < 2) {
     throw UsageError(
-        "nothing to compare; give --policy A,B or --variant NAME=FILE ('fakefleet policies' lists the policies)");
+        "nothing to compare; give --policy A,B, --vary PATH=A,B or --variant NAME=FILE ('fakefleet policies' lists "
+        "the policies)");
   }
   std::set<std::string> names;
   for (const SweepCase& arm : arms) {
@@ -100,6 +114,10 @@ Command CompareCommand() {
           "baseline. Differences from it are paired by seed and have 95% intervals, which tell them from noise.",
       .flags = WithSweepFlags({
           {.name = "policy", .value = "A,B", .help = "The policies to compare, the baseline first.", .repeats = true},
+          {.name = "vary",
+           .value = "PATH=A,B",
+           .help = "A field under the Scenario's spec, and the values to compare, the baseline first.",
+           .repeats = true},
           {.name = "variant",
            .value = "NAME=FILE",
            .help = "Also run the input with FILE laid over it. May be repeated.",

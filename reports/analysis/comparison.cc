@@ -108,6 +108,15 @@ void FindLeader(Comparison& comparison) {
       comparison.level_with_leader.push_back(arm);
     }
   }
+  // A winner is announced with the figure that sets it apart, which is not a wait that all share.
+  const auto beats_any = [&](std::string_view metric) {
+    return std::ranges::any_of(comparison.arms, [&](const Arm& arm) {
+      return DifferenceOf(arm.metrics, comparison.arms[*comparison.leader].metrics, metric).verdict == Verdict::kWorse;
+    });
+  };
+  if (comparison.has_winner() && !beats_any(comparison.deciding_metric) && beats_any("jct_mean_s")) {
+    comparison.deciding_metric = "jct_mean_s";
+  }
 }
 
 std::optional<double> Measured(const Metrics& metrics, std::string_view metric) {

@@ -17,7 +17,7 @@ namespace fakefleet {
 
 inline constexpr auto kComparedMetrics = std::to_array<std::string_view>(
     {"wait_mean_s", "wait_p95_s", "wait_p99_s", "jct_mean_s", "jobs_completed", "jobs_never_started",
-     "gpu_hours_useful", "gpu_allocation", "preemptions", "throughput"});
+     "gpu_hours_useful", "gpu_hours_lost", "gpu_allocation", "preemptions", "throughput"});
 inline constexpr auto kGroupMetrics =
     std::to_array<std::string_view>({"wait_mean_s", "wait_p95_s", "jct_mean_s", "jobs_never_started"});
 

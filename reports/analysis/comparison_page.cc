@@ -46,7 +46,8 @@ page::Section MetricsSection(const Comparison& comparison) {
   page::Table differences = ArmsTable(comparison, DifferencesTitle(comparison), "Metric", 1);
   const Arm& baseline = comparison.arms.front();
   for (const std::string_view metric : kComparedMetrics) {
-    if (metric == "throughput" && IsAlwaysZero(comparison, metric)) continue;  // No job has a profile.
+    // Few scenarios have profiles, or anything that interrupts a job.
+    if ((metric == "throughput" || metric == "gpu_hours_lost") && IsAlwaysZero(comparison, metric)) continue;
     const page::Cell label{std::string(InfoOf(metric).label)};
     means.rows.push_back({label});
     differences.rows.push_back({label});

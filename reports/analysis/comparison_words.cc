@@ -47,6 +47,16 @@ bool IsHollowLead(const Arm& arm, const Arm& other, std::string_view metric) {
          VerdictOf(arm, other, "gpu_hours_useful") == Verdict::kWorse;
 }
 
+// Where both finish every job, more useful GPU-hours are only larger parts of cards for the same work, as under MIG.
+bool IsSameWork(const Arm& arm, const Arm& other, std::string_view metric) {
+  const auto finishes_all = [](const Arm& one) {
+    const double jobs = MeanOf(one.metrics, "jobs").mean;
+    return jobs > 0 && MeanOf(one.metrics, "jobs_completed").mean == jobs;
+  };
+  return metric == "gpu_hours_useful" && finishes_all(arm) && finishes_all(other) &&
+         VerdictOf(arm, other, "jobs") == Verdict::kSame;
+}
+
 bool AllAlike(const Comparison& comparison) {
   return std::ranges::all_of(comparison.arms, [&](const Arm& arm) {
     return std::ranges::all_of(kComparedMetrics, [&](std::string_view metric) {
@@ -86,6 +96,7 @@ void AddGainsAndCosts(const Comparison& comparison, Sentences& findings) {
   const Arm &leader = comparison.arms[*comparison.leader], &baseline = comparison.arms.front();
   std::vector<std::string> gains, costs;
   for (const std::string_view metric : kComparedMetrics) {
+    if (IsSameWork(leader, baseline, metric)) continue;
     const auto [estimate, verdict] = DifferenceOf(leader.metrics, baseline.metrics, metric);
     const std::string text = fmt::format("{} ({})", Noun(metric), FormatDifference(estimate, InfoOf(metric).unit));
     if (verdict == Verdict::kBetter && !IsHollowLead(leader, baseline, metric)) gains.push_back(text);
@@ -105,6 +116,7 @@ void AddOtherStrengths(const Comparison& comparison, Sentences& findings) {
     std::vector<std::string> strengths;
     for (const std::string_view metric : kComparedMetrics) {
       if (LeaderIn(comparison, metric) != index || VerdictOf(arm, rival, metric) != Verdict::kBetter) continue;
+      if (IsSameWork(arm, rival, metric)) continue;
       if (IsHollowLead(arm, rival, metric)) {
         findings.push_back(fmt::format("{} books more of the GPUs than {} ({} against {}), but does less useful work.",
                                        arm.name, rival.name, Mean(arm, metric), Mean(rival, metric)));

@@ -70,6 +70,40 @@ TEST_F(CompareTest, PoliciesAndVariantsGiveEveryPair) {
   EXPECT_EQ(answer["best"], nullptr);  // On two nodes nobody waits, under either policy.
 }
 
+TEST_F(CompareTest, EachValueOfAFieldIsAnArm) {
+  WriteScenario(kLongThenShort);
+  Json answer = Compared({"--vary", "pools.gpu.count=1,2", "--seeds", "1"});
+  EXPECT_EQ(answer["baseline"], "1");
+  EXPECT_EQ(answer["best"], "2");
+  EXPECT_EQ(answer["arms"][1]["differences"]["wait_mean_s"]["mean"], -5400);
+
+  EXPECT_EQ(Call({"compare", "in.yaml", "--vary", "pools.gpu.count=1,2", "--policy", "fifo,srtf", "--seeds=1"}).status,
+            0);
+  EXPECT_EQ(Rows("select arm, policy, value from sweeps join runs using (run_id) join metrics using (run_id) "
+                 "where name = 'nodes' order by run_id"),
+            (Words{"1/fifo|fifo|1.0", "1/srtf|srtf|1.0", "2/fifo|fifo|2.0", "2/srtf|srtf|2.0"}));
+  EXPECT_EQ(Call({"compare", "in.yaml", "--vary", "pools.gpu.count=1,2", "--variant", "two=two.yaml"}).status, 2);
+}
+
+// The node fails after 90 minutes: 8 GPUs lose the 30 since a checkpoint at 1h, or all 90.
+TEST_F(CompareTest, ShowsLostWorkOnlyIfThereIsAny) {
+  WriteScenario(kLongThenShort);
+  EXPECT_THAT(Output({"compare", "in.yaml", "--policy", "fifo,srtf"}), Not(HasSubstr("Lost GPU-hours")));
+  WriteScenario("\n  - {name: a, gpus: 8, count: 1, duration: 3h}\n  events: [{at: 90m, pool: gpu, fail: 1m}]\n");
+  Json answer = Compared({"--vary", "workloads.a.checkpoint=1h,2h", "--seeds", "1"});
+  EXPECT_EQ(answer["arms"][0]["means"]["gpu_hours_lost"]["mean"], 4);
+  EXPECT_EQ(answer["arms"][1]["differences"]["gpu_hours_lost"]["mean"], 8);
+  EXPECT_THAT(answer["findings"][0].dump(), HasSubstr("its mean completion time is 3h31m"));  // Nobody waits.
+}
+
+TEST_F(CompareTest, TheSameJobsOnSmallerInstancesAreNoCost) {
+  Write("in.yaml", Output({"example", "mig-layouts"}));
+  Json answer = Compared({"--vary", "pools.a100.nvidia.migConfig=all-disabled,all-1g.10gb", "--seeds", "1"});
+  EXPECT_EQ(answer["best"], "all-1g.10gb");
+  EXPECT_NEAR(answer["arms"][1]["differences"]["gpu_hours_useful"]["mean"].get<double>(), -48, 0.01);
+  EXPECT_THAT(answer["findings"].dump(), Not(HasSubstr("useful GPU-hours")));
+}
+
 // Under fifo the ten waits add up to 6h. Under first-fit only `large` waits, for all 4h of the run.
 TEST_F(CompareTest, APolicyDoesNotWinByNeverStartingAJob) {
   WriteScenario(R"(
@@ -109,10 +143,15 @@ TEST_F(CompareTest, TheTerminalAndTheReportGiveTheSameAnswer) {
 
 TEST_F(CompareTest, BadUsageStoresNothing) {
   WriteScenario(kLongThenShort);
-  const std::vector<std::array<std::string, 3>> rows{
-      {"--policy", "fifo", "nothing to compare"}, {"--policy", "fifo,fifo", "twice"},
-      {"--policy", "fifo,", "empty name"},        {"--policy", "fifo,fofo", "fofo"},
-      {"--variant", "two.yaml", "NAME=FILE"},     {"--variant", "a=absent.yaml", "absent.yaml"}};
+  const std::vector<std::array<std::string, 3>> rows{{"--policy", "fifo", "nothing to compare"},
+                                                     {"--policy", "fifo,fifo", "twice"},
+                                                     {"--policy", "fifo,", "empty name"},
+                                                     {"--policy", "fifo,fofo", "fofo"},
+                                                     {"--variant", "two.yaml", "NAME=FILE"},
+                                                     {"--variant", "a=absent.yaml", "absent.yaml"},
+                                                     {"--vary", "until=1h", "nothing to compare"},
+                                                     {"--vary", "policy=fifo,gang", "--policy A,B"},
+                                                     {"--vary", "untl=1h,2h", "until"}};
   for (const auto& [flag, value, complaint] : rows) {
     const Outcome outcome = Call({"compare", "in.yaml", flag, value});
     EXPECT_EQ(outcome.status, 2) << value;
