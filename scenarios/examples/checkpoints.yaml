@@ -2,11 +2,9 @@
 #
 # One card in 10,000 hours sounds rare, but a job on 512 cards meets a fault about every 20 hours. Each time it falls back
 # to its last checkpoint, which loses half an interval on average, and spends restartCost before it works again.
-# The seed fixes the faults, so these runs meet the same ones. Compare their lost GPU-hours and their makespans:
+# The seed fixes the faults, so these runs meet the same ones. Compare their lost GPU-hours and completion times:
 #
-#   fakefleet run FILE
-#   fakefleet run FILE --set expect= --set workloads.pretrain.checkpoint=4h
-#   fakefleet run FILE --set expect= --set workloads.pretrain.checkpoint=24h
+#   fakefleet compare FILE --vary workloads.pretrain.checkpoint=30m,4h,24h
 #
 # Writing a checkpoint is free here, so weigh the saving against what yours costs.
 apiVersion: fakefleet/v1

@@ -9,7 +9,10 @@
 #   fakefleet run FILE --set expect= --set pools.a100.nvidia.migConfig=all-disabled     8 whole cards: 7h
 #
 # A job takes its stated duration on any instance. That suits notebooks and light inference, which leave most of a card
-# idle. For work that fills a card, lengthen the duration to match the profile.
+# idle. Work that a small instance slows needs a job profile, which says how much of a card it can keep busy:
+#
+#   fakefleet compare FILE --vary pools.a100.nvidia.migConfig=all-disabled,all-3g.40gb,all-2g.20gb,all-1g.10gb \
+#     --set 'profiles.mine={stepSeconds: 1, gpuUse: 0.4}' --set workloads.notebook.profile=mine
 apiVersion: fakefleet/v1
 kind: Scenario
 metadata: {name: mig-layouts}

@@ -3,11 +3,7 @@
 # The large jobs need many whole nodes at once, so their waits depend on how the small ones are packed. The same seed
 # gives every policy the same jobs. Compare the ledgers and the waits:
 #
-#   fakefleet run FILE --db week.db
-#   fakefleet run FILE --db week.db --set expect= --policy kube-default
-#   fakefleet run FILE --db week.db --set expect= --policy gang+spread
-#   sqlite3 -box week.db 'select policy, workload, round(avg(started_s - submitted_s)) as wait_s, count(started_s)
-#                         as started from jobs join runs using (run_id) group by 1, 2'
+#   fakefleet compare FILE --policy kube-default,gang+spread,gang+topology --by workload --report week.html
 apiVersion: fakefleet/v1
 kind: Scenario
 metadata: {name: training-week}
