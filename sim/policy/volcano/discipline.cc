@@ -65,8 +65,20 @@ VolcanoDiscipline::VolcanoDiscipline(const PolicyContext& context, Placement& pl
 void VolcanoDiscipline::Touch(VolcanoQueueId id) {
   queues_.Touch(id);
   within_share_.Touch(id);
-  if (queues_[id].preempts) preemptors_.Touch(id);
+  Reconsider(id);
   if (queues_[id].has_gate) gates_.Add(id);
+}
+
+// It may now have something to preempt.
+void VolcanoDiscipline::Reconsider(VolcanoQueueId id) {
+  if (!queues_[id].preempts) return;
+  futile_.Forget(id);
+  preemptors_.Touch(id);
+}
+
+void VolcanoDiscipline::OnNodeFreed(NodeId node) {
+  GangDiscipline::OnNodeFreed(node);
+  futile_.OnNodeFreed(node);
 }
 
 void VolcanoDiscipline::OnOpened(GangId id) {
@@ -188,7 +200,7 @@ void VolcanoDiscipline::LetIn(GangId id) {
   entry.is_enqueued = true;
   lines_[entry.queue]->enqueued.Insert(id, KeyOf(id));
   within_share_.Touch(entry.queue);
-  if (queues_[entry.queue].preempts) preemptors_.Touch(entry.queue);
+  Reconsider(entry.queue);
   if (!queues_[entry.queue].has_gate || !gangs()[id].placed.empty()) return;
   entry.committed_waiting = MinimumOf(id);
   Add(queues_[entry.queue].committed, entry.committed_waiting);
@@ -219,6 +231,7 @@ bool VolcanoDiscipline::IsCycleDue() {
 // With other nodes there are other caps, and other jobs that can never start.
 void VolcanoDiscipline::Recount() {
   for (const VolcanoQueueId id : queues_.ids()) Touch(id);
+  if (!queues_.limits()) return;
   for (const GangId id : gangs().ids()) {
     if (Index(id) >= entries_.size() || !entries_[id].is_waiting) continue;
     Dequeue(id);
@@ -228,7 +241,7 @@ void VolcanoDiscipline::Recount() {
 
 void VolcanoDiscipline::Decide() {
   if (waiting_ == 0 || !IsCycleDue()) return;
-  if (queues_.FollowNodes() && queues_.limits()) Recount();
+  if (queues_.FollowNodes()) Recount();
   Allocate();
   if (evicts_ && !EvictForOne(Action::kReclaim)) EvictForOne(Action::kPreempt);
 }

@@ -12,6 +12,7 @@
 
 #include "sim/policy/gangs/gang_discipline.h"
 #include "sim/policy/gangs/gang_lines.h"
+#include "sim/policy/volcano/futile_searches.h"
 #include "sim/policy/volcano/hopefuls.h"
 #include "sim/policy/volcano/victims.h"
 
@@ -22,6 +23,7 @@ class VolcanoDiscipline : public GangDiscipline {
  public:
   VolcanoDiscipline(const PolicyContext& context, Placement& placement);
 
+  void OnNodeFreed(NodeId node) override;
   std::vector<std::string> Warnings() override;
 
  private:
@@ -54,6 +56,7 @@ class VolcanoDiscipline : public GangDiscipline {
 
   void Touch(VolcanoQueueId id);
   bool IsCycleDue();
+  void Reconsider(VolcanoQueueId id);
   void Recount();
   Key KeyOf(GangId id);
   const Usage& LeastOf(GangShapeId shape);
@@ -74,12 +77,18 @@ class VolcanoDiscipline : public GangDiscipline {
   bool EvictForOne(Action action);
   void OfferToPreempt(VolcanoQueueId id);
   std::vector<QueueRank> ClaimantsFor(Action action);
-  void VerifyPassedOver(Action action, const std::vector<QueueRank>& claimants);
+  bool IsWorthSearching(const Search& search, VolcanoQueueId id, GangShapeId shape);
+  void VerifyPassedOver(const Search& search, const std::vector<QueueRank>& claimants);
+  void VerifyFutile(GangId claimant, Search search);
   bool TryEvictingFor(GangId id, Search& search);
-  bool TakeFrom(VolcanoQueueId id, Eviction& eviction);
+  Eviction BeginEviction(GangId claimant, Action action);
+  template <typename Suffices>
+  bool TakeVictims(const Search& search, Eviction& eviction, Suffices suffices);
+  template <typename Suffices>
+  bool TakeFrom(VolcanoQueueId id, Eviction& eviction, Suffices suffices);
   bool DrfAllows(const Usage& victim_keeps, const Eviction& eviction);
   bool IsAboveDeserved(VolcanoQueueId lender, const Usage& usage, const Eviction& eviction);
-  std::vector<JobId> SpareTheNeedless(Eviction& eviction);
+  std::vector<JobId> SpareTheNeedless(Eviction& eviction, Trial& trial);
   [[nodiscard]] bool IsProtected(GangId id) const;
 
   const VolcanoScheduler scheduler_;
@@ -87,7 +96,8 @@ class VolcanoDiscipline : public GangDiscipline {
   VolcanoQueues queues_;
   const Usage nothing_ = queues_.meter().Zero();
   Hopefuls within_share_;
-  Hopefuls preemptors_;  // They have a gang that may be taken, and a whole share that would hold the claimant.
+  Hopefuls preemptors_;  // They have gangs that may be taken, without which their share would hold the claimant.
+  FutileSearches futile_{context(), gangs()};
   QueueList gates_, called_;
   IdVector<VolcanoQueueId, std::unique_ptr<Lines>> lines_;
   IdVector<GangId, Entry> entries_;

@@ -24,19 +24,16 @@ struct VolcanoDiscipline::Eviction {
 
   GangId claimant;
   Action action;
-  Trial& trial;
   Usage needs;
   Usage own_queue_holds, lender_holds;  // Without the victims so far.
   std::vector<Taken> taken;
-  bool lacked_slots = true;  // At every step, so that the placement was never asked.
 };
 
 // One action's search, through all its claimants.
 struct VolcanoDiscipline::Search {
   Action action;
-  std::vector<VolcanoQueueId> lenders;
-  std::set<GangShapeId> hopeless;     // All that the lenders can give leaves too few slots for these.
-  ChangeLog::Position placed_at = 0;  // The placement has not been asked since.
+  std::vector<VolcanoQueueId> lenders;  // For preempt, the claimant's own queue.
+  std::set<GangShapeId> hopeless;       // All that the lenders can give leaves too few slots for these.
 };
 
 void VolcanoDiscipline::OfferToPreempt(VolcanoQueueId id) {
@@ -48,14 +45,27 @@ void VolcanoDiscipline::OfferToPreempt(VolcanoQueueId id) {
   if (lowest == running.end()) return;
   for (const GangShapeId shape : lines_[id]->enqueued.shapes()) {
     const std::int32_t priority = gangs()[lines_[id]->enqueued.HeadOf(shape)].priority;
-    if (scheduler_.priority_limits_preempt && std::get<0>(*lowest) >= priority) continue;
-    preemptors_.Offer(id, shape, nothing_, LeastOf(shape));
+    const auto is_spared = [&](const VictimRank& rank) {
+      return scheduler_.priority_limits_preempt && std::get<0>(rank) >= priority;
+    };
+    if (is_spared(*lowest) || futile_.Contains(id, shape)) continue;
+    Usage held = queues_[id].allocated;
+    for (const VictimRank& rank : running) {
+      if (is_spared(rank) || queues_.Allows(id, held, LeastOf(shape))) break;
+      Add(held, entries_[std::get<GangId>(rank)].allocated, -1);
+    }
+    preemptors_.Offer(id, shape, held, LeastOf(shape));
   }
 }
 
 std::vector<QueueRank> VolcanoDiscipline::ClaimantsFor(Action action) {
   const bool reclaims = action == Action::kReclaim;
-  if (!reclaims) preemptors_.Refresh([this](VolcanoQueueId id) { OfferToPreempt(id); });
+  if (!reclaims) {
+    for (const VolcanoQueueId id : futile_.Revive([this](GangId gang) { return entries_[gang].queue; })) {
+      preemptors_.Touch(id);
+    }
+    preemptors_.Refresh([this](VolcanoQueueId id) { OfferToPreempt(id); });
+  }
   for (const auto& [shape, ids] : (reclaims ? within_share_ : preemptors_).allowed()) {
     if (room().NeverFits(shape)) continue;
     for (const VolcanoQueueId id : ids) {
@@ -68,24 +78,41 @@ std::vector<QueueRank> VolcanoDiscipline::ClaimantsFor(Action action) {
   return claimants;
 }
 
-void VolcanoDiscipline::VerifyPassedOver(Action action, const std::vector<QueueRank>& claimants) {
-  const bool reclaims = action == Action::kReclaim;
+bool VolcanoDiscipline::IsWorthSearching(const Search& search, VolcanoQueueId id, GangShapeId shape) {
+  const bool reclaims = search.action == Action::kReclaim;
+  if (reclaims ? search.hopeless.contains(shape) : futile_.Contains(id, shape)) return false;
+  return queues_.Allows(id, reclaims ? queues_[id].allocated : nothing_, LeastOf(shape)) && !room().NeverFits(shape);
+}
+
+// Call it when no claimant has evicted anything.
+void VolcanoDiscipline::VerifyPassedOver(const Search& search, const std::vector<QueueRank>& claimants) {
   for (const VolcanoQueueId id : queues_.ids()) {
-    const QueueAccount& queue = queues_[id];
-    if (!(reclaims ? queue.reclaims : queue.preempts) || std::ranges::count(claimants, id, &QueueRank::id) > 0)
-      continue;
+    if (!(search.action == Action::kReclaim ? queues_[id].reclaims : queues_[id].preempts)) continue;
+    const bool was_asked = std::ranges::count(claimants, id, &QueueRank::id) > 0;
     for (const GangShapeId shape : lines_[id]->enqueued.shapes()) {
-      if (room().NeverFits(shape) || !queues_.Allows(id, reclaims ? queue.allocated : nothing_, LeastOf(shape)))
-        continue;
-      Check(!reclaims, "a queue that is not asked to reclaim has no gang within its share");
-      for (const auto& [priority, age, gang] : lines_[id]->running) {
-        if (scheduler_.priority_limits_preempt && priority >= gangs()[lines_[id]->enqueued.HeadOf(shape)].priority)
-          break;
-        Check(SplitIntoVictims(context(), gang, gangs()[gang], scheduler_.gang_limits_preempt).empty(),
-              "a queue that is not asked to preempt has no victim");
-      }
+      if (room().NeverFits(shape) || (was_asked && IsWorthSearching(search, id, shape))) continue;
+      VerifyFutile(lines_[id]->enqueued.HeadOf(shape), search);
     }
   }
+}
+
+// It counts slots afresh, under a probe, so that checking alters no later tie-break.
+void VolcanoDiscipline::VerifyFutile(GangId claimant, Search search) {
+  const VolcanoQueueId own = entries_[claimant].queue;
+  if (search.action == Action::kPreempt) search.lenders = {own};
+  const PolicyContext& real = context();
+  Eviction eviction = BeginEviction(claimant, search.action);
+  Probe probe(real.cluster);
+  TakeVictims(search, eviction, [&](const Victim& victim) {
+    for (const PodId pod : victim.pods) probe.Evict(pod);
+    return false;
+  });
+  if (eviction.taken.empty() || !queues_.Allows(own, eviction.own_queue_holds, eviction.needs)) return;
+  Slots slots(real.judge);
+  GangRoom room(
+      {real.cluster, real.judge, real.sampling, real.loop, real.calls, slots, real.catalog, real.jobs, real.config},
+      gangs());
+  Check(room.CannotFit(gangs()[claimant].shape), "a search for victims that is left out would have failed");
 }
 
 // An eviction makes Decide run again, so one is enough here.
@@ -93,25 +120,24 @@ bool VolcanoDiscipline::EvictForOne(Action action) {
   if (action == Action::kReclaim) Divide();
   if (action == Action::kPreempt && !scheduler_.priority_limits_preempt && !scheduler_.drf_limits_preempt) return false;
   const std::vector<QueueRank> claimants = ClaimantsFor(action);
-  if (context().verify) VerifyPassedOver(action, claimants);
-  if (claimants.empty()) return false;
-  Search search{.action = action, .placed_at = context().cluster.changes().end()};
+  if (claimants.empty() && !context().verify) return false;
+  Search search{.action = action};
   if (action == Action::kReclaim && queues_.limits()) search.lenders = queues_.Lenders();
   if (action == Action::kReclaim && search.lenders.empty()) return false;
   bool evicted = false;
   for (const QueueRank& rank : claimants) {
     const VolcanoQueueId id = rank.id;
-    const QueueAccount& queue = queues_[id];
     if (action == Action::kPreempt) search.lenders = {id};
-    const Usage& held = action == Action::kReclaim ? queue.allocated : nothing_;
-    lines_[id]->enqueued.Walk(
-        [&](GangShapeId shape) { return queues_.Allows(id, held, LeastOf(shape)) && !room().NeverFits(shape); },
-        [&](GangId gang) {
-          evicted = TryEvictingFor(gang, search);
-          return evicted ? Then::kStop : Then::kSkipLine;
-        });
+    lines_[id]->enqueued.Walk([&](GangShapeId shape) { return IsWorthSearching(search, id, shape); },
+                              [&](GangId gang) {
+                                evicted = TryEvictingFor(gang, search);
+                                return evicted ? Then::kStop : Then::kSkipLine;
+                              });
     if (evicted) return true;
+    // What it was offered on may have been too hopeful, or the division may have fallen since.
+    if (action == Action::kPreempt) preemptors_.Touch(id);
   }
+  if (context().verify) VerifyPassedOver(search, claimants);
   return false;
 }
 
@@ -121,31 +147,23 @@ bool VolcanoDiscipline::TryEvictingFor(GangId id, Search& search) {
   const VolcanoQueueId own = entries_[id].queue;
   const Action action = search.action;
   const GangShapeId shape = gangs()[id].shape;
-  // Even a search that fails reorders the change log, and so later tie-breaks, until the log has overflowed.
-  const bool is_futile = search.hopeless.contains(shape) && !context().cluster.changes().Remembers(search.placed_at) &&
-                         std::ranges::count(search.lenders, own) == 0;
-  if (is_futile && !context().verify) return false;
   Trial trial(context().cluster);
-  Eviction eviction{.claimant = id,
-                    .action = action,
-                    .trial = trial,
-                    .needs = LeastOf(shape),
-                    .own_queue_holds = queues_[own].allocated};
-  const auto makes_room = [&](VolcanoQueueId lender) {
-    return (action == Action::kPreempt || lender != own) && TakeFrom(lender, eviction);
-  };
-  const bool found = std::ranges::any_of(search.lenders, makes_room);
-  Check(!is_futile || (!found && eviction.lacked_slots), "a search for victims that is left out would have failed");
+  Eviction eviction = BeginEviction(id, action);
+  bool lacked_slots = true;  // At every step, so that the placement was never asked.
+  const bool found = TakeVictims(search, eviction, [&](const Victim& victim) {
+    for (const PodId pod : victim.pods) trial.Evict(pod);
+    bool was_refused = false;
+    if (PlaceTurn(id, eviction.own_queue_holds, trial, was_refused)) return true;
+    lacked_slots = lacked_slots && LacksSlots(id);
+    return false;
+  });
+  const std::vector<JobId> jobs = found ? SpareTheNeedless(eviction, trial) : std::vector<JobId>{};
+  trial.UndoTo(0);
   if (!found) {
-    if (!eviction.lacked_slots) {
-      search.placed_at = context().cluster.changes().end();
-    } else if (std::ranges::count(search.lenders, own) == 0) {
-      search.hopeless.insert(shape);
-    }
+    if (lacked_slots && action == Action::kPreempt) futile_.Add(own, shape);
+    if (lacked_slots && std::ranges::count(search.lenders, own) == 0) search.hopeless.insert(shape);
     return false;
   }
-  const std::vector<JobId> jobs = SpareTheNeedless(eviction);
-  trial.UndoTo(0);
   entries_[id].evicted_others_at = now();
   const std::string message = action == Action::kPreempt ? fmt::format("Preempted by {}", gangs().NameOf(id))
                                                          : fmt::format("Reclaimed by the queue \"{}\" for {}",
@@ -154,7 +172,6 @@ bool VolcanoDiscipline::TryEvictingFor(GangId id, Search& search) {
   Settle();
   TryTurn(id);
   search.hopeless.clear();
-  search.placed_at = context().cluster.changes().end();
   return !jobs.empty();
 }
 
@@ -164,8 +181,24 @@ bool VolcanoDiscipline::IsProtected(GangId id) const {
   return scheduler_.conformance && (job.namespace_name == "kube-system" || gangs()[id].priority >= kSystemPriority);
 }
 
-// Books the queue's victims out in turn. Returns true, with the claimant booked, as soon as it fits.
-bool VolcanoDiscipline::TakeFrom(VolcanoQueueId id, Eviction& eviction) {
+VolcanoDiscipline::Eviction VolcanoDiscipline::BeginEviction(GangId claimant, Action action) {
+  return {.claimant = claimant,
+          .action = action,
+          .needs = LeastOf(gangs()[claimant].shape),
+          .own_queue_holds = queues_[entries_[claimant].queue].allocated};
+}
+
+// Hands the lenders' victims in turn to `suffices`, which books each out, and stops when that returns true.
+template <typename Suffices>
+bool VolcanoDiscipline::TakeVictims(const Search& search, Eviction& eviction, Suffices suffices) {
+  return std::ranges::any_of(search.lenders, [&](VolcanoQueueId lender) {
+    const bool may_lend = search.action == Action::kPreempt || lender != entries_[eviction.claimant].queue;
+    return may_lend && TakeFrom(lender, eviction, suffices);
+  });
+}
+
+template <typename Suffices>
+bool VolcanoDiscipline::TakeFrom(VolcanoQueueId id, Eviction& eviction, Suffices suffices) {
   const bool preempts = eviction.action == Action::kPreempt;
   const bool keeps_minimum = preempts ? scheduler_.gang_limits_preempt : scheduler_.gang_limits_reclaim;
   eviction.lender_holds = queues_[id].allocated;
@@ -179,15 +212,9 @@ bool VolcanoDiscipline::TakeFrom(VolcanoQueueId id, Eviction& eviction) {
       queues_.meter().Measure(taken.victim.pods, taken.usage);
       Add(gang_keeps, taken.usage, -1);
       if (preempts ? !DrfAllows(gang_keeps, eviction) : !IsAboveDeserved(id, taken.usage, eviction)) break;
-      for (const PodId pod : taken.victim.pods) {
-        taken.nodes.push_back(context().cluster.pods()[pod].node);
-        eviction.trial.Evict(pod);
-      }
+      for (const PodId pod : taken.victim.pods) taken.nodes.push_back(context().cluster.pods()[pod].node);
       Add(preempts ? eviction.own_queue_holds : eviction.lender_holds, taken.usage, -1);
-      eviction.taken.push_back(std::move(taken));
-      bool was_refused = false;
-      if (PlaceTurn(eviction.claimant, eviction.own_queue_holds, eviction.trial, was_refused)) return true;
-      eviction.lacked_slots = eviction.lacked_slots && LacksSlots(eviction.claimant);
+      if (suffices(eviction.taken.emplace_back(std::move(taken)).victim)) return true;
     }
   }
   return false;
@@ -211,14 +238,13 @@ bool VolcanoDiscipline::IsAboveDeserved(VolcanoQueueId lender, const Usage& usag
 }
 
 // Returns the jobs that must go after all.
-std::vector<JobId> VolcanoDiscipline::SpareTheNeedless(Eviction& eviction) {
+std::vector<JobId> VolcanoDiscipline::SpareTheNeedless(Eviction& eviction, Trial& trial) {
   const VolcanoQueueId queue = entries_[eviction.claimant].queue;
   std::vector<JobId> jobs;
   for (auto taken = eviction.taken.rbegin(); taken != eviction.taken.rend(); ++taken) {
     Usage with_it = eviction.own_queue_holds;
     if (eviction.action == Action::kPreempt) Add(with_it, taken->usage);
-    if (queues_.Allows(queue, with_it, eviction.needs) &&
-        TryReturn(context(), taken->victim, taken->nodes, eviction.trial)) {
+    if (queues_.Allows(queue, with_it, eviction.needs) && TryReturn(context(), taken->victim, taken->nodes, trial)) {
       eviction.own_queue_holds = std::move(with_it);
     } else {
       jobs.insert(jobs.end(), taken->victim.jobs.begin(), taken->victim.jobs.end());

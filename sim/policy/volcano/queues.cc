@@ -216,6 +216,7 @@ bool VolcanoQueues::GoesBefore(const QueueRank& a, const QueueRank& b) {
 }
 
 std::vector<VolcanoQueueId> VolcanoQueues::Lenders() {
+  if (excesses_.empty()) return {};  // Nobody reclaims.
   std::vector<VolcanoQueueId> ids;
   for (std::size_t r = 0; r < excesses_.size(); ++r) {
     const Division::Levels now = divisions_[r].levels();
