@@ -54,6 +54,8 @@ class Kueue : public GangDiscipline {
     bool is_admitted = false;
     Line* line = nullptr;               // While it waits for quota.
     std::vector<FlavorBooks*> flavors;  // Those that its pods were last given.
+    SimTime preempted_others_at = kNever;
+    int preemptions = 0;  // At that instant.
   };
 
   void OnOpened(GangId id) override {
@@ -156,8 +158,13 @@ class Kueue : public GangDiscipline {
     if (entries_[id].line == nullptr) return;  // The flavor's nodes are too few for it.
     if (TopologyOf(id) != nullptr && !HasRoomInTopology(id, nomination.victims)) {
       for (Option* option : nomination.options) {
-        if (!option->books->flavor->topology.empty()) option->lacked_room_in = round_;
+        if (!option->books->flavor->topology.empty()) option->passed_over_in = round_;
       }
+      short_of_room_.insert(nomination.standing.queue);
+      return;
+    }
+    if (!nomination.victims.empty() && IsGoingInCircles(id)) {
+      for (Option* option : nomination.options) option->passed_over_in = round_;
       short_of_room_.insert(nomination.standing.queue);
       return;
     }
@@ -166,6 +173,15 @@ class Kueue : public GangDiscipline {
     admissions_.Add(id, nomination.standing);
     Refile(id);
     if (TopologyOf(id) != nullptr) StartInTopology(id);
+  }
+
+  // Counts a preemption. One job may borrow by force what another then reclaims, for ever and in no time, so a job that
+  // keeps preempting at one instant must wait for a later one.
+  bool IsGoingInCircles(GangId id) {
+    constexpr int kMostPreemptionsAtOnce = 8;
+    Entry& entry = entries_[id];
+    if (std::exchange(entry.preempted_others_at, now()) != now()) entry.preemptions = 0;
+    return ++entry.preemptions > kMostPreemptionsAtOnce;
   }
 
   void Preempt(GangId victim, GangId preemptor) {
@@ -281,7 +297,7 @@ class Kueue : public GangDiscipline {
   IdVector<JobSeriesId, std::unique_ptr<QuotaBooks::Route>> routes_;
   std::map<const ResourceFlavor*, std::unique_ptr<Placement>> topologies_;
   std::vector<GangId> newcomers_;        // Admitted gangs with new pods, which still lack their flavors.
-  std::set<std::size_t> short_of_room_;  // Queues with a job that waits for a topology domain.
+  std::set<std::size_t> short_of_room_;  // Queues with a job that waits for a topology domain, or goes in circles.
   std::uint64_t round_ = 0;
   std::vector<PodId> pods_;
   Charges charges_;

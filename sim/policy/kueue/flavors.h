@@ -14,7 +14,7 @@ namespace fakefleet::kueue {
 struct Option {
   FlavorBooks* books = nullptr;
   Charges charges;
-  std::uint64_t lacked_room_in = 0;  // The last round in which its topology had no room for the job.
+  std::uint64_t passed_over_in = 0;  // The last round in which the job was nominated with it, but not admitted.
 };
 
 struct Options {

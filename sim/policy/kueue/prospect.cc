@@ -11,7 +11,7 @@ bool Prospect::Assign(const Line& line, Standing standing, const ClusterQueue& s
   for (const std::vector<Option>& group : line.options.groups) {
     const std::size_t before = terms_.size();
     for (const Option& option : group) {
-      if (option.lacked_room_in == round) continue;
+      if (option.passed_over_in == round) continue;
       const std::span<const std::int64_t> to_preempt = admissions.LevelsToPreempt(standing, option.charges);
       if (std::ranges::find(to_preempt, kNoLevel) != to_preempt.end()) continue;
       const bool borrows = WouldBorrow(option.charges);

@@ -49,7 +49,7 @@ Option* WaitingJobs::Pick(Standing standing, std::vector<Option>& options, std::
   Option* by_borrowing = nullptr;
   Option* by_preemption = nullptr;
   for (Option& option : options) {
-    if (option.lacked_room_in == round) continue;
+    if (option.passed_over_in == round) continue;
     if (Fit(option.charges)) {
       if (!spec.tries_next_flavor_before_borrowing || !WouldBorrow(option.charges)) return &option;
       if (by_borrowing == nullptr) by_borrowing = &option;

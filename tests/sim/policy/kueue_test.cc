@@ -218,6 +218,28 @@ TEST(Kueue, BadQueuesAreRefused) {
   EXPECT_ANY_THROW(ScenarioOf(Fleet(fmt::format("{}, {}b}}]", kOneNode, workload))));
 }
 
+// `urgent` borrows by force from `large`, which takes its quota back, while the small jobs keep its queue borrowing.
+TEST(Kueue, JobsThatPreemptEachOtherDoNotStopTheClock) {
+  const auto queue = [](std::string_view name, std::string_view preemption, int gpus) {
+    return Object("ClusterQueue", name,
+                  fmt::format(
+                      "spec: {{cohortName: x, namespaceSelector: {{}}, preemption: {{reclaimWithinCohort: Any, {}}}, "
+                      "resourceGroups: [{{coveredResources: [nvidia.com/gpu], flavors: [{{name: f, resources: [{{name: "
+                      "nvidia.com/gpu, nominalQuota: {}}}]}}]}}]}}",
+                      preemption, gpus)) +
+           Object("LocalQueue", name, fmt::format("spec: {{clusterQueue: {}}}", name));
+  };
+  const std::string workloads =
+      "workloads: [{name: urgent, queue: a, priority: 2, gpus: 3, duration: 100}, {name: first, queue: b, gpus: 2, "
+      "duration: 100}, "
+      "{name: large, queue: b, gpus: 8, duration: 100}, {name: small, count: 3, queue: b, gpus: 2, duration: 100}]";
+  const Outcome run = RunOf(Fleet(fmt::format("{}, {}", kOneNode, workloads)) +
+                            queue("a", "borrowWithinCohort: {policy: LowerPriority}", 2) +
+                            queue("b", "withinClusterQueue: LowerOrNewerEqualPriority", 8));
+  EXPECT_EQ(run.Metric("jobs_completed"), 6);
+  EXPECT_EQ(run.Metric("makespan_s"), 200);
+}
+
 TEST(PolicyChoice, FollowsTheInputUnlessOneIsStated) {
   const auto pod = [](std::string_view scheduler) {
     return PodYaml("p", "cpu: 1", "", fmt::format("schedulerName: {}", scheduler));
