@@ -148,7 +148,7 @@ std::string PodBlocksSchema() {
       "CREATE TABLE _pod_blocks(id INTEGER PRIMARY KEY, count, {});\n"
       "CREATE TABLE _slots(slot INTEGER PRIMARY KEY);\n"
       "INSERT INTO _slots VALUES {};\n"
-      "CREATE VIEW _pods AS SELECT id{}\nFROM _pod_blocks CROSS JOIN _slots ON slot < count;",
+      "CREATE VIEW _pods AS SELECT id{}\nFROM _pod_blocks NOT INDEXED CROSS JOIN _slots ON slot < count;",
       fmt::join(kFieldNames, ", "), slots, fields);
 }
 

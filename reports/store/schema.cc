@@ -35,6 +35,8 @@ CREATE TABLE _samples(id INTEGER PRIMARY KEY, time, name, value);
 )sql";
 
 // Throughout, `r` is the run and `t` the row that the view is about. CROSS JOIN keeps SQLite to the order written.
+// NOT INDEXED keeps it to the range of keys: given `WHERE name = ...`, it would rather index that column, and then read
+// the matching rows of all runs for each run, or of all devices for each pod.
 //
 // SQLite merges a simple view into the query that uses it, and then joins two views on their computed names by trying
 // every pair. It does not merge a view that ends in an empty SELECT without FROM, and so indexes its rows instead.
@@ -45,26 +47,26 @@ SELECT id AS run_id, scenario, policy, seed, parameters, input_digest, version, 
 
 CREATE VIEW sweeps AS
 SELECT r.id AS run_id, s.sweep, s.kind, s.arm,
-  (SELECT json_group_object(t.path, t.value) FROM _sweep_points t WHERE {in_run}) AS point
+  (SELECT json_group_object(t.path, t.value) FROM _sweep_points t NOT INDEXED WHERE {in_run}) AS point
 FROM _runs r CROSS JOIN _sweeps s ON s.id = {base};
 
 CREATE VIEW metrics AS
-SELECT r.id AS run_id, t.name, t.value FROM _runs r CROSS JOIN _metrics t ON {in_run};
+SELECT r.id AS run_id, t.name, t.value FROM _runs r CROSS JOIN _metrics t NOT INDEXED ON {in_run};
 
 CREATE VIEW warnings AS
-SELECT r.id AS run_id, t.message FROM _runs r CROSS JOIN _warnings t ON {in_run};
+SELECT r.id AS run_id, t.message FROM _runs r CROSS JOIN _warnings t NOT INDEXED ON {in_run};
 
 CREATE VIEW events AS
 SELECT r.id AS run_id, t.time / 1e6 AS time_s, t.object, t.reason, t.message
-FROM _runs r CROSS JOIN _events t ON {in_run};
+FROM _runs r CROSS JOIN _events t NOT INDEXED ON {in_run};
 
 CREATE VIEW samples AS
-SELECT r.id AS run_id, t.time / 1e6 AS time_s, t.name, t.value FROM _runs r CROSS JOIN _samples t ON {in_run};
+SELECT r.id AS run_id, t.time / 1e6 AS time_s, t.name, t.value FROM _runs r CROSS JOIN _samples t NOT INDEXED ON {in_run};
 
 CREATE VIEW nodes AS
 SELECT r.id AS run_id, CASE WHEN t.numbered THEN t.name || '-' || n.key ELSE t.name END AS name,
   CASE WHEN t.numbered THEN t.name END AS pool, t.gpus
-FROM _runs r CROSS JOIN _node_series t ON {in_run}
+FROM _runs r CROSS JOIN _node_series t NOT INDEXED ON {in_run}
 CROSS JOIN json_each('[' || substr(replace(hex(zeroblob(t.count)), '00', ',0'), 2) || ']') n
 UNION ALL SELECT 0, '', '', 0 WHERE 0;
 
@@ -80,13 +82,13 @@ SELECT r.id AS run_id, j.namespace, {pod_name} AS pod, {node_name} AS node, d.re
   t.bound / 1e6 AS start_s, t.finished / 1e6 AS end_s
 FROM _runs r CROSS JOIN _pods t ON {in_run} {with_series}
 CROSS JOIN _device_sets s ON s.id = {base} + t.devices
-CROSS JOIN _devices d ON d.id >= {base} + s.first AND d.id < {base} + s.first + s.count;
+CROSS JOIN _devices d NOT INDEXED ON d.id >= {base} + s.first AND d.id < {base} + s.first + s.count;
 
 CREATE VIEW jobs AS
 SELECT r.id AS run_id, j.namespace, {job_name} AS name, j.kind, j.queue, j.gpus, nullif(t.nodes, 0) AS nodes,
   nullif(t.racks, 0) AS racks, {phase} AS state, t.submitted / 1e6 AS submitted_s, t.started / 1e6 AS started_s,
   t.finished / 1e6 AS finished_s, t.restarts, t.throughput, t.slowdown, j.workload
-FROM _runs r CROSS JOIN _jobs t ON {in_run}
+FROM _runs r CROSS JOIN _jobs t NOT INDEXED ON {in_run}
 CROSS JOIN _job_series j ON j.id = {base} + t.series
 UNION ALL
 SELECT r.id, j.namespace, {job_name}, j.kind, j.queue, j.gpus, nullif(t.bound NOT NULL, 0),

@@ -215,6 +215,17 @@ TEST_F(StoreTest, OneRunIsReadWithoutScanningOthers) {
   }
 }
 
+TEST_F(StoreTest, AFilterDoesNotTakeAViewOffItsRangeOfKeys) {
+  ASSERT_EQ(StorePods(1), 1);
+  for (const std::string& view : Rows("SELECT name FROM sqlite_schema WHERE type = 'view' AND name NOT GLOB '_*'")) {
+    for (const std::string& column : Rows(fmt::format("SELECT name FROM pragma_table_info('{}')", view))) {
+      EXPECT_THAT(Rows(fmt::format("EXPLAIN QUERY PLAN SELECT * FROM {} WHERE {} = 1", view, column)),
+                  Not(Contains(HasSubstr("AUTOMATIC"))))
+          << view << "." << column;
+    }
+  }
+}
+
 TEST_F(StoreTest, ViewsJoinThroughAnIndex) {
   ASSERT_EQ(StorePods(1), 1);
   for (const char* join : {"pods p JOIN jobs j ON j.name = p.job", "pods p JOIN nodes n ON n.name = p.node",
