@@ -6,6 +6,8 @@
 #include <limits>
 #include <string>
 
+#include "scenarios/text/scan.h"
+
 namespace fakefleet {
 namespace {
 
@@ -45,12 +47,6 @@ bool TakeSign(std::string_view& text) {
   return negative;
 }
 
-std::string_view TakeDigits(std::string_view& text) {
-  const std::string_view digits = text.substr(0, text.find_first_not_of("0123456789"));
-  text.remove_prefix(digits.size());
-  return digits;
-}
-
 std::optional<Scale> ParseSuffix(std::string_view text) {
   for (const Suffix& suffix : kSuffixes) {
     if (suffix.text == text) return suffix.scale;
@@ -58,7 +54,7 @@ std::optional<Scale> ParseSuffix(std::string_view text) {
   if (!text.starts_with('e') && !text.starts_with('E')) return std::nullopt;
   text.remove_prefix(1);
   const bool negative = TakeSign(text);
-  const std::string_view digits = TakeDigits(text);
+  const std::string_view digits = scan::TakeDigits(text);
   std::int32_t exponent = 0;
   if (!text.empty() || std::from_chars(digits.begin(), digits.end(), exponent).ec != std::errc{}) return std::nullopt;
   return Scale{.power_of_ten = negative ? -exponent : exponent};
@@ -94,16 +90,14 @@ std::int64_t ScaleAndRoundUp(std::string_view digits, std::int64_t power_of_ten)
 std::optional<ParsedQuantity> ParseQuantity(std::string_view text) {
   if (text.empty()) return std::nullopt;
   const bool negative = TakeSign(text);
-  std::string digits(TakeDigits(text));
-  std::string_view fraction;
-  if (text.starts_with('.')) {
-    text.remove_prefix(1);
-    fraction = TakeDigits(text);
-  }
+  std::string digits(scan::TakeDigits(text));
+  const std::string_view fraction = scan::Take(text, '.') ? scan::TakeDigits(text) : "";
   const std::optional<Scale> scale = ParseSuffix(text);
   if (!scale) return std::nullopt;
 
   digits += fraction;
+  // Kubernetes takes a number without digits for 0, except at scales for which it needs long arithmetic.
+  if (digits.empty() && (scale->power_of_1024 >= 5 || scale->power_of_ten < -9)) return std::nullopt;
   digits.erase(0, digits.find_first_not_of('0'));
   if (digits.empty()) return ParsedQuantity{};
   for (int i = 0; i < scale->power_of_1024; ++i) MultiplyBy1024(digits);

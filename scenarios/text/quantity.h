@@ -13,7 +13,8 @@ struct ParsedQuantity {
   bool operator==(const ParsedQuantity&) const = default;
 };
 
-// `500m`, `1.5Gi`, `1e3`: what resource.ParseQuantity accepts, with exact arithmetic.
+// `500m`, `1.5Gi`, `1e3`: what resource.ParseQuantity accepts, with exact arithmetic. So `.`, `+` and a bare
+// `Mi` are 0. Only an exponent beyond 32 bits, which Kubernetes wraps around, is refused here and not there.
 std::optional<ParsedQuantity> ParseQuantity(std::string_view text);
 
 }  // namespace fakefleet
