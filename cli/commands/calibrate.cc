@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "cli/commands/commands.h"
 #include "models/hardware/gpu_catalogue.h"
@@ -10,20 +9,17 @@
 #include "reports/text/words.h"
 #include "scenarios/scenario/profiles.h"
 #include "scenarios/tables/step_times.h"
+#include "scenarios/text/number.h"
 
 namespace fakefleet {
 namespace {
 
-std::optional<double> AsNumber(std::string_view text) {
-  double value = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  return error == std::errc{} && end == text.end() ? std::optional(value) : std::nullopt;
-}
-
 std::optional<double> NumberFlag(const Arguments& arguments, std::string_view flag, double max) {
   const std::optional<std::string> text = arguments.Value(flag);
   if (!text) return std::nullopt;
-  if (const std::optional<double> value = AsNumber(*text); value >= 1 && value <= max) return value;
+  const std::optional<double> value = ParseNumber(*text, DecimalMark::kPoint);
+  const bool may_have_decimal_comma = std::ranges::count(*text, ',') == 1;
+  if (value >= 1 && value <= max && !may_have_decimal_comma) return value;
   throw UsageError(fmt::format("--{} takes a number from 1 to {:g}, not '{}'", flag, max, *text));
 }
 
@@ -77,19 +73,28 @@ std::string Describe(FitError error) {
                      Counted(error.samples, "row"), 100 * error.median, 100 * error.p90);
 }
 
+StepTable ReadSteps(const std::string& file, StepTableUse use, const Console& console) {
+  StepTable steps = ReadStepTable(file, *console.in, use);
+  for (const std::string& warning : steps.warnings) console.Complain("warning: " + warning);
+  return steps;
+}
+
 ExitStatus Calibrate(const Arguments& arguments, const Console& console) {
   if (arguments.operands.size() != 1) throw UsageError("calibrate takes one table of measured step times");
   const std::optional<double> bytes = NumberFlag(arguments, "gradient-bytes", 1e15);
   if (!bytes) throw UsageError("--gradient-bytes is missing; give the parameters times their size, such as 438e6");
   const std::optional<double> batch = NumberFlag(arguments, "batch", 1e12);
   const std::string product = ProductFlag(arguments);
+  if (arguments.operands.front() == "-" && arguments.Value("predict") == "-") {
+    throw UsageError("standard input can hold only one of the two tables; give the other as a file");
+  }
 
-  const StepTable measured = ReadStepTable(arguments.operands.front(), *console.in, StepTableUse::kFit);
+  const StepTable measured = ReadSteps(arguments.operands.front(), StepTableUse::kFit, console);
   const Calibration fit(measured.samples, *bytes, arguments.Has("sharded"));
   WarnOfUnmeasuredBatches(fit, measured.samples, console);
 
   if (const std::optional<std::string> file = arguments.Value("predict")) {
-    const StepTable asked = ReadStepTable(*file, *console.in, StepTableUse::kPredict);
+    const StepTable asked = ReadSteps(*file, StepTableUse::kPredict, console);
     console.Print(Predictions(fit, asked, *file));
     WarnOfUnmeasuredBatches(fit, asked.samples, console);
     console.Complain(Describe(fit.error()));

@@ -18,6 +18,7 @@ struct StepTable {
   std::vector<std::string> header;
   std::vector<Row> rows;
   std::vector<StepSample> samples;  // Of each row.
+  std::vector<std::string> warnings;
 };
 
 enum class StepTableUse : std::uint8_t {

@@ -3,69 +3,89 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
+#include <map>
 
 #include "models/core/ids.h"
 #include "scenarios/document/document.h"
+#include "scenarios/tables/header.h"
+#include "scenarios/tables/headings.h"
+#include "scenarios/text/length.h"
 #include "scenarios/text/quote.h"
+#include "scenarios/text/scan.h"
 
 namespace fakefleet {
 namespace {
 
-constexpr std::size_t kLongestRow = std::size_t{16} << 20U;
-constexpr std::size_t kNowhere = std::string_view::npos;
+bool IsFilled(std::string_view cell) { return !cell.empty(); }
 
-std::string_view Trimmed(std::string_view text) {
-  const auto is_space = [](char c) { return c == ' ' || c == '\t'; };
-  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
-  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
-  return text;
+// (200 rows), 200 rows in set, [200 rows x 4 columns]
+bool IsRowCount(std::string_view text) {
+  if (!scan::Take(text, '(')) scan::Take(text, '[');
+  return !scan::TakeDigits(text).empty() && text.starts_with(" row");
 }
 
-std::string Folded(std::string_view name) {
-  std::string folded;
-  for (const char c : name) {
-    if (c != ' ' && c != '_' && c != '-') folded += c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  }
-  return folded;
-}
-
-// The commonest one outside quotes.
-char SeparatorOf(std::string_view header) {
-  std::string unquoted;
-  bool is_quoted = false;
-  for (const char c : header) {
-    is_quoted ^= c == '"';
-    if (!is_quoted) unquoted += c;
-  }
-  return std::ranges::max({',', '\t', '|', ';'}, {}, [&unquoted](char c) { return std::ranges::count(unquoted, c); });
-}
-
-std::optional<double> ParseNumber(std::string_view text) {
-  if (text.starts_with('+')) text.remove_prefix(1);
-  double value = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  if (error != std::errc{} || end != text.end() || !std::isfinite(value)) return std::nullopt;
-  return value;
+bool IsTotalLabel(std::string_view cell) {
+  if (cell.empty() || !scan::IsLetter(cell.front())) return false;
+  return scan::IsOneOf(cell.substr(0, cell.find(':')),
+                       {"total", "totals", "grand total", "subtotal", "sum", "summe", "gesamt"});
 }
 
 }  // namespace
 
-TableReader::TableReader(ByteSource& source, std::string file, Diagnostics& diagnostics)
-    : source_(source), file_(std::move(file)), diagnostics_(diagnostics) {
-  if (ReadRecord()) {
-    header_.assign(cells_.begin(), cells_.end());
-    header_line_ = line_;
-  } else if (!is_broken_) {
-    diagnostics_.Error({.file = file_}, "the table is empty", "start it with a line that names the columns");
+bool IsMissingValue(std::string_view cell) {
+  return !scan::StartsWithDigit(cell) && scan::IsOneOf(cell, {"", "-", "na", "n/a", "#n/a", "<na>", "nan", "nat",
+                                                              "null", "(null)", "\\n", "none", "<none>", "unknown"});
+}
+
+TableReader::TableReader(ByteSource& source, std::string file, Diagnostics& diagnostics,
+                         std::span<const std::string_view> known_columns)
+    : file_(std::move(file)), diagnostics_(diagnostics), lines_(source) {
+  try {
+    ReadHeader(known_columns);
+  } catch (const MalformedText& text) {
+    diagnostics_.Error({.file = file_, .line = text.line}, text.problem, text.fix);
+    is_broken_ = true;
+  }
+}
+
+void TableReader::ReadHeader(std::span<const std::string_view> known_columns) {
+  const HeaderPlace place = FindHeader(lines_, known_columns);
+  if (place.line == 0) {
+    throw MalformedText{.problem = "the table is empty", .fix = "start it with a line that names the columns"};
+  }
+  if (!place.is_recognised && lines_.Ahead(0).find('\0') != std::string_view::npos) {
+    throw MalformedText{.line = place.line,
+                        .problem = "the file is not text",
+                        .fix = "if it is a workbook, save its sheet as CSV in UTF-8"};
+  }
+  if (place.stray_row > 0) {
+    throw MalformedText{.line = place.stray_row,
+                        .problem = fmt::format("this row is above the header, which is on line {}", place.line),
+                        .fix = "move the header to the top, or start this line with #"};
+  }
+  while (lines_.number() + 1 < place.line && lines_.Next()) {
+    if (!lines_.text().empty()) titles_.emplace_back(lines_.text());
+  }
+  dialect_ = place.dialect;
+  row_.Next(lines_, dialect_);
+  header_line_ = line();
+  header_.assign(cells().begin(), cells().end());
+  tallies_.resize(header_.size());
+  std::map<std::string, TableColumn> firsts;
+  for (const TableColumn column : IdsBelow<TableColumn>(header_.size())) {
+    const std::string& key = keys_.emplace_back(HeadingKey(header_[Index(column)]));
+    if (header_[Index(column)].empty()) continue;
+    named_width_ = Index(column) + 1;
+    if (const auto [first, is_new] = firsts.emplace(key, column); !is_new)
+      namesakes_.emplace_back(first->second, column);
   }
 }
 
 std::optional<TableColumn> TableReader::Find(std::initializer_list<std::string_view> names) const {
   for (const std::string_view name : names) {
-    const auto found = std::ranges::find(header_, Folded(name), Folded);
-    if (found != header_.end()) return static_cast<TableColumn>(found - header_.begin());
+    const auto found = std::ranges::find(keys_, HeadingKey(name));
+    if (found != keys_.end()) return static_cast<TableColumn>(found - keys_.begin());
   }
   return std::nullopt;
 }
@@ -79,139 +99,184 @@ std::optional<TableColumn> TableReader::Require(std::initializer_list<std::strin
   return column;
 }
 
-std::optional<std::string_view> TableReader::ReadLine() {
-  std::string_view chunk = source_.Peek();
-  if (chunk.empty()) return std::nullopt;
-  ++lines_read_;
-  long_line_.clear();
-  std::size_t end = chunk.find('\n');
-  while (end == kNowhere && !chunk.empty()) {
-    long_line_ += chunk;
-    if (long_line_.size() > kLongestRow) {
-      throw MalformedText{.line = lines_read_, .problem = "the line is over 16 MiB", .fix = "is this a table of text?"};
-    }
-    source_.Skip(chunk.size());
-    chunk = source_.Peek();
-    end = chunk.find('\n');
+std::optional<TableColumn> TableReader::FindWithUnit(std::string_view name) const {
+  std::optional<TableColumn> found = Find({name});
+  if (found) return found;
+  const std::string key = HeadingKey(name);
+  for (const TableColumn column : IdsBelow<TableColumn>(header_.size())) {
+    const HeadingParts parts = SplitHeading(header_[Index(column)]);
+    const std::string stem = HeadingKey(parts.name);
+    if (stem != key && stem + HeadingKey(parts.unit) != key) continue;
+    if (found && keys_[Index(column)] != keys_[Index(*found)]) return std::nullopt;
+    if (!found) found = column;
   }
-  std::string_view line = chunk.substr(0, end);
-  source_.Skip(std::min(line.size() + 1, chunk.size()));
-  if (!long_line_.empty()) line = long_line_.append(line);
-  if (line.ends_with('\r')) line.remove_suffix(1);
-  return line;
+  return found;
 }
 
-void TableReader::Split(std::string_view line) {
-  for (std::size_t end = 0; end != kNowhere; line.remove_prefix(end + 1)) {
-    end = line.find(separator_);
-    cells_.push_back(Trimmed(line.substr(0, end)));
-  }
-}
-
-// Adds the text up to the closing quote, which may be on a later line, to `unquoted_`. Returns what follows it.
-std::string_view TableReader::TakeQuoted(std::string_view rest) {
-  while (true) {
-    const std::size_t quote = rest.find('"');
-    unquoted_ += rest.substr(0, quote);
-    if (quote != kNowhere) {
-      rest.remove_prefix(quote + 1);
-      if (!rest.starts_with('"')) return rest;
-      unquoted_ += '"';
-      rest.remove_prefix(1);
-      continue;
-    }
-    const std::optional<std::string_view> next = ReadLine();
-    if (!next || unquoted_.size() > kLongestRow) {
-      throw MalformedText{.line = line_,
-                          .problem = fmt::format("the quote that opens cell {} is never closed", cell_ends_.size() + 1),
-                          .fix = "close it, and double any quote inside a quoted cell"};
-    }
-    unquoted_ += '\n';
-    rest = *next;
-  }
-}
-
-void TableReader::SplitQuoted(std::string_view line) {
-  unquoted_.clear();
-  cell_ends_.clear();
-  for (std::size_t end = 0; end != kNowhere; line.remove_prefix(end + 1)) {
-    const std::size_t start = line.find_first_not_of(' ');
-    if (start != kNowhere && line[start] == '"') line = TakeQuoted(line.substr(start + 1));
-    end = line.find(separator_);
-    unquoted_ += Trimmed(line.substr(0, end));
-    cell_ends_.push_back(unquoted_.size());
-  }
-  std::size_t start = 0;
-  for (const std::size_t end : cell_ends_) {
-    cells_.push_back(std::string_view(unquoted_).substr(start, end - start));
-    start = end;
-  }
-}
-
-bool TableReader::ReadRecord() {
-  if (is_broken_) return false;
+bool TableReader::ReadRow() {
   try {
-    while (const std::optional<std::string_view> line = ReadLine()) {
-      line_ = lines_read_;
-      if (header_.empty()) {
-        if (line->find_first_of(std::string_view("\0\r", 2)) != kNowhere) {
-          throw MalformedText{.line = line_,
-                              .problem = "the header is not a line of UTF-8 text",
-                              .fix = "save the table as CSV in UTF-8, with LF or CRLF after each line"};
-        }
-        separator_ = SeparatorOf(*line);
-      }
-      cells_.clear();
-      line->find('"') == kNowhere ? Split(*line) : SplitQuoted(*line);
-      if (!std::ranges::all_of(cells_, &std::string_view::empty)) return true;
-    }
+    if (!is_broken_ && row_.Next(lines_, dialect_)) return true;
   } catch (const MalformedText& text) {
     diagnostics_.Error({.file = file_, .line = text.line}, text.problem, text.fix);
-    is_broken_ = true;
+  }
+  if (!std::exchange(is_broken_, true) && lines_.first_recoded() > 0) {
+    diagnostics_.Warn({.file = file_, .line = lines_.first_recoded()},
+                      "text that is not UTF-8 is read as Windows-1252 (Latin-1)");
   }
   return false;
+}
+
+// A line that is there for people: a rule, a comment, a count of the rows, or the title of a file that was joined on.
+bool TableReader::IsAside() const {
+  if (IsDecoration(row_.cells()) || std::ranges::find(titles_, lines_.text()) != titles_.end()) return true;
+  const bool is_alone = std::ranges::count_if(cells(), IsFilled) == 1;
+  if (cells().front().starts_with('#') && !IsMissingValue(cells().front())) {
+    if (is_alone || cells().size() != header_.size()) return true;
+    if (HeadingKey(cells().front()) != keys_.front()) Warn({}, "a whole row that starts with # is read like any other");
+  }
+  return (is_alone || !dialect_.column_ends.empty()) && IsRowCount(scan::Trimmed(lines_.text()));
+}
+
+// Files that are joined repeat their header. Other names, or units, would change the meaning of the rows below.
+bool TableReader::IsAnotherHeader() {
+  std::size_t in_place = 0;
+  std::size_t elsewhere = 0;
+  bool has_unit = false;
+  for (std::size_t i = 0; i < cells().size(); ++i) {
+    if (cells()[i].empty()) continue;
+    const std::string key = HeadingKey(cells()[i]);
+    if (i < keys_.size() && key == keys_[i]) {
+      ++in_place;
+    } else if (elsewhere < 2 && !key.empty() && std::ranges::find(keys_, key) != keys_.end()) {
+      ++elsewhere;
+    }
+    const std::string_view unit = SplitHeading(cells()[i]).is_bracketed ? SplitHeading(cells()[i]).unit : cells()[i];
+    has_unit =
+        has_unit || (i < tallies_.size() && tallies_[i].has_numbers && (SecondsInUnit(unit) || MemorySuffix(unit)));
+  }
+  if (std::cmp_equal(in_place, std::ranges::count_if(header_, IsFilled))) {
+    rows_ = 0;
+    for (Tally& tally : tallies_) tally = {.has_numbers = tally.has_numbers};
+    return true;
+  }
+  if (in_place + elsewhere >= 2) {
+    diagnostics_.Error(Here(), fmt::format("this header differs from the one on line {}", header_line_),
+                       "give the two tables as two files");
+    is_broken_ = true;
+    return true;
+  }
+  if (has_unit && rows_ == 0) {
+    diagnostics_.Error(Here(), "this row holds units", "move each into its column's name, as in duration (min)");
+    return true;
+  }
+  return false;
+}
+
+// A job may be called total, so the label is not enough: a column that is read must add up, or lack its number.
+bool TableReader::IsTotal() const {
+  const auto label = std::ranges::find_if(cells(), IsFilled);
+  if (label == cells().end() || !IsTotalLabel(*label)) return false;
+  bool is_total = cells().size() < named_width_;
+  for (std::size_t i = 0; i < std::min(cells().size(), tallies_.size()); ++i) {
+    if (tallies_[i].values == 0) continue;
+    const std::optional<double> with_point = ParseNumber(cells()[i], DecimalMark::kPoint);
+    const std::optional<double> with_comma = ParseNumber(cells()[i], DecimalMark::kComma);
+    const auto is_sum = [sum = tallies_[i].sum](std::optional<double> value) {
+      return value && sum > 0 && std::abs(*value - sum) <= sum * 1e-6;
+    };
+    is_total = is_total || is_sum(with_point) || is_sum(with_comma) ||
+               (!with_point && !with_comma && tallies_[i].values >= rows_);
+  }
+  diagnostics_.Warn(
+      Here(),
+      is_total ? "a row of totals is left out"
+               : fmt::format("the row {} is not the sum of those above, so it is read like any other", Quote(*label)));
+  return is_total;
+}
+
+// Only empty cells at the end of a row, and of the header, may differ.
+bool TableReader::FitToHeader() {
+  std::vector<std::string_view>& row = row_.cells();
+  const std::size_t width = row.size();
+  while (row.size() > header_.size() && row.back().empty()) row.pop_back();
+  if (row.size() < named_width_ || row.size() > header_.size()) {
+    diagnostics_.Error(Here(), fmt::format("the header has {} cells, and this row has {}", header_.size(), row.size()),
+                       dialect_.column_ends.empty()
+                           ? fmt::format("give each column one cell, and quote any that holds {:?}", dialect_.separator)
+                           : "keep each cell under its dashes, or export with separators, as sacct -P does");
+    return false;
+  }
+  if (usual_width_ == 0) usual_width_ = width;
+  if (width > std::max(usual_width_, header_.size()) && !row.back().empty()) {
+    diagnostics_.Warn(Here(), "a row has more separators than the first, so its cells may be in the wrong columns");
+  }
+  row.resize(header_.size());
+  return true;
 }
 
 bool TableReader::Next() {
-  while (ReadRecord()) {
-    while (cells_.size() > header_.size() && cells_.back().empty()) cells_.pop_back();
-    if (cells_.size() == header_.size()) return true;
-    diagnostics_.Error({.file = file_, .line = line_},
-                       fmt::format("the header has {} cells, and this row has {}", header_.size(), cells_.size()),
-                       fmt::format("give each column one cell, and quote any that holds {:?}", separator_));
+  while (ReadRow()) {
+    const bool has_number = std::ranges::any_of(cells(), scan::StartsWithDigit);
+    const bool is_ordinary = has_number && cells().size() == header_.size() && !cells().front().starts_with('#') &&
+                             (cells().size() == 1 || !cells()[1].empty());
+    if (!is_ordinary && (IsAside() || (!has_number && IsAnotherHeader()))) continue;
+    if (IsTotal() || !FitToHeader()) continue;
+    ++rows_;
+    return true;
   }
   return false;
 }
 
-std::optional<double> TableReader::Number(TableColumn column, double min, double max) const {
-  const std::optional<double> value = ParseNumber((*this)[column]);
-  if (value && *value >= min && *value <= max) return value;
-  Error(column, fmt::format("{} is {}", Quote((*this)[column]), value ? "out of range" : "not a number"),
-        fmt::format("write a number from {:g} to {:g}", min, max));
-  return std::nullopt;
+void TableReader::LookAhead(const std::function<void(Cells)>& visit) const {
+  visit(cells());
+  std::string_view text;
+  try {
+    text = lines_.Ahead();
+  } catch (const MalformedText& fault) {
+    diagnostics_.Error({.file = file_, .line = fault.line}, fault.problem, fault.fix);
+    is_broken_ = true;
+  }
+  ByteSource source(text);
+  TableLines lines(source);
+  try {
+    for (CellSplitter row; row.Next(lines, dialect_);) {
+      if (row.cells().size() < named_width_) continue;
+      row.cells().resize(header_.size());
+      visit(row.cells());
+    }
+  } catch (const MalformedText&) {
+    return;  // Next comes to the same fault, and reports it.
+  }
 }
 
-std::optional<std::int64_t> TableReader::Integer(TableColumn column, std::int64_t min, std::int64_t max) const {
-  std::string_view digits = (*this)[column];
-  if (const std::size_t point = digits.find('.');
-      point != kNowhere && digits.find_first_not_of('0', point + 1) == kNowhere) {
-    digits = digits.substr(0, point);
+bool TableReader::CheckCells(std::span<const TableColumn> columns) const {
+  if (namesakes_.empty() && dialect_.column_ends.empty()) return true;
+  const std::size_t earlier_errors = diagnostics_.error_count();
+  for (const TableColumn column : columns) {
+    const std::string_view cell = (*this)[column];
+    if (!dialect_.column_ends.empty() && cell.ends_with('+')) {
+      Error(column, Quote(cell) + " was cut to fit its column", "export with separators, as sacct -P does");
+    }
+    const auto differs = [&](const auto& pair) { return pair.first == column && (*this)[pair.second] != cell; };
+    if (const auto other = std::ranges::find_if(namesakes_, differs); other != namesakes_.end()) {
+      Error(column,
+            fmt::format("two columns have this name, and hold {} and {}", Quote(cell), Quote((*this)[other->second])),
+            "rename or remove one of them");
+    }
   }
-  std::int64_t value = 0;
-  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value);
-  const bool is_whole = error == std::errc{} && end == digits.end();
-  if (is_whole && value >= min && value <= max) return value;
-  Error(column, fmt::format("{} is {}", Quote((*this)[column]), is_whole ? "out of range" : "not a whole number"),
-        fmt::format("write a whole number from {} to {}", min, max));
-  return std::nullopt;
+  return diagnostics_.error_count() == earlier_errors;
 }
 
 Location TableReader::Locate(TableColumn column) const {
-  return {.file = file_, .line = line_, .path = Printable(header_[Index(column)])};
+  return {.file = file_, .line = line(), .path = Printable(header_[Index(column)])};
 }
 
 void TableReader::Error(TableColumn column, std::string problem, std::string fix) const {
   diagnostics_.Error(Locate(column), std::move(problem), std::move(fix));
+}
+
+void TableReader::Warn(TableColumn column, std::string_view text) const {
+  if (!diagnostics_.Repeat(text)) diagnostics_.Warn(Locate(column), std::string(text));
 }
 
 }  // namespace fakefleet

@@ -4,6 +4,13 @@
 #include <utility>
 #include <vector>
 
+#include "models/core/ids.h"
+#include "scenarios/tables/header.h"
+#include "scenarios/tables/headings.h"
+#include "scenarios/text/length.h"
+#include "scenarios/text/quote.h"
+#include "scenarios/traces/node_list.h"
+
 namespace fakefleet {
 namespace {
 
@@ -102,24 +109,100 @@ Format Recognise(const TableReader& table) {
   return is_slurm ? SlurmFormat() : NativeFormat();
 }
 
+// A last word is a unit only in the name of a time that is needed: beside `memory`, memory_gb may be something else.
+std::optional<TableColumn> FindFact(const TableReader& table, TraceFact fact, std::string_view name) {
+  const std::optional<TableColumn> exact = table.Find({name});
+  if (exact || MeasuredBy(fact) == Measured::kText) return exact;
+  const std::optional<TableColumn> column = table.FindWithUnit(name);
+  if (!column) return std::nullopt;
+  const HeadingParts heading = SplitHeading(table.header()[Index(*column)]);
+  const bool is_needed_time = fact == kDuration || MeasuredBy(fact) == Measured::kInstant;
+  return heading.is_bracketed || (is_needed_time && SecondsInUnit(heading.unit)) ? column : std::nullopt;
+}
+
+bool StartsWithPlainHeader(std::string_view text) {
+  const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+  const auto separators =
+      std::ranges::count_if(line, [](char c) { return c == ',' || c == '|' || c == ';' || c == '\t'; });
+  return separators >= 2 && line.find_first_of(":{[#") == std::string_view::npos && !line.starts_with('-') &&
+         !line.starts_with('\t');
+}
+
 }  // namespace
+
+std::optional<TraceFact> FactOfKey(const Field& entry) {
+  const auto* const name = std::ranges::find(kTraceFactNames, entry.Key());
+  if (name != kTraceFactNames.end()) return static_cast<TraceFact>(name - kTraceFactNames.begin());
+  entry.Error("is nothing that a trace can state", Suggest(entry.Key(), kTraceFactNames));
+  return std::nullopt;
+}
+
+Measured MeasuredBy(TraceFact fact) {
+  switch (fact) {
+    case kSubmit:
+    case kStart:
+    case kEnd:
+      return Measured::kInstant;
+    case kDuration:
+    case kEstimate:
+      return Measured::kLength;
+    case kGpus:
+    case TraceFact::kPods:
+    case kNodes:
+    case kCpuMilli:
+    case kMemoryMib:
+    case kGpuMilli:
+    case kEstimateMinutes:
+      return Measured::kCount;
+    case TraceFact::kCpu:
+      return Measured::kCpu;
+    case TraceFact::kMemory:
+      return Measured::kMemory;
+    default:
+      return Measured::kText;
+  }
+}
 
 TraceLayout::TraceLayout(const TableReader& table) {
   const Format format = Recognise(table);
   dialect_ = format.dialect;
   for (const auto& [fact, name] : format.columns) {
-    if (!(*this)[fact]) Set(fact, table.Find({name}));
+    if (!(*this)[fact]) Set(fact, FindFact(table, fact, name));
   }
 }
 
 bool TraceLayout::Uses(TableColumn column) const { return std::ranges::find(columns_, column) != columns_.end(); }
 
+std::vector<TraceFact> TraceLayout::FactsRead() const {
+  std::vector<TraceFact> facts;
+  for (const TraceFact fact : IdsBelow<TraceFact>(columns_.size())) {
+    const bool is_needless = (fact == kStart || fact == kEnd) && (*this)[kDuration];
+    if ((*this)[fact] && !is_needless) facts.push_back(fact);
+  }
+  return facts;
+}
+
+std::vector<std::string_view> KnownColumns(const std::optional<Field>& entry) {
+  std::vector<std::string_view> names(kNodeListColumns.begin(), kNodeListColumns.end());
+  std::vector<Format> formats = PublishedFormats();
+  formats.insert(formats.end(), {NativeFormat(), SlurmFormat()});
+  for (const Format& format : formats) {
+    for (const auto& [fact, name] : format.columns) names.push_back(name);
+  }
+  if (!entry) return names;
+  for (const Field& column : (*entry)["columns"].Entries()) names.push_back(column.Scalar().value_or(""));
+  for (const Field& condition : (*entry)["where"].Entries()) names.push_back(condition.Key());
+  return names;
+}
+
 bool StartsLikeTable(std::string_view text) {
-  const std::string_view line = text.substr(0, text.find('\n'));
-  const auto separators =
-      std::ranges::count_if(line, [](char c) { return c == ',' || c == '|' || c == ';' || c == '\t'; });
-  return separators >= 2 && line.find_first_of(":{[#") == std::string_view::npos && !line.starts_with('-') &&
-         !line.starts_with('\t');
+  if (StartsWithPlainHeader(text)) return true;
+  // A manifest may hold a table, in a ConfigMap or a comment.
+  if (text.find_first_of("{[") == text.find_first_not_of(" \t\r\n")) return false;
+  if (text.find("apiVersion") != std::string_view::npos || text.find("kind:") != std::string_view::npos) return false;
+  ByteSource source(text);
+  TableLines lines(source);
+  return FindHeader(lines, KnownColumns(std::nullopt)).is_recognised;
 }
 
 }  // namespace fakefleet

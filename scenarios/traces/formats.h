@@ -5,7 +5,9 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <vector>
 
+#include "scenarios/document/field.h"
 #include "scenarios/tables/table.h"
 
 namespace fakefleet {
@@ -44,6 +46,13 @@ inline constexpr std::array<std::string_view, 14> kTraceFactNames = {
     "name",      "submit", "duration", "gpus",     "pods",  "cpu", "memory",
     "namespace", "queue",  "priority", "estimate", "start", "end", "models"};
 
+// The native fact that the key of a map's entry names. Any other key is reported.
+std::optional<TraceFact> FactOfKey(const Field& entry);
+
+// What the cells of a fact hold, which decides the units that they may have.
+enum class Measured : std::uint8_t { kText, kCount, kInstant, kLength, kCpu, kMemory };
+Measured MeasuredBy(TraceFact fact);
+
 enum class TraceDialect : std::uint8_t {
   kNative,     // Also any header that is not recognised.
   kPublished,  // Read by the same rules, from columns of other names.
@@ -63,11 +72,16 @@ class TraceLayout {
   }
   void Set(TraceFact fact, std::optional<TableColumn> column) { columns_[static_cast<std::size_t>(fact)] = column; }
   [[nodiscard]] bool Uses(TableColumn column) const;
+  // Those that have a column, but for a start and an end that a duration makes needless.
+  [[nodiscard]] std::vector<TraceFact> FactsRead() const;
 
  private:
   TraceDialect dialect_ = TraceDialect::kNative;
   std::array<std::optional<TableColumn>, static_cast<std::size_t>(TraceFact::kCount)> columns_;
 };
+
+// The columns of every format, and those that the workload `entry` names: a header has some of them, and a title not.
+std::vector<std::string_view> KnownColumns(const std::optional<Field>& entry);
 
 // Whether an input that starts with this text is a table rather than YAML or JSON.
 bool StartsLikeTable(std::string_view text);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "scenarios/kube/names.h"
+#include "scenarios/kube/objects.h"
 #include "scenarios/scenario/limits.h"
 #include "scenarios/text/quote.h"
 #include "scenarios/traces/row_jobs.h"
@@ -21,14 +22,16 @@ void ReadNodeList(TableReader& table, KubeObjects& objects, Diagnostics& diagnos
   const auto gpus = table.Require({"gpu"});
   const auto model = table.Find({"model"});
   if (!name || !cpu || !memory || !gpus) return;
+  for (const TableColumn column : {*cpu, *memory, *gpus}) table.ExpectNumbers(column);
   while (table.Next()) {
+    table.CheckCells(std::array{*name, *cpu, *memory, *gpus, model.value_or(*name)});
     NodeGroup group{.name = std::string(table[*name])};
     if (!HasForm(group.name, NameForm::kDnsSubdomain)) {
       table.Error(*name, Quote(group.name) + " cannot name a node", "use lower-case letters, digits, dashes and dots");
     }
     NodeTemplate& node = group.node;
     node.labels.emplace(kHostnameLabel, group.name);
-    if (model && !table[*model].empty()) node.labels.emplace(kGpuModelLabel, table[*model]);
+    if (model && !IsMissingValue(table[*model])) node.labels.emplace(kGpuModelLabel, table[*model]);
     node.capacity.emplace(kCpu, Amount{table.Integer(*cpu, 0, kLargestAmount.value).value_or(0)});
     node.capacity.emplace(kMemory, Amount{table.Integer(*memory, 0, kLargestAmount.value / kMib).value_or(0) * kMib});
     node.capacity.emplace(kPods, kPodsPerNode);

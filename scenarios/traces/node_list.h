@@ -1,10 +1,16 @@
 #pragma once
 
-#include "scenarios/kube/objects.h"
+#include <array>
+#include <string_view>
+
 #include "scenarios/tables/table.h"
 
-// The node lists of Alibaba's 2023 trace: sn,cpu_milli,memory_mib,gpu,model.
+// The node lists of Alibaba's 2023 trace.
 namespace fakefleet {
+
+class KubeObjects;
+
+inline constexpr std::array<std::string_view, 5> kNodeListColumns = {"sn", "cpu_milli", "memory_mib", "gpu", "model"};
 
 bool IsNodeList(const TableReader& table);
 

@@ -10,6 +10,7 @@
 #include "scenarios/kube/pods/pod_template.h"
 #include "scenarios/scenario/gpu_jobs.h"
 #include "scenarios/text/quote.h"
+#include "scenarios/text/scan.h"
 
 namespace fakefleet {
 namespace {
@@ -20,8 +21,7 @@ std::int64_t DivideUp(std::int64_t total, std::int64_t parts) { return (total + 
 std::vector<std::string> ReadModels(const TraceTable::Kind& kind, Diagnostics& diagnostics) {
   std::vector<std::string> models;
   for (std::string_view rest = kind.asks.models; !rest.empty();) {
-    const std::string_view model = rest.substr(0, rest.find('|'));
-    rest.remove_prefix(std::min(model.size() + 1, rest.size()));
+    const std::string_view model = scan::TakeUntil(rest, '|');
     if (!HasForm(model, NameForm::kLabelValue)) {
       diagnostics.Error(kind.place, Quote(model) + " cannot name a GPU model",
                         fmt::format("write values of the label {}, joined by |", kGpuModelLabel));

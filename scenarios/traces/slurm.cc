@@ -1,10 +1,11 @@
 #include "scenarios/traces/slurm.h"
 
-#include <algorithm>
 #include <charconv>
 #include <cmath>
 
 #include "models/core/amount.h"
+#include "scenarios/text/length.h"
+#include "scenarios/text/scan.h"
 
 namespace fakefleet {
 namespace {
@@ -24,28 +25,10 @@ std::optional<std::int64_t> ParseCount(std::string_view text) {
   return error == std::errc{} && end == text.end() ? std::optional<std::int64_t>(value) : std::nullopt;
 }
 
-// Removes the text up to the separator, and that too.
-std::string_view Take(std::string_view& text, char separator) {
-  const std::string_view taken = text.substr(0, text.find(separator));
-  text.remove_prefix(std::min(taken.size() + 1, text.size()));
-  return taken;
-}
-
 }  // namespace
 
 std::optional<Duration> ParseSlurmDuration(std::string_view text) {
-  const bool has_days = text.find('-') != kNowhere;
-  const std::optional<double> days = has_days ? ParseUnsigned(Take(text, '-')) : 0;
-  const auto colons = std::ranges::count(text, ':');
-  if (!days || colons > 2 || colons < (has_days ? 2 : 1)) return std::nullopt;
-  double seconds = 0;
-  for (int part = 0; part <= colons; ++part) {
-    const std::optional<double> value = ParseUnsigned(Take(text, ':'));
-    if (!value || (part > 0 && *value >= 60)) return std::nullopt;
-    seconds = (seconds * 60) + *value;
-  }
-  seconds += *days * Seconds(std::chrono::days{1});
-  return seconds <= Seconds(kLongestTime) ? std::optional(FromSeconds(seconds)) : std::nullopt;
+  return ParseLength(text, ShortClock::kMinutesAndSeconds);
 }
 
 std::optional<std::int64_t> ParseSlurmMemory(std::string_view text) {
@@ -62,7 +45,7 @@ std::optional<SlurmResources> ParseSlurmResources(std::string_view text) {
   SlurmResources resources;
   std::optional<std::int64_t> all_gpus;  // Slurm lists them once in all, and again by type.
   while (!text.empty()) {
-    const std::string_view item = Take(text, ',');
+    const std::string_view item = scan::TakeUntil(text, ',');
     const std::size_t split = item.find_last_of("=:");
     if (split == kNowhere) return std::nullopt;
     const std::string_view key = item.substr(0, split);

@@ -9,7 +9,7 @@
 // The notations of Slurm's accounting. Each function returns nothing for text of another form.
 namespace fakefleet {
 
-// DAYS-HH:MM:SS, HH:MM:SS or MM:SS, perhaps with a part of a second.
+// A length of time, in which two parts are minutes and seconds.
 std::optional<Duration> ParseSlurmDuration(std::string_view text);
 
 // Bytes, from a number with one of K, M, G, T and P, which are powers of 1024. Without one it is M.

@@ -4,11 +4,14 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 #include <utility>
 
 #include "models/core/ids.h"
 #include "scenarios/kube/names.h"
+#include "scenarios/tables/headings.h"
 #include "scenarios/text/quote.h"
+#include "scenarios/traces/times.h"
 
 namespace fakefleet {
 namespace {
@@ -32,14 +35,10 @@ std::optional<TableColumn> FindColumn(const TableReader& table, std::string_view
 
 void ReadColumns(const Field& columns, const TableReader& table, TraceLayout& layout) {
   for (const Field& entry : columns.Entries()) {
-    const auto* const fact = std::ranges::find(kTraceFactNames, entry.Key());
-    if (fact == kTraceFactNames.end()) {
-      entry.Error("is nothing that a trace can state", Suggest(entry.Key(), kTraceFactNames));
-      continue;
-    }
+    const std::optional<TraceFact> fact = FactOfKey(entry);
+    if (!fact) continue;
     const std::optional<std::string_view> name = entry.Scalar();
-    layout.Set(static_cast<TraceFact>(fact - kTraceFactNames.begin()),
-               name ? FindColumn(table, *name, entry) : std::nullopt);
+    layout.Set(*fact, name ? FindColumn(table, *name, entry) : std::nullopt);
   }
 }
 
@@ -74,12 +73,15 @@ void RequireColumns(const TraceLayout& layout, bool needs_times, const Location&
                                "name its columns, as in columns: {gpus: num_gpus}");
 }
 
-// In the native format, a column that is not read is likely to be misspelt.
+// In the native format, a column that is not read is likely to be misspelt. A table that has no names may have been
+// meant as native, so there the native columns are worth a word.
 void WarnOfUnusedColumns(const TableReader& table, const TraceLayout& layout, const std::vector<Condition>& conditions,
                          Diagnostics& diagnostics) {
   for (const TableColumn column : IdsBelow<TableColumn>(table.header().size())) {
     const std::string& name = table.header()[Index(column)];
     if (name.empty() || layout.Uses(column) || std::ranges::count(conditions, column, &Condition::column) > 0) continue;
+    const bool is_native_name = std::ranges::count(kTraceFactNames, HeadingKey(name)) > 0;
+    if (layout.dialect() != TraceDialect::kNative && (layout[kName] || !is_native_name)) continue;
     diagnostics.Warn(table.Locate(column), fmt::format("the column {} is not read", Quote(name)));
   }
 }
@@ -95,28 +97,40 @@ void CheckNames(const TableReader& table, const TraceLayout& layout, const RowKi
   check(kQueue, kind.queue, NameForm::kLabelValue, "a queue");
 }
 
-TraceTable ReadRows(TableReader& table, const TraceLayout& layout, const std::vector<Condition>& conditions,
-                    bool needs_times, Diagnostics& diagnostics) {
+TraceTable ReadRows(TableReader& table, const TraceLayout& layout, const TraceUnits& units,
+                    const std::vector<Condition>& conditions, bool needs_times, Diagnostics& diagnostics) {
   const auto holds = [&table](const Condition& condition) {
     return std::ranges::find(condition.values, table[condition.column]) != condition.values.end();
   };
   TraceTable read;
   std::map<RowKind, std::uint32_t> variants;
-  RowReader row(table, layout, diagnostics);
+  auto kind = variants.end();  // That of the last row, which the next often shares.
+  std::vector<TableColumn> fact_columns;
+  for (const TraceFact fact : layout.FactsRead()) fact_columns.push_back(*layout[fact]);
+  const RowCells row(table, layout, units);
+  RowTimes times(row, diagnostics);
   while (table.Next()) {
-    if (row.IsStep() || !std::ranges::all_of(conditions, holds) || !row.HasRun()) continue;
-    const auto [kind, is_new] = variants.try_emplace(row.Kind(), read.kinds.size());
+    if (IsStep(row)) continue;
+    for (const Condition& condition : conditions) table.CheckCells({&condition.column, 1});
+    if (!std::ranges::all_of(conditions, holds) || !HasRun(row)) continue;
+    if (!table.CheckCells(fact_columns)) continue;
+    RowKind asks = ReadKind(row);
+    bool is_new = false;
+    if (kind == variants.end() || kind->first != asks) {
+      std::tie(kind, is_new) = variants.try_emplace(std::move(asks), read.kinds.size());
+    }
     if (is_new) {
       CheckNames(table, layout, kind->first);
       read.kinds.push_back({.asks = kind->first, .place = table.Locate(TableColumn{})});
       read.kinds.back().place.path.clear();
     }
     ++read.kinds[kind->second].rows;
-    read.trace.rows.push_back(needs_times ? row.Times() : TraceRow{});
+    read.trace.rows.push_back(needs_times ? times.Read() : TraceRow{});
     read.trace.rows.back().variant = kind->second;
-    if (layout[kName]) read.trace.names.emplace_back(row.Cell(kName));
+    if (layout[kName]) read.trace.names.emplace_back(row.AsWritten(kName));
   }
-  read.has_dates = row.has_dates();
+  times.CheckForDatesAsNumbers(read.trace.rows);
+  read.has_dates = times.has_dates();
   return read;
 }
 
@@ -135,9 +149,10 @@ std::optional<TraceTable> ReadTraceTable(TableReader& table, const std::string& 
     ReadColumns((*entry)["columns"], table, layout);
     conditions = ReadConditions((*entry)["where"], table);
   }
+  const TraceUnits units(table, layout, entry);
   if (is_sound()) RequireColumns(layout, needs_times, header, diagnostics);
   if (!is_sound()) return std::nullopt;
-  if (layout.dialect() == TraceDialect::kNative && !(entry && (*entry)["columns"])) {
+  if (!(entry && (*entry)["columns"])) {
     WarnOfUnusedColumns(table, layout, conditions, diagnostics);
   }
   if (layout.dialect() == TraceDialect::kSlurm && !layout[kGpus] && !layout[kAllocatedTres] &&
@@ -145,7 +160,7 @@ std::optional<TraceTable> ReadTraceTable(TableReader& table, const std::string& 
     diagnostics.Warn(header, "the trace has no column AllocTRES, so its jobs ask for no GPUs");
   }
 
-  TraceTable read = ReadRows(table, layout, conditions, needs_times, diagnostics);
+  TraceTable read = ReadRows(table, layout, units, conditions, needs_times, diagnostics);
   if (is_sound() && read.trace.rows.empty()) {
     if (entry && !conditions.empty()) {
       (*entry)["where"].Error("keeps no row of the trace", "write each value exactly as the file does");

@@ -5,7 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "models/scenario/trace.h"
 #include "scenarios/document/field.h"
+#include "scenarios/tables/table.h"
 #include "scenarios/traces/rows.h"
 
 namespace fakefleet {
@@ -23,8 +25,8 @@ struct TraceTable {
   bool has_dates = false;
 };
 
-// Reads the rows. `entry` is the workload that names the table, if one does: its `columns`, `where` and `saturate`
-// count. Returns nothing after a mistake.
+// Reads the rows. `entry` is the workload that names the table, if one does: its fields say what is read, and how.
+// Returns nothing after a mistake.
 std::optional<TraceTable> ReadTraceTable(TableReader& table, const std::string& file, const std::optional<Field>& entry,
                                          Diagnostics& diagnostics);
 

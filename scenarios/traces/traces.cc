@@ -11,6 +11,8 @@
 #include "scenarios/files.h"
 #include "scenarios/scenario/gpu_mix.h"
 #include "scenarios/text/quote.h"
+#include "scenarios/text/scan.h"
+#include "scenarios/traces/formats.h"
 #include "scenarios/traces/node_list.h"
 #include "scenarios/traces/row_jobs.h"
 
@@ -56,8 +58,12 @@ void OrderRows(Trace& trace, bool has_dates, double load) {
 }  // namespace
 
 bool IsTable(const std::string& file, ByteSource& source) {
-  if (file.ends_with(".csv") || file.ends_with(".tsv") || file.ends_with(".psv")) return true;
-  if (file.ends_with(".yaml") || file.ends_with(".yml") || file.ends_with(".json")) return false;
+  std::string name = scan::Lowered(file);
+  if (name.ends_with(".gz")) name.resize(name.size() - 3);
+  const std::string_view extension = std::string_view(name).substr(std::min(name.rfind('.'), name.size()));
+  // A workbook cannot be read, but the reader of tables says what to do with one.
+  if (scan::IsOneOf(extension, {".csv", ".tsv", ".psv", ".xlsx", ".xls", ".ods"})) return true;
+  if (scan::IsOneOf(extension, {".yaml", ".yml", ".json"})) return false;
   try {
     return StartsLikeTable(source.Peek());
   } catch (const MalformedText&) {
@@ -73,7 +79,7 @@ std::string NameAfterFile(const std::string& file, EntryNames& names) {
 
 void Traces::ReadInput(ByteSource& source, const std::string& file, KubeObjects& objects) {
   diagnostics_->NoteFile(file);
-  TableReader table(source, file, *diagnostics_);
+  TableReader table(source, file, *diagnostics_, KnownColumns(std::nullopt));
   if (IsNodeList(table)) {
     ReadNodeList(table, objects, *diagnostics_);
   } else if (std::optional<TraceTable> read = ReadTraceTable(table, file, std::nullopt, *diagnostics_)) {
@@ -109,7 +115,7 @@ std::optional<Workload> Traces::ReadEntry(const Field& entry, const TemplateOver
   }
   diagnostics_->NoteFile(file);
   ByteSource source(stream, *digest_);
-  TableReader table(source, file, *diagnostics_);
+  TableReader table(source, file, *diagnostics_, KnownColumns(entry));
   if (IsNodeList(table)) {
     path.Error(Quote(*name) + " lists nodes, not jobs", "name it under `include`");
     return std::nullopt;
@@ -140,7 +146,7 @@ Workload Traces::MakeWorkload(TraceTable table, const TemplateOverrides& overrid
 std::optional<Workload> Traces::ReplayEntry(const Field& entry, const TemplateOverrides& overrides,
                                             const WorkloadSurroundings& surroundings) {
   const Field path = entry["replay"];
-  for (const std::string_view key : {"trace", "columns", "where", "saturate"}) {
+  for (const std::string_view key : {"trace", "columns", "where", "units", "dateOrder", "decimal", "saturate"}) {
     if (entry[key]) entry[key].Error("cannot be combined with `replay`", "remove one of the two");
   }
   const std::optional<std::string_view> name = path.Text();

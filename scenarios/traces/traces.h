@@ -47,7 +47,7 @@ class Traces {
   std::unordered_set<std::string> job_names_;  // NAMESPACE/NAME
 };
 
-// Whether an input is a table, by its file's extension or its first line.
+// Whether an input is a table, by its file's extension or its first lines.
 bool IsTable(const std::string& file, ByteSource& source);
 
 // The name of a workload that states none: the stem of its file.

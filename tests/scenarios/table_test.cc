@@ -41,6 +41,23 @@ TEST(TableReader, ReadsRowsThatStraddleChunks) {
   EXPECT_TRUE(RowsOf(text) == rows);
 }
 
+TEST(TableReader, LooksAheadWithoutLosingItsPlace) {
+  std::string text = "a;b\r1,234;first\r";
+  for (int row = 0; row < 50'000; ++row) text += "7;\"x\ry\"\r\n";
+  std::istringstream stream(text + "0,5;last");
+  Digest digest;
+  ByteSource source(stream, digest);
+  Diagnostics diagnostics;
+  TableReader table(source, "t.csv", diagnostics);
+  ASSERT_TRUE(table.Next());
+  EXPECT_EQ(table.Number(TableColumn{0}, 0, 1e6), 1.234);
+  EXPECT_EQ(table[TableColumn{1}], "first");
+  while (table.Next() && table[TableColumn{1}] == "x\ny") {
+  }
+  EXPECT_EQ(table.line(), 100'003);
+  EXPECT_EQ(table[TableColumn{1}], "last");
+}
+
 TEST(StepTable, NamesTheLineAndColumnOfAMistake) {
   const std::string header = "Nodes,GPUs,Batch per GPU,step-time-s\n";
   const std::vector<std::pair<std::string, std::string>> cases{
@@ -51,6 +68,11 @@ TEST(StepTable, NamesTheLineAndColumnOfAMistake) {
       {header + "1,1,8,nan\n", "-:2: step-time-s: \"nan\" is not a number"},
       {header + "1,1,8\n", "-:2: the header has 4 cells, and this row has 3"},
       {header + "1,\"1,8,1\n1,1,8,1\n", "-:2: the quote that opens cell 2 is never closed"},
+      {"nodes,gpus,batch_per_gpu,step_time\n", "-:1: step_time: the name states no unit of time"},
+      {"nodes,gpus (%),batch_per_gpu,step_time_s\n", "-:1: gpus (%): \"%\" is not a unit of this column"},
+      {header + "1,1,\"1,024\",1\n", "-:2: Batch per GPU: \"1,024\" could be 1.024 or 1024"},
+      {header + "1,1e30,8,1\n", "-:2: GPUs: \"1e30\" is out of range"},
+      {header + std::string(20'000, ','), "-:2: the row has over 16384 cells"},
       {header + "1,2.0,8,1\n", "no row has one GPU"},
       {header + "1,1,8,1\n", "no row has several GPUs"}};
   for (const auto& [text, error] : cases) {

@@ -1,0 +1,131 @@
+#include "scenarios/tables/header.h"
+
+#include <algorithm>
+#include <optional>
+#include <set>
+#include <string>
+#include <tuple>
+
+#include "scenarios/document/document.h"
+#include "scenarios/tables/headings.h"
+#include "scenarios/text/scan.h"
+
+namespace fakefleet {
+namespace {
+
+constexpr std::size_t kNowhere = std::string_view::npos;
+constexpr std::size_t kOpeningBytes = std::size_t{64} << 10U;
+constexpr std::size_t kMostLinesTried = 100;
+
+// What the row at the start of a text holds, in one dialect.
+struct Survey {
+  std::ptrdiff_t cells = 0, known = 0, numbers = 0;
+  bool is_decoration = false;
+};
+
+Survey SurveyRow(std::string_view text, const TableDialect& dialect, const std::set<std::string>& known_keys) {
+  ByteSource source(text);
+  TableLines lines(source);
+  CellSplitter row;
+  try {
+    row.Next(lines, dialect);
+  } catch (const MalformedText&) {
+    return {};  // A title may hold a lone quote. In the header it is met again, and reported.
+  }
+  const auto is_known = [&known_keys](std::string_view cell) {
+    return known_keys.contains(HeadingKey(cell)) || known_keys.contains(HeadingKey(SplitHeading(cell).name));
+  };
+  return {.cells = std::ssize(row.cells()),
+          .known = std::ranges::count_if(row.cells(), is_known),
+          .numbers = std::ranges::count_if(row.cells(), scan::StartsWithDigit),
+          .is_decoration = IsDecoration(row.cells())};
+}
+
+// Excel's line sep=;
+std::optional<char> StatedSeparator(std::string_view line) {
+  scan::Take(line, '"');
+  return line.size() > 4 && scan::IsOneOf(line.substr(0, 4), {"sep="}) ? std::optional(line[4]) : std::nullopt;
+}
+
+// The runs of dashes under a header of fixed widths, as sacct prints it.
+std::vector<std::size_t> ColumnEnds(std::string_view line) {
+  std::vector<std::size_t> ends;
+  if (line.find_first_not_of("- ") != kNowhere) return ends;
+  for (std::size_t start = line.find('-'); start != kNowhere; start = line.find('-', ends.back())) {
+    ends.push_back(std::min(line.find(' ', start), line.size()));
+  }
+  return ends;
+}
+
+// The dialect in which the first line names the most known columns, and then has the most cells.
+std::pair<TableDialect, Survey> BestDialect(std::string_view text, std::optional<char> stated_separator,
+                                            const std::set<std::string>& known_keys) {
+  std::vector<TableDialect> dialects = {{','}, {'\t'}, {'|'}, {';'}};
+  std::string_view below = text;
+  scan::TakeUntil(below, '\n');
+  if (auto ends = ColumnEnds(scan::TakeUntil(below, '\n')); ends.size() > 1) {
+    dialects.push_back({.separator = ' ', .column_ends = std::move(ends)});
+  }
+  if (stated_separator) dialects = {{*stated_separator}};
+  std::pair<TableDialect, Survey> best{dialects.front(), {}};
+  for (const TableDialect& dialect : dialects) {
+    const Survey row = SurveyRow(text, dialect, known_keys);
+    if (std::tie(row.known, row.cells) > std::tie(best.second.known, best.second.cells)) best = {dialect, row};
+  }
+  return best;
+}
+
+enum class Likeness : std::uint8_t { kNone, kComment, kText, kOneKnownName, kKnownNames, kHeader };
+
+Likeness LikenessOf(const Survey& row, bool is_comment) {
+  if (row.known >= 2) return is_comment || row.numbers > 0 ? Likeness::kKnownNames : Likeness::kHeader;
+  if (row.known == 1) return Likeness::kOneKnownName;
+  if (row.is_decoration) return Likeness::kNone;
+  return is_comment ? Likeness::kComment : Likeness::kText;
+}
+
+// Sorting or joining files can leave rows above the header, which must not be dropped as titles are.
+int FindStrayRow(std::string_view text, const HeaderPlace& header, std::ptrdiff_t width) {
+  for (int number = 1; number < header.line; ++number) {
+    const std::string_view line = scan::TakeUntil(text, '\n');
+    const Survey row = line.starts_with('#') ? Survey{} : SurveyRow(line, header.dialect, {});
+    if (row.cells >= width && row.numbers >= std::clamp<std::ptrdiff_t>(width - 1, 1, 2)) return number;
+  }
+  return 0;
+}
+
+}  // namespace
+
+HeaderPlace FindHeader(TableLines& lines, std::span<const std::string_view> known_columns) {
+  std::set<std::string> known_keys;
+  for (const std::string_view name : known_columns) known_keys.insert(HeadingKey(name));
+  known_keys.erase("");
+  const std::string_view opening = lines.Ahead(kOpeningBytes);
+  HeaderPlace header;
+  Likeness best = Likeness::kNone;
+  std::ptrdiff_t width = 0;
+  std::optional<char> stated_separator;
+  std::string_view rest = opening;
+  std::size_t tried = 0;
+  for (int number = 1; !rest.empty() && tried < kMostLinesTried && best != Likeness::kHeader; ++number) {
+    // A long line further down is not split again for each line above it.
+    const std::string_view text = rest.substr(0, std::max(kOpeningBytes, rest.find('\n')));
+    const std::string_view line = scan::TakeUntil(rest, '\n');
+    if (line.find_first_not_of(" \t,;|") == kNowhere) continue;
+    ++tried;
+    if (const std::optional<char> separator = StatedSeparator(line)) {
+      stated_separator = separator;
+      continue;
+    }
+    const auto [dialect, row] = BestDialect(text, stated_separator, known_keys);
+    if (const Likeness likeness = LikenessOf(row, line.starts_with('#')); likeness > best) {
+      best = likeness;
+      width = row.cells;
+      header = {.line = number, .dialect = dialect, .is_recognised = row.known >= 2};
+    }
+  }
+  header.stray_row = FindStrayRow(opening, header, width);
+  return header;
+}
+
+}  // namespace fakefleet

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "scenarios/tables/records.h"
+
+namespace fakefleet {
+
+struct HeaderPlace {
+  int line = 0;  // 0: there is no text.
+  TableDialect dialect;
+  bool is_recognised = false;  // It names two or more of the known columns.
+  int stray_row = 0;           // The first line above it that looks like a row and not like a title, or 0.
+};
+
+// Finds the header among the first 100 lines of text: the first that names known columns, or else the first that is no
+// comment. Does not move `lines`. Throws MalformedText.
+HeaderPlace FindHeader(TableLines& lines, std::span<const std::string_view> known_columns);
+
+}  // namespace fakefleet

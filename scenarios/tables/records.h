@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "scenarios/tables/lines.h"
+
+namespace fakefleet {
+
+// How the cells of a table are told apart.
+struct TableDialect {
+  char separator = ',';
+  std::vector<std::size_t> column_ends;  // If there are any, the columns have fixed widths and no separator.
+};
+
+// Parts lines into cells, which lose their quotes, the spaces around them and a spreadsheet's marks for text.
+class CellSplitter {
+ public:
+  static constexpr std::size_t kMostCells = 16'384;
+
+  // Moves `lines` through the next row, which quotes may spread over several. False at the end. Throws MalformedText.
+  bool Next(TableLines& lines, const TableDialect& dialect);
+
+  // They last until the next call of Next, here or on the lines.
+  [[nodiscard]] std::vector<std::string_view>& cells() { return cells_; }
+  [[nodiscard]] const std::vector<std::string_view>& cells() const { return cells_; }
+  // On which the row starts.
+  [[nodiscard]] int line() const { return line_; }
+
+ private:
+  void Add(std::string_view cell);
+  void Split(std::string_view line, char separator);
+  void SplitByWidths(std::string_view line, const std::vector<std::size_t>& ends);
+  void SplitQuoted(TableLines& lines, char separator);
+  std::string_view TakeQuoted(TableLines& lines, std::string_view rest);
+
+  int line_ = 0;
+  std::vector<std::string_view> cells_;
+  std::string unquoted_;
+  std::vector<std::size_t> cell_ends_;  // In `unquoted_`.
+};
+
+// Whether a line with these cells is empty or only draws: the dashes under a header, a border or a Markdown fence.
+bool IsDecoration(const std::vector<std::string_view>& cells);
+
+}  // namespace fakefleet

@@ -1,0 +1,165 @@
+#include "scenarios/traces/times.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "scenarios/text/quote.h"
+#include "scenarios/text/scan.h"
+#include "scenarios/text/time.h"
+#include "scenarios/traces/slurm.h"
+
+namespace fakefleet {
+namespace {
+
+using enum TraceFact;
+
+constexpr double kSecondsInDay = 86'400;
+
+// Unix times from 2001 to 2286 have 10 digits in seconds, and so 13, 16 or 19 in the smaller units.
+double UnitOfUnixTime(double number) {
+  for (const double unit : {1e-3, 1e-6, 1e-9}) {
+    if (number * unit >= 1e9 && number * unit < 1e10) return unit;
+  }
+  return 1;
+}
+
+}  // namespace
+
+std::optional<Duration> RowTimes::OfNumber(TraceFact fact, double number, std::optional<double> seconds_in_unit) const {
+  if (!seconds_in_unit) {
+    const ColumnUnit& unit = cells_.units()[fact];
+    const bool is_instant = MeasuredBy(fact) == Measured::kInstant;
+    seconds_in_unit = is_instant && !unit.is_stated ? UnitOfUnixTime(number) : unit.seconds;
+    // Slurm writes no fractions, but a spreadsheet turns its clocks into fractions of a day.
+    if (cells_.dialect() == TraceDialect::kSlurm && !is_instant && !unit.is_stated && number != std::floor(number)) {
+      return std::nullopt;
+    }
+    if (is_instant && number >= 1e9 && cells_[fact].find("E+") <= 8) {
+      cells_.table().Warn(cells_.ColumnOf(fact), "a Unix time with an exponent has probably lost its last digits");
+    }
+  }
+  if (!seconds_in_unit || number < 0 || number * *seconds_in_unit > Seconds(kLongestTime)) return std::nullopt;
+  const Duration time{std::llround(number * (*seconds_in_unit * 1e6))};
+  // A second is no round part of a day, and spreadsheets keep nothing finer than milliseconds.
+  return seconds_in_unit == kSecondsInDay ? std::chrono::round<std::chrono::milliseconds>(time) : time;
+}
+
+// A length of time, or an instant that counts from the start.
+std::optional<Duration> RowTimes::Elapsed(TraceFact fact) const {
+  const std::string_view text = cells_.AsWritten(fact);
+  const auto [digits, word] = SplitOffUnit(text);
+  if (!word.empty()) {
+    if (const std::optional<Duration> time = ParseTime(text)) return time;
+  }
+  const std::optional<double> own_unit = word.empty() ? std::nullopt : SecondsInUnit(word);
+  if (word.empty() || own_unit) {
+    if (const auto number = cells_.table().NumberIn(cells_.ColumnOf(fact), digits))
+      return OfNumber(fact, *number, own_unit);
+  }
+  return ParseLength(text, cells_.units()[fact].short_clock);
+}
+
+void RowTimes::RefuseTime(TraceFact fact) const {
+  const std::string_view text = cells_.AsWritten(fact);
+  const std::string_view name = kTraceFactNames[static_cast<std::size_t>(fact)];
+  if (ParseSlurmDuration(text)) {
+    cells_.table().Error(
+        cells_.ColumnOf(fact), Quote(text) + " could be hours and minutes, or minutes and seconds",
+        fmt::format("write all three parts, or add (hh:mm) or (mm:ss) to the column's name, or give the "
+                    "file as a workload's `trace` with units: {{{}: hh:mm}}",
+                    name));
+  } else if (MeasuredBy(fact) == Measured::kInstant) {
+    cells_.Refuse(fact, "a time", "write seconds from 0, or a time such as 1h30m or 2025-03-01T12:00:00");
+  } else if (cells_.dialect() == TraceDialect::kSlurm || !cells_.units()[fact].seconds) {
+    cells_.Refuse(fact, "a length of time", "write it as in 01:30:00");
+  } else {
+    cells_.Refuse(fact, "a length of time", "write a number from 0, or a time such as 1h30m or 01:30:00");
+  }
+}
+
+Duration RowTimes::Span(TraceFact fact) const {
+  const std::optional<Duration> span = Elapsed(fact);
+  if (!span) RefuseTime(fact);
+  return span.value_or(Duration{});
+}
+
+Duration RowTimes::Instant(TraceFact fact) {
+  const std::optional<Duration> date = dates_.Read(fact);
+  const std::optional<Duration> instant = date ? date : Elapsed(fact);
+  if (!instant) {
+    RefuseTime(fact);
+  } else if (has_dates_.value_or(date.has_value()) == date.has_value()) {
+    has_dates_ = date.has_value();
+  } else {
+    cells_.Refuse(fact, date ? "a time from the start, as those before it are" : "a date, as the times before it are",
+                  "write all times in one way");
+  }
+  if (instant && !date && !cells_.units()[fact].is_stated && cells_[fact].find(':') <= 2) {
+    cells_.table().Warn(cells_.ColumnOf(fact),
+                        "a clock without a date counts from the start of the run, not from midnight");
+  }
+  return instant.value_or(Duration{});
+}
+
+Duration RowTimes::Length(Duration submit) {
+  if (cells_.Has(kDuration)) return Span(kDuration);
+  if (!cells_.Has(kEnd) || (cells_.dialect() == TraceDialect::kAlibaba && cells_[kEnd].empty())) return kForever;
+  const std::size_t earlier_errors = diagnostics_.error_count();
+  if (cells_[kStart].empty() && !cells_.AsWritten(kStart).empty()) {
+    cells_.table().Warn(cells_.ColumnOf(kStart), "a job without a start lasts from its submission");
+  }
+  const Duration start = cells_[kStart].empty() ? submit : Instant(kStart);
+  const Duration end = Instant(kEnd);
+  if (end < start && diagnostics_.error_count() == earlier_errors && !dates_.is_in_doubt()) {
+    cells_.table().Error(cells_.ColumnOf(kEnd), "the job ends before it starts", "correct one of the two times");
+  }
+  return end - start;
+}
+
+Duration RowTimes::Limit() const {
+  const TraceFact fact = cells_.Has(kEstimate) ? kEstimate : kEstimateMinutes;
+  const std::string_view text = cells_[fact];
+  if (text.empty() || scan::IsOneOf(text, {"unlimited", "infinite", "inf", "partition_limit", "invalid"}))
+    return kForever;
+  if (fact == kEstimate) return Span(fact);
+  return std::chrono::minutes{cells_.Count(fact, 0, kLongestTime / std::chrono::minutes{1}).value_or(0)};
+}
+
+TraceRow RowTimes::Read() {
+  if (cells_.Has(kSubmit) && first_place_.line == 0) {
+    first_submit_ = cells_.AsWritten(kSubmit);
+    first_place_ = cells_.table().Locate(cells_.ColumnOf(kSubmit));
+  }
+  const Duration submit = cells_.Has(kSubmit) ? Instant(kSubmit) : Duration{};
+  return {.submit = submit, .duration = Length(submit), .estimate = Limit()};
+}
+
+void RowTimes::CheckForDatesAsNumbers(const std::vector<TraceRow>& rows) const {
+  const bool is_bare =
+      !first_submit_.empty() && first_submit_.find_first_not_of("0123456789.,' E+") == std::string::npos;
+  if (!is_bare || has_dates() || cells_.units()[kSubmit].is_stated || cells_.dialect() == TraceDialect::kAlibaba)
+    return;
+  const auto are_all_within = [&rows](double least, double most) {
+    return std::ranges::all_of(
+        rows, [=](const TraceRow& row) { return Seconds(row.submit) >= least && Seconds(row.submit) <= most; });
+  };
+  if (are_all_within(20'090'101, 20'501'231)) {
+    diagnostics_.Warn(first_place_,
+                      Quote(first_submit_) + " is taken for seconds; if it is a date, write it as 2024-03-01");
+  }
+  if (!are_all_within(40'000, 55'000)) return;  // A spreadsheet's days from 2009 to 2050.
+  const std::string problem =
+      Quote(first_submit_) + " and the other times could be seconds, or a spreadsheet's dates in days";
+  const std::string fix =
+      "add (s) or (days) to the column's name, or give the file as a workload's `trace` with units: {submit: days}";
+  const auto has_fraction = [](const TraceRow& row) { return row.submit % std::chrono::seconds{1} != Duration{}; };
+  if (std::ranges::any_of(rows, has_fraction)) {
+    diagnostics_.Error(first_place_, problem, fix);
+  } else {
+    diagnostics_.Warn(first_place_, fmt::format("{}, and are taken for seconds; {}", problem, fix));
+  }
+}
+
+}  // namespace fakefleet
