@@ -12,6 +12,7 @@
 #include "fake_devices/kubelet/device_manager.h"
 #include "fake_devices/kubelet/topology_manager.h"
 #include "fake_devices/nfd/pci_labels.h"
+#include "fake_devices/nvidia/names.h"
 #include "fake_devices/nvidia/offer.h"
 #include "fake_devices/pcie/pcie_tree.h"
 #include "fake_devices/rdma/offer.h"
@@ -93,8 +94,9 @@ void Machine::BreakCards() {
 
 void Machine::ApplyOutages() {
   if (state_.is_uncordoned || state_.cordons > 0) node_->unschedulable = state_.cordons > 0;
-  if (state_.is_uncordoned)
+  if (state_.is_uncordoned) {
     std::erase_if(node_->taints, [](const Taint& taint) { return taint.key == "node.kubernetes.io/unschedulable"; });
+  }
   if (state_.failures == 0 && !state_.is_absent) return;
   for (const TaintEffect effect : {TaintEffect::kNoSchedule, TaintEffect::kNoExecute}) {
     node_->taints.push_back({.key = "node.kubernetes.io/unreachable", .effect = effect});
@@ -164,7 +166,7 @@ void Machine::AcceptCounts(InferredDevices inferred) {
   table_.Reserve(count);
   for (std::vector<Device>& devices : inferred.by_resource) {
     for (const std::int32_t gpu : state_.nvidia.failed_gpus) {
-      node_->allocatable[devices.front().resource] -= FailCard(devices, NvidiaCardName(gpu));
+      node_->allocatable[devices.front().resource] -= FailCard(devices, GpuName(static_cast<std::size_t>(gpu)));
     }
     table_.Add(std::move(devices));
   }

@@ -50,8 +50,6 @@ bool IsNvidiaGpuResource(std::string_view resource) {
   return resource == kNvidiaGpu || resource == "nvidia.com/gpu.shared" || resource.starts_with("nvidia.com/mig-");
 }
 
-std::string NvidiaCardName(std::int64_t number) { return "GPU-" + fmt::to_string(number); }
-
 InferredDevices InferDevices(const NodeTemplate& node, std::int64_t first_card) {
   InferredDevices inferred;
   std::vector<StatedCount> nvidia;

@@ -33,7 +33,4 @@ InferredDevices InferDevices(const NodeTemplate& node, std::int64_t first_card);
 // nvidia.com/gpu or nvidia.com/mig-*, with or without .shared.
 bool IsNvidiaGpuResource(std::string_view resource);
 
-// The name of an NVIDIA card.
-std::string NvidiaCardName(std::int64_t number);
-
 }  // namespace fakefleet

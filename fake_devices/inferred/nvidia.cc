@@ -1,4 +1,3 @@
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <string>
@@ -6,6 +5,7 @@
 #include <vector>
 
 #include "fake_devices/inferred/vendors.h"
+#include "fake_devices/nvidia/names.h"
 #include "models/hardware/gpu_catalogue.h"
 
 namespace fakefleet {
@@ -28,13 +28,13 @@ struct Units {
   [[nodiscard]] std::int64_t size() const { return count.capacity / replicas; }
 };
 
-std::string_view Without(std::string_view suffix, std::string_view text) {
+std::string_view WithoutSuffix(std::string_view suffix, std::string_view text) {
   return text.ends_with(suffix) ? text.substr(0, text.size() - suffix.size()) : text;
 }
 
 // Label keys never gain .shared.
 std::optional<std::string_view> LabelOf(std::string_view resource, std::string_view suffix, const Labels& labels) {
-  return FindLabel(labels, std::string(Without(kSharedResource, resource)).append(suffix));
+  return FindLabel(labels, std::string(WithoutSuffix(kSharedResource, resource)).append(suffix));
 }
 
 // Labels that the capacity contradicts are stale, and are passed over.
@@ -49,7 +49,7 @@ std::int64_t ReplicasOf(const StatedCount& count, const Labels& labels) {
 }
 
 std::string_view ProfileOf(std::string_view resource, std::string_view product) {
-  if (resource.starts_with(kMigResource)) return Without(kSharedResource, resource).substr(kMigResource.size());
+  if (resource.starts_with(kMigResource)) return WithoutSuffix(kSharedResource, resource).substr(kMigResource.size());
   const std::size_t mark = product.find(kMigProduct);
   if (mark == std::string_view::npos) return {};
   const std::string_view profile = product.substr(mark + kMigProduct.size());
@@ -100,13 +100,13 @@ std::vector<Device> DevicesOf(const Units& units, std::int64_t first_card) {
   std::vector<Device> devices;
   devices.reserve(static_cast<std::size_t>(units.count.capacity));
   for (auto unit = units.cards.begin(); unit != units.cards.end(); ++unit) {
-    const std::string card = NvidiaCardName(first_card + *unit);
-    const std::string name = units.profile.empty() ? card
-                                                   : fmt::format("MIG-{}-{}-{}", first_card + *unit, units.profile,
-                                                                 unit - std::ranges::lower_bound(units.cards, *unit));
+    const auto gpu = static_cast<std::size_t>(first_card + *unit);
+    const auto number_on_card = static_cast<std::int32_t>(unit - std::ranges::lower_bound(units.cards, *unit));
+    const std::string card = GpuName(gpu);
+    const std::string name = units.profile.empty() ? card : MigInstanceName(gpu, units.profile, number_on_card);
     for (std::int64_t replica = 0; replica < units.replicas; ++replica) {
       devices.push_back({.resource = std::string(units.count.resource),
-                         .name = units.replicas == 1 ? name : fmt::format("{}::{}", name, replica),
+                         .name = units.replicas == 1 ? name : ReplicaName(name, replica),
                          .card = card,
                          .share = units.share / units.replicas,
                          .healthy = std::ssize(devices) < units.count.allocatable});
@@ -131,7 +131,7 @@ std::string DriverOf(const Labels& labels) {
 
 void InferNvidia(std::span<const StatedCount> counts, const Labels& labels, std::int64_t first_card,
                  InferredDevices& into) {
-  const std::string_view product = Without(kSharedProduct, FindLabel(labels, kProductLabel).value_or(""));
+  const std::string_view product = WithoutSuffix(kSharedProduct, FindLabel(labels, kProductLabel).value_or(""));
   const std::size_t mig_mark = product.find(kMigProduct);
   const std::string_view card_product = product.substr(0, mig_mark);
   const bool has_renamed_replicas = std::ranges::any_of(

@@ -6,10 +6,13 @@
 #include <array>
 #include <map>
 
+#include "models/core/ascii.h"
 #include "models/kube/card_fit.h"
 
 namespace fakefleet {
 namespace {
+
+using ascii::IsAlphanumeric;
 
 constexpr Amount kMillicoresPerCard{1000};
 
@@ -27,8 +30,6 @@ constexpr std::array<Model, 6> kModels{{
      .device_ids = "5690 5691 5692 5693 5694 5695 5696 5697 56a0 56a1 56a3 56a4 56a5 56a6 56b0 56b1 56b2 56b3",
      .family = "A_Series"},
 }};
-
-bool IsAlphanumeric(char c) { return (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
 
 std::string Key(std::string_view name) { return fmt::format("{}{}", kIntelPrefix, name); }
 
@@ -120,8 +121,9 @@ Labels LabelerLabels(std::span<const IntelCard> cards) {
   if (names.empty()) return {};
   std::vector<std::string> groups;
   groups.reserve(by_numa_node.size());
-  for (const auto& [node, members] : by_numa_node)
+  for (const auto& [node, members] : by_numa_node) {
     groups.push_back(fmt::format("{}-{}", node, fmt::join(members, ".")));
+  }
 
   Labels labels;
   for (const auto& [name, amount] : FractionalAmounts(cards)) labels[name] = fmt::to_string(amount.value);

@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <filesystem>
 #include <fstream>
 
 #include "fake_devices/intel/fakedev.h"
 #include "fake_devices/intel/labels.h"
+#include "models/core/ascii.h"
 
 namespace fakefleet {
 namespace {
@@ -33,10 +33,7 @@ std::optional<std::string> ReadText(const fs::path& path) {
 
 template <typename Number>
 Number ReadNumber(const fs::path& path, Number otherwise) {
-  const std::string text = ReadText(path).value_or("");
-  Number number{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return error == std::errc{} && end == text.data() + text.size() ? number : otherwise;
+  return ascii::ParseInteger<Number>(ReadText(path).value_or("")).value_or(otherwise);
 }
 
 // In text order.

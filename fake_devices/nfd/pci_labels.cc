@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "models/core/ascii.h"
 #include "models/hardware/gpu_catalogue.h"
 
 namespace fakefleet {
@@ -24,12 +24,6 @@ struct PciDevice {
 
   [[nodiscard]] const std::string& pci_class() const { return ids.front(); }
 };
-
-std::string Lowered(std::string_view text) {
-  std::string lowered;
-  for (const char letter : text) lowered += static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return lowered;
-}
 
 std::string DeviceIdOf(const NvidiaGpus& gpus) {
   const GpuModel* model = FindGpuModel(gpus.product);
@@ -78,13 +72,15 @@ Offer OfferNfd(const Hardware& hardware) {
   const std::vector<std::size_t> fields = LabelFields(hardware.nfd, offer.complaints);
   bool lacks_an_id = false;
   for (const PciDevice& device : PciDevicesOf(hardware)) {
-    const auto covers = [&](const std::string& prefix) { return device.pci_class().starts_with(Lowered(prefix)); };
+    const auto covers = [&](const std::string& prefix) {
+      return device.pci_class().starts_with(ascii::Lowercase(prefix));
+    };
     if (std::ranges::none_of(hardware.nfd.class_whitelist, covers)) continue;
     std::vector<std::string> ids;
     for (const std::size_t field : fields) {
       const std::string& id = device.ids[field];
       lacks_an_id = lacks_an_id || id.empty();
-      ids.push_back(Lowered(id.empty() ? kUnknownId : id));
+      ids.push_back(ascii::Lowercase(id.empty() ? kUnknownId : id));
     }
     const std::string stem = fmt::format("feature.node.kubernetes.io/pci-{}", fmt::join(ids, "_"));
     offer.labels[stem + ".present"] = "true";

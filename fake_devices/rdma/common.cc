@@ -4,17 +4,16 @@
 
 #include <algorithm>
 
+#include "models/core/ascii.h"
+
 namespace fakefleet::rdma {
 namespace {
 
 constexpr std::string_view kMellanoxLabel = "feature.node.kubernetes.io/pci-15b3.present";
 constexpr std::string_view kDriverWaitLabel = "network.nvidia.com/operator.mofed.wait";
 
-bool IsCapital(char c) { return c >= 'A' && c <= 'Z'; }
-bool IsAlphanumeric(char c) { return IsCapital(c) || (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9'); }
-
 bool HasPlainEnds(std::string_view text) {
-  return !text.empty() && IsAlphanumeric(text.front()) && IsAlphanumeric(text.back());
+  return !text.empty() && ascii::IsAlphanumeric(text.front()) && ascii::IsAlphanumeric(text.back());
 }
 
 }  // namespace
@@ -25,14 +24,15 @@ bool Selects(const std::vector<std::string>& selector, std::string_view value) {
 
 bool IsMadeOf(std::string_view name, std::string_view marks) {
   return !name.empty() && std::ranges::all_of(name, [&](char c) {
-    return IsAlphanumeric(c) || marks.find(c) != std::string_view::npos;
+    return ascii::IsAlphanumeric(c) || marks.find(c) != std::string_view::npos;
   });
 }
 
 std::optional<std::string> RegistrationRefusal(std::string_view prefix, std::string_view name) {
   constexpr std::size_t kLongestName = 63;
   const std::string resource = fmt::format("{}/{}", prefix, name);
-  const bool is_domain = IsMadeOf(prefix, ".-") && HasPlainEnds(prefix) && std::ranges::none_of(prefix, IsCapital);
+  const bool is_domain =
+      IsMadeOf(prefix, ".-") && HasPlainEnds(prefix) && std::ranges::none_of(prefix, ascii::IsCapital);
   if (is_domain && HasPlainEnds(name) && name.size() <= kLongestName && IsExtendedResource(resource)) {
     return std::nullopt;
   }

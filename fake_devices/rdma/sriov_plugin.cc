@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <utility>
 
 #include "fake_devices/rdma/common.h"
 #include "fake_devices/rdma/offer.h"
+#include "models/core/ascii.h"
 
 namespace fakefleet {
 namespace {
@@ -44,19 +44,14 @@ std::vector<Function> FunctionsOf(std::span<const Nic> nics) {
   return functions;
 }
 
-std::optional<std::int32_t> ParseIndex(std::string_view text) {
-  std::int32_t index = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), index);
-  return error == std::errc{} && end == text.data() + text.size() ? std::optional{index} : std::nullopt;
-}
-
 // `ranges` is like 0,2-5. The plugin gives up at the first entry that it cannot parse.
 bool InRanges(std::string_view ranges, std::int32_t vf) {
   while (true) {
     const std::string_view entry = ranges.substr(0, ranges.find(','));
     const auto dash = entry.find('-');
-    const auto first = ParseIndex(entry.substr(0, dash));
-    const auto last = dash == std::string_view::npos ? first : ParseIndex(entry.substr(dash + 1));
+    const auto first = ascii::ParseInteger<std::int32_t>(entry.substr(0, dash));
+    const auto last =
+        dash == std::string_view::npos ? first : ascii::ParseInteger<std::int32_t>(entry.substr(dash + 1));
     if (!first || !last) return false;
     if (*first <= vf && vf <= *last) return true;
     if (entry.size() == ranges.size()) return false;

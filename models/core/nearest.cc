@@ -4,19 +4,9 @@
 #include <numeric>
 #include <vector>
 
+#include "models/core/ascii.h"
+
 namespace fakefleet {
-namespace {
-
-std::string Lowercase(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) {
-    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
-  }
-  return lower;
-}
-
-}  // namespace
-
 std::size_t EditDistance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> older(b.size() + 1);
   std::vector<std::size_t> previous(b.size() + 1);
@@ -35,14 +25,14 @@ std::size_t EditDistance(std::string_view a, std::string_view b) {
 }
 
 std::optional<std::string> Nearest(std::string_view word, std::span<const std::string_view> known) {
-  const std::string lower = Lowercase(word);
+  const std::string lower = ascii::Lowercase(word);
   std::optional<std::string> best;
   std::size_t best_distance = std::string_view::npos;
   for (const std::string_view candidate : known) {
     const std::size_t longer = std::max(word.size(), candidate.size());
     const std::size_t allowed = (longer + 1) / 3;
     if (longer - std::min(word.size(), candidate.size()) > allowed) continue;
-    const std::size_t distance = EditDistance(lower, Lowercase(candidate));
+    const std::size_t distance = EditDistance(lower, ascii::Lowercase(candidate));
     if (distance <= allowed && distance < best_distance) {
       best = candidate;
       best_distance = distance;

@@ -1,17 +1,15 @@
 #include "models/kube/labels.h"
 
 #include <algorithm>
-#include <charconv>
+
+#include "models/core/ascii.h"
 
 namespace fakefleet {
 namespace {
 
 std::optional<std::int64_t> WholeNumber(std::string_view text) {
   if (text.starts_with('+')) text.remove_prefix(1);
-  std::int64_t number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
-  return number;
+  return ascii::ParseInteger<std::int64_t>(text);
 }
 
 }  // namespace

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "models/scenario/namespaces.h"
+
 namespace fakefleet {
 
 bool AffinityRules::IsFirstOfItsKind() const {
@@ -66,12 +68,7 @@ void AffinityRulesMaker::LearnTerms() {
 bool AffinityRulesMaker::Selects(const PodAffinityTerm& term, const Shape& shape, const Scenario& scenario) {
   if (!term.selector || !term.selector->Matches(shape.pod->labels)) return false;
   if (std::ranges::find(term.namespaces, shape.namespace_name) != term.namespaces.end()) return true;
-  if (!term.namespace_selector) return false;
-  const auto& namespaces = scenario.namespace_labels;
-  const auto stated = namespaces.find(shape.namespace_name);
-  Labels labels = stated == namespaces.end() ? Labels{} : stated->second;
-  labels[std::string(kNamespaceNameLabel)] = shape.namespace_name;
-  return term.namespace_selector->Matches(labels);
+  return term.namespace_selector && term.namespace_selector->Matches(LabelsOfNamespace(scenario, shape.namespace_name));
 }
 
 const DomainCount* AffinityRulesMaker::PodsMatching(const std::vector<PodAffinityTerm>& terms,

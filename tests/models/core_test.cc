@@ -4,6 +4,7 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "models/core/ascii.h"
 #include "models/core/check.h"
 #include "models/core/nearest.h"
 #include "models/core/random.h"
@@ -13,6 +14,14 @@ namespace fakefleet {
 namespace {
 
 using namespace std::chrono_literals;
+
+TEST(Ascii, ParsesOnlyAWholeNumberThatFits) {
+  const std::vector<std::pair<std::string_view, std::optional<std::int8_t>>> cases = {
+      {"0", 0}, {"012", 12}, {"-128", -128}, {"128", {}}, {"", {}}, {"+1", {}}, {" 1", {}}, {"1x", {}}, {"1.0", {}}};
+  for (const auto& [text, number] : cases) EXPECT_EQ(ascii::ParseInteger<std::int8_t>(text), number) << text;
+}
+
+TEST(Ascii, LowersOnlyItsOwnCapitals) { EXPECT_EQ(ascii::Lowercase("@AZ[ 15B3 É"), "@az[ 15b3 É"); }
 
 TEST(EditDistance, CountsEachKindOfSlipOnce) {
   struct Case {

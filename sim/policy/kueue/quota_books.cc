@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "models/scenario/namespaces.h"
+
 namespace fakefleet::kueue {
 namespace {
 
@@ -99,10 +101,7 @@ std::vector<std::int64_t*> QuotaBooks::PoolsOf(std::size_t cohort) {
 }
 
 bool QuotaBooks::Selects(const ClusterQueue& queue, const std::string& namespace_name) const {
-  const auto listed = scenario_.namespace_labels.find(namespace_name);
-  Labels labels = listed == scenario_.namespace_labels.end() ? Labels{} : listed->second;
-  labels.emplace(kNamespaceNameLabel, namespace_name);
-  return queue.namespaces && queue.namespaces->Matches(labels);
+  return queue.namespaces && queue.namespaces->Matches(LabelsOfNamespace(scenario_, namespace_name));
 }
 
 QuotaBooks::Route QuotaBooks::RouteOf(const JobTemplate& job) const {
