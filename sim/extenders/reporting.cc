@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "sim/kube/every_node.h"
+
 namespace fakefleet {
 namespace {
 
@@ -44,10 +46,7 @@ class ReportingDiscipline : public Discipline {
  private:
   [[nodiscard]] bool FitsSomewhere(PodId pod) const {
     const ShapeJudge& judge = context_.judge.For(context_.cluster.pods()[pod].shape);
-    for (const NodeId node : context_.cluster.nodes().ids()) {
-      if (judge.Filter(node, pod) == Verdict::kFeasible) return true;
-    }
-    return false;
+    return AnyNodePasses(judge, context_.cluster.nodes(), pod);
   }
 
   PolicyContext context_;

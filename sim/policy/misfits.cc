@@ -3,8 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <limits>
 #include <utility>
+
+#include "sim/kube/every_node.h"
 
 namespace fakefleet {
 
@@ -19,21 +20,6 @@ Misfits::Misfits(const PolicyContext& context)
       has_traces_(std::ranges::any_of(context.cluster.scenario().workloads,
                                       [](const Workload& workload) { return workload.trace != nullptr; })) {}
 
-std::int64_t Misfits::SlotsWhenEmpty(ShapeId shape) const {
-  const Nodes& nodes = context_.cluster.nodes();
-  const ShapeJudge& judge = context_.judge.For(shape);
-  std::int64_t total = 0;
-  for (const NodeId node : nodes.ids()) {
-    if (judge.facts().Of(node).verdict != Verdict::kFeasible) continue;
-    std::int64_t slots = std::numeric_limits<std::int32_t>::max();
-    for (const auto [resource, amount] : judge.shape().required) {
-      slots = std::min(slots, nodes.KindOf(node).Allocatable(resource).value / amount.value);
-    }
-    total += slots;
-  }
-  return total;
-}
-
 bool Misfits::ExceedsEmptyCluster(const JobSeries& series) const {
   std::map<ShapeId, std::int64_t> pods;
   for (std::size_t role = 0; role < series.job->roles.size(); ++role) {
@@ -42,7 +28,7 @@ bool Misfits::ExceedsEmptyCluster(const JobSeries& series) const {
   }
   std::int64_t most_slots = 0;
   for (const auto& [shape, count] : pods) {
-    const std::int64_t slots = SlotsWhenEmpty(shape);
+    const std::int64_t slots = RoomWhenEmpty(context_.judge.For(shape), context_.cluster.nodes()).slots;
     if (slots < count) return true;
     most_slots = std::max(most_slots, slots);
   }

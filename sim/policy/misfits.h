@@ -36,7 +36,6 @@ class Misfits {
   std::vector<PodId> Reconsider(NodeId node);
   bool NeverFits(JobSeriesId series);
   [[nodiscard]] bool ExceedsEmptyCluster(const JobSeries& series) const;
-  [[nodiscard]] std::int64_t SlotsWhenEmpty(ShapeId shape) const;
 
   PolicyContext context_;
   bool has_traces_;

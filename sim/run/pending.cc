@@ -5,29 +5,65 @@
 #include <algorithm>
 #include <map>
 
+#include "sim/kube/every_node.h"
 #include "sim/kube/preemption.h"
 
 namespace fakefleet {
 namespace {
 
-MessageId WhyHeld(const PodTemplate& pod, Journal& journal) {
-  if (pod.node_name.empty()) {
-    return journal.Intern("SchedulingGated", "Scheduling is blocked due to non-empty scheduling gates");
-  }
-  return journal.Intern("NodeNotFound", fmt::format("the pod names the node {}, which does not exist", pod.node_name));
-}
+// Words the messages of Pending pods, each once for all the pods that share it.
+class PendingMessages {
+ public:
+  PendingMessages(const RunContext& context, Judge& judge, Discipline& discipline)
+      : context_(context),
+        judge_(judge),
+        discipline_(discipline),
+        of_shape_(context.cluster.shapes().size(), kNo<MessageId>) {}
 
-MessageId WhyWaiting(PodId pod, const RunContext& context, Judge& judges) {
-  const ShapeJudge& judge = judges.For(context.cluster.pods()[pod].shape);
-  const NodeId only = context.cluster.pods()[pod].only_node;
-  for (const NodeId each : IdsBelow<NodeId>(only == kNo<NodeId> ? context.cluster.nodes().size() : 1)) {
-    const NodeId node = only == kNo<NodeId> ? each : only;
-    if (judge.Filter(node, pod) == Verdict::kFeasible) {
-      return context.journal.Intern("Queued", "a node has room, but the scheduler has not yet come to the pod");
-    }
+  MessageId Of(PodId id) {
+    const Pod& pod = context_.cluster.pods()[id];
+    if (pod.state == PodState::kHeld) return WhyHeld(*context_.catalog[pod.series].pod);
+    // The scheduler is done with any other, and it keeps the message that it has.
+    if (pod.state != PodState::kWaiting && pod.state != PodState::kAssumed) return pod.message;
+    if (const auto why = discipline_.WhyWaiting(id)) return context_.journal.Intern(why->first, why->second);
+    if (pod.state == PodState::kAssumed) return WhyNotBound();
+    const bool fares_as_its_shape = pod.nominated == kNo<NodeId> && pod.only_node == kNo<NodeId>;
+    if (!fares_as_its_shape) return WhyNotPlaced(id);
+    if (of_shape_[pod.shape] == kNo<MessageId>) of_shape_[pod.shape] = WhyNotPlaced(id);
+    return of_shape_[pod.shape];
   }
-  return context.journal.Intern("Unschedulable", UnschedulableMessage(judge, context.cluster, pod));
-}
+
+ private:
+  [[nodiscard]] MessageId WhyHeld(const PodTemplate& pod) const {
+    if (pod.node_name.empty()) {
+      return context_.journal.Intern("SchedulingGated", "Scheduling is blocked due to non-empty scheduling gates");
+    }
+    return context_.journal.Intern("NodeNotFound",
+                                   fmt::format("the pod names the node {}, which does not exist", pod.node_name));
+  }
+
+  MessageId WhyNotBound() {
+    if (of_assumed_ == kNo<MessageId>) {
+      of_assumed_ =
+          context_.journal.Intern("Binding", "a node is chosen, but the scheduler's API rate limit delays the bind");
+    }
+    return of_assumed_;
+  }
+
+  MessageId WhyNotPlaced(PodId pod) {
+    const ShapeJudge& judge = judge_.For(context_.cluster.pods()[pod].shape);
+    if (AnyNodePasses(judge, context_.cluster.nodes(), pod)) {
+      return context_.journal.Intern("Queued", "a node has room, but the scheduler has not yet come to the pod");
+    }
+    return context_.journal.Intern("Unschedulable", UnschedulableMessage(judge, context_.cluster, pod));
+  }
+
+  const RunContext& context_;
+  Judge& judge_;
+  Discipline& discipline_;
+  IdVector<ShapeId, MessageId> of_shape_;
+  MessageId of_assumed_ = kNo<MessageId>;
+};
 
 }  // namespace
 
@@ -37,30 +73,12 @@ std::vector<PendingReason> ExplainPendingPods(const RunContext& context, Judge& 
     PodId first{};
   };
   std::map<MessageId, Tally> tallies;
-  IdVector<ShapeId, MessageId> of_shape(context.cluster.shapes().size(), kNo<MessageId>);
-  MessageId of_assumed = kNo<MessageId>;
+  PendingMessages messages(context, judge, discipline);
   Pods& pods = context.cluster.pods();
   for (const PodId id : pods.ids()) {
     Pod& pod = pods[id];
     if (pod.state == PodState::kGone || pod.phase != PodPhase::kPending) continue;
-    if (pod.state == PodState::kHeld) {
-      pod.message = WhyHeld(*context.catalog[pod.series].pod, context.journal);
-    } else if (const auto why = pod.state == PodState::kWaiting || pod.state == PodState::kAssumed
-                                    ? discipline.WhyWaiting(id)
-                                    : std::nullopt) {
-      pod.message = context.journal.Intern(why->first, why->second);
-    } else if (pod.state == PodState::kAssumed) {
-      if (of_assumed == kNo<MessageId>) {
-        of_assumed =
-            context.journal.Intern("Binding", "a node is chosen, but the scheduler's API rate limit delays the bind");
-      }
-      pod.message = of_assumed;
-    } else if (pod.state == PodState::kWaiting && (pod.nominated != kNo<NodeId> || pod.only_node != kNo<NodeId>)) {
-      pod.message = WhyWaiting(id, context, judge);
-    } else if (pod.state == PodState::kWaiting) {
-      if (of_shape[pod.shape] == kNo<MessageId>) of_shape[pod.shape] = WhyWaiting(id, context, judge);
-      pod.message = of_shape[pod.shape];
-    }
+    pod.message = messages.Of(id);
     Tally& tally = tallies[pod.message];
     if (tally.pods++ == 0 || pod.serial < pods[tally.first].serial) tally.first = id;
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include "sim/kube/every_node.h"
 #include "sim/policy/misfits.h"
 
 namespace fakefleet {
@@ -86,12 +87,14 @@ bool GangDiscipline::TryPlace(GangId id, Trial& trial, Placement& placement) {
   const std::size_t mark = trial.mark();
   std::size_t placed = placement.PlaceAll(gang.waiting, trial);
   // A pod may have needed a neighbour that came after it.
-  for (std::size_t more = placed; more > 0 && placed < gang.waiting.size() && room_.WaitsForPods(gang.shape);
-       placed += more) {
+  bool made_progress = placed > 0;
+  while (made_progress && placed < gang.waiting.size() && room_.WaitsForPods(gang.shape)) {
     scratch_.clear();
     std::ranges::copy_if(gang.waiting, std::back_inserter(scratch_),
                          [this](PodId pod) { return context_.cluster.pods()[pod].node == kNo<NodeId>; });
-    more = placement.PlaceAll(scratch_, trial);
+    const std::size_t more = placement.PlaceAll(scratch_, trial);
+    placed += more;
+    made_progress = more > 0;
   }
   if (placed >= gangs_[gang.shape].needed) return true;
   trial.UndoTo(mark);
@@ -153,11 +156,7 @@ void GangDiscipline::NoteMoved(PodId pod) {
 bool GangDiscipline::FitsSomewhere(PodId pod) const {
   const ShapeId shape = context_.cluster.pods()[pod].shape;
   if (context_.slots.Total(context_.slots.SizeOf(shape)) == 0) return false;
-  const ShapeJudge& judge = context_.judge.For(shape);
-  for (const NodeId node : context_.cluster.nodes().ids()) {
-    if (judge.Filter(node, pod) == Verdict::kFeasible) return true;
-  }
-  return false;
+  return AnyNodePasses(context_.judge.For(shape), context_.cluster.nodes(), pod);
 }
 
 std::optional<std::pair<std::string, std::string>> GangDiscipline::WhyWaiting(PodId pod) {
@@ -191,8 +190,9 @@ std::vector<std::string> GangDiscipline::Warnings() {
   if (too_large.empty()) return {};
   std::ranges::sort(too_large, {}, [this](GangId id) { return gangs_[id].arrival; });
   std::vector<std::string> names;
-  for (const GangId id : std::span(too_large).first(std::min(too_large.size(), kMostMisfitsNamed)))
+  for (const GangId id : std::span(too_large).first(std::min(too_large.size(), kMostMisfitsNamed))) {
     names.push_back(gangs_.NameOf(id));
+  }
   return {DescribeMisfits(too_large.size(), std::move(names))};
 }
 

@@ -1,8 +1,9 @@
 #include "sim/policy/gangs/gang_room.h"
 
 #include <algorithm>
-#include <limits>
 #include <map>
+
+#include "sim/kube/every_node.h"
 
 namespace fakefleet {
 
@@ -53,17 +54,8 @@ std::uint32_t GangRoom::MostPlaceable(GangShapeId shape) {
 GangRoom::Capacity GangRoom::CapacityFor(ShapeId shape) {
   Capacity& capacity = capacities_.Reach(shape);
   if (capacity.counted_at == node_changes_) return capacity;
-  capacity = {.counted_at = node_changes_};
-  const ShapeJudge& judge = judge_.For(shape);
-  for (const NodeId node : cluster_.nodes().ids()) {
-    if (judge.facts().Of(node).verdict != Verdict::kFeasible) continue;
-    std::int64_t slots = std::numeric_limits<std::int32_t>::max();
-    for (const auto [resource, amount] : judge.shape().required) {
-      slots = std::min(slots, cluster_.nodes().KindOf(node).Allocatable(resource).value / amount.value);
-    }
-    capacity.slots += slots;
-    capacity.nodes += slots > 0 ? 1 : 0;
-  }
+  const EmptyRoom room = RoomWhenEmpty(judge_.For(shape), cluster_.nodes());
+  capacity = {.counted_at = node_changes_, .nodes = room.nodes, .slots = room.slots};
   return capacity;
 }
 
