@@ -1,8 +1,6 @@
 // binpack and spread: kube-scheduler's index, given other scores and every node.
-#include "models/core/check.h"
-#include "sim/index/node_index.h"
-#include "sim/kube/plain_scan.h"
 #include "sim/policy/placements/binpack.h"
+#include "sim/policy/placements/rescored_index.h"
 #include "sim/policy/placements/spread.h"
 
 namespace fakefleet {
@@ -30,29 +28,12 @@ Judge::Rescoring ByAllocation(const PolicyContext& context, ScoringStrategy stra
 class AllocationPlacement : public Placement {
  public:
   AllocationPlacement(const PolicyContext& context, ScoringStrategy strategy)
-      : context_(context),
-        strategy_(strategy),
-        judge_(context.cluster, ByAllocation(context, strategy)),
-        index_(context.cluster, context.sampling, RandomStream(context.cluster.scenario().seed, "tie-break")) {}
+      : index_(context, ByAllocation(context, strategy)) {}
 
-  std::optional<Spot> Choose(PodId pod) override {
-    const std::optional<NodeId> chosen = index_.Best(judge_.For(context_.cluster.pods()[pod].shape), pod);
-    if (context_.verify) Verify(pod, chosen);
-    return chosen ? std::optional(Spot{.node = *chosen, .cards = kNo<CardChoiceId>}) : std::nullopt;
-  }
+  std::optional<Spot> Choose(PodId pod) override { return index_.Best(pod); }
 
  private:
-  void Verify(PodId pod, std::optional<NodeId> chosen) const {
-    Judge fresh(context_.cluster, ByAllocation(context_, strategy_));
-    const PlainScan scan(fresh.For(context_.cluster.pods()[pod].shape), context_.cluster, context_.sampling, pod);
-    Check(chosen ? scan.IsAmongBest(*chosen) : scan.sample.empty(),
-          "the placement chooses one of the plain scan's best");
-  }
-
-  PolicyContext context_;
-  ScoringStrategy strategy_;
-  Judge judge_;
-  NodeIndex index_;
+  RescoredIndex index_;
 };
 
 }  // namespace

@@ -5,8 +5,7 @@
 #include <map>
 
 #include "models/core/check.h"
-#include "sim/index/node_index.h"
-#include "sim/kube/plain_scan.h"
+#include "sim/policy/placements/rescored_index.h"
 #include "sim/policy/volcano/volcano.h"
 
 namespace fakefleet {
@@ -71,17 +70,13 @@ class VolcanoPlacement : public Placement {
   explicit VolcanoPlacement(const PolicyContext& context)
       : context_(context),
         scores_(VolcanoSchedulerOf(context.cluster.scenario()).scores),
-        judge_(context.cluster, RescoringFor(context.cluster, scores_)),
-        index_(context.cluster, context.sampling, RandomStream(context.cluster.scenario().seed, "tie-break")) {}
+        index_(context, RescoringFor(context.cluster, scores_)) {}
 
   std::optional<Spot> Choose(PodId pod) override {
     const ShapeId shape = context_.cluster.pods()[pod].shape;
     std::optional<Slopes>& slopes = slopes_.Reach(shape);
     if (!slopes) slopes = SlopesOf(context_.cluster.shapes()[shape], scores_, context_.cluster);
-    const ShapeJudge& judge = judge_.For(shape);
-    const std::optional<NodeId> node = slopes->are_mixed ? Scan(judge, *slopes) : index_.Best(judge, pod);
-    if (context_.verify && !slopes->are_mixed) Verify(pod, node);
-    return node ? std::optional(Spot{.node = *node}) : std::nullopt;
+    return slopes->are_mixed ? Scan(pod, *slopes) : index_.Best(pod);
   }
 
  private:
@@ -96,33 +91,34 @@ class VolcanoPlacement : public Placement {
   }
 
   // Ties go to the first node.
-  std::optional<NodeId> Scan(const ShapeJudge& judge, const Slopes& slopes) {
+  std::optional<Spot> Scan(PodId pod, const Slopes& slopes) {
+    const ShapeJudge& judge = index_.JudgeOf(pod);
     feasible_.clear();
     totals_.clear();
-    for (const NodeId node : context_.cluster.nodes().ids()) {
-      if (!judge.Fits(node) || !judge.NeighboursAllow(node)) continue;
+    const auto consider = [&](NodeId node) {
+      if (!judge.Fits(node) || !judge.NeighboursAllow(node)) return;
       feasible_.push_back(node);
       totals_.push_back(static_cast<double>(judge.OwnScore(node)) + OnSlopes(node, judge.shape(), slopes));
+    };
+    if (const auto listed = judge.ListedNodes(pod)) {
+      std::ranges::for_each(listed->nodes, consider);
+    } else {
+      for (const NodeId node : context_.cluster.nodes().ids()) consider(node);
     }
     if (feasible_.empty()) return std::nullopt;
     judge.ScoreByComparison(feasible_, [&](Plugin plugin, std::span<const std::int32_t> scores) {
       const std::int64_t weight = judge.shape().profile->weights[plugin];
       for (std::size_t i = 0; i < scores.size(); ++i) totals_[i] += static_cast<double>(weight * scores[i]);
     });
-    return feasible_[static_cast<std::size_t>(std::ranges::max_element(totals_) - totals_.begin())];
-  }
-
-  void Verify(PodId pod, std::optional<NodeId> chosen) const {
-    Judge fresh(context_.cluster, RescoringFor(context_.cluster, scores_));
-    const PlainScan scan(fresh.For(context_.cluster.pods()[pod].shape), context_.cluster, context_.sampling, pod);
-    Check(chosen ? scan.IsAmongBest(*chosen) : scan.sample.empty(),
-          "the placement chooses one of the plain scan's best");
+    const NodeId best = feasible_[static_cast<std::size_t>(std::ranges::max_element(totals_) - totals_.begin())];
+    if (context_.verify)
+      Check(judge.Filter(best, pod) == Verdict::kFeasible, "the scan chooses a node that passes every filter");
+    return Spot{.node = best};
   }
 
   PolicyContext context_;
   VolcanoScores scores_;
-  Judge judge_;
-  NodeIndex index_;
+  RescoredIndex index_;
   IdVector<ShapeId, std::optional<Slopes>> slopes_;
   std::vector<NodeId> feasible_;
   std::vector<double> totals_;

@@ -197,6 +197,15 @@ TEST(Volcano, AddsBinpackToNodeOrder) {
   }
 }
 
+TEST(Volcano, KeepsADaemonSetsPodsOnTheirOwnNodesWhenPackingGpus) {
+  const std::string conf = Conf("allocate",
+                                "[{plugins: [{name: nodeorder}, {name: binpack, arguments: {binpack.weight: 10, "
+                                "binpack.cpu: 0, binpack.memory: 0, binpack.resources: nvidia.com/gpu}}]}]");
+  const Outcome outcome =
+      Under("volcano", GpuNodes(3) + conf + Controller("apps/v1", "DaemonSet", "agent", "minReadySeconds: 0", 1));
+  for (const std::string number : {"0", "1", "2"}) EXPECT_EQ(outcome.Pod("agent-" + number).node, "node-" + number);
+}
+
 TEST(Volcano, RefusesBadInput) {
   for (const std::string& yaml :
        {Queue("a", "weight: 0"), Queue("a") + Queue("a"), Conf("enqueue"), Conf("allocate", "[{plugins: [{}]}]"),
