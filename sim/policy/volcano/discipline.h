@@ -18,7 +18,8 @@
 
 namespace fakefleet {
 
-// A cycle is enqueue and allocate (discipline.cc), and then reclaim and preempt (eviction.cc).
+// Its hooks keep the queues' books (discipline.cc). A cycle is enqueue and allocate (allocation.cc), and then reclaim
+// and preempt (eviction.cc). messages.cc says why a job waits.
 class VolcanoDiscipline : public GangDiscipline {
  public:
   VolcanoDiscipline(const PolicyContext& context, Placement& placement);
@@ -30,6 +31,7 @@ class VolcanoDiscipline : public GangDiscipline {
   using Key = std::array<double, 3>;                                  // By VolcanoScheduler::job_order.
   using VictimRank = std::tuple<std::int32_t, std::int64_t, GangId>;  // The lowest priority, then the newest.
   enum class Action : std::uint8_t { kReclaim, kPreempt };
+  enum class Turn : std::uint8_t { kPlaced, kNoRoom, kOverShare };
 
   struct Lines {
     GangLines<Key> at_gate, enqueued;
@@ -55,24 +57,30 @@ class VolcanoDiscipline : public GangDiscipline {
   std::optional<std::pair<std::string, std::string>> WhyHeldBack(GangId id) override;
 
   void Touch(VolcanoQueueId id);
-  bool IsCycleDue();
   void Reconsider(VolcanoQueueId id);
-  void Recount();
   Key KeyOf(GangId id);
-  const Usage& LeastOf(GangShapeId shape);
+  const Usage& LeastOf(GangShapeId shape) {
+    Usage& least = least_.Reach(shape);
+    if (least.empty()) least = queues_.meter().LeastOf(gangs()[shape]);
+    return least;
+  }
   Usage MinimumOf(GangId id);
   void LetIn(GangId id);
+
+  bool IsCycleDue();
+  void Recount();
   void OpenGate(VolcanoQueueId id);
   void Divide();
+  // Both note the failure of a shape that lacks the slots.
+  bool MayFit(GangShapeId shape);
   bool MayFitAny(VolcanoQueueId id);
   void CallTurns();
   void VerifyTurns();
-  bool MayFit(GangShapeId shape);
   void Allocate();
   bool StartNext(VolcanoQueueId id);
   bool TryTurn(GangId id);
-  // Books what the gang takes in one turn, if its queue holds `held`. Sets `was_refused` if the queue cut it short.
-  bool PlaceTurn(GangId id, const Usage& held, Trial& trial, bool& was_refused);
+  // Books what the gang takes in one turn, if its queue holds `held`.
+  Turn PlaceTurn(GangId id, const Usage& held, Trial& trial);
 
   bool EvictForOne(Action action);
   void OfferToPreempt(VolcanoQueueId id);

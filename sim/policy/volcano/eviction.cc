@@ -152,8 +152,7 @@ bool VolcanoDiscipline::TryEvictingFor(GangId id, Search& search) {
   bool lacked_slots = true;  // At every step, so that the placement was never asked.
   const bool found = TakeVictims(search, eviction, [&](const Victim& victim) {
     for (const PodId pod : victim.pods) trial.Evict(pod);
-    bool was_refused = false;
-    if (PlaceTurn(id, eviction.own_queue_holds, trial, was_refused)) return true;
+    if (PlaceTurn(id, eviction.own_queue_holds, trial) == Turn::kPlaced) return true;
     lacked_slots = lacked_slots && LacksSlots(id);
     return false;
   });
@@ -207,7 +206,7 @@ bool VolcanoDiscipline::TakeFrom(VolcanoQueueId id, Eviction& eviction, Suffices
     if (!preempts && !IsAboveDeserved(id, eviction.needs, eviction)) break;
     if (gang == eviction.claimant || IsProtected(gang)) continue;
     Usage gang_keeps = entries_[gang].allocated;
-    for (Victim& victim : SplitIntoVictims(context(), gang, gangs()[gang], keeps_minimum)) {
+    for (Victim& victim : SplitIntoVictims(context(), gangs()[gang], keeps_minimum)) {
       Eviction::Taken taken{.victim = std::move(victim)};
       queues_.meter().Measure(taken.victim.pods, taken.usage);
       Add(gang_keeps, taken.usage, -1);

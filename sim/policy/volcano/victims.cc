@@ -6,16 +6,16 @@
 
 namespace fakefleet {
 
-std::vector<Victim> SplitIntoVictims(const PolicyContext& context, GangId id, const Gang& gang, bool keeps_minimum) {
+std::vector<Victim> SplitIntoVictims(const PolicyContext& context, const Gang& gang, bool keeps_minimum) {
   std::map<std::uint32_t, Victim, std::greater<>> by_age;
   for (const PodId pod : gang.placed) {
     const JobId job = context.cluster.pods()[pod].job;
     if (context.jobs[job].stage != JobStage::kActive) continue;
-    Victim& victim = by_age.try_emplace(context.jobs[job].serial, Victim{.gang = id, .jobs = {job}}).first->second;
+    Victim& victim = by_age.try_emplace(context.jobs[job].serial, Victim{.jobs = {job}}).first->second;
     victim.pods.push_back(pod);
   }
   std::vector<Victim> victims;
-  Victim rest{.gang = id};
+  Victim rest;
   std::size_t left = gang.placed.size() + gang.finished;
   for (auto& [serial, victim] : by_age) {
     if (left - victim.pods.size() >= gang.minimum) {

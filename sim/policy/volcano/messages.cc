@@ -1,0 +1,65 @@
+// What the user is told of the jobs that their Volcano queue holds back.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "sim/policy/volcano/discipline.h"
+
+namespace fakefleet {
+
+std::optional<std::pair<std::string, std::string>> VolcanoDiscipline::WhyHeldBack(GangId id) {
+  const Entry& entry = entries_[id];
+  if (entry.queue == kNo<VolcanoQueueId>) {
+    return std::pair("QueueNotFound", fmt::format("there is no queue \"{}\"", gangs().TemplateOf(id).queue));
+  }
+  const QueueAccount& queue = queues_[entry.queue];
+  if (queue.is_closed) return std::pair("QueueClosed", fmt::format("the queue \"{}\" is closed", queue.name));
+  if (!queues_.limits()) return std::nullopt;
+  const Meter& meter = queues_.meter();
+  const auto explain = [&](std::string_view verb, const Usage& held, const Usage& more, std::string_view bound,
+                           const Usage& limit) -> std::optional<std::string> {
+    const std::optional<std::size_t> r = VolcanoQueues::Shortage(held, more, limit);
+    if (!r) return std::nullopt;
+    return fmt::format("the job needs {} {}; the queue \"{}\" {} {} and {} {}", meter.Format(*r, more[*r]),
+                       meter.NameOf(*r), queue.name, verb, meter.Format(*r, held[*r]), bound,
+                       meter.Format(*r, limit[*r]));
+  };
+  const Usage least = LeastOf(gangs()[id].shape);
+  auto why = queue.has_gate && !entry.is_enqueued
+                 ? explain("has running or enqueued", queue.committed, MinimumOf(id), "is capped at", queue.cap)
+                 : std::nullopt;
+  if (!why) why = explain("holds", queue.allocated, least, "is capped at", queue.cap);
+  if (why) return std::pair("QueueCapability", *why);
+  if (std::exchange(explained_at_, now()) != now()) queues_.Divide();
+  why = explain("holds", queue.allocated, least, "deserves", queues_.DeservedByRounds(entry.queue));
+  if (why) return std::pair("QueueOverShare", *why);
+  return std::nullopt;
+}
+
+std::vector<std::string> VolcanoDiscipline::Warnings() {
+  std::map<std::string, std::size_t> stuck;
+  for (const GangId id : gangs().ids()) {
+    if (gangs()[id].shape == kNo<GangShapeId> || room().NeverFits(gangs()[id].shape)) continue;
+    if (entries_[id].queue == kNo<VolcanoQueueId>) {
+      ++stuck[fmt::format("\"{}\", which does not exist", gangs().TemplateOf(id).queue)];
+    } else if (const QueueAccount& queue = queues_[entries_[id].queue]; queue.is_closed) {
+      ++stuck[fmt::format("\"{}\", which is closed", queue.name)];
+    } else if (queues_.limits() &&
+               VolcanoQueues::Shortage(queues_.meter().Zero(), LeastOf(gangs()[id].shape), queue.cap)) {
+      ++stuck[fmt::format("\"{}\", whose whole capability is too small", queue.name)];
+    } else if (queues_.limits() && std::ranges::max(queue.allocated) <= 0) {
+      const auto why = WhyHeldBack(id);
+      if (why && why->first == "QueueOverShare") {
+        ++stuck[fmt::format("\"{}\", whose whole share is too small while other queues ask for theirs", queue.name)];
+      }
+    }
+  }
+  std::vector<std::string> warnings = GangDiscipline::Warnings();
+  for (const auto& [queue, jobs] : stuck) {
+    warnings.push_back(fmt::format("{} {} in the queue {}", jobs, jobs == 1 ? "job waits" : "jobs wait", queue));
+  }
+  return warnings;
+}
+
+}  // namespace fakefleet
