@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "sim/jobs/deadlock.h"
-#include "sim/policy/kueue/messages.h"
+#include "sim/policy/ignored_queues.h"
 #include "sim/run/audit.h"
 #include "sim/run/pending.h"
 
@@ -92,7 +92,7 @@ void Engine::Run(std::optional<Duration> until) {
 RunResult Engine::Finish() {
   RunResult result{.policy = policy_.name, .pending = ExplainPendingPods(context_, judge_, *policy_.discipline)};
   WarnOfHalfStartedJobs(context_);
-  if (const auto text = kueue::WarnOfIgnoredQueues(scenario_, policy_.name)) journal_.Warn(*text);
+  for (const std::string& text : IgnoredQueues(scenario_, policy_.name)) journal_.Warn(text);
   for (const std::string& text : policy_.discipline->Warnings()) journal_.Warn(text);
   Metrics& metrics = result.metrics;
   metrics["nodes"] = static_cast<double>(cluster_.nodes().present());

@@ -36,12 +36,4 @@ std::string DescribeShortage(const QueueBooks& queue, const Options& options) {
   return {};
 }
 
-std::optional<std::string> WarnOfIgnoredQueues(const Scenario& scenario, std::string_view policy) {
-  const auto has = [&](std::string_view part) { return policy.find(part) != std::string_view::npos; };
-  if (has("kueue")) return std::nullopt;
-  if (scenario.kueue) return fmt::format("the policy {} ignores ClusterQueues; kueue enforces their quotas", policy);
-  if (!scenario.queues || has("volcano")) return std::nullopt;
-  return fmt::format("the policy {} ignores the Scenario's queues; kueue and volcano enforce their quotas", policy);
-}
-
 }  // namespace fakefleet::kueue

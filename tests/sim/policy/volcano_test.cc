@@ -17,6 +17,7 @@ namespace {
 using ::testing::Contains;
 using ::testing::DoubleNear;
 using ::testing::HasSubstr;
+using ::testing::Not;
 using ::testing::Pointwise;
 
 constexpr double kHour = 3600;
@@ -170,6 +171,15 @@ TEST(Volcano, SaysWhyAJobWaits) {
     EXPECT_THAT(outcome.Pod("job").message, HasSubstr(message));
     EXPECT_THAT(outcome.result.warnings, Contains(HasSubstr("1 job waits in the queue \"a\"")));
   }
+}
+
+TEST(Volcano, AnotherPolicySaysThatItIgnoresTheQueues) {
+  const std::string yaml = GpuNodes(1) + Queue("a", "capability: {nvidia.com/gpu: 3}") + Tasks("a", 8);
+  const auto warns = Contains(HasSubstr("ignores Volcano's Queues"));
+  for (const char* policy : {"kube-default", "gang+binpack", "kueue"})
+    EXPECT_THAT(Under(policy, yaml).result.warnings, warns) << policy;
+  EXPECT_THAT(Under("volcano+binpack", yaml).result.warnings, Not(warns));
+  EXPECT_THAT(Under("gang", GpuNodes(1) + Conf("allocate") + Task("a", 1)).result.warnings, Not(warns));
 }
 
 TEST(Volcano, WaitsForItsCycleOnlyUnderTheRealControlPlane) {
