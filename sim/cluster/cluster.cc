@@ -74,7 +74,9 @@ void Cluster::Account(const Pod& pod, int change) {
   if (pod.cards != kNo<CardChoiceId>) cards_.Account(shape, pod.node, pod.cards, change);
 
   std::uint32_t& booked = booked_of_shape_[pod.shape];
-  if (change > 0 ? booked++ == 0 : --booked == 0) booked_shapes_by_priority_[shape.priority] += change;
+  const bool shape_was_booked = booked > 0;
+  booked += static_cast<std::uint32_t>(change);
+  if (shape_was_booked != (booked > 0)) booked_shapes_by_priority_[shape.priority] += change;
   if (open_probes_ == 0) changes_.Add(pod.node);
   for (BookingListener* listener : listeners_) listener->OnBooking(pod, change);
 }
@@ -98,8 +100,11 @@ void Cluster::Release(PodId id) {
   Pod& pod = pods_[id];
   Check(pod.node != kNo<NodeId>, "only a booked pod is released");
   Account(pod, -1);
-  (pod.previous_on_node == kNo<PodId> ? first_pod_[pod.node] : pods_[pod.previous_on_node].next_on_node) =
-      pod.next_on_node;
+  if (pod.previous_on_node == kNo<PodId>) {
+    first_pod_[pod.node] = pod.next_on_node;
+  } else {
+    pods_[pod.previous_on_node].next_on_node = pod.next_on_node;
+  }
   if (pod.next_on_node != kNo<PodId>) pods_[pod.next_on_node].previous_on_node = pod.previous_on_node;
   pod.node = kNo<NodeId>;
 }

@@ -79,7 +79,7 @@ JobId Jobs::Open(const JobArrival& arrival) {
   job.duration = arrival.duration;
   job.estimate = arrival.estimate;
   if (HasMembers(*series.job)) {
-    families_[id];
+    families_.try_emplace(id);
   } else {
     job.seats.Resize(series.pods);
   }
@@ -100,7 +100,11 @@ void Jobs::Populate(JobId id) {
   }
   // The deadline belongs to the launcher's Job, and so runs from when that is created.
   if (series.job->deadline && series.pods_created_last == 0) Post(*series.job->deadline, deadline_passes_, id);
-  HasMembers(*series.job) ? AddMembers(id) : FillSeats(id);
+  if (HasMembers(*series.job)) {
+    AddMembers(id);
+  } else {
+    FillSeats(id);
+  }
 }
 
 void Jobs::FillSeats(JobId id) {
@@ -198,7 +202,11 @@ void Jobs::Fail(JobId id, std::string_view reason, std::string_view message) {
 void Jobs::End(JobId id, PodPhase state, MessageId why) {
   Job& job = context_.jobs[id];
   const JobSeries& series = context_.catalog[job.series];
-  state == PodPhase::kSucceeded ? work_.Keep(id) : work_.Lose(id);
+  if (state == PodPhase::kSucceeded) {
+    work_.Keep(id);
+  } else {
+    work_.Lose(id);
+  }
   const bool is_one_row = IsOneRow(job, series);
   Record(job, state);
   job.stage = JobStage::kEnded;

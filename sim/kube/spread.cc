@@ -20,8 +20,9 @@ std::vector<SpreadConstraint> ConstraintsOf(const Shape& shape) {
   for (SpreadConstraint& constraint : constraints) {
     for (const std::string& key : constraint.match_label_keys) {
       const auto own = FindLabel(pod.labels, key);
-      if (own && constraint.selector)
+      if (own && constraint.selector) {
         constraint.selector->requirements.push_back({.key = key, .values = {std::string(*own)}});
+      }
     }
   }
   return constraints;
@@ -56,8 +57,9 @@ void Normalise(std::span<std::int32_t> crowding) {
     return;
   }
   std::vector<std::int32_t> scores(static_cast<std::size_t>(most) + 2);  // From kIgnored up.
-  for (std::size_t each = least; each + 1 < scores.size(); ++each)
+  for (std::size_t each = least; each + 1 < scores.size(); ++each) {
     scores[each + 1] = score_of(static_cast<std::int64_t>(each));
+  }
   for (std::int32_t& each : crowding) each = scores[static_cast<std::size_t>(each - kIgnored)];
 }
 
@@ -89,8 +91,9 @@ bool SpreadRules::Score(std::span<const NodeId> feasible, std::span<std::int32_t
   }
   constexpr double kMostCrowded = std::numeric_limits<std::int32_t>::max();
   // Rounded by truncation, since none is negative. An ignored node has all its bits set, and stays so.
-  for (std::size_t i = 0; i < feasible.size(); ++i)
+  for (std::size_t i = 0; i < feasible.size(); ++i) {
     scores[i] |= static_cast<std::int32_t>(std::min(crowding[i] + 0.5, kMostCrowded));
+  }
   Normalise(scores);
   return true;
 }
@@ -102,10 +105,8 @@ const DomainCount& SpreadRulesMaker::CountOf(const Counted& wanted, NodeFactsTab
   DomainCount::Definition definition{.topology = &counts_.TopologyOf(counted.label), .counts_terminating = false};
   definition.weight_of = [counted](const Shape& shape) {
     // kube-scheduler counts nothing for an empty selector, although it matches everything.
-    return shape.namespace_name == counted.namespace_name && counted.selector &&
-                   !counted.selector->requirements.empty() && counted.selector->Matches(shape.pod->labels)
-               ? 1
-               : 0;
+    if (!counted.selector || counted.selector->requirements.empty()) return 0;
+    return shape.namespace_name == counted.namespace_name && counted.selector->Matches(shape.pod->labels) ? 1 : 0;
   };
   if (!counted.label.empty()) {
     std::vector<const Topology*> needed;
@@ -117,7 +118,8 @@ const DomainCount& SpreadRulesMaker::CountOf(const Counted& wanted, NodeFactsTab
              std::ranges::none_of(needed, [&](const Topology* each) { return each->domain_of[node] == kNo<DomainId>; });
     };
   }
-  return *(entry->second = &counts_.Add(std::move(definition)));
+  entry->second = &counts_.Add(std::move(definition));
+  return *entry->second;
 }
 
 SpreadRules SpreadRulesMaker::For(const Shape& shape, NodeFactsTable& facts) {
@@ -141,12 +143,12 @@ SpreadRules SpreadRulesMaker::For(const Shape& shape, NodeFactsTable& facts) {
         counted.needed_labels.push_back(other.topology_key);
       }
     }
-    (each.required ? rules.hard : rules.soft)
-        .push_back({.count = &CountOf(counted, facts),
-                    .labelled = &counts_.TopologyOf(each.topology_key),
-                    .max_skew = each.max_skew,
-                    .min_domains = each.min_domains,
-                    .matches_itself = each.selector && each.selector->Matches(shape.pod->labels)});
+    std::vector<SpreadRules::Constraint>& of_its_sort = each.required ? rules.hard : rules.soft;
+    of_its_sort.push_back({.count = &CountOf(counted, facts),
+                           .labelled = &counts_.TopologyOf(each.topology_key),
+                           .max_skew = each.max_skew,
+                           .min_domains = each.min_domains,
+                           .matches_itself = each.selector && each.selector->Matches(shape.pod->labels)});
   }
   return rules;
 }

@@ -123,8 +123,11 @@ Wanted Demand::Assess(GpuShare idle) {
   Wanted wanted{.all = asked_};
   if (idle == GpuShare{} || asked_ == GpuShare{}) return wanted;
   WakeThoseWithRoom();
-  std::erase_if(listed_,
-                [&](DemandId id) { return !(needs_[id].is_listed = needs_[id].jobs > 0 && !needs_[id].sleeps_for); });
+  std::erase_if(listed_, [&](DemandId id) {
+    Need& need = needs_[id];
+    need.is_listed = need.jobs > 0 && !need.sleeps_for;
+    return !need.is_listed;
+  });
   for (const DemandId id : listed_) {
     if (wanted.would_fit >= idle) break;
     const Need& need = needs_[id];
@@ -136,7 +139,8 @@ Wanted Demand::Assess(GpuShare idle) {
     if (!Fits(need, &Part::size_by_gpus)) continue;
     const bool fits = Fits(need, &Part::size) &&
                       std::ranges::all_of(need.parts, [&](const Part& part) { return NeighboursAllow(part); });
-    (fits ? wanted.would_fit : wanted.would_fit_by_gpus) += need.gpus * need.jobs;
+    GpuShare& account = fits ? wanted.would_fit : wanted.would_fit_by_gpus;
+    account += need.gpus * need.jobs;
   }
   for (const auto& [example, gpus] : sleepers_) {
     if (gpus > GpuShare{} && Fits(needs_[example], &Part::size_by_gpus)) wanted.would_fit_by_gpus += gpus;

@@ -31,7 +31,8 @@ class Coscheduling : public GangDiscipline {
     alarms_.erase(alarms_.begin(), alarms_.upper_bound(now()));
     if (due_.empty()) return;
     const SimTime next = due_.begin()->first;
-    if (alarms_.empty() ? OnlyRetriesAreLeft() : *alarms_.begin() <= next) return;
+    if (alarms_.empty() && OnlyRetriesAreLeft()) return;
+    if (!alarms_.empty() && *alarms_.begin() <= next) return;  // An alarm will ring in time.
     alarms_.insert(next);
     WakeAt(next);
   }
@@ -83,7 +84,11 @@ class Coscheduling : public GangDiscipline {
   void Decide() override {
     while (!due_.empty() && due_.begin()->first <= now()) {
       const GangId id = due_.begin()->second;
-      groups_[id].held.empty() ? EndBackoff(id) : TimeOut(id);
+      if (groups_[id].is_backing_off()) {
+        EndBackoff(id);
+      } else {
+        TimeOut(id);
+      }
     }
     lines_.Walk([this](GangShapeId shape) { return !room().IsBlocked(shape); }, [this](GangId id) { return Try(id); });
   }
@@ -186,8 +191,9 @@ class Coscheduling : public GangDiscipline {
     SetDue(id, kNever);
     ++progress_;
     for (const PodHandle pod : groups_[id].held) {
-      if (cluster_.pods().Is(pod, PodState::kWaiting) || cluster_.pods().Is(pod, PodState::kAssumed))
+      if (cluster_.pods().Is(pod, PodState::kWaiting) || cluster_.pods().Is(pod, PodState::kAssumed)) {
         context().calls.Bind(pod.id);
+      }
     }
     groups_[id].held.clear();
   }

@@ -90,12 +90,17 @@ void Contenders::Open(std::size_t id) {
   const std::span<const std::size_t> members = books_.MembersOf(id);
   cohort.is_stirred = false;
   cohort.refunds_at_start = cohort.refunds;
-  for (const std::size_t queue : members.first(verify_ ? members.size() : 0)) {
-    if (queues_[queue].refused_at == cohort.refunds) continue;
-    if (const auto head = HeadOf(queue, /*may_preempt=*/true)) PushHeap(expected_, *head);
+  if (verify_) {
+    for (const std::size_t queue : members) {
+      if (queues_[queue].refused_at == cohort.refunds) continue;
+      if (const auto head = HeadOf(queue, /*may_preempt=*/true)) PushHeap(expected_, *head);
+    }
   }
   // A queue that is alone has no others to be picked from.
-  if (members.size() == 1) return Ask(members.front(), /*at_start=*/true);
+  if (members.size() == 1) {
+    Ask(members.front(), /*at_start=*/true);
+    return;
+  }
   for (auto& [pool, at_start] : cohort.pools) at_start = *pool;
   for (const std::size_t queue : cohort.touched) {
     queues_[queue].is_touched = false;
@@ -152,7 +157,10 @@ void Contenders::Push(Cursor cursor, Shelf::const_iterator entry) {
 
 void Contenders::TakeFromShelf() {
   const Cursor cursor = PopHeap(cursors_);
-  if (!cursor.shelf->first.prospect.Look().is_possible) return unpaid_.push_back(cursor);
+  if (!cursor.shelf->first.prospect.Look().is_possible) {
+    unpaid_.push_back(cursor);
+    return;
+  }
   Ask(cursor.entry->second, /*at_start=*/false);
   Push(cursor, std::next(cursor.entry));
 }
@@ -161,7 +169,7 @@ void Contenders::TakeFromShelf() {
 void Contenders::ResumeUnpaid() {
   const auto [borrows, urgency, arrival] = reached_.value_or(CycleRank{});
   for (const Cursor& cursor : unpaid_) {
-    if (std::get<bool>(cursor.rank) != borrows && borrows) continue;
+    if (borrows && !std::get<bool>(cursor.rank)) continue;
     Push(cursor, cursor.rank > reached_ ? cursor.entry : cursor.shelf->second.upper_bound({urgency, arrival}));
   }
   unpaid_.clear();
