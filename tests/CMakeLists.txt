@@ -26,6 +26,9 @@ function(fakefleet_tests name)
   add_test(NAME ${name} COMMAND ${name}_tests --gtest_brief=1)
 endfunction()
 
+add_test(NAME includes COMMAND ${CMAKE_COMMAND}
+  -DSOURCE_DIR=${PROJECT_SOURCE_DIR} -P ${PROJECT_SOURCE_DIR}/cmake/CheckIncludes.cmake)
+
 fakefleet_tests(models fakefleet_models)
 if(TARGET fakefleet_fake_devices)
   fakefleet_tests(fake_devices fakefleet_fake_devices)
