@@ -5,6 +5,7 @@
 #include "sim/policy/volcano/volcano.h"
 
 namespace fakefleet {
+
 VolcanoDiscipline::VolcanoDiscipline(const PolicyContext& context, Placement& placement)
     : GangDiscipline(context, placement, {.starts_jobs_whole = false}),
       scheduler_(VolcanoSchedulerOf(context.cluster.scenario())),

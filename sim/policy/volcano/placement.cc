@@ -111,8 +111,9 @@ class VolcanoPlacement : public Placement {
       for (std::size_t i = 0; i < scores.size(); ++i) totals_[i] += static_cast<double>(weight * scores[i]);
     });
     const NodeId best = feasible_[static_cast<std::size_t>(std::ranges::max_element(totals_) - totals_.begin())];
-    if (context_.verify)
+    if (context_.verify) {
       Check(judge.Filter(best, pod) == Verdict::kFeasible, "the scan chooses a node that passes every filter");
+    }
     return Spot{.node = best};
   }
 

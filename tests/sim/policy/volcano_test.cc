@@ -176,8 +176,9 @@ TEST(Volcano, SaysWhyAJobWaits) {
 TEST(Volcano, AnotherPolicySaysThatItIgnoresTheQueues) {
   const std::string yaml = GpuNodes(1) + Queue("a", "capability: {nvidia.com/gpu: 3}") + Tasks("a", 8);
   const auto warns = Contains(HasSubstr("ignores Volcano's Queues"));
-  for (const char* policy : {"kube-default", "gang+binpack", "kueue"})
+  for (const char* policy : {"kube-default", "gang+binpack", "kueue"}) {
     EXPECT_THAT(Under(policy, yaml).result.warnings, warns) << policy;
+  }
   EXPECT_THAT(Under("volcano+binpack", yaml).result.warnings, Not(warns));
   EXPECT_THAT(Under("gang", GpuNodes(1) + Conf("allocate") + Task("a", 1)).result.warnings, Not(warns));
 }
