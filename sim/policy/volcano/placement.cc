@@ -90,20 +90,23 @@ class VolcanoPlacement : public Placement {
     return score;
   }
 
+  std::span<const NodeId> CandidatesFor(PodId pod, const ShapeJudge& judge) {
+    if (const auto listed = judge.ListedNodes(pod)) return listed->nodes;
+    if (all_nodes_.empty()) {
+      for (const NodeId node : context_.cluster.nodes().ids()) all_nodes_.push_back(node);
+    }
+    return all_nodes_;
+  }
+
   // Ties go to the first node.
   std::optional<Spot> Scan(PodId pod, const Slopes& slopes) {
     const ShapeJudge& judge = index_.JudgeOf(pod);
     feasible_.clear();
     totals_.clear();
-    const auto consider = [&](NodeId node) {
-      if (!judge.Fits(node) || !judge.NeighboursAllow(node)) return;
+    for (const NodeId node : CandidatesFor(pod, judge)) {
+      if (!judge.Fits(node) || !judge.NeighboursAllow(node)) continue;
       feasible_.push_back(node);
       totals_.push_back(static_cast<double>(judge.OwnScore(node)) + OnSlopes(node, judge.shape(), slopes));
-    };
-    if (const auto listed = judge.ListedNodes(pod)) {
-      std::ranges::for_each(listed->nodes, consider);
-    } else {
-      for (const NodeId node : context_.cluster.nodes().ids()) consider(node);
     }
     if (feasible_.empty()) return std::nullopt;
     judge.ScoreByComparison(feasible_, [&](Plugin plugin, std::span<const std::int32_t> scores) {
@@ -121,7 +124,7 @@ class VolcanoPlacement : public Placement {
   VolcanoScores scores_;
   RescoredIndex index_;
   IdVector<ShapeId, std::optional<Slopes>> slopes_;
-  std::vector<NodeId> feasible_;
+  std::vector<NodeId> all_nodes_, feasible_;
   std::vector<double> totals_;
 };
 
