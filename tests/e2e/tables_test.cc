@@ -44,7 +44,7 @@ TEST_F(Tables, ADayIsNotGuessed) {
 TEST_F(Tables, StepTimesGiveOneProfileInAnyForm) {
   const Words arguments = {"calibrate", "-", "--gradient-bytes", "438e6"};
   const std::string profile = Output(arguments, kSteps);
-  for (const char* table : {
+  for (const std::string& table : std::vector<std::string>{
            "BERT\nNodes;GPUs;Batch per GPU;Step time (s)\n1;1;12;1,25\n1;2,0;12;1,375\n2;4;12;1,5\nTotal;7;36;4,125\n",
            "nodes\tgpus\tmax_gpus_on_a_node\tbatch_per_gpu\tstep_time_ms\r1\t1\tNA\t12\t1250\r1\t2\t-"
            "\t12\t1375\r2\t4\t2\t12\t1.5 s\r",

@@ -63,7 +63,7 @@ std::string Native(std::string_view rows) { return fmt::format("name,submit,dura
 std::string Semicolons(std::string_view rows) { return fmt::format("name;submit;duration;gpus\n{}\n", rows); }
 
 TEST(TraceForms, LayoutsGiveTheCleanFilesJobs) {
-  for (const char* table : {
+  for (const std::string& table : std::vector<std::string>{
            "name,submit,duration,gpus\ra,0,90,8\rb,5,1234.5,0.5\r",
            "sep=;\r\nName;Submit;Duration;GPUs;\r\na;0;90;8,00;\r\nb;5;1.234,5;0,5;\r\n;;;;\r\n",
            "name,submit,duration,gpus,,\na,0,90,8\nb,5,\"1,234.5\",.5,,\n",
