@@ -5,14 +5,12 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "reports/text/json_text.h"
+
 namespace fakefleet {
 namespace {
 
 using Json = nlohmann::json;
-
-std::string Dump(const Json& value) {
-  return value.dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
-}
 
 Json Number(double value) {
   const bool whole = value == std::trunc(value) && std::abs(value) < 0x1p53;
@@ -104,7 +102,7 @@ std::string RunJson(const RunResult& result, std::uint64_t seed, std::optional<s
     json["expectations"].push_back(
         Json{{"place", expectation.place}, {"description", expectation.description}, {"met", expectation.met}});
   }
-  return Dump(json) + '\n';
+  return JsonText(json) + '\n';
 }
 
 std::string ExplanationJson(const PodExplanation& explanation) {
@@ -121,7 +119,7 @@ std::string ExplanationJson(const PodExplanation& explanation) {
   json["causes"] = explanation.causes;
   json["held_with"] = TextOrNull(explanation.held_with);
   json["suggestions"] = SuggestionsJson(explanation.suggestions);
-  return Dump(json) + '\n';
+  return JsonText(json) + '\n';
 }
 
 std::string JobExplanationJson(const JobExplanation& job) {
@@ -135,7 +133,7 @@ std::string JobExplanationJson(const JobExplanation& job) {
   for (const RoleStanding& role : job.roles) json["roles"].push_back(RoleJson(role));
   json["shortfall"] = job.shortfall ? ShortfallJson(*job.shortfall) : Json();
   json["suggestions"] = SuggestionsJson(job.suggestions);
-  return Dump(json) + '\n';
+  return JsonText(json) + '\n';
 }
 
 std::string ShardJson(const ShardOutcome& shard) {
@@ -146,7 +144,7 @@ std::string ShardJson(const ShardOutcome& shard) {
                   {"reused", shard.reused},
                   {"failed", shard.failed},
                   {"warnings", std::vector(shard.warnings.begin(), shard.warnings.end())}};
-  return Dump(json) + '\n';
+  return JsonText(json) + '\n';
 }
 
 std::string SettingsJson(std::span<const std::string> settings) {
@@ -157,7 +155,7 @@ std::string SettingsJson(std::span<const std::string> settings) {
     Json value = Json::parse(text, nullptr, /*allow_exceptions=*/false);
     json[setting.substr(0, equals)] = value.is_discarded() ? Json(text) : std::move(value);
   }
-  return Dump(json);
+  return JsonText(json);
 }
 
 }  // namespace fakefleet

@@ -1,23 +1,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "cli/commands/commands.h"
 #include "cli/scale/growth.h"
 #include "cli/sweep/sweep.h"
+#include "cli/sweep/whole_number.h"
 #include "reports/analysis/scaling_json.h"
 #include "reports/page/write.h"
 
 namespace fakefleet {
 namespace {
-
-std::optional<std::int64_t> ParseWhole(std::string_view text) {
-  std::uint32_t number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  if (error != std::errc() || end != text.end()) return std::nullopt;
-  return number;
-}
 
 CapacityQuestion ReadQuestion(const Arguments& arguments) {
   const std::vector<std::string> ranges = arguments.Values("vary");
@@ -25,8 +18,8 @@ CapacityQuestion ReadQuestion(const Arguments& arguments) {
   const Varied varied = ParseVaried(ranges.front());
   const std::string_view range = varied.values.front();
   const std::size_t dots = range.find("..");
-  const auto low = ParseWhole(range.substr(0, dots));
-  const auto high = ParseWhole(dots == std::string_view::npos ? "" : range.substr(dots + 2));
+  const auto low = ParseWholeNumber(range.substr(0, dots));
+  const auto high = ParseWholeNumber(dots == std::string_view::npos ? "" : range.substr(dots + 2));
   if (varied.values.size() > 1 || !low || !high || *low > *high) {
     throw UsageError(fmt::format("--vary '{}' needs a range of whole numbers, the lower first, such as {}=1..512",
                                  ranges.front(), varied.path));
@@ -90,7 +83,8 @@ ExitStatus Capacity(const Arguments& arguments, const Console& console) {
     // An interrupted search may have left other values half done. They count once they are asked for again.
     std::vector<StoredRun> runs = sweep.Runs();
     std::erase_if(runs, [&](const StoredRun& run) {
-      return !tried.contains(ParseWhole(run.info.sweep->point.front().second).value_or(-1));
+      const auto value = ParseWholeNumber(run.info.sweep->point.front().second);
+      return !value || !tried.contains(*value);
     });
     JudgeCapacity(question, sweep.store(), runs, points);
     CheckFilters(question, points);

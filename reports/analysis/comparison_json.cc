@@ -3,15 +3,12 @@
 #include <nlohmann/json.hpp>
 
 #include "reports/analysis/comparison_words.h"
+#include "reports/text/json_text.h"
 
 namespace fakefleet {
 namespace {
 
 using Json = nlohmann::json;
-
-std::string Dump(const Json& value) {
-  return value.dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
-}
 
 Json EstimateJson(const MeanEstimate& estimate, bool is_measured) {
   return {{"mean", is_measured ? Json(estimate.mean) : Json()},
@@ -44,7 +41,7 @@ Json GroupJson(const Comparison& comparison, const ComparedGroup& group) {
 }  // namespace
 
 std::string WriteComparisonQuestion(const ComparisonQuestion& question) {
-  return Dump({{"arms", question.arms}, {"by", question.by}});
+  return JsonText({{"arms", question.arms}, {"by", question.by}});
 }
 
 ComparisonQuestion ReadComparisonQuestion(const std::string& json) {
@@ -74,7 +71,7 @@ std::string ComparisonJson(const Comparison& comparison, std::span<const std::st
     json["arms"].push_back(std::move(entry));
   }
   for (const ComparedGroup& group : comparison.groups) json["groups"].push_back(GroupJson(comparison, group));
-  return Dump(json) + '\n';
+  return JsonText(json) + '\n';
 }
 
 }  // namespace fakefleet

@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "reports/text/json_text.h"
+
 namespace fakefleet {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunRules, requests_per_second, has_quotas)
@@ -14,16 +16,12 @@ namespace {
 
 using Json = nlohmann::json;
 
-std::string Dump(const Json& value) {
-  return value.dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
-}
-
 template <typename Question>
 Question Read(const std::string& text) {
   try {
     return Json::parse(text).get<Question>();
   } catch (const Json::exception& error) {
-    throw StoreError(std::string("the sweep's stored question is damaged: ") + error.what());
+    throw StoreRefused(std::string("the sweep's stored question is damaged: ") + error.what());
   }
 }
 
@@ -68,8 +66,8 @@ Json CurveJson(const ScalingCurve& curve) {
 
 }  // namespace
 
-std::string QuestionJson(const ScalingQuestion& question) { return Dump(question); }
-std::string QuestionJson(const CapacityQuestion& question) { return Dump(question); }
+std::string QuestionJson(const ScalingQuestion& question) { return JsonText(question); }
+std::string QuestionJson(const CapacityQuestion& question) { return JsonText(question); }
 ScalingQuestion ReadScalingQuestion(const std::string& text) { return Read<ScalingQuestion>(text); }
 CapacityQuestion ReadCapacityQuestion(const std::string& text) { return Read<CapacityQuestion>(text); }
 
@@ -79,7 +77,7 @@ std::string ScalingJson(const Scaling& scaling, std::span<const std::string> war
             {"findings", ScalingPage(scaling).findings},
             {"warnings", Joined(warnings, scaling.question.warnings)}};
   for (const ScalingCurve& curve : scaling.curves) json["curves"].push_back(CurveJson(curve));
-  return Dump(json) + "\n";
+  return JsonText(json) + "\n";
 }
 
 std::string CapacityJson(const CapacityQuestion& question, const CapacityPoints& points,
@@ -103,7 +101,7 @@ std::string CapacityJson(const CapacityQuestion& question, const CapacityPoints&
     }
     json["points"].push_back(std::move(row));
   }
-  return Dump(json) + "\n";
+  return JsonText(json) + "\n";
 }
 
 }  // namespace fakefleet

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "reports/render/yaml_string.h"
+#include "reports/text/json_text.h"
 
 namespace fakefleet {
 namespace {
@@ -48,7 +49,7 @@ void ListWriter::Add(const Json& item) {
     AppendYaml(item, 2, text);
     *out_ << text;
   } else {
-    *out_ << (empty_ ? "\n" : ",\n") << item.dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
+    *out_ << (empty_ ? "\n" : ",\n") << JsonText(item);
   }
   empty_ = false;
 }
