@@ -8,6 +8,8 @@
 #include <utility>
 
 #include "models/core/check.h"
+#include "reports/analysis/metric_info.h"
+#include "reports/analysis/statistics.h"
 
 namespace fakefleet {
 namespace {
@@ -28,25 +30,40 @@ class OutcomeRecorder final : public NullRecorder {
                                  .queue = jobs.queue,
                                  .workload = jobs.workload});
     }
-    kinds_.Reach(jobs.id) = kind->second;
+    series_.Reach(jobs.id) = {
+        .kind = kind->second, .may_be_from_dump = jobs.workload.empty(), .is_bare_pod = jobs.kind == "Pod"};
   }
 
   void Record(const PodSeriesRecord& pods) override { job_series_.Reach(pods.id) = pods.job_series; }
 
   void Record(const PodRecord& pod) override {
     if (!pod.is_whole_job) return;
-    Record(JobRecord{.series = job_series_[pod.series],
-                     .state = pod.phase,
-                     .submitted = pod.submitted,
-                     .started = pod.bound,
-                     .finished = pod.finished});
+    // It ended before a dump was taken. One that ends on arrival during the run has a JobRecord instead.
+    if (pod.finished == pod.submitted && series_[job_series_[pod.series]].may_be_from_dump) return;
+    Count({.series = job_series_[pod.series],
+           .state = pod.phase,
+           .submitted = pod.submitted,
+           .started = pod.bound,
+           .finished = pod.finished});
   }
 
   void Record(const JobRecord& job) override {
-    if (job.submitted < warm_ || EndedBeforeTheRun(job)) return;
+    if (!EndedBeforeTheRun(job)) Count(job);
+  }
+
+  JobOutcomes Take() { return std::move(outcomes_); }
+
+ private:
+  struct Series {
+    std::uint32_t kind = 0;
+    bool may_be_from_dump = false, is_bare_pod = false;
+  };
+
+  void Count(const JobRecord& job) {
+    if (job.submitted < warm_) return;
     const SimTime closed = job.finished == kNever ? end_ : job.finished;
     const bool completed = job.state == PodPhase::kSucceeded;
-    outcomes_.jobs.push_back({.kind = kinds_[job.series],
+    outcomes_.jobs.push_back({.kind = series_[job.series].kind,
                               .started = job.started != kNever,
                               .completed = completed,
                               .submitted_s = Seconds(job.submitted),
@@ -54,17 +71,15 @@ class OutcomeRecorder final : public NullRecorder {
                               .completion_s = completed ? Seconds(closed - job.submitted) : 0});
   }
 
-  JobOutcomes Take() { return std::move(outcomes_); }
-
- private:
-  // Such a job comes from a dump, not a workload, and is recorded as ending in the instant that it arrives.
+  // Such a job is recorded as ending, unstarted, in the instant that it arrives.
   [[nodiscard]] bool EndedBeforeTheRun(const JobRecord& job) const {
-    return job.finished == job.submitted && outcomes_.kinds[kinds_[job.series]].workload.empty();
+    const Series& series = series_[job.series];
+    return job.finished == job.submitted && job.started == kNever && series.may_be_from_dump && !series.is_bare_pod;
   }
 
   SimTime warm_, end_;
   std::map<std::tuple<GpuShare, std::string, std::string, std::string>, std::uint32_t> kind_numbers_;
-  IdVector<JobSeriesId, std::uint32_t> kinds_;
+  IdVector<JobSeriesId, Series> series_;
   IdVector<PodSeriesId, JobSeriesId> job_series_;
   JobOutcomes outcomes_;
 };
@@ -88,21 +103,13 @@ class Tally {
             {"jobs_completed", completed_},
             {"jobs_never_started", never_started_},
             {"wait_mean_s", empty() ? 0 : waited_s_ / jobs},
-            {"wait_p50_s", Percentile(50)},
-            {"wait_p95_s", Percentile(95)},
-            {"wait_p99_s", Percentile(99)},
+            {"wait_p50_s", Percentile(waits_, 50)},
+            {"wait_p95_s", Percentile(waits_, 95)},
+            {"wait_p99_s", Percentile(waits_, 99)},
             {"jct_mean_s", completed_ == 0 ? 0 : completion_s_ / completed_}};
   }
 
  private:
-  // By nearest rank: the shortest wait that so many jobs did not exceed.
-  double Percentile(std::size_t percent) {
-    if (empty()) return 0;
-    const auto rank = waits_.begin() + static_cast<std::ptrdiff_t>((waits_.size() * percent + 99) / 100 - 1);
-    std::ranges::nth_element(waits_, rank);
-    return *rank;
-  }
-
   std::vector<double> waits_;
   double waited_s_ = 0, completion_s_ = 0, completed_ = 0, never_started_ = 0;
 };
@@ -121,8 +128,7 @@ GroupKey GroupOf(const JobKind& kind, std::string_view by) {
 }  // namespace
 
 JobOutcomes ReadJobOutcomes(const StoreReader& store, const StoredRun& run) {
-  const auto length = run.result.metrics.find("simulated_s");
-  OutcomeRecorder recorder({run.info.warmup}, {FromSeconds(length == run.result.metrics.end() ? 0 : length->second)});
+  OutcomeRecorder recorder({run.info.warmup}, {FromSeconds(MetricOr0(run.result.metrics, "simulated_s"))});
   store.Replay(run.id, recorder);
   return recorder.Take();
 }

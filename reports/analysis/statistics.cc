@@ -1,5 +1,6 @@
 #include "reports/analysis/statistics.h"
 
+#include <algorithm>
 #include <boost/math/distributions/students_t.hpp>
 #include <cmath>
 
@@ -7,6 +8,13 @@ namespace fakefleet {
 
 double StudentT95(std::size_t degrees_of_freedom) {
   return quantile(boost::math::students_t(static_cast<double>(degrees_of_freedom)), 0.975);
+}
+
+double Percentile(std::span<double> values, std::size_t percent) {
+  if (values.empty()) return 0;
+  const auto rank = values.begin() + static_cast<std::ptrdiff_t>(((values.size() * percent + 99) / 100) - 1);
+  std::ranges::nth_element(values, rank);
+  return *rank;
 }
 
 MeanEstimate EstimateMean(std::span<const double> values) {

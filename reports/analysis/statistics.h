@@ -17,6 +17,9 @@ struct MeanEstimate {
 // and no values give 0.
 MeanEstimate EstimateMean(std::span<const double> values);
 
+// By nearest rank: the least value that so many did not exceed, or 0 if there are none. It reorders them.
+double Percentile(std::span<double> values, std::size_t percent);
+
 // The 97.5th percentile of Student's t. Requires at least one degree of freedom.
 double StudentT95(std::size_t degrees_of_freedom);
 

@@ -8,6 +8,7 @@
 
 #include "reports/analysis/metric_info.h"
 #include "reports/analysis/run_charts.h"
+#include "reports/analysis/statistics.h"
 
 namespace fakefleet {
 namespace {
@@ -44,13 +45,6 @@ std::string SizeName(page::Interval size) {
   return fmt::format("{} GPU{}", number(size.high), size.high > 1 ? "s" : "");
 }
 
-// By the nearest rank.
-double Quantile(std::vector<double>& values, double part) {
-  const auto rank = static_cast<std::ptrdiff_t>(std::ceil(part * static_cast<double>(values.size())));
-  std::ranges::nth_element(values, values.begin() + rank - 1);
-  return *(values.begin() + rank - 1);
-}
-
 }  // namespace
 
 std::vector<SizeWaits> WaitsBySize(const JobOutcomes& outcomes) {
@@ -62,9 +56,9 @@ std::vector<SizeWaits> WaitsBySize(const JobOutcomes& outcomes) {
       if (wanted(outcomes.kinds[job.kind])) waits.push_back(job.wait_s);
     }
     rows.push_back({.group = {.name = SizeName(size), .metrics = MetricsOf(outcomes, wanted)},
-                    .p5_s = Quantile(waits, 0.05),
-                    .p25_s = Quantile(waits, 0.25),
-                    .p75_s = Quantile(waits, 0.75)});
+                    .p5_s = Percentile(waits, 5),
+                    .p25_s = Percentile(waits, 25),
+                    .p75_s = Percentile(waits, 75)});
   }
   return rows;
 }

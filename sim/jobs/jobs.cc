@@ -19,6 +19,11 @@ bool IsOneRow(const Job& job, const JobSeries& series) {
          !series.workload->profile;
 }
 
+// Such a job gets a row of its own, or it would read as a pod that had ended before a dump was taken.
+bool EndsOnArrival(const Job& job, PodPhase state, SimTime now) {
+  return now == job.submitted && (state == PodPhase::kSucceeded || state == PodPhase::kFailed);
+}
+
 const PodHistory kNoHistory;
 
 }  // namespace
@@ -207,7 +212,7 @@ void Jobs::End(JobId id, PodPhase state, MessageId why) {
   } else {
     work_.Lose(id);
   }
-  const bool is_one_row = IsOneRow(job, series);
+  const bool is_one_row = IsOneRow(job, series) && !EndsOnArrival(job, state, now());
   Record(job, state);
   job.stage = JobStage::kEnded;
   if (job.parent != kNo<JobId>) {
@@ -246,7 +251,7 @@ void Jobs::Record(const Job& job, PodPhase state) {
   if (job.parent != kNo<JobId>) return;
   const JobSeries& series = context_.catalog[job.series];
   statistics_.Closed(job, series, state, now());
-  if (IsOneRow(job, series)) return;
+  if (IsOneRow(job, series) && !EndsOnArrival(job, state, now())) return;
   const bool has_ended = state == PodPhase::kSucceeded || state == PodPhase::kFailed;
   JobRecord record{.series = job.series,
                    .copy = job.copy,

@@ -58,6 +58,22 @@ TEST_F(StoredRuns, WaitsLeaveOutTheWarmupAndWhatEndedBeforeADump) {
   ExpectTheEnginesWaits();
 }
 
+TEST_F(StoredRuns, GroupsCountPodsThatEndAsTheyArrive) {
+  const std::string groups = Call({"run", "-", "--json", "--by=namespace", "--db", Path("a.db")}, R"(
+{apiVersion: fakefleet/v1, kind: Scenario, spec: {controlPlane: ideal, pools: [{name: n, cpu: 1}]}}
+---
+{apiVersion: v1, kind: Pod, metadata: {name: p, namespace: brief, annotations: {fakefleet/duration: 0s}}, spec: {containers: [{image: app, name: c}]}}
+---
+{apiVersion: v1, kind: Pod, metadata: {name: p, namespace: refused}, spec: {nodeName: n-0, containers: [{image: app, name: c, resources: {requests: {cpu: 2}}}]}}
+---
+{apiVersion: v1, kind: Pod, metadata: {name: p, namespace: earlier}, spec: {nodeName: n-0, containers: [{image: app, name: c}]}, status: {phase: Succeeded}}
+)");
+  EXPECT_THAT(groups, AllOf(HasSubstr(R"("name":"brief")"), HasSubstr(R"("name":"refused")"),
+                            testing::Not(HasSubstr(R"("name":"earlier")"))));
+  EXPECT_THAT(Rows("a.db", "SELECT namespace, state FROM jobs ORDER BY 1"),
+              testing::ElementsAre("brief|Succeeded", "earlier|Succeeded", "refused|Failed"));
+}
+
 TEST_F(StoredRuns, MergeNamesTheShardOfEachMissingRun) {
   for (const std::uint64_t index : {0, 2}) {
     RunWriter(Store(Path("0.db")))
