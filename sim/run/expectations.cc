@@ -8,22 +8,30 @@
 namespace fakefleet {
 namespace {
 
+bool Meets(const MetricExpectation& claim, double value) {
+  const double rounding = 1e-9 * std::max(1.0, std::abs(value));
+  return std::abs(value - claim.equals.value_or(value)) <= rounding && value >= claim.min.value_or(value) - rounding &&
+         value <= claim.max.value_or(value) + rounding;
+}
+
+// To three digits, or as many more as it takes for the text to agree with the verdict. Whole digits all stay.
+double Rounded(const MetricExpectation& claim, double value) {
+  for (double scale = 1; scale < 1e15; scale *= 10) {
+    const double digits = std::round(value * scale);
+    if (std::abs(digits) >= 100 && Meets(claim, digits / scale) == Meets(claim, value)) return digits / scale;
+  }
+  return value;
+}
+
 ExpectationResult JudgeMetric(const MetricExpectation& claim, const Metrics& metrics) {
   const double value = metrics.at(claim.metric);
-  const double rounding = 1e-9 * std::max(1.0, std::abs(value));
   std::vector<std::string> bounds;
-  bool met = true;
-  const auto bound = [&](std::optional<double> limit, std::string_view words, bool may_be_below, bool may_be_above) {
-    if (!limit) return;
-    bounds.push_back(fmt::format("{}{:.10g}", words, *limit));
-    met &= (may_be_below || value >= *limit - rounding) && (may_be_above || value <= *limit + rounding);
-  };
-  bound(claim.equals, "", false, false);
-  bound(claim.min, "at least ", false, true);
-  bound(claim.max, "at most ", true, false);
-  return {
-      .description = fmt::format("{} should be {}, and is {:.10g}", claim.metric, fmt::join(bounds, " and "), value),
-      .met = met};
+  if (claim.equals) bounds.push_back(fmt::format("{:.10g}", *claim.equals));
+  if (claim.min) bounds.push_back(fmt::format("at least {:.10g}", *claim.min));
+  if (claim.max) bounds.push_back(fmt::format("at most {:.10g}", *claim.max));
+  return {.description = fmt::format("{} should be {}, and is {:.10g}", claim.metric, fmt::join(bounds, " and "),
+                                     Rounded(claim, value)),
+          .met = Meets(claim, value)};
 }
 
 ExpectationResult JudgePod(const PodExpectation& claim, const std::optional<PodStatus>& status) {

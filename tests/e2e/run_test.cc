@@ -49,6 +49,15 @@ TEST_F(Runs, ThatMissAnExpectationExitWith1AndAreStored) {
   EXPECT_THAT(Rows("select count(*) from runs"), ElementsAre("1"));
 }
 
+TEST_F(Runs, RoundAnExpectationsValueUnlessThatWouldHideTheMiss) {
+  // 19/28 of the GPU time is allocated: 0.678571...
+  const std::string scenario = std::string(kCrowded) + "  expect: [{metric: gpu_allocation, min: ";
+  for (const auto& [least, value] : {std::pair("0.9", "and is 0.679\""), {"0.679", "and is 0.6786\""}}) {
+    const Outcome outcome = Call({"run", "-", "--no-db", "--json", "--until=315s"}, scenario + least + "}]\n");
+    EXPECT_THAT(outcome.out, HasSubstr(value));
+  }
+}
+
 TEST_F(Runs, RefuseToOverwriteAFileThatIsNoDatabase) {
   Write("notes.txt", "keep me");
   EXPECT_EQ(Call({"run", "-", "--db", "notes.txt"}, kCrowded).status, 2);
