@@ -6,6 +6,7 @@
 
 #include "models/core/check.h"
 #include "reports/analysis/pages.h"
+#include "reports/analysis/scaling.h"
 #include "reports/text/words.h"
 
 namespace fakefleet {
@@ -27,15 +28,6 @@ page::Page Answer(const StoreReader& store, Runs runs) {
       fmt::format("this release cannot report a sweep of kind '{}'; report its runs one by one", sweep->kind));
 }
 
-// What a sweep's run is a run of, whatever its seed.
-std::string CaseName(const StoredRun& run) {
-  if (!run.info.sweep) return "";
-  std::string name = run.info.sweep->arm;
-  for (const auto& [path, value] : run.info.sweep->point)
-    name += fmt::format("{}{}={}", name.empty() ? "" : ", ", path, value);
-  return name;
-}
-
 std::vector<page::Cell> PendingRow(const PendingReason& reason) {
   return {{.text = reason.message.empty() ? "not yet tried by the scheduler" : reason.message},
           page::CellOf(static_cast<double>(reason.pods), page::Unit::kCount),
@@ -52,7 +44,7 @@ page::Table PendingTable(Runs runs) {
   table.columns = {"Run", "Commonest reason", "Pods", "For example"};
   std::set<std::string> seen;
   for (const StoredRun& run : runs) {
-    const std::string name = CaseName(run);
+    const std::string name = run.info.sweep ? CaseName(run.info.sweep->arm, run.info.sweep->point) : "";
     if (run.result.pending.empty() || !seen.insert(name).second) continue;
     std::vector<page::Cell>& row = table.rows.emplace_back(PendingRow(run.result.pending.front()));
     row.insert(row.begin(), {.text = fmt::format("{}{}seed {}", name, name.empty() ? "" : ", ", run.info.seed)});
@@ -117,11 +109,19 @@ void NoteMissingRuns(Runs runs, page::Page& page) {
                                               sweep->total - runs.size() > missing.size() ? " and more" : "")}}});
 }
 
+// The path by which the program was called means nothing to the report's reader.
+std::string PortableLine(const RunInfo& info) {
+  std::size_t command = std::string::npos;
+  for (const char* name : {" run ", " compare ", " scale ", " capacity "})
+    command = std::min(command, info.command_line.find(name));
+  return command == std::string::npos ? info.command_line : "fakefleet" + info.command_line.substr(command);
+}
+
 page::Section CommandSection(Runs runs) {
   page::Section section{.title = "To reproduce this"};
-  std::set<std::string_view> seen;
+  std::set<std::string> seen;
   for (const StoredRun& run : runs) {
-    const std::string& line = run.info.command_line;
+    const std::string line = PortableLine(run.info);
     if (!line.empty() && seen.size() < kMostCommands && seen.insert(line).second)
       section.blocks.emplace_back(page::CommandLine{line});
   }

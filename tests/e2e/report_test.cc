@@ -28,6 +28,12 @@ TEST_F(Reports, AreTheSameFromTheRunAndFromItsDatabase) {
                                     HasSubstr("run s.yaml --until 10h")));
 }
 
+TEST_F(Reports, NameTheProgramWithoutItsPath) {
+  Write("s.yaml", kCrowded);
+  ASSERT_EQ(Process(folder(), {"run", "s.yaml", "--report", "a.md"}, -1, {"env"}).Wait().status, 0);
+  EXPECT_THAT(Read("a.md"), AllOf(HasSubstr("fakefleet run s.yaml"), Not(HasSubstr(FAKEFLEET_PROGRAM))));
+}
+
 TEST_F(Reports, NeedNoStoredDatabase) {
   EXPECT_THAT(Output({"run", "-", "--no-db", "--report", "a.md", "--by", "gpus"}, kCrowded),
               AllOf(HasSubstr("Not stored"), HasSubstr("Waits by gpus"), HasSubstr("3 GPUs")));
