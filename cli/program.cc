@@ -58,7 +58,7 @@ ExitStatus RunProgram(const std::vector<std::string>& words, const Console& cons
   } catch (const StoreRefused& error) {
     return Fail(console, ExitStatus::kBadInput, error.what());
   } catch (const Interrupted&) {
-    return Fail(console, ExitStatus::kInterrupted, "interrupted; this run was not stored, and earlier runs are whole");
+    return Fail(console, ExitStatus::kInterrupted, "interrupted");
   } catch (const std::bad_alloc&) {
     return Fail(console, ExitStatus::kFailure, "out of memory; try fewer nodes or pods, or a shorter run");
   } catch (const std::logic_error& error) {

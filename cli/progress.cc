@@ -14,7 +14,6 @@ using Clock = std::chrono::steady_clock;
 
 constexpr std::chrono::seconds kQuietStart{1};
 constexpr std::chrono::milliseconds kRefresh{200};
-constexpr std::string_view kClearLine = "\r\x1b[K";
 
 }  // namespace
 

@@ -1,11 +1,15 @@
 #pragma once
 
 #include <chrono>
+#include <string_view>
 
 #include "cli/console.h"
 #include "sim/simulate.h"
 
 namespace fakefleet {
+
+// Takes back a line of progress on a terminal.
+inline constexpr std::string_view kClearLine = "\r\x1b[K";
 
 // Follows a simulation: abandons it when interrupted and, on a terminal, shows how far a long one has come on a line
 // that is gone again afterwards.

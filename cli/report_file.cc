@@ -5,32 +5,26 @@
 
 #include <algorithm>
 #include <cctype>
-#include <cerrno>
 #include <filesystem>
 #include <fstream>
 #include <system_error>
 
+#include "cli/interrupt.h"
 #include "reports/analysis/pages.h"
 #include "reports/analysis/runs_csv.h"
+#include "reports/files/draft.h"
 #include "reports/page/write.h"
+#include "reports/store/sqlite.h"
 
 namespace fakefleet {
 namespace {
 
 namespace fs = std::filesystem;
 
-// A link is written through, not replaced.
-fs::path Resolved(const std::string& path) {
-  std::error_code error;
-  const fs::path resolved = fs::weakly_canonical(fs::absolute(path, error), error);
-  return error ? fs::path(path) : resolved;
-}
-
 bool IsDatabase(const fs::path& file) {
-  constexpr std::string_view kMagic = "SQLite format 3";
-  std::string start(kMagic.size(), ' ');
-  std::ifstream(file, std::ios::binary).read(start.data(), kMagic.size());
-  return start == kMagic;
+  std::string start(16, ' ');
+  std::ifstream(file, std::ios::binary).read(start.data(), std::ssize(start));
+  return sqlite::StartsLikeADatabase(start);
 }
 
 // Empty if there is none.
@@ -48,25 +42,24 @@ std::string Obstacle(const fs::path& file) {
   return access(file.parent_path().c_str(), W_OK) == 0 ? "" : "its folder is read-only";
 }
 
-void ReplaceFile(const std::string& path, std::string_view text) {
-  const fs::path file = Resolved(path);
-  const fs::path draft = file.parent_path() / fmt::format(".fakefleet-report-{}", getpid());
-  std::ofstream out(draft, std::ios::binary);
-  out << text;
-  out.close();
-  std::error_code error;
-  if (out) {
-    std::error_code absent;
-    // A private report stays private.
-    if (const fs::file_status old = fs::status(file, absent); !absent)
-      fs::permissions(draft, old.permissions(), absent);
-    fs::rename(draft, file, error);
-  } else {
-    error.assign(errno == 0 ? EIO : errno, std::generic_category());
-  }
-  if (!error) return;
-  unlink(draft.c_str());
-  throw std::system_error(error, fmt::format("cannot write the report {}", path));
+void RequireNoObstacle(const std::string& path) {
+  FormatOfReport(path);
+  if (const std::string obstacle = Obstacle(FollowLinks(path)); !obstacle.empty())
+    throw UsageError(fmt::format("cannot write the report '{}': {}; choose another path", path, obstacle));
+}
+
+void RequireDistinct(const std::string& path, const std::string& precious) {
+  if (!path.empty() && FollowLinks(path) == FollowLinks(precious))
+    throw UsageError(fmt::format("the report would overwrite '{}'; give it another name", precious));
+}
+
+void ReplaceFile(const std::string& path, std::string_view text) try {
+  const InterruptGuard guard;  // Ctrl-C would otherwise leave the draft behind.
+  Draft draft(path, 0666, {.check_stop = ThrowIfInterrupted});
+  draft.Append(text);
+  draft.Publish();
+} catch (const std::system_error& error) {
+  throw std::runtime_error(fmt::format("cannot write the report {}: {}", path, error.what()));
 }
 
 }  // namespace
@@ -82,22 +75,20 @@ ReportFormat FormatOfReport(const std::string& path) {
   throw UsageError(fmt::format("cannot tell the format of the report '{}'; end its name in .html, .md or .csv", path));
 }
 
-void CheckReportPath(const std::string& path) {
-  FormatOfReport(path);
-  if (const std::string obstacle = Obstacle(Resolved(path)); !obstacle.empty()) {
-    throw UsageError(fmt::format("cannot write the report '{}': {}; choose another path", path, obstacle));
-  }
+void CheckReportPath(const std::string& path, const Arguments& arguments) {
+  for (const std::string& operand : arguments.operands) RequireDistinct(path, operand);
+  RequireNoObstacle(path);
 }
 
-void CheckReportPath(const std::string& path, const std::string& precious) {
-  if (!path.empty() && Resolved(path) == Resolved(precious)) {
-    throw UsageError(fmt::format("the report would overwrite '{}'; give it another name", precious));
-  }
-  CheckReportPath(path);
+void CheckReportFlag(const Arguments& arguments, const std::optional<std::string>& database) {
+  const std::optional<std::string> path = arguments.Value("report");
+  if (!path) return;
+  if (database) RequireDistinct(*path, *database);
+  CheckReportPath(*path, arguments);
 }
 
 void WriteReport(const StoreReader& store, std::span<const StoredRun> runs, const std::string& path) {
-  CheckReportPath(path);
+  RequireNoObstacle(path);
   const ReportFormat format = FormatOfReport(path);
   if (format == ReportFormat::kCsv) {
     ReplaceFile(path, RunsCsv(runs));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -17,11 +18,11 @@ ReportFormat FormatOfReport(const std::string& path);
 // --report FILE
 Flag ReportFlag();
 
-// Throws a UsageError unless the name ends in a known format and the file can be written. A database is never
-// overwritten. Call it before the work that is to be reported.
-void CheckReportPath(const std::string& path);
-// Likewise, and refuses to overwrite `precious`: an input, or a database that may be yet to be made.
-void CheckReportPath(const std::string& path, const std::string& precious);
+// Throws a UsageError unless the name ends in a known format and the file can be written, without overwriting a
+// database or one of the operands. Call it before the work that is to be reported.
+void CheckReportPath(const std::string& path, const Arguments& arguments);
+// Likewise for --report, if it is given. `database` may be yet to be made.
+void CheckReportFlag(const Arguments& arguments, const std::optional<std::string>& database);
 
 // Reports on one run, or on one sweep's runs in the order of their indexes. The file changes whole or not at all.
 void WriteReport(const StoreReader& store, std::span<const StoredRun> runs, const std::string& path);

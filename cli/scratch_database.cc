@@ -1,21 +1,47 @@
 #include "cli/scratch_database.h"
 
+#include <fmt/format.h>
+#include <unistd.h>
+
 #include <cerrno>
 #include <cstdlib>
 #include <filesystem>
 #include <system_error>
 
 namespace fakefleet {
+namespace {
 
-ScratchDatabase::ScratchDatabase() : folder_(std::filesystem::temp_directory_path() / "fakefleet-XXXXXX") {
-  if (mkdtemp(folder_.data()) == nullptr) {
-    throw std::system_error(errno, std::generic_category(), "cannot make a temporary database; set TMPDIR");
+namespace fs = std::filesystem;
+
+constexpr const char* kClaim = "claim";
+
+void RemoveIfAbandoned(const fs::path& folder) try {
+  if (const auto claim = ClaimedFile::IfAbandoned(folder / kClaim)) fs::remove_all(folder);
+} catch (const std::system_error&) {
+  return;  // What cannot be cleared is in nobody's way.
+}
+
+}  // namespace
+
+ScratchDatabase::ScratchDatabase() {
+  const fs::path parent = fs::temp_directory_path();
+  const std::string prefix = fmt::format("fakefleet-scratch-{}-", getuid());
+  std::error_code unreadable;
+  for (const fs::directory_entry& entry : fs::directory_iterator(parent, unreadable))
+    if (entry.path().filename().string().starts_with(prefix)) RemoveIfAbandoned(entry.path());
+  // Another process may take the folder for abandoned in the moment before it is claimed.
+  while (!claim_) {
+    folder_ = parent / (prefix + "XXXXXX");
+    if (mkdtemp(folder_.data()) == nullptr)
+      throw std::system_error(errno, std::generic_category(), "cannot make a temporary database; set TMPDIR");
+    claim_ = ClaimedFile::Create(fs::path(folder_) / kClaim, 0600);
   }
 }
 
 ScratchDatabase::~ScratchDatabase() {
   std::error_code ignored;
-  std::filesystem::remove_all(folder_, ignored);
+  fs::remove(path(), ignored);  // First, since a folder that has lost its claim is never cleared.
+  fs::remove_all(folder_, ignored);
 }
 
 }  // namespace fakefleet

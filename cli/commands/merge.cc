@@ -7,6 +7,9 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/commands/commands.h"
+#include "cli/database.h"
+#include "cli/interrupt.h"
+#include "reports/text/json_text.h"
 #include "reports/text/terminal.h"
 #include "reports/text/words.h"
 
@@ -31,7 +34,7 @@ std::string MergeJson(const MergeResult& result, const std::string& output, bool
   Json json{{"db", output},        {"added", result.added},   {"duplicates", result.duplicates},
             {"runs", result.runs}, {"complete", is_complete}, {"sweeps", Json::array()}};
   for (const SweepStanding& sweep : result.sweeps) json["sweeps"].push_back(SweepJson(sweep));
-  return json.dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace) + "\n";
+  return JsonText(json) + "\n";
 }
 
 std::string SweepText(const SweepStanding& sweep) {
@@ -70,7 +73,8 @@ ExitStatus Merge(const Arguments& arguments, const Console& console) {
   const std::optional<std::string> output = arguments.Value("output");
   if (arguments.operands.empty()) throw UsageError("merge needs the databases to join: fakefleet merge DB... -o DB");
   if (!output) throw UsageError("merge needs a database to write to; name one with -o DB");
-  const MergeResult result = MergeStores(arguments.operands, *output);
+  const InterruptGuard guard;
+  const MergeResult result = MergeStores(arguments.operands, *output, ConsoleWaitHooks(console));
   const bool is_complete =
       std::ranges::all_of(result.sweeps, [](const SweepStanding& sweep) { return sweep.missing.empty(); });
   console.Print(arguments.Has("json") ? MergeJson(result, *output, is_complete)

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "cli/commands/commands.h"
+#include "cli/database.h"
 #include "cli/report_file.h"
 #include "reports/text/terminal.h"
 #include "reports/text/words.h"
@@ -23,14 +24,7 @@ const StoredRun& FindRun(const Runs& runs, const std::string& id) {
 
 // The run's whole sweep, if it has one.
 Runs WithItsSweep(const Runs& all, const StoredRun& member) {
-  const auto& sweep = member.info.sweep;
-  if (!sweep) return {member};
-  Runs runs;
-  for (const StoredRun& run : all) {
-    if (run.info.sweep && run.info.sweep->id == sweep->id) runs.push_back(run);
-  }
-  std::ranges::stable_sort(runs, {}, [](const StoredRun& run) { return run.info.sweep ? run.info.sweep->index : 0; });
-  return runs;
+  return member.info.sweep ? RunsOfSweep(all, member.info.sweep->id) : Runs{member};
 }
 
 Runs Choose(const Runs& all, const Arguments& arguments, ReportFormat format) {
@@ -73,7 +67,7 @@ std::string CheckedOutput(const Arguments& arguments) {
   }
   const auto output = arguments.Value("output");
   if (!output) throw UsageError("say where the report goes: -o FILE, ending in .html, .md or .csv");
-  CheckReportPath(*output, arguments.operands.front());
+  CheckReportPath(*output, arguments);
   if (arguments.flags.count("run") + arguments.flags.count("sweep") + arguments.flags.count("all") > 1) {
     throw UsageError("--run, --sweep and --all contradict each other; keep one");
   }
@@ -85,7 +79,7 @@ std::string CheckedOutput(const Arguments& arguments) {
 
 ExitStatus Report(const Arguments& arguments, const Console& console) {
   const std::string output = CheckedOutput(arguments);
-  const StoreReader store(arguments.operands.front());
+  const StoreReader store(arguments.operands.front(), ConsoleWaitHooks(console));
   const Runs all = store.Runs();
   if (all.empty())
     throw UsageError(fmt::format("'{}' holds no run; 'fakefleet run' adds one", arguments.operands.front()));

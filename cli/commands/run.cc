@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "cli/commands/commands.h"
+#include "cli/database.h"
 #include "cli/extenders/client.h"
 #include "cli/input.h"
 #include "cli/interrupt.h"
@@ -39,7 +40,7 @@ FinishedRun RunInto(Recorder& recorder, const Scenario& scenario, const Argument
 }
 
 FinishedRun RunAndStore(const LoadedScenario& loaded, const std::optional<Store>& store, const Arguments& arguments,
-                        const Console& console) {
+                        const Console& console) try {
   if (!store) {
     NullRecorder nowhere;
     FinishedRun run = RunInto(nowhere, loaded.scenario, arguments, console);
@@ -62,19 +63,9 @@ FinishedRun RunAndStore(const LoadedScenario& loaded, const std::optional<Store>
                               .warmup = loaded.scenario.warmup},
                              run.result);
   return run;
-}
-
-std::optional<Store> ChosenStore(const Arguments& arguments) {
-  if (!arguments.Has("no-db")) return Store(arguments.Value("db").value_or("fakefleet.db"));
-  if (arguments.Has("db")) throw UsageError("--db and --no-db contradict each other; leave one out");
-  return std::nullopt;
-}
-
-void CheckReportFlag(const Arguments& arguments, const std::optional<Store>& store) {
-  const auto path = arguments.Value("report");
-  if (!path) return;
-  if (store) CheckReportPath(*path, store->path());
-  for (const std::string& input : arguments.operands) CheckReportPath(*path, input);
+} catch (const Interrupted&) {
+  if (!arguments.Has("no-db")) console.Complain("This run was not stored. Earlier runs are whole.");
+  throw;
 }
 
 std::string GroupsText(const std::string& by, std::span<const JobGroup> groups) {
@@ -94,8 +85,8 @@ std::string GroupsText(const std::string& by, std::span<const JobGroup> groups) 
 
 void PrintOutcome(const FinishedRun& run, const Scenario& scenario, const std::optional<std::vector<JobGroup>>& groups,
                   const Arguments& arguments, const Console& console) {
-  const std::optional<Store> store = ChosenStore(arguments);
-  const std::optional<std::int64_t> run_id = store ? run.run_id : std::nullopt;
+  const std::optional<std::string> database = ChosenDatabase(arguments);
+  const std::optional<std::int64_t> run_id = database ? run.run_id : std::nullopt;
   if (arguments.Has("json")) {
     console.Print(RunJson(run.result, scenario.seed, run_id, groups));
     return;
@@ -107,7 +98,7 @@ void PrintOutcome(const FinishedRun& run, const Scenario& scenario, const std::o
                                  .wall_s = run.wall_s,
                                  .explain_command = SameInputFor("explain", arguments),
                                  .groups = groups ? GroupsText(arguments.Value("by").value_or(""), *groups) : "",
-                                 .database = store ? store->path() : "",
+                                 .database = database.value_or(""),
                                  .run_id = run_id}));
 }
 
@@ -115,7 +106,7 @@ void PrintOutcome(const FinishedRun& run, const Scenario& scenario, const std::o
 FinishedRun RunAndAnalyse(const LoadedScenario& loaded, const Store& store, const Arguments& arguments,
                           const Console& console) {
   FinishedRun run = RunAndStore(loaded, store, arguments, console);
-  const StoreReader reader(store.path());
+  const StoreReader reader(store);
   std::vector<StoredRun> stored = reader.Runs();
   std::erase_if(stored, [&run](const StoredRun& each) { return each.id != run.run_id; });
   std::optional<std::vector<JobGroup>> groups;
@@ -141,8 +132,10 @@ FinishedRun RunAndPrint(const LoadedScenario& loaded, const std::optional<Store>
 }
 
 ExitStatus Run(const Arguments& arguments, const Console& console) {
-  const std::optional<Store> store = ChosenStore(arguments);
-  CheckReportFlag(arguments, store);
+  const std::optional<std::string> database = ChosenDatabase(arguments);
+  std::optional<Store> store;
+  if (database) store.emplace(*database, ConsoleWaitHooks(console));
+  CheckReportFlag(arguments, database);
   const LoadedScenario loaded = LoadInput(arguments, console, LoadOptionsForExtenders(arguments));
   const FinishedRun run = RunAndPrint(loaded, store, arguments, console);
   const bool met = std::ranges::all_of(run.result.expectations, &ExpectationResult::met);

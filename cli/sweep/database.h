@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/interrupt.h"
+#include "cli/scratch_database.h"
 #include "cli/sweep/options.h"
 #include "reports/store/reader.h"
 
@@ -14,30 +14,17 @@ namespace fakefleet {
 class SweepDatabase {
  public:
   // Fails now if the file cannot be written.
-  explicit SweepDatabase(const SweepOptions& options);
+  SweepDatabase(const SweepOptions& options, WaitHooks hooks);
 
   [[nodiscard]] const Store& store() const { return store_; }
   [[nodiscard]] const StoreReader& Reader();
   // Each once, in the order of their indexes.
-  [[nodiscard]] std::vector<StoredRun> RunsOf(const std::string& sweep_id) const;
+  [[nodiscard]] std::vector<StoredRun> RunsOf(const std::string& sweep_id);
 
  private:
-  class TemporaryFolder {
-   public:
-    TemporaryFolder();
-    TemporaryFolder(const TemporaryFolder&) = delete;
-    TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-    ~TemporaryFolder();
-    [[nodiscard]] const std::string& path() const { return path_; }
-
-   private:
-    InterruptGuard guard_;  // Ctrl-C would otherwise leave the folder behind.
-    std::string path_;
-  };
-
   std::string ChoosePath(const SweepOptions& options);
 
-  std::optional<TemporaryFolder> temporary_;
+  std::optional<ScratchDatabase> scratch_;
   Store store_;
   std::optional<StoreReader> reader_;
 };

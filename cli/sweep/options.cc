@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "cli/database.h"
 #include "cli/extenders/client.h"
 #include "cli/input.h"
 #include "cli/report_file.h"
@@ -94,14 +95,8 @@ SweepOptions ReadSweepOptions(const Arguments& arguments, const Sweep::Plan& pla
         fmt::format("{} with {} each are more than the limit of {} runs in a sweep; use fewer values or seeds",
                     Counted(plan.cases, "case"), Counted(options.seeds, "seed"), WithCommas(kMostRuns)));
   }
-  if (!arguments.Has("no-db")) {
-    options.database = arguments.Value("db").value_or("fakefleet.db");
-  } else if (arguments.Has("db")) {
-    throw UsageError("--db and --no-db contradict each other; leave one out");
-  }
-  if (options.report) {
-    options.database ? CheckReportPath(*options.report, *options.database) : CheckReportPath(*options.report);
-  }
+  options.database = ChosenDatabase(arguments);
+  CheckReportFlag(arguments, options.database);
   return options;
 }
 

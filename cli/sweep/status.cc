@@ -5,15 +5,11 @@
 #include <ostream>
 #include <utility>
 
+#include "cli/progress.h"
 #include "models/core/time.h"
 #include "reports/text/words.h"
 
 namespace fakefleet {
-namespace {
-
-constexpr std::string_view kClearLine = "\r\x1b[K";
-
-}  // namespace
 
 SweepStatus::SweepStatus(const Console& console) : console_(&console) {}
 

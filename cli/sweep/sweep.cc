@@ -7,6 +7,7 @@
 #include <deque>
 #include <limits>
 #include <map>
+#include <new>
 #include <set>
 #include <utility>
 
@@ -63,8 +64,9 @@ class Sweep::State {
         plan_(std::move(plan)),
         options_(ReadSweepOptions(arguments, plan_)),
         input_(arguments, console),
-        database_(options_),
-        status_(console) {}
+        status_(console),
+        database_(options_, {.announce = [this](std::string_view notice) { status_.Say(notice); },
+                             .check_stop = ThrowIfInterrupted}) {}
 
   void Run(std::span<const SweepCase> cases) {
     const InterruptGuard guard;
@@ -73,7 +75,7 @@ class Sweep::State {
     const std::vector<PlannedRun> runs = RunsToMake(checked);
     try {
       InParallel("runs done", runs.size(), [&](std::size_t i) { return Attempt(runs[i]); });
-    } catch (const Interrupted&) {
+    } catch (...) {
       if (options_.database) status_.Say(WhereStored() + " The same command resumes the sweep.");
       throw;
     }
@@ -98,7 +100,7 @@ class Sweep::State {
     return ExitStatus::kFailure;
   }
 
-  [[nodiscard]] std::vector<StoredRun> Runs() const { return database_.RunsOf(id_); }
+  [[nodiscard]] std::vector<StoredRun> Runs() { return database_.RunsOf(id_); }
   [[nodiscard]] const StoreReader& Reader() { return database_.Reader(); }
   [[nodiscard]] const SweepOptions& options() const { return options_; }
   [[nodiscard]] const SweepStatus& status() const { return status_; }
@@ -171,19 +173,35 @@ class Sweep::State {
   // An interruption, or a database that cannot be written, ends the sweep. Anything else ends only this run.
   Conclusion Attempt(const PlannedRun& run) {
     try {
-      return Make(run);
+      return UnlessStoreFailed(Make(run));
     } catch (const Interrupted&) {
       throw;
     } catch (const StoreError&) {
       throw;
+    } catch (const std::bad_alloc&) {
+      return Failure(run, "out of memory; try fewer --jobs, or fewer nodes or pods", /*is_refused=*/false);
+    } catch (const ScenarioError& error) {
+      return Failure(run, error.what(), /*is_refused=*/true);
     } catch (const std::exception& error) {
-      const bool refused = dynamic_cast<const ScenarioError*>(&error) != nullptr;
-      return [this, refused, line = fmt::format("fakefleet: the run with {} failed: {}", Describe(run), error.what())] {
-        ++failed_;
-        if (refused) ++refused_;
-        status_.Say(line);
-      };
+      return Failure(run, error.what(), /*is_refused=*/false);
     }
+  }
+
+  Conclusion Failure(const PlannedRun& run, std::string_view cause, bool is_refused) {
+    return [this, is_refused, line = fmt::format("fakefleet: the run with {} failed: {}", Describe(run), cause)] {
+      ++failed_;
+      if (is_refused) ++refused_;
+      status_.Say(line);
+    };
+  }
+
+  // After one commit has given up on a locked file, each of those behind it would wait as long again.
+  Conclusion UnlessStoreFailed(Conclusion commit) {
+    return [this, commit = std::move(commit)] {
+      if (std::exchange(has_store_failed_, true)) return;
+      commit();
+      has_store_failed_ = false;
+    };
   }
 
   Conclusion Make(const PlannedRun& run) {
@@ -266,14 +284,15 @@ class Sweep::State {
   Plan plan_;
   SweepOptions options_;
   SweepInput input_;
-  SweepDatabase database_;
   SweepStatus status_;
+  SweepDatabase database_;
   std::string id_;
   std::map<std::uint64_t, std::vector<std::string>>
       earlier_warnings_;         // By index, of each run that was already stored.
   std::set<std::uint64_t> met_;  // A search may ask for a case twice.
   std::uint64_t made_ = 0, reused_ = 0, failed_ = 0;
   std::uint64_t refused_ = 0;  // Those that failed for a mistake in the input.
+  bool has_store_failed_ = false;
 };
 
 Sweep::Sweep(const Arguments& arguments, const Console& console, Plan plan)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stdexcept>
+#include <string_view>
 
 namespace fakefleet {
 
@@ -14,6 +15,16 @@ class StoreError : public std::runtime_error {
 class StoreRefused : public StoreError {
  public:
   using StoreError::StoreError;
+};
+
+class NotADatabase : public StoreRefused {
+ public:
+  explicit NotADatabase(std::string_view path);
+};
+
+class DamagedDatabase : public StoreRefused {
+ public:
+  DamagedDatabase(std::string_view path, std::string_view sign);
 };
 
 }  // namespace fakefleet

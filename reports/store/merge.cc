@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <memory>
 #include <set>
 #include <utility>
 
@@ -18,6 +19,7 @@ namespace {
 
 struct InputRun {
   std::string path;
+  std::shared_ptr<const StoreReader> reader;
   StoredRun run;
 };
 
@@ -32,15 +34,16 @@ std::vector<std::string> Identity(const StoredRun& run) {
 }
 
 // In the order in which they are to be added.
-std::vector<InputRun> ReadInputs(std::span<const std::string> paths) {
+std::vector<InputRun> ReadInputs(std::span<const std::string> paths, const WaitHooks& hooks) {
   std::map<std::string, std::size_t> sweep_first_met;
   std::multimap<std::pair<std::size_t, std::uint64_t>, InputRun> ordered;
   for (const std::string& path : paths) {
-    for (StoredRun& run : StoreReader(path).Runs()) {
+    const auto reader = std::make_shared<const StoreReader>(path, hooks);
+    for (StoredRun& run : reader->Runs()) {
       std::pair<std::size_t, std::uint64_t> position{ordered.size(), 0};
       if (const std::optional<SweepPlace>& place = run.info.sweep)
         position = {sweep_first_met.try_emplace(place->id, ordered.size()).first->second, place->index};
-      ordered.emplace(position, InputRun{.path = path, .run = std::move(run)});
+      ordered.emplace(position, InputRun{.path = path, .reader = reader, .run = std::move(run)});
     }
   }
   std::vector<InputRun> runs;
@@ -61,13 +64,12 @@ void InsertCopy(sqlite::Statement& insert, std::int64_t id, const sqlite::Statem
 }
 
 // The input is opened for each run, since a sweep may have more shards than a process may have open files.
-void CopyRun(const InputRun& input, sqlite::Connection& output) {
+void CopyRun(const InputRun& input, sqlite::Connection& output, const WaitHooks& hooks) {
   // Damage is refused here, while the file that has it can still be named.
   NullRecorder nothing;
-  StoreReader(input.path).Replay(input.run.id, nothing);
+  input.reader->Replay(input.run.id, nothing);
 
-  sqlite::Connection database(input.path, sqlite::IfAbsent::kFail);
-  database.Execute("BEGIN");
+  sqlite::Connection database = BeginReading(input.path, hooks).value();
   const RunInFile run{.database = &database, .path = input.path, .id = input.run.id};
   const std::int64_t new_id = output.QueryInteger("SELECT coalesce(max(id), 0) + 1 FROM _runs");
   sqlite::Statement info = database.Prepare(fmt::format("SELECT * FROM _runs WHERE id = {}", run.id));
@@ -113,27 +115,32 @@ std::vector<SweepStanding> Standings(std::span<const InputRun> inputs, std::span
   return standings;
 }
 
-}  // namespace
-
-MergeResult MergeStores(std::span<const std::string> inputs, const std::string& output) {
-  RequireOwnFormat(output);
-  const std::vector<InputRun> runs = ReadInputs(inputs);
-  RequireWritable(output);
-
-  // If the output is also an input, all that input's runs are known, so it is not read while it is being written.
-  sqlite::Connection database = BeginWriting(output);
+// If the output is also an input, all that input's runs are known, so it is not read while it is being written.
+MergeResult AddRuns(std::span<const InputRun> runs, sqlite::Connection& database, const std::string& output,
+                    const WaitHooks& hooks) {
   const std::vector<StoredRun> earlier = ReadRuns(database, output);
   std::set<std::vector<std::string>> known;
   for (const StoredRun& run : earlier) known.insert(Identity(run));
   MergeResult result{.sweeps = Standings(runs, earlier)};
   for (const InputRun& input : runs) {
     if (!known.insert(Identity(input.run)).second) continue;
-    CopyRun(input, database);
+    if (hooks.check_stop) hooks.check_stop();
+    CopyRun(input, database, hooks);
     ++result.added;
   }
-  database.Execute("COMMIT");
   result.duplicates = runs.size() - result.added;
   result.runs = earlier.size() + result.added;
+  return result;
+}
+
+}  // namespace
+
+MergeResult MergeStores(std::span<const std::string> inputs, const std::string& output, const WaitHooks& hooks) {
+  RequireDatabaseOrNothing(output, hooks);
+  const std::vector<InputRun> runs = ReadInputs(inputs, hooks);
+  RequireWritable(output);
+  MergeResult result;
+  WriteDatabase(output, hooks, [&](sqlite::Connection& database) { result = AddRuns(runs, database, output, hooks); });
   return result;
 }
 

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "reports/files/waiting.h"
+
 namespace fakefleet {
 
 // How much of a sweep a file holds.
@@ -24,6 +26,7 @@ struct MergeResult {
 
 // Adds to `output`, in one transaction, each run of the inputs that it lacks. The runs that it had keep their ids. The
 // others follow in the order met, except that a sweep's runs come together, by index. Throws StoreError.
-MergeResult MergeStores(std::span<const std::string> inputs, const std::string& output);
+// `hooks.check_stop` is also called before each run is copied.
+MergeResult MergeStores(std::span<const std::string> inputs, const std::string& output, const WaitHooks& hooks = {});
 
 }  // namespace fakefleet

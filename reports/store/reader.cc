@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -147,15 +148,25 @@ class Replayer {
 
 }  // namespace
 
-StoreReader::StoreReader(std::string path) : path_(std::move(path)) { BeginReading(path_); }
+std::vector<StoredRun> RunsOfSweep(std::vector<StoredRun> runs, const std::string& sweep_id) {
+  std::erase_if(runs, [&](const StoredRun& run) { return !run.info.sweep || run.info.sweep->id != sweep_id; });
+  const auto index = [](const StoredRun& run) { return run.info.sweep->index; };
+  std::ranges::stable_sort(runs, {}, index);
+  runs.erase(std::ranges::unique(runs, {}, index).begin(), runs.end());
+  return runs;
+}
+
+StoreReader::StoreReader(std::string path, WaitHooks hooks) : path_(std::move(path)), hooks_(std::move(hooks)) {
+  RequireDatabase(path_, hooks_);
+}
 
 std::vector<StoredRun> StoreReader::Runs() const {
-  std::optional<sqlite::Connection> database = BeginReading(path_);
+  std::optional<sqlite::Connection> database = BeginReading(path_, hooks_);
   return database ? ReadRuns(*database, path_) : std::vector<StoredRun>{};
 }
 
 void StoreReader::Replay(std::int64_t run, Recorder& recorder) const {
-  std::optional<sqlite::Connection> database = BeginReading(path_);
+  std::optional<sqlite::Connection> database = BeginReading(path_, hooks_);
   if (!database || database->QueryInteger(fmt::format("SELECT count(*) FROM _runs WHERE id = {}", run)) == 0)
     throw StoreRefused(fmt::format("{}: there is no run {}; the view `runs` lists them", path_, run));
   Replayer({.database = &*database, .path = path_, .id = run}, recorder).SendAll();

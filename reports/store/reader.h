@@ -16,12 +16,17 @@ struct StoredRun {
   RunResult result;
 };
 
+// Those of one sweep, in the order of their indexes. A run that two processes both stored comes once.
+std::vector<StoredRun> RunsOfSweep(std::vector<StoredRun> runs, const std::string& sweep_id);
+
 // Reads runs back, on any thread. It never changes the file, and holds no lock between calls, each of which sees the
 // runs committed so far. Every call may throw StoreError.
 class StoreReader {
  public:
-  // Throws StoreRefused if there is no such file, or it holds something else or a newer format.
-  explicit StoreReader(std::string path);
+  // Throws StoreRefused if there is no such file, or it is damaged or holds something else or a newer format.
+  explicit StoreReader(std::string path, WaitHooks hooks = {});
+  // The Store has made those checks already.
+  explicit StoreReader(const Store& store) : path_(store.path()), hooks_(store.hooks()) {}
 
   // In the order of their ids.
   [[nodiscard]] std::vector<StoredRun> Runs() const;
@@ -30,6 +35,7 @@ class StoreReader {
 
  private:
   std::string path_;
+  WaitHooks hooks_;
 };
 
 }  // namespace fakefleet

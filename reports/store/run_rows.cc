@@ -8,9 +8,7 @@
 namespace fakefleet {
 
 void FailAsDamaged(const RunInFile& run, std::string_view table) {
-  throw StoreRefused(
-      fmt::format("{}: the database is damaged (run {}, table {}); restore it, or repeat the run into another file",
-                  run.path, run.id, table));
+  throw DamagedDatabase(run.path, fmt::format("run {}, table {}", run.id, table));
 }
 
 RunRows::RunRows(const RunInFile& run, std::string_view table)

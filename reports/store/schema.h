@@ -10,6 +10,7 @@ namespace fakefleet {
 
 inline constexpr std::int32_t kApplicationId = 0x46464c54;  // "FFLT"
 inline constexpr std::int32_t kFormatVersion = 1;
+inline constexpr std::int32_t kPageBytes = 8192;
 
 // A row's id is its run's id, shifted by this much, plus its key within the run. So a run is one range of each table,
 // which a query finds without an index, and which can move to another file by an addition.

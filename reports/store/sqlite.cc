@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 #include <sqlite3.h>
 
-#include <chrono>
+#include <algorithm>
+#include <new>
+#include <utility>
 
 #include "models/core/check.h"
 #include "reports/store/errors.h"
@@ -11,18 +13,30 @@
 namespace fakefleet::sqlite {
 namespace {
 
-// Giving up would throw away a finished run, so this outlasts a long line of other writers.
-constexpr std::chrono::milliseconds kLongestWaitForLock = std::chrono::minutes{10};
+// A writer that waits keeps new readers out, so this lets it through a stream of them.
+constexpr int kBusyMilliseconds = 100;
 
-[[noreturn]] void Fail(sqlite3* connection) {
-  const char* file = sqlite3_db_filename(connection, "main");
+// A quota, a limit on a file's size and a full NFS volume all come as failed writes, and SQLite may forget the cause.
+bool IsFailedWrite(sqlite3* connection) {
+  const int code = sqlite3_extended_errcode(connection);
+  return code == SQLITE_FULL || code == SQLITE_IOERR_WRITE || code == SQLITE_IOERR_FSYNC;
+}
+
+[[noreturn]] void Fail(sqlite3* connection, const std::string& name) {
   switch (sqlite3_errcode(connection)) {
+    case SQLITE_NOMEM:
+      throw std::bad_alloc();
     case SQLITE_NOTADB:
-      throw StoreRefused(fmt::format("{}: not a fakefleet database; name another file", file));
+      throw NotADatabase(name);
+    // The statements are fixed, so it is the file that lacks a column or has a row too many.
+    case SQLITE_ERROR:
+    case SQLITE_CONSTRAINT:
     case SQLITE_CORRUPT:
-      throw StoreRefused(fmt::format("{}: the database is damaged; name another file", file));
+      throw DamagedDatabase(name, sqlite3_errmsg(connection));
     default:
-      throw StoreError(fmt::format("{}: {}", file, sqlite3_errmsg(connection)));
+      throw StoreError(
+          fmt::format("{}: {}{}", name, sqlite3_errmsg(connection),
+                      IsFailedWrite(connection) ? "; if there is no room, free some or name another file" : ""));
   }
 }
 
@@ -31,7 +45,7 @@ constexpr std::chrono::milliseconds kLongestWaitForLock = std::chrono::minutes{1
 void Statement::Finalize::operator()(sqlite3_stmt* statement) const { sqlite3_finalize(statement); }
 
 void Statement::Require(int status) const {
-  if (status != SQLITE_OK) Fail(sqlite3_db_handle(statement_.get()));
+  if (status != SQLITE_OK) Fail(sqlite3_db_handle(statement_.get()), *name_);
 }
 
 void Statement::BindNull(int parameter) { Require(sqlite3_bind_null(statement_.get(), parameter)); }
@@ -76,7 +90,8 @@ std::string_view Statement::Text(int column) const {
 
 void Connection::Close::operator()(sqlite3* connection) const { sqlite3_close_v2(connection); }
 
-Connection::Connection(const std::string& path, IfAbsent if_absent) {
+Connection::Connection(const std::string& path, IfAbsent if_absent, std::string name)
+    : name_(std::make_unique<const std::string>(std::move(name))) {
   const std::string plain_name = path.starts_with('/') ? path : "./" + path;
   const int create = if_absent == IfAbsent::kCreate ? SQLITE_OPEN_CREATE : 0;
   sqlite3* connection = nullptr;
@@ -84,19 +99,44 @@ Connection::Connection(const std::string& path, IfAbsent if_absent) {
   const int status =
       sqlite3_open_v2(plain_name.c_str(), &connection, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | create, nullptr);
   connection_.reset(connection);
-  if (status != SQLITE_OK) throw StoreError(fmt::format("{}: {}", path, sqlite3_errstr(status)));
-  sqlite3_busy_timeout(connection, static_cast<int>(kLongestWaitForLock.count()));
+  if (status != SQLITE_OK) throw StoreError(fmt::format("{}: {}", *name_, sqlite3_errstr(status)));
+  sqlite3_busy_timeout(connection, kBusyMilliseconds);
+}
+
+// Through SQLite's own descriptor, since closing another would drop every lock that this process has on the file.
+std::string Connection::FirstBytes(std::size_t count) {
+  sqlite3_file* file = nullptr;
+  sqlite3_file_control(connection_.get(), "main", SQLITE_FCNTL_FILE_POINTER, static_cast<void*>(&file));
+  Check(file != nullptr && file->pMethods != nullptr, "the file is open");
+  sqlite3_int64 size = 0;
+  int status = file->pMethods->xFileSize(file, &size);
+  std::string bytes(std::min<std::size_t>(size, count), '\0');
+  if (status == SQLITE_OK && size > 0)
+    status = file->pMethods->xRead(file, bytes.data(), static_cast<int>(bytes.size()), 0);
+  if (status == SQLITE_IOERR_SHORT_READ) return "";  // Another process has just rolled it back to nothing.
+  if (status != SQLITE_OK) throw StoreError(fmt::format("{}: {}", *name_, sqlite3_errstr(status)));
+  return bytes;
+}
+
+std::string Connection::JournalPath() const {
+  return sqlite3_filename_journal(sqlite3_db_filename(connection_.get(), "main"));
 }
 
 Statement Connection::Prepare(std::string_view sql) {
   sqlite3_stmt* statement = nullptr;
   if (sqlite3_prepare_v2(connection_.get(), sql.data(), static_cast<int>(sql.size()), &statement, nullptr) != SQLITE_OK)
-    Fail(connection_.get());
-  return Statement(statement);
+    Fail(connection_.get(), *name_);
+  return {statement, *name_};
 }
 
 void Connection::Execute(const char* sql) {
-  if (sqlite3_exec(connection_.get(), sql, nullptr, nullptr, nullptr) != SQLITE_OK) Fail(connection_.get());
+  if (!ExecuteUnlessBusy(sql)) Fail(connection_.get(), *name_);
+}
+
+bool Connection::ExecuteUnlessBusy(const char* sql) {
+  const int status = sqlite3_exec(connection_.get(), sql, nullptr, nullptr, nullptr);
+  if (status != SQLITE_OK && status != SQLITE_BUSY) Fail(connection_.get(), *name_);
+  return status == SQLITE_OK;
 }
 
 std::int64_t Connection::QueryInteger(std::string_view sql) {

@@ -39,23 +39,31 @@ class Statement {
     void operator()(sqlite3_stmt* statement) const;
   };
 
-  explicit Statement(sqlite3_stmt* statement) : statement_(statement) {}
+  Statement(sqlite3_stmt* statement, const std::string& name) : statement_(statement), name_(&name) {}
   void Require(int status) const;
 
   std::unique_ptr<sqlite3_stmt, Finalize> statement_;
+  const std::string* name_;
 };
 
 enum class IfAbsent { kFail, kCreate };
 
-// Waits its turn while others use the file. Closing it rolls back a transaction that was not committed.
+// Opening it leaves the file as it is. Closing it rolls back a transaction that was not committed.
 class Connection {
  public:
-  // `path` is always a file's name, even if it looks like ":memory:" or a URI.
-  Connection(const std::string& path, IfAbsent if_absent);
+  // `path` is always a file's name, even if it looks like ":memory:" or a URI. Errors call it `name`.
+  Connection(const std::string& path, IfAbsent if_absent, std::string name);
+  Connection(const std::string& path, IfAbsent if_absent) : Connection(path, if_absent, path) {}
+
+  // The start of the file as it stands, without a lock. Fewer if it is shorter.
+  [[nodiscard]] std::string FirstBytes(std::size_t count);
+  [[nodiscard]] std::string JournalPath() const;
 
   [[nodiscard]] Statement Prepare(std::string_view sql);
   // Runs any number of statements, and discards their rows.
   void Execute(const char* sql);
+  // Likewise, but stops and returns false if another connection keeps a lock that it needs for over a moment.
+  [[nodiscard]] bool ExecuteUnlessBusy(const char* sql);
   // The first value of a query that has one.
   [[nodiscard]] std::int64_t QueryInteger(std::string_view sql);
 
@@ -64,7 +72,10 @@ class Connection {
     void operator()(sqlite3* connection) const;
   };
 
+  std::unique_ptr<const std::string> name_;  // Statements point to it, so it must not move.
   std::unique_ptr<sqlite3, Close> connection_;
 };
+
+inline bool StartsLikeADatabase(std::string_view bytes) { return bytes.starts_with("SQLite format 3"); }
 
 }  // namespace fakefleet::sqlite

@@ -1,5 +1,6 @@
 #include "reports/store/staged_table.h"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -10,6 +11,7 @@
 #include <system_error>
 #include <utility>
 
+#include "reports/files/draft.h"
 #include "reports/store/errors.h"
 #include "reports/store/schema.h"
 
@@ -33,6 +35,19 @@ std::string_view ReadBytes(const char*& in) {
 
 std::string Repeat(std::string_view item, std::size_t times) {
   return fmt::format("{}", fmt::join(std::vector(times, item), ","));
+}
+
+// Beside the database, since the system's temporary folder may be small or held in memory.
+int OpenNamelessFile(const std::string& database_path) {
+#ifdef O_TMPFILE
+  // It never has a name, so no kill can leave it behind. Some file systems, such as NFS, cannot do that.
+  const int nameless = open(FollowLinks(database_path).parent_path().c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+  if (nameless >= 0) return nameless;
+#endif
+  std::string name = database_path + "-XXXXXX";
+  const int descriptor = mkstemp(name.data());
+  if (descriptor >= 0) unlink(name.c_str());
+  return descriptor;
 }
 
 }  // namespace
@@ -120,11 +135,8 @@ void StagedTable::EndBatch() {
 
 void StagedTable::Spill() {
   if (!file_) {
-    // Beside the database, since the system's temporary folder may be small or held in memory.
-    std::string name = database_path_ + "-XXXXXX";
-    const int descriptor = mkstemp(name.data());
+    const int descriptor = OpenNamelessFile(database_path_);
     if (descriptor < 0) FailOnFile();
-    unlink(name.c_str());
     file_.reset(fdopen(descriptor, "w+b"));
     if (!file_) FailOnFile();
   }

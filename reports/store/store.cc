@@ -44,11 +44,13 @@ std::int64_t InsertRun(sqlite::Connection& database, const RunInfo& info) {
 
 }  // namespace
 
-Store::Store(std::string path) : path_(std::move(path)) { RequireOwnFormat(path_); }
+Store::Store(std::string path, WaitHooks hooks) : path_(std::move(path)), hooks_(std::move(hooks)) {
+  RequireDatabaseOrNothing(path_, hooks_);
+}
 
 // CreateSchema gives the columns of each.
 struct RunWriter::Tables {
-  explicit Tables(std::string database_path) : path(std::move(database_path)) {}
+  explicit Tables(const Store& store) : path(store.path()), hooks(store.hooks()) {}
 
   void InsertInto(sqlite::Connection& database, std::int64_t run_id) {
     for (StagedTable* table :
@@ -58,6 +60,7 @@ struct RunWriter::Tables {
   }
 
   std::string path;
+  WaitHooks hooks;
   StagedTable sweeps{"_sweeps", path}, sweep_points{"_sweep_points", path};
   StagedTable metrics{"_metrics", path}, warnings{"_warnings", path}, pending{"_pending", path},
       expectations{"_expectations", path};
@@ -68,9 +71,7 @@ struct RunWriter::Tables {
   PodBlockWriter pods{pod_blocks};
 };
 
-RunWriter::RunWriter(const Store& store) : tables_(std::make_unique<Tables>(store.path())) {
-  RequireWritable(store.path());
-}
+RunWriter::RunWriter(const Store& store) : tables_(std::make_unique<Tables>(store)) { RequireWritable(store.path()); }
 
 RunWriter::~RunWriter() = default;
 
@@ -134,10 +135,11 @@ std::int64_t RunWriter::Commit(const RunInfo& info, const RunResult& result) {
   for (const ExpectationResult& expectation : result.expectations)
     tables->expectations.Append(expectation.place, expectation.description, expectation.met);
 
-  sqlite::Connection database = BeginWriting(tables->path);
-  const std::int64_t run_id = InsertRun(database, info);
-  tables->InsertInto(database, run_id);
-  database.Execute("COMMIT");
+  std::int64_t run_id = 0;
+  WriteDatabase(tables->path, tables->hooks, [&](sqlite::Connection& database) {
+    run_id = InsertRun(database, info);
+    tables->InsertInto(database, run_id);
+  });
   return run_id;
 }
 

@@ -7,6 +7,7 @@
 
 #include "models/results/records.h"
 #include "models/results/run_result.h"
+#include "reports/files/waiting.h"
 #include "reports/store/errors.h"
 #include "reports/store/sweep_place.h"
 
@@ -15,13 +16,16 @@ namespace fakefleet {
 // A file of runs. docs/database.md describes its views.
 class Store {
  public:
-  // Throws StoreRefused if `path` holds something else, or a newer format. The first run's commit creates the file.
-  explicit Store(std::string path);
+  // Throws StoreRefused if `path` is damaged, or holds something else or a newer format. The first run's commit creates
+  // the file.
+  explicit Store(std::string path, WaitHooks hooks = {});
 
   [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] const WaitHooks& hooks() const { return hooks_; }
 
  private:
   std::string path_;
+  WaitHooks hooks_;
 };
 
 // Where a run came from: its row of the view `runs`.

@@ -81,6 +81,7 @@ TEST_F(SweepTest, AnInterruptionKeepsFinishedRuns) {
   const Outcome outcome = process.Wait();
   EXPECT_EQ(outcome.status, 130);
   EXPECT_THAT(outcome.err, HasSubstr("The same command resumes"));
+  EXPECT_THAT(outcome.err, testing::Not(HasSubstr("not stored")));
   EXPECT_THAT(Rows("SELECT seed FROM runs WHERE parameters LIKE '%same.yaml%'"), ElementsAre("7", "8"));
 }
 
@@ -97,6 +98,7 @@ TEST_F(SweepTest, BadInputStoresNothing) {
   const std::vector<std::pair<Words, const char*>> cases = {{{"--policy", "fifo,backfil"}, "unknown policy"},
                                                             {{"--seeds", "60000"}, "limit of 100,000 runs"},
                                                             {{"--jobs", "0"}, "--jobs cannot be"},
+                                                            {{"--report", "t.csv", "t.csv"}, "would overwrite"},
                                                             {{"--seed", "9223372036854775807"}, "lower --seed"},
                                                             {{"--shard", "0/2", "--no-db"}, "leave --no-db out"},
                                                             {{"--set", "pools.gpu.count=0"}, "none of the runs"}};
