@@ -8,6 +8,8 @@ target_link_libraries(test_options INTERFACE fakefleet_options GTest::gmock GTes
 target_compile_options(test_options INTERFACE -O0)
 target_compile_definitions(test_options INTERFACE FAKEFLEET_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
+include(faults/Faults.cmake)
+
 # One precompiled header for them all. CMake needs a target with a source file to own it.
 file(CONFIGURE OUTPUT empty.cc CONTENT "")
 add_library(test_headers OBJECT ${CMAKE_CURRENT_BINARY_DIR}/empty.cc)
