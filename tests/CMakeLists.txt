@@ -1,6 +1,8 @@
 find_package(GTest REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 
 # What every test program is built with. Tests are not optimised, since they take longer to compile than to run.
 add_library(test_options INTERFACE)
@@ -19,9 +21,6 @@ target_precompile_headers(test_headers PRIVATE ${FAKEFLEET_COMMON_HEADERS} <gmoc
 # Makes the test program NAME_tests from every source file below tests/NAME, linked with the other arguments.
 function(fakefleet_tests name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cc)
-  if(NOT sources)
-    return()
-  endif()
   add_executable(${name}_tests ${sources})
   target_link_libraries(${name}_tests PRIVATE ${ARGN} test_options)
   target_precompile_headers(${name}_tests REUSE_FROM test_headers)
@@ -32,37 +31,33 @@ add_test(NAME includes COMMAND ${CMAKE_COMMAND}
   -DSOURCE_DIR=${PROJECT_SOURCE_DIR} -P ${PROJECT_SOURCE_DIR}/cmake/CheckIncludes.cmake)
 
 fakefleet_tests(models fakefleet_models)
-if(TARGET fakefleet_fake_devices)
-  fakefleet_tests(fake_devices fakefleet_fake_devices)
-endif()
+fakefleet_tests(fake_devices fakefleet_fake_devices)
 fakefleet_tests(scenarios fakefleet_scenarios)
 fakefleet_tests(sim fakefleet_sim fakefleet_scenarios)
 fakefleet_tests(reports fakefleet_reports)
-if(TARGET fakefleet_cli)
-  find_package(PkgConfig REQUIRED)
-  pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
-  fakefleet_tests(cli fakefleet_cli nlohmann_json::nlohmann_json PkgConfig::httplib)
-endif()
+fakefleet_tests(cli fakefleet_cli nlohmann_json::nlohmann_json PkgConfig::httplib)
 
-if(TARGET fakefleet)
-  fakefleet_tests(e2e SQLite::SQLite3 nlohmann_json::nlohmann_json)
-  if(TARGET e2e_tests)
-    add_dependencies(e2e_tests fakefleet)
-    target_compile_definitions(e2e_tests PRIVATE FAKEFLEET_PROGRAM="$<TARGET_FILE:fakefleet>")
-  endif()
+# These run the real program.
+foreach(suite e2e browser)
+  fakefleet_tests(${suite} SQLite::SQLite3 nlohmann_json::nlohmann_json)
+  add_dependencies(${suite}_tests fakefleet)
+  target_compile_definitions(${suite}_tests PRIVATE FAKEFLEET_PROGRAM="$<TARGET_FILE:fakefleet>")
+endforeach()
+target_sources(browser_tests PRIVATE e2e/harness.cc)
 
-  fakefleet_tests(browser SQLite::SQLite3 nlohmann_json::nlohmann_json)
-  target_sources(browser_tests PRIVATE e2e/harness.cc)
-  add_dependencies(browser_tests fakefleet)
-  target_compile_definitions(browser_tests PRIVATE FAKEFLEET_PROGRAM="$<TARGET_FILE:fakefleet>")
+add_subdirectory(fuzz)
 
-  # Answers recorded from the real components. They are kept beside the repository, so a clone may lack them.
-  foreach(suite decisions sequences admission pace devices stories manifests mpijob field-cases gangs throughput packing queueing books)
-    add_test(NAME conformance_${suite} COMMAND ${CMAKE_COMMAND}
-      -DCHECKER=${PROJECT_SOURCE_DIR}/../shared/tools/conformance.py -DPROGRAM=$<TARGET_FILE:fakefleet>
-      -DSUITE=${suite} -P ${PROJECT_SOURCE_DIR}/cmake/RunConformance.cmake)
-    set_tests_properties(conformance_${suite} PROPERTIES SKIP_REGULAR_EXPRESSION "^Skipped: ")
-  endforeach()
+# Answers recorded from the real components. They are kept beside the repository, so a clone may lack them.
+foreach(suite decisions sequences admission pace devices stories manifests mpijob field-cases gangs throughput packing queueing books)
+  add_test(NAME conformance_${suite} COMMAND ${CMAKE_COMMAND}
+    -DCHECKER=${PROJECT_SOURCE_DIR}/../shared/tools/conformance.py -DPROGRAM=$<TARGET_FILE:fakefleet>
+    -DSUITE=${suite} -P ${PROJECT_SOURCE_DIR}/cmake/RunConformance.cmake)
+  set_tests_properties(conformance_${suite} PROPERTIES SKIP_REGULAR_EXPRESSION "^Skipped: ")
+endforeach()
+
+# Timings of a sanitized build would mean nothing.
+if(FAKEFLEET_SANITIZE)
+  return()
 endif()
 
 file(GLOB benchmark_sources CONFIGURE_DEPENDS benchmarks/*.cc)

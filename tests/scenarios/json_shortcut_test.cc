@@ -7,42 +7,16 @@
 #include <sstream>
 
 #include "scenarios/document/parsers.h"
+#include "tests/scenarios/json_transcript.h"
 
 namespace fakefleet {
 namespace {
 
-// All that a reader can learn of a value.
-std::string Describe(const Document& document, ValueId id) {
-  std::string text = fmt::format("({} line {} at {} <{}> <{}>", static_cast<int>(document.Type(id)), document.Line(id),
-                                 document.Position(id), document.Key(id), document.Text(id));
-  for (const ValueId member : document.MembersOf(id)) {
-    EXPECT_EQ(document.Parent(member), id);
-    text += Describe(document, member);
-  }
-  return text + ")";
-}
-
-// The roots and items as they are handed over, and then the error or the place where reading ended.
 std::vector<std::string> Transcript(const std::string& text, decltype(ParseJsonValue)& parse) {
   std::istringstream stream(text);
   Digest digest = Digest::Unwanted();
   ByteSource source(stream, digest);
-  Document document;
-  std::vector<std::string> transcript;
-  try {
-    parse(source, document, [&](ValueId id) {
-      const ValueId parent = document.Parent(id);
-      const bool is_item =
-          document.Type(parent) == ValueType::kList && (parent == kRootValue || document.Key(parent) == kItemsKey);
-      if (id != kRootValue && !is_item) return;
-      transcript.push_back(Describe(document, id));
-      document.Remove(id);
-    });
-    transcript.push_back(fmt::format("ended at {}", source.offset()));
-  } catch (const MalformedText& malformed) {
-    transcript.push_back(fmt::format("error on line {}: {}", malformed.line, malformed.problem));
-  }
-  return transcript;
+  return JsonTranscript(source, parse);
 }
 
 class RandomJson {

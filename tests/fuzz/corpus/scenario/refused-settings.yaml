@@ -1,0 +1,2 @@
+#set pools.p.cuont=2
+#set pools[p

@@ -1,0 +1,1 @@
+selector: {matchExpressions: [{key: a, operator: In}]}
