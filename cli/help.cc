@@ -25,6 +25,11 @@ std::string FlagSection(std::span<const Flag> flags) {
 
 }  // namespace
 
+std::string Synopsis(const Command& command) {
+  return fmt::format("fakefleet {}{}{}{}", command.name, command.operands.empty() ? "" : " ", command.operands,
+                     command.flags.empty() ? "" : " [FLAGS]");
+}
+
 std::string ProgramHelp(std::span<const Command> commands) {
   Table table({{}, {}});
   for (const Command& command : commands) {
@@ -36,15 +41,14 @@ std::string ProgramHelp(std::span<const Command> commands) {
       "Usage: fakefleet COMMAND [INPUT...] [FLAGS]\n"
       "       fakefleet --version\n\n"
       "Commands:\n{}\n"
-      "An INPUT is a file or folder of Kubernetes objects or a Scenario, in YAML or JSON; - is standard input.\n"
+      "{}\n"
       "Exit status: 0 done, 1 an expectation was missed, 2 bad input or usage, 3 anything else.\n",
-      table.Format(2));
+      table.Format(2), kAboutInput);
 }
 
 std::string CommandHelp(const Command& command) {
-  std::string text = fmt::format("Usage: fakefleet {} {}{}\n\n{}{}\nExamples:\n", command.name, command.operands,
-                                 command.flags.empty() ? "" : " [FLAGS]", Paragraph("", command.description),
-                                 FlagSection(command.flags));
+  std::string text = fmt::format("Usage: {}\n\n{}{}\nExamples:\n", Synopsis(command),
+                                 Paragraph("", command.description), FlagSection(command.flags));
   for (const CommandExample& example : command.examples) {
     text += fmt::format("  {}:\n    {}\n", example.purpose, example.line);
   }

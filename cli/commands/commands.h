@@ -22,6 +22,7 @@ Command DevicesCommand();
 Command PoliciesCommand();
 Command PresetsCommand();
 Command MergeCommand();
+Command CompletionCommand();
 Command HelpCommand();
 
 // In the order in which help lists them.
