@@ -1,4 +1,8 @@
 cmake_minimum_required(VERSION 3.25)
+
+# Failed checks name their source file. Relative names keep the builder's folders out of the program.
+string(APPEND CMAKE_CXX_FLAGS_INIT " \"-fmacro-prefix-map=${CMAKE_CURRENT_SOURCE_DIR}/=\"")
+
 project(fakefleet VERSION 0.1.0 DESCRIPTION "A simulator for GPU clusters on Kubernetes" LANGUAGES CXX)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -10,18 +14,29 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 
+# The defaults suit someone who only wants to install: no test libraries, and no failure over a newer compiler's warning.
+option(BUILD_TESTING "Build the tests and benchmarks" OFF)
+option(FAKEFLEET_WERROR "Treat the compiler's warnings as errors" ${BUILD_TESTING})
+
 include(CTest)
 include(cmake/Libraries.cmake)
+if(NOT FAKEFLEET_WERROR)
+  target_compile_options(fakefleet_options INTERFACE -Wno-error)
+endif()
 
 # In the order of their dependencies; docs/architecture.md draws the arrows.
-foreach(folder models fake_devices sim scenarios reports cli)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
-endforeach()
+add_subdirectory(models)
+add_subdirectory(fake_devices)
+add_subdirectory(sim)
+add_subdirectory(scenarios)
+add_subdirectory(reports)
+add_subdirectory(cli)
 if(BUILD_TESTING)
   add_subdirectory(tests)
 endif()
+
+include(cmake/Install.cmake)
+include(cmake/Package.cmake)
 
 # Draws the README's chart; docs/compare.md has the commands.
 add_executable(demo_chart EXCLUDE_FROM_ALL docs/images/demo_chart.cc)

@@ -13,4 +13,12 @@ set_source_files_properties(version.cc PROPERTIES
 add_executable(fakefleet main.cc)
 target_link_libraries(fakefleet PRIVATE fakefleet_cli)
 set_target_properties(fakefleet PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-install(TARGETS fakefleet)
+
+# The program writes its own manual page and completion scripts, so whatever builds it leaves all that is installed.
+add_custom_command(TARGET fakefleet POST_BUILD
+  COMMAND fakefleet help --man > fakefleet.1
+  COMMAND fakefleet completion bash > completion.bash
+  COMMAND fakefleet completion zsh > completion.zsh
+  COMMAND fakefleet completion fish > completion.fish
+  BYPRODUCTS fakefleet.1 completion.bash completion.zsh completion.fish
+  VERBATIM)
