@@ -1,4 +1,6 @@
 find_package(nlohmann_json 3.11 REQUIRED)
+find_package(Iconv REQUIRED)
+find_package(ZLIB REQUIRED)
 find_path(LIBYAML_INCLUDE_DIR yaml.h REQUIRED)
 find_library(LIBYAML_LIBRARY yaml REQUIRED)
 
@@ -13,5 +15,6 @@ foreach(example ${examples})
 endforeach()
 file(CONFIGURE OUTPUT example_rows.inc CONTENT "@example_rows@" @ONLY)
 
-fakefleet_library(scenarios PUBLIC fakefleet_models PRIVATE fakefleet_fake_devices nlohmann_json::nlohmann_json ${LIBYAML_LIBRARY})
+fakefleet_library(scenarios PUBLIC fakefleet_models
+  PRIVATE fakefleet_fake_devices nlohmann_json::nlohmann_json ${LIBYAML_LIBRARY} Iconv::Iconv ZLIB::ZLIB)
 target_include_directories(fakefleet_scenarios PRIVATE ${PROJECT_BINARY_DIR} ${LIBYAML_INCLUDE_DIR})

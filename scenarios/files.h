@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -7,8 +8,8 @@
 
 namespace fakefleet {
 
-// The file itself, or a folder's .yaml, .yml and .json files at any depth, sorted and without hidden ones. A path that
-// leads to nothing is reported at `named_at`.
+// The file itself, or a folder's .yaml, .yml and .json files at any depth, gzipped or not, sorted and without hidden
+// ones. A path that leads to nothing is reported at `named_at`.
 std::vector<std::string> ListFiles(const std::string& path, const Location& named_at, Diagnostics& diagnostics);
 
 // The same for every path that leads to one file.
@@ -17,10 +18,13 @@ std::string FileIdentity(const std::string& path);
 // `path` taken from the folder of `file`.
 std::string PathBeside(const std::string& file, const std::string& path);
 
-// The last part of the path, without its extension.
+// The last part of the path, without .gz and its extension.
 std::string FileStem(const std::string& path);
 
-// The text of a file that is small and can be read again, as a pipe cannot. Otherwise empty.
+// The decoded text of a file. Absent if it cannot be read or is longer than `most_bytes`.
+std::optional<std::string> ReadSmallFile(const std::string& path, std::size_t most_bytes);
+
+// The same of a file that can be read again, as a pipe cannot. Otherwise empty.
 std::string PeekAtSmallFile(const std::string& path);
 
 }  // namespace fakefleet

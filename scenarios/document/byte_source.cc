@@ -3,15 +3,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstring>
-#include <istream>
+#include <cstdint>
 
+#include "scenarios/document/decoding.h"
 #include "scenarios/document/document.h"
 
 namespace fakefleet {
 namespace {
 
 constexpr std::size_t kChunkBytes = std::size_t{128} << 10U;
+constexpr int kMostLines = 2'000'000'000;  // So that their numbers fit an int.
 
 int CountNewlines(std::string_view text) {
   // The compiler vectorises a loop of fixed length whose sum fits in a byte.
@@ -27,54 +28,41 @@ int CountNewlines(std::string_view text) {
 
 }  // namespace
 
-void Digest::Absorb(std::uint64_t word) {
-  state_ = (state_ ^ word) * 0xbf58476d1ce4e5b9;
-  state_ = (state_ ^ (state_ >> 29U)) * 0x94d049bb133111eb;
-  state_ ^= state_ >> 32U;
-}
-
-Digest Digest::Unwanted() {
-  Digest digest;
-  digest.is_wanted_ = false;
-  return digest;
-}
-
-void Digest::Add(std::string_view chunk) {
-  if (!is_wanted_) return;
-  Absorb(chunk.size());
-  std::uint64_t word = 0;
-  for (; chunk.size() >= sizeof word; chunk.remove_prefix(sizeof word)) {
-    std::memcpy(&word, chunk.data(), sizeof word);
-    Absorb(word);
-  }
-  for (const char byte : chunk) Absorb(static_cast<unsigned char>(byte));
-}
-
-std::string Digest::Hexadecimal() const { return is_wanted_ ? fmt::format("{:016x}", state_) : ""; }
-
 ByteSource::ByteSource(std::string_view text, int first_line) : chunk_(text), unread_(text), line_(first_line) {
   SkipByteOrderMark();
 }
 
 ByteSource::ByteSource(std::istream& stream, Digest& digest) : stream_(&stream), digest_(&digest) {}
 
+ByteSource::~ByteSource() = default;
+
 void ByteSource::SkipByteOrderMark() {
-  constexpr std::string_view kMark = "\xef\xbb\xbf";
-  if (unread_.starts_with(kMark)) Skip(kMark.size());
+  if (unread_.starts_with(kByteOrderMark)) Skip(kByteOrderMark.size());
 }
 
-bool ByteSource::AllInMemory() const { return stream_ == nullptr || stream_->eof(); }
-
 void ByteSource::Refill() {
+  if (failure_) std::rethrow_exception(failure_);
   if (AllInMemory()) return;
-  Line();
+  try {
+    ReadChunk();
+  } catch (const MalformedText&) {
+    failure_ = std::current_exception();
+    throw;
+  }
+}
+
+void ByteSource::ReadChunk() {
+  if (!decoded_) decoded_ = DecodeText(*stream_);
+  if (Line() > kMostLines) {
+    throw MalformedText{.problem = fmt::format("the file is longer than the limit of {} lines", kMostLines),
+                        .fix = "split it into several files"};
+  }
   chunk_offset_ += chunk_.size();
   counted_ = 0;
+  chunk_ = {};
   buffer_.resize(kChunkBytes);
-  stream_->read(buffer_.data(), std::ssize(buffer_));
-  chunk_ = unread_ = std::string_view(buffer_).substr(0, static_cast<std::size_t>(stream_->gcount()));
-  if (stream_->bad())
-    throw MalformedText{.line = line_, .problem = "reading failed", .fix = "check the file and its disk"};
+  chunk_ = unread_ = std::string_view(buffer_).substr(0, decoded_->Read(buffer_));
+  if (chunk_.size() < kChunkBytes) stream_ = nullptr;
   digest_->Add(chunk_);
   if (chunk_offset_ == 0) SkipByteOrderMark();
 }

@@ -8,6 +8,7 @@
 #include "models/core/nearest.h"
 #include "scenarios/document/parsers.h"
 #include "scenarios/document/read.h"
+#include "scenarios/document/stray_text.h"
 #include "scenarios/text/quote.h"
 
 namespace fakefleet {
@@ -145,6 +146,11 @@ Field Field::AsRoot() const {
 }
 
 void Field::Error(std::string problem, std::string fix) const {
+  if (!missing_) {
+    std::optional<StrayText> stray = FindStrayText(document_->Text(id_));
+    if (!stray) stray = FindStrayText(Key());
+    if (stray) fix = stray->AdviceOn("it");
+  }
   diagnostics_->Error(Locate(), std::move(problem), std::move(fix));
 }
 

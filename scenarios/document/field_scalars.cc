@@ -30,6 +30,10 @@ std::string Decimal(std::string_view text) {
   return digits;
 }
 
+std::string_view AdviceOnRange(std::string_view number, double max) {
+  return PlainNumber(number) > max ? "lower it to within that limit" : "choose one in that range";
+}
+
 std::string_view Trim(std::string_view text) {
   text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
   return text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
@@ -38,9 +42,13 @@ std::string_view Trim(std::string_view text) {
 }  // namespace
 
 std::optional<std::string_view> Field::Text() const {
-  if (!Expect(ValueType::kText, "text", IsMap() || IsList() ? "give a single value" : "put it in quotes"))
-    return std::nullopt;
-  return document_->Text(id_);
+  if (IsText()) return document_->Text(id_);
+  if (IsMap() || IsList()) {
+    RefuseValue("text", "give a single value");
+  } else if (*this) {
+    RefuseValue("text", fmt::format("put it in quotes, or Kubernetes reads it as {}", ToJson()));
+  }
+  return std::nullopt;
 }
 
 std::optional<std::string_view> Field::Scalar() const {
@@ -59,7 +67,8 @@ std::optional<std::int64_t> Field::Integer(std::int64_t min, std::int64_t max) c
   if (!Expect(ValueType::kNumber, "a whole number", "write digits, without quotes")) return std::nullopt;
   const std::optional<std::int64_t> integer = WholeNumber(document_->Text(id_));
   if (integer && *integer >= min && *integer <= max) return integer;
-  RefuseValue(fmt::format("a whole number from {} to {}", min, max), "choose one in that range");
+  RefuseValue(fmt::format("a whole number from {} to {}", min, max),
+              AdviceOnRange(document_->Text(id_), static_cast<double>(max)));
   return std::nullopt;
 }
 
@@ -67,7 +76,7 @@ std::optional<double> Field::Number(double min, double max) const {
   if (!Expect(ValueType::kNumber, "a number", "write digits, without quotes")) return std::nullopt;
   const std::optional<double> number = PlainNumber(document_->Text(id_));
   if (number && *number >= min && *number <= max) return number;
-  RefuseValue(fmt::format("a number from {} to {}", min, max), "choose one in that range");
+  RefuseValue(fmt::format("a number from {} to {}", min, max), AdviceOnRange(document_->Text(id_), max));
   return std::nullopt;
 }
 
@@ -94,7 +103,7 @@ std::optional<Duration> Field::Time() const {
   if (!*this) return std::nullopt;
   const std::string_view text = document_->Text(id_);
   const std::optional<Duration> time = IsNumber() ? ParseTime(Decimal(text)) : ParseTime(Trim(text));
-  if (!time) RefuseValue("a time from 0 to 1000 years", "write seconds, or units as in 90s, 1h30m or 7d");
+  if (!time) RefuseValue("a time from 0 to the limit of 1000 years", "write seconds, or units as in 90s, 1h30m or 7d");
   return time;
 }
 

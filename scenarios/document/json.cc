@@ -9,6 +9,7 @@
 #include "scenarios/document/json_shortcut.h"
 #include "scenarios/document/parsers.h"
 #include "scenarios/document/scalar.h"
+#include "scenarios/document/stray_text.h"
 
 namespace fakefleet {
 namespace {
@@ -29,8 +30,12 @@ class Cursor {
     const std::string_view bytes = Peek();
     line_ += line_ended_ ? 1 : 0;
     line_ended_ = bytes.front() == '\n';
-    source_->Skip(in_string_ ? StepInString(bytes.front()) : StepOutsideString(bytes));
+    const std::size_t step = in_string_ ? StepInString(bytes.front()) : StepOutsideString(bytes);
+    source_->Skip(step);
+    stretch_ += step;
+    if (stretch_ > kLongestStretch) throw StretchTooLong(line_);
   }
+  void EndStretch() { stretch_ = 0; }
 
   // Call it just after an opening brace or bracket. If it succeeds, the parser sees the closing one next.
   void TryShortcut(Document& document) {
@@ -64,6 +69,7 @@ class Cursor {
 
   ByteSource* source_;
   int line_;
+  std::size_t stretch_ = 0;  // The bytes since the last value.
   bool line_ended_ = false, in_string_ = false, escaped_ = false;
   std::string_view withheld_;  // The parser sees "" in its place.
 };
@@ -93,6 +99,21 @@ std::string Reason(std::string_view message) {
   return std::string(message.substr(0, std::min<std::size_t>(message.find("; last read"), 120)));
 }
 
+// `read` ends with the byte at which the parser stopped.
+std::string Advice(std::string_view reason, std::string_view read, std::string_view unread) {
+  constexpr std::size_t kNearBytes = 40;
+  if (reason.find("UTF-8") != std::string_view::npos) return std::string(kSaveAsUtf8);
+  if (read.ends_with('/') && (unread.starts_with('/') || unread.starts_with('*')))
+    return kJsonComment.AdviceOn("the line");
+  if (reason.starts_with("unexpected '}'; expected string") || reason.starts_with("unexpected ']'; expected '['")) {
+    return "remove the trailing comma before it";
+  }
+  const std::string near = std::string(read.substr(read.size() - std::min<std::size_t>(read.size(), 2)))
+                               .append(unread.substr(0, std::min(unread.find('\n'), kNearBytes)));
+  const std::optional<StrayText> stray = FindStrayText(near);
+  return stray ? stray->AdviceOn("the line") : "check the commas, quotes and brackets, and that the file is whole";
+}
+
 class JsonEvents final : public nlohmann::json_sax<Json> {
  public:
   JsonEvents(Cursor& cursor, Document& document, const ValueHandler& completed, std::size_t deepest_shortcut)
@@ -113,10 +134,10 @@ class JsonEvents final : public nlohmann::json_sax<Json> {
     key_ = cursor_->Text(text);
     return true;
   }
-  bool parse_error(std::size_t /*offset*/, const std::string& /*token*/, const Json::exception& error) override {
-    throw MalformedText{.line = cursor_->line(),
-                        .problem = "not valid JSON: " + Reason(error.what()),
-                        .fix = "check the commas, quotes and brackets, and that the file is whole"};
+  bool parse_error(std::size_t /*offset*/, const std::string& token, const Json::exception& error) override {
+    const std::string reason = Reason(error.what());
+    throw MalformedText{
+        .line = cursor_->line(), .problem = "not valid JSON: " + reason, .fix = Advice(reason, token, cursor_->Peek())};
   }
 
  private:
@@ -134,6 +155,7 @@ class JsonEvents final : public nlohmann::json_sax<Json> {
     return true;
   }
   bool Complete(ValueId id) {
+    cursor_->EndStretch();
     if (document_->depth() <= kReportedDepth) (*completed_)(id);
     return true;
   }

@@ -1,29 +1,37 @@
 #include "scenarios/document/read.h"
 
+#include <fmt/format.h>
+
 #include <utility>
 
 #include "scenarios/document/parsers.h"
+#include "scenarios/document/quiet_text.h"
+#include "scenarios/document/stray_text.h"
 
 namespace fakefleet {
 namespace {
 
 constexpr std::string_view kSpace = " \t\r\n";
 constexpr std::string_view kListSuffix = "List";
+constexpr std::size_t kMostMistakes = 1000;
 
 // YAML in flow style starts with a bracket too, but seldom with a quoted key.
 bool LooksLikeJson(std::string_view text) {
   const std::size_t brace = text.find_first_not_of("[ \t\r\n");
   if (brace == std::string_view::npos || text[brace] != '{') return false;
   const std::size_t key = text.find_first_not_of(kSpace, brace + 1);
-  return key == std::string_view::npos || text[key] == '"' || text[key] == '}';
+  return key == std::string_view::npos || text[key] == '"' || text[key] == '}' || text[key] == '/';
 }
 
-// Whether there is more to read after white space.
+// Whether there is more to read after white space, and after the byte order mark of a file that was appended.
 bool SkipSpace(ByteSource& source) {
+  const std::size_t first = source.offset();
   for (std::string_view bytes = source.Peek(); !bytes.empty(); bytes = source.Peek()) {
-    const std::size_t start = bytes.find_first_not_of(kSpace);
-    source.Skip(std::min(start, bytes.size()));
-    if (start != std::string_view::npos) return true;
+    const std::size_t space =
+        bytes.starts_with(kByteOrderMark) ? kByteOrderMark.size() : bytes.find_first_not_of(kSpace);
+    if (space == 0) return true;
+    source.Skip(std::min(space, bytes.size()));
+    if (source.offset() - first > kLongestStretch) throw StretchTooLong(source.Line());
   }
   return false;
 }
@@ -31,17 +39,19 @@ bool SkipSpace(ByteSource& source) {
 // Whether the value that starts here is YAML that only looks like JSON, such as {"name": word}. Only a value that fits
 // in the source's chunk can be tried twice; a larger one was written by a program.
 bool IsLooseJson(ByteSource& source) {
-  const auto parses = [text = source.Peek()](auto parse) {
+  const auto fault = [text = source.Peek()](auto parse) -> std::optional<MalformedText> {
     ByteSource trial(text);
     Document document;
     try {
       parse(trial, document, [&](ValueId id) { document.Remove(id); });
-      return true;
-    } catch (const MalformedText&) {
-      return false;
+      return std::nullopt;
+    } catch (const MalformedText& malformed) {
+      return malformed;
     }
   };
-  return source.AllInMemory() && !parses(ParseJsonValue) && parses(ParseYamlStream);
+  const std::optional<MalformedText> as_json = source.AllInMemory() ? fault(ParseJsonValue) : std::nullopt;
+  // YAML would take a comment for a key or a value.
+  return as_json && !as_json->fix.ends_with(kJsonComment.fix) && !fault(ParseYamlStream);
 }
 
 // JSON values for as long as they come, then YAML, so that `---` may stand between JSON documents.
@@ -58,10 +68,14 @@ void Parse(ByteSource& source, Document& document, const ValueHandler& completed
 class ObjectSplitter {
  public:
   ObjectSplitter(Document& document, Diagnostics& diagnostics, const ObjectHandler& handle)
-      : document_(&document), diagnostics_(&diagnostics), handle_(&handle) {}
+      : document_(&document),
+        diagnostics_(&diagnostics),
+        handle_(&handle),
+        earlier_errors_(diagnostics.error_count()) {}
 
   void Completed(ValueId id) {
     if (document_->depth() == 0) {
+      DoubtJoinedObjects(id);
       HandOver(At(id), {});
     } else if (const auto implied_kind = KindIfReadyItem(id)) {
       HandOver(At(id), *implied_kind);
@@ -69,13 +83,29 @@ class ObjectSplitter {
       return;
     }
     document_->Remove(id);
+    if (diagnostics_->error_count() - earlier_errors_ > kMostMistakes) {
+      throw MalformedText{.problem = fmt::format("reading stopped at the limit of {} mistakes", kMostMistakes),
+                          .fix = "check that this file holds manifests"};
+    }
   }
 
  private:
   [[nodiscard]] Field At(ValueId id) const { return {*document_, *diagnostics_, id}; }
 
-  static std::string_view KindOf(const Field& object) {
-    return object.IsMap() && object["kind"].IsText() ? object["kind"].Text().value_or("") : "";
+  static std::string_view KindOf(const Field& object) { return object.IsMap() ? QuietText(object["kind"]) : ""; }
+
+  // Files joined by `cat` make one map, in which the later keys win. Only the items of Lists survive that.
+  void DoubtJoinedObjects(ValueId root) const {
+    std::optional<ValueId> earlier;
+    for (const ValueId member : document_->MembersOf(root)) {
+      if (document_->Key(member) != "kind") continue;
+      if (earlier && !ItemKind(document_->Text(*earlier))) {
+        diagnostics_->Doubt({.file = document_->file(), .line = document_->Line(member), .path = "kind"},
+                            "is stated twice in one document, so the earlier object is lost, as it is to kubectl",
+                            "put --- between the objects");
+      }
+      earlier = member;
+    }
   }
 
   // The kind of the items, if `kind` is that of a list.
@@ -119,9 +149,17 @@ class ObjectSplitter {
   Document* document_;
   Diagnostics* diagnostics_;
   const ObjectHandler* handle_;
+  std::size_t earlier_errors_;
 };
 
 }  // namespace
+
+MalformedText StretchTooLong(int line) {
+  return {.line = line,
+          .problem = fmt::format("one value, or the gap between two, is longer than the limit of {} MiB",
+                                 kLongestStretch >> 20U),
+          .fix = "check that this file holds manifests, and that its quotes are closed"};
+}
 
 void ReadObjects(ByteSource& source, const std::string& file, Diagnostics& diagnostics, const ObjectHandler& handle) {
   diagnostics.NoteFile(file);

@@ -9,6 +9,8 @@
 
 #include "scenarios/document/parsers.h"
 #include "scenarios/document/scalar.h"
+#include "scenarios/document/stray_text.h"
+#include "scenarios/document/yaml_text.h"
 #include "scenarios/text/quote.h"
 
 namespace fakefleet {
@@ -17,7 +19,7 @@ namespace {
 // Anchors and aliases may copy this much, plus a multiple of the bytes read.
 constexpr std::size_t kFreeExpansionMebibytes = 32;
 constexpr std::size_t kExpansionPerByte = 100;
-constexpr std::string_view kRenderFirst = "if this is a template, render it first, with helm template or the like";
+constexpr std::size_t kMostEntries = 100'000;
 
 std::string_view View(const yaml_char_t* text, std::size_t size) { return {reinterpret_cast<const char*>(text), size}; }
 std::string_view View(const yaml_char_t* text) { return text == nullptr ? "" : reinterpret_cast<const char*>(text); }
@@ -25,8 +27,7 @@ std::string_view View(const yaml_char_t* text) { return text == nullptr ? "" : r
 // Owns libyaml's parser and its current event.
 class EventReader {
  public:
-  explicit EventReader(ByteSource& source)
-      : source_(&source), first_offset_(source.offset()), first_line_(source.Line()) {
+  explicit EventReader(ByteSource& source) : text_(source), first_line_(source.Line()) {
     if (yaml_parser_initialize(&parser_) == 0) throw std::bad_alloc();
     yaml_parser_set_input(&parser_, &Read, this);
   }
@@ -41,19 +42,22 @@ class EventReader {
   const yaml_event_t& Next() {
     yaml_event_delete(&event_);
     if (yaml_parser_parse(&parser_, &event_) == 0) Fail();
+    if (event_.type == YAML_SCALAR_EVENT && event_.data.scalar.length > 0) last_value_ = text_.bytes_taken();
     return event_;
   }
   [[nodiscard]] int Line(const yaml_mark_t& mark) const { return first_line_ + static_cast<int>(mark.line); }
-  [[nodiscard]] std::size_t bytes_read() const { return source_->offset() - first_offset_; }
+  [[nodiscard]] const YamlText& text() const { return text_; }
 
  private:
   // An exception must not pass through C, so it is kept for Fail.
   static int Read(void* self, unsigned char* buffer, std::size_t capacity, std::size_t* size) {
     auto& reader = *static_cast<EventReader*>(self);
     try {
-      const std::string_view bytes = reader.source_->Peek().substr(0, capacity);
+      if (reader.text_.bytes_taken() - reader.last_value_ > kLongestStretch) {
+        throw StretchTooLong(reader.Line(reader.parser_.mark));
+      }
+      const std::string_view bytes = reader.text_.Take(capacity);
       std::ranges::copy(bytes, buffer);
-      reader.source_->Skip(bytes.size());
       *size = bytes.size();
       return 1;
     } catch (...) {
@@ -62,30 +66,43 @@ class EventReader {
     }
   }
 
-  [[noreturn]] void Fail() {
+  [[noreturn]] void Fail() const {
     if (read_failure_) std::rethrow_exception(read_failure_);
     if (parser_.problem == nullptr) throw std::bad_alloc();
-    const std::string problem = fmt::format("not valid YAML: {}", parser_.problem);
-    if (parser_.error == YAML_READER_ERROR) {
-      source_->Rewind(first_offset_ + parser_.problem_offset);
-      throw MalformedText{.line = source_->Line(), .problem = problem, .fix = "save the file as UTF-8 text"};
-    }
-    throw MalformedText{.line = Line(parser_.problem_mark), .problem = problem, .fix = Advice(problem)};
+    const bool is_unreadable = parser_.error == YAML_READER_ERROR;
+    const int line = is_unreadable ? text_.LineOf(parser_.problem_offset) : Line(parser_.problem_mark);
+    throw text_.StrayLineUpTo(line).value_or(
+        MalformedText{.line = line,
+                      .problem = fmt::format("not valid YAML: {}", parser_.problem),
+                      .fix = is_unreadable ? AdviceOnBytes(line) : AdviceOnSyntax(line)});
   }
 
-  [[nodiscard]] std::string Advice(std::string_view problem) const {
-    if (problem.ends_with("cannot start any token") || problem.find("tab character") != std::string_view::npos) {
-      return "indent with spaces rather than tabs, and quote text that starts with @, ` or %";
-    }
-    if (parser_.context == nullptr || parser_.context_mark.line == parser_.problem_mark.line) {
-      return "check the indentation, quotes and brackets";
-    }
-    return fmt::format("check the indentation, quotes and brackets from line {} on", Line(parser_.context_mark));
+  [[nodiscard]] std::string AdviceOnBytes(int line) const {
+    if (!std::string_view(parser_.problem).starts_with("control")) return std::string(kSaveAsUtf8);
+    const std::optional<StrayText> stray = FindStrayText(text_.TextOf(line));
+    return stray ? stray->AdviceOn("the line") : "remove them, and save the file as UTF-8 text";
   }
 
-  ByteSource* source_;
-  std::size_t first_offset_;
+  [[nodiscard]] std::string AdviceOnSyntax(int line) const {
+    const int start = parser_.context == nullptr ? line : Line(parser_.context_mark);
+    // The parser often stumbles a line after the fault.
+    for (const int suspect : {line, line - 1, start}) {
+      const std::string_view text = text_.TextOf(suspect);
+      if (text.substr(0, text.find_first_not_of(" -\t")).find('\t') != std::string_view::npos) {
+        return fmt::format("indent line {} with spaces rather than tabs", suspect);
+      }
+      if (const auto stray = FindStrayText(text)) return stray->AdviceOn(fmt::format("line {}", suspect));
+    }
+    if (std::string_view(parser_.problem).ends_with("cannot start any token")) {
+      return "quote text that starts with @, ` or %, and use spaces rather than tabs";
+    }
+    return fmt::format("check the indentation, quotes and brackets{}",
+                       start == line ? "" : fmt::format(" from line {} on", start));
+  }
+
+  YamlText text_;
   int first_line_;
+  std::size_t last_value_ = 0;  // How many bytes had been taken when it was read.
   yaml_parser_t parser_{};
   yaml_event_t event_{};
   std::exception_ptr read_failure_;
@@ -110,6 +127,7 @@ class Composer {
     reader_.Next();
     while (reader_.Next().type == YAML_DOCUMENT_START_EVENT) {
       const yaml_event_t& first = reader_.Next();
+      if (first.type == YAML_SCALAR_EVENT && first.data.scalar.length > 0) RefuseStrayLineUpTo(first.end_mark);
       ReadValue(first, *document_, {}, reader_.Line(first.start_mark));
       reader_.Next();
       anchors_.clear();
@@ -117,6 +135,11 @@ class Composer {
   }
 
  private:
+  // Prose is valid YAML: a document of one long text.
+  void RefuseStrayLineUpTo(const yaml_mark_t& end) const {
+    if (const auto stray = reader_.text().StrayLineUpTo(reader_.Line(end))) throw MalformedText(*stray);
+  }
+
   // Reads the value that starts with `event`. A map's value has the line of its key.
   void ReadValue(const yaml_event_t& event, Document& into, std::string_view key, int line) {
     const std::string_view anchor = AnchorOf(event);
@@ -157,8 +180,14 @@ class Composer {
 
   void ReadEntries(Document& into) {
     std::string key;
+    std::size_t entries = 0;
     for (const auto* event = &reader_.Next(); event->type != YAML_MAPPING_END_EVENT; event = &reader_.Next()) {
       const int line = reader_.Line(event->start_mark);
+      if (++entries > kMostEntries) {
+        throw MalformedText{.line = line,
+                            .problem = fmt::format("one map has more entries than the limit of {}", kMostEntries),
+                            .fix = "put --- between objects"};
+      }
       key = KeyOf(*event, line);
       if (key == "<<" && event->type == YAML_SCALAR_EVENT && event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE) {
         ReadMerge(into, line);
@@ -171,10 +200,19 @@ class Composer {
   std::string_view KeyOf(const yaml_event_t& event, int line) {
     if (event.type == YAML_ALIAS_EVENT) return Anchored(event).Text(kRootValue);
     if (event.type != YAML_SCALAR_EVENT) {
-      throw MalformedText{
-          .line = line, .problem = "a key must be text, not a map or list", .fix = std::string(kRenderFirst)};
+      const bool is_template = event.type == YAML_MAPPING_START_EVENT;
+      throw reader_.text().StrayLineUpTo(line).value_or(
+          MalformedText{.line = line,
+                        .problem = "a key must be text, not a map or list",
+                        .fix = is_template ? kUnrenderedTemplate.AdviceOn("the line") : "check the brackets"});
     }
     const std::string_view key = View(event.data.scalar.value, event.data.scalar.length);
+    // No syntax error would follow, but the entry would land in another map or go unrecognised.
+    if (const auto stray = FindLookalikeAtEnds(key); stray && event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE) {
+      throw MalformedText{.line = line,
+                          .problem = fmt::format("the key {} holds {}", Quote(key), stray->what),
+                          .fix = std::string(stray->fix)};
+    }
     if (const std::string_view anchor = AnchorOf(event); !anchor.empty()) {
       anchors_.insert_or_assign(std::string(anchor), ReadApart(event, 0, line));
     }
@@ -225,7 +263,7 @@ class Composer {
     const ValueId copy = into.AddCopy(key, source, id);
     into.SetLine(copy, line);
     expanded_ += into.bytes() - before;
-    if (expanded_ > (kFreeExpansionMebibytes << 20U) + (kExpansionPerByte * reader_.bytes_read())) {
+    if (expanded_ > (kFreeExpansionMebibytes << 20U) + (kExpansionPerByte * reader_.text().bytes_taken())) {
       throw MalformedText{
           .line = line,
           .problem = fmt::format("aliases expand past the limit of {} MiB plus {} times the file's size",

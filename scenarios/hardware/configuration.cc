@@ -7,6 +7,7 @@
 #include <cctype>
 #include <utility>
 
+#include "scenarios/document/quiet_text.h"
 #include "scenarios/document/read.h"
 #include "scenarios/hardware/node_software.h"
 #include "scenarios/hardware/rdma.h"
@@ -17,9 +18,6 @@ namespace {
 
 constexpr std::string_view kNfdWorkerKey = "nfd-worker.conf";
 constexpr std::string_view kOperatorMigConfigMap = "default-mig-parted-config";
-
-// Recognising a file must not report anything: it may be some other program's.
-std::string_view QuietText(const Field& field) { return field.IsText() ? field.Text().value_or("") : ""; }
 
 bool HasAnyKey(const Field& map, std::initializer_list<std::string_view> keys) {
   return map.IsMap() && std::ranges::any_of(keys, [&map](std::string_view key) { return static_cast<bool>(map[key]); });

@@ -6,12 +6,12 @@
 #include <array>
 #include <cctype>
 #include <filesystem>
-#include <fstream>
 
 #include "fake_devices/intel/gpu_plugin.h"
 #include "fake_devices/intel/labels.h"
 #include "fake_devices/intel/scan.h"
 #include "scenarios/document/read.h"
+#include "scenarios/files.h"
 #include "scenarios/kube/fields.h"
 #include "scenarios/text/quote.h"
 
@@ -126,17 +126,14 @@ std::optional<IntelGpus> ReadIntel(const Field& intel, const std::string& base_f
 
 std::optional<FakedevSpec> ReadFakedevFile(const std::string& path, const Location& named_at,
                                            Diagnostics& diagnostics) {
-  std::ifstream file(path, std::ios::binary);
-  std::string text(kLongestSpec, ' ');
-  file.read(text.data(), std::ssize(text));
-  if (!file.is_open() || !file.eof() || file.bad()) {
+  const std::optional<std::string> text = ReadSmallFile(path, kLongestSpec);
+  if (!text) {
     diagnostics.Error(named_at, "cannot read a gpu_fakedev spec from " + Quote(path),
                       "name a JSON file of less than 1 MiB, and check its permissions");
     return std::nullopt;
   }
-  text.resize(static_cast<std::size_t>(file.gcount()));
   diagnostics.NoteFile(path);
-  const std::optional<Document> document = ParseDocument(text, {.file = path, .line = 1}, diagnostics);
+  const std::optional<Document> document = ParseDocument(*text, {.file = path, .line = 1}, diagnostics);
   return document ? ReadFakedev(Field(*document, diagnostics)) : std::nullopt;
 }
 

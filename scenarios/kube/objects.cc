@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "scenarios/document/stray_text.h"
 #include "scenarios/kube/fields.h"
 #include "scenarios/kube/inventory.h"
 #include "scenarios/kube/kinds.h"
@@ -14,9 +15,12 @@
 #include "scenarios/kube/names.h"
 #include "scenarios/kube/pods/like_pods.h"
 #include "scenarios/kube/references.h"
+#include "scenarios/kube/tool_files.h"
 #include "scenarios/kube/volcano/scheduler_conf.h"
 #include "scenarios/kube/workloads/adoption.h"
 #include "scenarios/kube/workloads/listing.h"
+#include "scenarios/kube/workloads/pod_names.h"
+#include "scenarios/text/quote.h"
 
 namespace fakefleet {
 namespace {
@@ -32,6 +36,17 @@ void CheckVersion(const Field& object, const Kind& kind, bool implied) {
   const std::string_view version = TextOrEmpty(field);
   if (version == kind.api_version) return;
   field.Warn(fmt::format("Kubernetes 1.34 has no {} of {}, so it is read as {}", kind.name, version, kind.api_version));
+}
+
+// Such an object would be skipped as being of an unknown kind.
+bool RefuseStrayKind(const Field& object) {
+  for (const Field& field : {object["kind"], object["apiVersion"]}) {
+    const std::optional<StrayText> stray = FindStrayText(TextOrEmpty(field));
+    if (!stray) continue;
+    field.Error(Quote(TextOrEmpty(field)) + " is unknown", stray->AdviceOn("it"));
+    return true;
+  }
+  return false;
 }
 
 // An API server appends five random characters. These count up instead, so that runs repeat.
@@ -105,14 +120,16 @@ KubeObjects::KubeObjects(KubeObjects&&) noexcept = default;
 KubeObjects& KubeObjects::operator=(KubeObjects&&) noexcept = default;
 
 void KubeObjects::Read(const Field& object, std::string_view implied_kind) {
-  const bool implied = !implied_kind.empty() && !object["kind"];
+  const bool has_kind = static_cast<bool>(object["kind"]);
+  const bool implied = !has_kind && !implied_kind.empty();
+  if (!has_kind && !implied && ReportToolFile(object)) return;
   const std::string_view name = implied ? implied_kind : RequiredText(object, "kind", "Pod");
   if (name.empty()) return;
   if (name == "ConfigMap" && AddVolcanoConf(object, *inventory_)) return;
   const std::string_view version = TextOrEmpty(object["apiVersion"]);
   const Kind* const kind = FindKind(version, name);
   if (kind == nullptr) {
-    WarnOfSkippedKind(object["kind"], version, name);
+    if (!ReportToolFile(object) && !RefuseStrayKind(object)) WarnOfSkippedKind(object["kind"], version, name);
     return;
   }
   CheckVersion(object, *kind, implied);
@@ -224,6 +241,7 @@ void KubeObjects::Finish(Scenario& scenario, Diagnostics& diagnostics) {
   inventory.drafts = std::vector<PodDraft>();
   inventory.names.reset();
   WorkloadListing listing = ListWorkloads(inventory);
+  SeparatePodNames(listing.notes);
   AdoptPods(listing.notes);
   for (std::size_t i = 0; i < listing.notes.size(); ++i) {
     if (listing.notes[i].is_idle) idle_positions_.push_back(i);

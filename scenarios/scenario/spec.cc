@@ -4,6 +4,7 @@
 
 #include <limits>
 
+#include "scenarios/document/quiet_text.h"
 #include "scenarios/scenario/events.h"
 #include "scenarios/scenario/expect.h"
 #include "scenarios/scenario/network.h"
@@ -38,8 +39,7 @@ TopologyLabels ReadTopology(const Field& topology) {
 }  // namespace
 
 bool IsScenario(const Field& object) {
-  const auto text = [](const Field& field) { return field.IsText() ? field.Text().value_or("") : ""; };
-  return text(object["kind"]) == kScenarioKind || text(object["apiVersion"]).starts_with("fakefleet/");
+  return QuietText(object["kind"]) == kScenarioKind || QuietText(object["apiVersion"]).starts_with("fakefleet/");
 }
 
 Document EmptyScenario() {

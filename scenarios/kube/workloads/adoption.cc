@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <string>
 #include <unordered_map>
 #include <utility>
@@ -15,11 +16,13 @@ namespace fakefleet {
 namespace {
 
 constexpr std::string_view kDeployment = "apps/Deployment";
-constexpr std::string_view kReplicaSet = "apps/ReplicaSet";
-constexpr std::string_view kStatefulSet = "apps/StatefulSet";
 constexpr std::string_view kJob = "batch/Job";
 constexpr std::string_view kJobSet = "jobset.x-k8s.io/JobSet";
 constexpr std::string_view kMpiJob = "kubeflow.org/MPIJob";
+
+// Owners, and the kinds through which they make their pods. Other ownership only ties lifetimes together.
+constexpr auto kGoBetweens = std::to_array<std::pair<std::string_view, std::string_view>>(
+    {{kDeployment, "apps/ReplicaSet"}, {kJobSet, kJob}, {kMpiJob, kJob}, {kMpiJob, "apps/StatefulSet"}});
 
 std::string QualifiedKind(const Kind& kind) {
   return fmt::format("{}/{}", kind.api_version.substr(0, kind.api_version.find('/')), kind.name);
@@ -44,10 +47,8 @@ std::optional<ObjectReference> ReadController(const Field& references) {
 
 bool IsPod(const WorkloadNote& read) { return read.workload->job->style == JobStyle::kPod; }
 
-// Whether `owner` makes its pods through objects of this kind. Other ownership only ties lifetimes together.
 bool WorksThrough(std::string_view owner, std::string_view kind) {
-  return (owner == kDeployment && kind == kReplicaSet) || (owner == kJobSet && kind == kJob) ||
-         (owner == kMpiJob && (kind == kJob || kind == kStatefulSet));
+  return std::ranges::find(kGoBetweens, std::pair(owner, kind)) != kGoBetweens.end();
 }
 
 class Controllers {

@@ -1,0 +1,144 @@
+#include "scenarios/document/stray_text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <span>
+
+namespace fakefleet {
+namespace {
+
+constexpr std::size_t kNowhere = std::string_view::npos;
+
+struct Sign {
+  std::string_view text;
+  const StrayText* meaning;
+};
+
+constexpr StrayText kOddSpace{.what = "a no-break or other special space", .fix = "replace each with a plain space"};
+constexpr StrayText kInvisible{.what = "an invisible character", .fix = "type it again"};
+constexpr StrayText kCurlyQuote{.what = "curly quotes", .fix = "replace them with straight ones"};
+constexpr StrayText kLongDash{.what = "a typographic dash", .fix = "replace it with -"};
+constexpr auto kLookalikes = std::to_array<Sign>({
+    {"\u00a0", &kOddSpace},
+    {"\u2002", &kOddSpace},
+    {"\u2003", &kOddSpace},
+    {"\u2007", &kOddSpace},
+    {"\u2009", &kOddSpace},
+    {"\u202f", &kOddSpace},
+    {"\u3000", &kOddSpace},
+    {"\u200b", &kInvisible},
+    {"\ufeff", &kInvisible},
+    {"\u2018", &kCurlyQuote},
+    {"\u2019", &kCurlyQuote},
+    {"\u201c", &kCurlyQuote},
+    {"\u201d", &kCurlyQuote},
+    {"\u201e", &kCurlyQuote},
+    {"\u2013", &kLongDash},
+    {"\u2014", &kLongDash},
+});
+
+constexpr StrayText kVariable{.what = "a variable that was never substituted", .fix = "fill it in, as envsubst does"};
+constexpr StrayText kPlaceholder{.what = "a placeholder in < >", .fix = "put the real value in its place"};
+constexpr StrayText kColours{.what = "a terminal's colour codes", .fix = "save the output again without colours"};
+constexpr auto kUnfinished = std::to_array<Sign>({
+    {"{{", &kUnrenderedTemplate},
+    {"{%", &kUnrenderedTemplate},
+    {"${", &kVariable},
+    {"$(", &kVariable},
+    {"\x1b[", &kColours},
+});
+
+constexpr StrayText kHereDocument{.what = "part of a shell's here-document (<<EOF)",
+                                  .fix = "keep only the lines between the command and EOF"};
+constexpr StrayText kCommand{.what = "a shell prompt or command", .fix = "keep only the manifest"};
+constexpr StrayText kFence{.what = "a Markdown code fence", .fix = "keep only the lines between the fences"};
+constexpr StrayText kKubectlTable{.what = "the head of kubectl's table",
+                                  .fix = "add -o json or -o yaml to kubectl get"};
+constexpr StrayText kDescription{.what = "the output of kubectl describe", .fix = "use kubectl get -o yaml instead"};
+constexpr StrayText kMessage{.what = "a program's message",
+                             .fix = "save only its standard output, and check that it worked"};
+constexpr StrayText kWebPage{.what = "the start of a web page (HTML)", .fix = "download the raw file instead"};
+constexpr auto kLineStarts = std::to_array<Sign>({
+    {"```", &kFence},
+    {"~~~", &kFence},
+    {"EOF", &kHereDocument},
+    {"$ ", &kCommand},
+    {"% ", &kCommand},
+    {"PS ", &kCommand},
+    {"cat ", &kCommand},
+    {"kubectl ", &kCommand},
+    {"oc ", &kCommand},
+    {"helm ", &kCommand},
+    {"sudo ", &kCommand},
+    {"NAME ", &kKubectlTable},
+    {"NAMESPACE ", &kKubectlTable},
+    {"Name:  ", &kDescription},
+    {"WARNING: ", &kMessage},
+    {"Error from server", &kMessage},
+    {"No resources found", &kMessage},
+    {"<!DOCTYPE", &kWebPage},
+    {"<!doctype", &kWebPage},
+    {"<html", &kWebPage},
+    {"//", &kJsonComment},
+    {"/*", &kJsonComment},
+});
+
+constexpr std::string_view kCapitals = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
+
+bool IsAscii(char byte) { return static_cast<unsigned char>(byte) < 0x80; }
+
+bool HasBareVariable(std::string_view text) {
+  const std::size_t dollar = text.find('$');
+  return dollar != kNowhere && text.substr(dollar + 1, 1).find_first_of(kCapitals) == 0;
+}
+
+bool HasPlaceholder(std::string_view text) {
+  const std::size_t close = text.find('>');
+  const std::size_t open = close == kNowhere ? kNowhere : text.rfind('<', close);
+  if (open == kNowhere || open + 1 == close) return false;
+  return std::ranges::all_of(text.substr(open + 1, close - open - 1), [](char c) {
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || c == '-' || c == ' ';
+  });
+}
+
+// As in "me@host:~$ ls" and "[root@host ~]# ls".
+bool StartsWithPrompt(std::string_view line) {
+  const std::size_t at = line.substr(0, line.find(' ')).find('@');
+  return at != kNowhere && line.find_first_of("$#%", at) != kNowhere;
+}
+
+}  // namespace
+
+std::string StrayText::AdviceOn(std::string_view holder) const {
+  return fmt::format("{} holds {}: {}", holder, what, fix);
+}
+
+std::optional<StrayText> FindLookalikeAtEnds(std::string_view text) {
+  if (text.empty() || (IsAscii(text.front()) && IsAscii(text.back()))) return std::nullopt;
+  for (const Sign& sign : kLookalikes) {
+    if (text.starts_with(sign.text) || text.ends_with(sign.text)) return *sign.meaning;
+  }
+  return std::nullopt;
+}
+
+std::optional<StrayText> FindStrayText(std::string_view text) {
+  for (const auto signs : {std::span<const Sign>(kUnfinished), std::span<const Sign>(kLookalikes)}) {
+    for (const Sign& sign : signs) {
+      if (text.find(sign.text) != kNowhere) return *sign.meaning;
+    }
+  }
+  if (HasBareVariable(text)) return kVariable;
+  return HasPlaceholder(text) ? std::optional(kPlaceholder) : std::nullopt;
+}
+
+std::optional<StrayText> RecogniseStrayLine(std::string_view line) {
+  for (const Sign& sign : kLineStarts) {
+    if (line.front() != sign.text.front() || !line.starts_with(sign.text)) continue;
+    return sign.meaning == &kCommand && line.find("<<") != kNowhere ? kHereDocument : *sign.meaning;
+  }
+  return StartsWithPrompt(line) ? std::optional(kCommand) : std::nullopt;
+}
+
+}  // namespace fakefleet
