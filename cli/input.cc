@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
+#include <istream>
+#include <utility>
 
 #include "reports/text/terminal.h"
 
@@ -11,6 +14,7 @@ namespace {
 
 // Each is short for --set NAME=VALUE.
 constexpr auto kSettingFlags = std::to_array<std::string_view>({"policy", "seed", "until"});
+constexpr const char* kStandardInputName = "<stdin>";
 
 }  // namespace
 
@@ -35,17 +39,52 @@ std::vector<std::string> Settings(const Arguments& arguments) {
   return settings;
 }
 
-LoadedScenario LoadInput(const Arguments& arguments, const Console& console, LoadOptions options) {
+LoadOptions WithInputs(const Arguments& arguments, LoadOptions options) {
   if (arguments.operands.empty() && !arguments.Has("set")) {
     throw UsageError(
         "no input; name files or folders, or - for standard input ('fakefleet example' lists some to try)");
   }
   options.inputs = arguments.operands;
-  options.standard_input = console.in;
   options.settings = Settings(arguments);
-  LoadedScenario loaded = Load(options);
+  return options;
+}
+
+LoadedScenario LoadInput(const Arguments& arguments, const Console& console, LoadOptions options) {
+  options.standard_input = console.in;
+  LoadedScenario loaded = Load(WithInputs(arguments, std::move(options)));
   console.Warn(loaded.warnings);
   return loaded;
+}
+
+LoadedScenario LoadToSimulate(const Arguments& arguments, const Console& console, LoadOptions options) {
+  LoadedScenario loaded = LoadInput(arguments, console, std::move(options));
+  RequireSomethingToSimulate(loaded.scenario, arguments.operands);
+  return loaded;
+}
+
+void RequireSomethingToSimulate(const Scenario& scenario, std::vector<std::string> inputs) {
+  if (!scenario.node_groups.empty() || !scenario.workloads.empty()) return;
+  std::ranges::replace(inputs, "-", kStandardInputName);
+  throw BadInput({{.file = fmt::to_string(fmt::join(inputs, ", ")),
+                   .problem = "the input holds nothing to simulate: no nodes and no workloads",
+                   .fix = "add Nodes, Pods or a Scenario with pools, such as one from `fakefleet example`"}});
+}
+
+std::string KeepStandardInput(const Console& console) {
+  constexpr std::size_t kMostMebibytes = 256;
+  std::string text;
+  std::string block(std::size_t{64} << 10U, ' ');
+  while (console.in->read(block.data(), std::ssize(block)).gcount() > 0) {
+    const auto size = static_cast<std::size_t>(console.in->gcount());
+    if (text.size() + size > kMostMebibytes << 20U) {
+      throw BadInput({{.file = kStandardInputName,
+                       .problem = fmt::format("it is past the limit of {} MiB that a sweep keeps", kMostMebibytes),
+                       .fix = "save it to a file, and name that"}});
+    }
+    text.append(block, 0, size);
+  }
+  console.in->clear();  // A copy in memory may be rewound.
+  return text;
 }
 
 std::vector<std::string> AddWarnings(const LoadedScenario& loaded, std::span<const std::string> more,

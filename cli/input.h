@@ -18,8 +18,20 @@ std::vector<Flag> WithScenarioFlags(std::initializer_list<Flag> own);
 // What those flags set, as PATH=VALUE. Of two settings for one path the later counts.
 std::vector<std::string> Settings(const Arguments& arguments);
 
-// Loads the operands with those settings, and prints the warnings. `options` says the rest.
+// `options` with the operands as its inputs, and those settings.
+LoadOptions WithInputs(const Arguments& arguments, LoadOptions options);
+
+// Loads those, and prints the warnings.
 LoadedScenario LoadInput(const Arguments& arguments, const Console& console, LoadOptions options = {});
+
+// The same for a command that simulates. Configuration alone can be validated, but not run.
+LoadedScenario LoadToSimulate(const Arguments& arguments, const Console& console, LoadOptions options);
+
+// Throws BadInput if the scenario has neither nodes nor workloads.
+void RequireSomethingToSimulate(const Scenario& scenario, std::vector<std::string> inputs);
+
+// All of standard input, for a command that loads it more than once. Throws BadInput if it is too large to keep.
+std::string KeepStandardInput(const Console& console);
 
 // The loader's warnings followed by a later step's, which are printed now.
 std::vector<std::string> AddWarnings(const LoadedScenario& loaded, std::span<const std::string> more,

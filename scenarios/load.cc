@@ -17,6 +17,7 @@
 #include "scenarios/scenario/overlay.h"
 #include "scenarios/scenario/queues.h"
 #include "scenarios/scenario/settings.h"
+#include "scenarios/scenario/size.h"
 #include "scenarios/scenario/spec.h"
 #include "scenarios/scenario/workloads.h"
 #include "scenarios/text/quote.h"
@@ -47,11 +48,12 @@ class Loader {
     ReadInputs();
     if (!scenario_) AdoptScenario(EmptyScenario());
     for (const Document& object : overlays_.objects()) Add(Field(object, diagnostics_), {});
-    if (!found_object_ && diagnostics_.error_count() == 0) {
-      diagnostics_.Error({.file = fmt::to_string(fmt::join(InputNames(), ", "))}, "the input holds no objects",
+    if (!found_object_ && !options_->inputs.empty() && diagnostics_.error_count() == 0) {
+      diagnostics_.Error(AllInputs(), "the input holds no objects",
                          "give Nodes, Pods or a Scenario, such as one from `fakefleet example`");
     }
     Scenario scenario = Assemble(Field(*scenario_, diagnostics_));
+    if (diagnostics_.error_count() == 0) CheckSize(scenario, Field(*scenario_, diagnostics_)["spec"], AllInputs());
     if (diagnostics_.error_count() > 0) throw BadInput(diagnostics_.Errors());
     return {.scenario = std::move(scenario), .warnings = diagnostics_.Warnings(), .digest = digest_.Hexadecimal()};
   }
@@ -62,6 +64,8 @@ class Loader {
     std::ranges::replace(names, kStandardInput, kStandardInputName);
     return names;
   }
+
+  [[nodiscard]] Location AllInputs() const { return {.file = fmt::to_string(fmt::join(InputNames(), ", "))}; }
 
   void ReadOverlays() {
     for (const std::string& overlay : options_->overlays) {

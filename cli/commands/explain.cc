@@ -26,7 +26,7 @@ std::string WithNamespace(const std::string& name) {
 LoadedScenario LoadToExplain(const Arguments& arguments, const Console& console) {
   LoadOptions options = LoadOptionsForExtenders(arguments);
   options.skip_digest = true;  // Nothing is stored.
-  return LoadInput(arguments, console, std::move(options));
+  return LoadToSimulate(arguments, console, std::move(options));
 }
 
 Answer Investigate(const Scenario& scenario, const Arguments& arguments, const Console& console) {

@@ -136,7 +136,7 @@ ExitStatus Run(const Arguments& arguments, const Console& console) {
   std::optional<Store> store;
   if (database) store.emplace(*database, ConsoleWaitHooks(console));
   CheckReportFlag(arguments, database);
-  const LoadedScenario loaded = LoadInput(arguments, console, LoadOptionsForExtenders(arguments));
+  const LoadedScenario loaded = LoadToSimulate(arguments, console, LoadOptionsForExtenders(arguments));
   const FinishedRun run = RunAndPrint(loaded, store, arguments, console);
   const bool met = std::ranges::all_of(run.result.expectations, &ExpectationResult::met);
   return met ? ExitStatus::kDone : ExitStatus::kMissed;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "cli/input.h"
 #include "scenarios/text/time.h"
 
 namespace fakefleet {
@@ -48,9 +49,7 @@ std::optional<double> ParseSeconds(std::string_view text) {
 
 InputPreview::InputPreview(const Arguments& arguments, const Console& console) : console_(console) {
   if (std::ranges::count(arguments.operands, "-") > 0) {
-    std::ostringstream text;
-    text << console.in->rdbuf();
-    input_.str(std::move(text).str());
+    input_.str(KeepStandardInput(console));
     console_.in = &input_;
   }
   loader_.emplace(arguments, console_);

@@ -29,19 +29,9 @@ void RefusePipes(const std::vector<std::string>& paths) {
 }  // namespace
 
 SweepInput::SweepInput(const Arguments& arguments, const Console& console)
-    : options_(LoadOptionsForExtenders(arguments)) {
-  if (arguments.operands.empty() && !arguments.Has("set")) {
-    throw UsageError(
-        "no input; name files or folders, or - for standard input ('fakefleet example' lists some to try)");
-  }
+    : options_(WithInputs(arguments, LoadOptionsForExtenders(arguments))) {
   RefusePipes(arguments.operands);
-  options_.inputs = arguments.operands;
-  options_.settings = Settings(arguments);
-  if (std::ranges::count(arguments.operands, "-") > 0) {
-    std::ostringstream text;
-    text << console.in->rdbuf();
-    standard_input_ = std::move(text).str();
-  }
+  if (std::ranges::count(arguments.operands, "-") > 0) standard_input_ = KeepStandardInput(console);
 }
 
 std::vector<std::string> SweepInput::SettingsOf(const SweepCase& sweep_case) const {
@@ -58,6 +48,7 @@ std::shared_ptr<const LoadedScenario> SweepInput::Load(const SweepCase& sweep_ca
   options.settings = SettingsOf(sweep_case);
   options.overlays = sweep_case.overlays;
   auto loaded = std::make_shared<LoadedScenario>(fakefleet::Load(options));
+  RequireSomethingToSimulate(loaded->scenario, options.inputs);
   CheckPolicyName(loaded->scenario.policy);
   loaded->scenario.expectations.clear();
   return loaded;

@@ -1,10 +1,15 @@
 #include "scenarios/kube/node_object.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <string>
 #include <utility>
 
+#include "fake_devices/inferred/vendors.h"
+#include "models/kube/card_fit.h"
 #include "scenarios/kube/fields.h"
+#include "scenarios/scenario/limits.h"
 
 namespace fakefleet {
 namespace {
@@ -29,7 +34,39 @@ void WarnIfNotReadyButUntainted(const Field& conditions, const NodeTemplate& nod
   }
 }
 
+bool IsGpu(std::string_view resource) {
+  return IsNvidiaGpuResource(resource) || resource == kIntelI915 || resource == kIntelXe || resource == "amd.com/gpu";
+}
+
 }  // namespace
+
+Labels ReadNodeLabels(const Field& field) {
+  constexpr std::string_view kPolicies = "telemetry.aware.scheduling.";
+  Labels labels = ReadLabels(field);
+  for (auto label = labels.lower_bound(kPolicies); label != labels.end() && label->first.starts_with(kPolicies);
+       ++label) {
+    if (label->first.find("/gas-") == std::string::npos) continue;
+    field[label->first].Warn(
+        "GPU Aware Scheduling's node labels are not modelled: no card or tile is disabled or preferred");
+  }
+  return labels;
+}
+
+Resources ReadNodeResources(const Field& field) {
+  Resources resources = ReadResources(field);
+  for (const auto& [name, amount] : resources) {
+    if (amount.value <= kMostDevices || !IsGpu(name)) continue;
+    if (amount.value > kMostGpuIdsPerNode) {
+      field[name].Error(fmt::format("{} GPUs on a node are past the limit of {}", amount.value, kMostGpuIdsPerNode),
+                        "check the number and its suffix");
+    } else {
+      field[name].Warn(fmt::format(
+          "more than {} GPUs on a node are booked as an amount without cards, so the GPU metrics leave them out",
+          kMostDevices));
+    }
+  }
+  return resources;
+}
 
 NodeTemplate ReadNode(const Field& object) {
   object.DoubtKeysBut({"apiVersion", "kind", "metadata", "spec", "status"});
@@ -38,12 +75,12 @@ NodeTemplate ReadNode(const Field& object) {
   spec.DoubtKeysBut({"taints", "unschedulable", "podCIDR", "podCIDRs", "providerID", "configSource", "externalID"});
   status.DoubtKeysBut({"capacity", "allocatable", "images", "conditions", "addresses", "daemonEndpoints", "nodeInfo",
                        "phase", "volumesInUse", "volumesAttached", "config", "runtimeHandlers", "features"});
-  NodeTemplate node{.labels = ReadLabels(object["metadata"]["labels"]),
+  NodeTemplate node{.labels = ReadNodeLabels(object["metadata"]["labels"]),
                     .taints = ReadTaints(spec["taints"]),
                     .unschedulable = spec["unschedulable"].Boolean().value_or(false),
-                    .capacity = ReadResources(status["capacity"])};
+                    .capacity = ReadNodeResources(status["capacity"])};
   const Field allocatable = status["allocatable"];
-  node.allocatable = allocatable ? ReadResources(allocatable) : node.capacity;
+  node.allocatable = allocatable ? ReadNodeResources(allocatable) : node.capacity;
   if (node.capacity.empty()) node.capacity = node.allocatable;
   if (!node.allocatable.contains(kPods)) {
     allocatable.Warn("a Node that does not list \"pods\" among its resources takes none; add pods: 110");

@@ -9,6 +9,7 @@
 #include "scenarios/hardware/like.h"
 #include "scenarios/hardware/pool_hardware.h"
 #include "scenarios/kube/fields.h"
+#include "scenarios/kube/node_object.h"
 #include "scenarios/scenario/limits.h"
 #include "scenarios/scenario/names.h"
 #include "scenarios/text/quote.h"
@@ -51,7 +52,7 @@ PoolBase ReadBase(const Field& pool, const PoolContext& context, const TopologyL
 }
 
 void ReadSizes(const Field& pool, NodeTemplate& node) {
-  Resources stated = ReadResources(pool["resources"]);
+  Resources stated = ReadNodeResources(pool["resources"]);
   for (const std::string_view resource : {kCpu, kMemory}) {
     if (const auto amount = pool[resource].Quantity(resource)) stated.insert_or_assign(std::string(resource), *amount);
   }
@@ -72,13 +73,23 @@ void ReadSizes(const Field& pool, NodeTemplate& node) {
 NodeTemplate ReadNodeTemplate(const Field& pool, NodeTemplate node) {
   ReadSizes(pool, node);
   if (pool["taints"]) node.taints = ReadTaints(pool["taints"]);
-  for (const auto& [key, value] : ReadLabels(pool["labels"])) node.labels.insert_or_assign(key, value);
+  for (const auto& [key, value] : ReadNodeLabels(pool["labels"])) node.labels.insert_or_assign(key, value);
   if (node.labels.contains(kHostnameLabel)) {
     pool["labels"][kHostnameLabel].Error("each node of a pool has its own name as this label", "remove it");
   }
   node.labels.emplace("kubernetes.io/os", "linux");
   node.labels.emplace("kubernetes.io/arch", "amd64");
   return node;
+}
+
+void CheckTimeSlices(const Field& sharing, const NvidiaGpus& gpus) {
+  if (gpus.plugin_config.sharing.way != GpuSharing::Way::kTimeSlicing) return;
+  for (const auto& [resource, replicas] : gpus.plugin_config.sharing.resources) {
+    if (resource != kNvidiaGpu || gpus.count * replicas <= kMostGpuIdsPerNode) continue;
+    sharing.Error(fmt::format("{} cards of {} replicas each are past the limit of {} GPUs on a node", gpus.count,
+                              replicas, kMostGpuIdsPerNode),
+                  "lower replicas");
+  }
 }
 
 NodeGroup ReadPool(const Field& pool, const PoolBase& base, const ClusterSoftware& software, EntryNames& names) {
@@ -119,6 +130,7 @@ NodeGroup ReadPool(const Field& pool, const PoolBase& base, const ClusterSoftwar
     pool["resources"][kNvidiaGpu].Error("the pool's `nvidia` already gives it GPUs",
                                         "remove this entry, and set nvidia.count");
   }
+  if (group.hardware->nvidia) CheckTimeSlices(pool["nvidia"]["sharing"], *group.hardware->nvidia);
   return group;
 }
 
@@ -127,14 +139,10 @@ NodeGroup ReadPool(const Field& pool, const PoolBase& base, const ClusterSoftwar
 std::vector<NodeGroup> ReadPools(const Field& pools, const PoolContext& context, const TopologyLabels& topology) {
   std::vector<NodeGroup> groups;
   EntryNames names;
-  std::int64_t nodes = 0;
   for (const Field& pool : pools.Items()) {
     NodeGroup group = ReadPool(pool, ReadBase(pool, context, topology), context.software, names);
-    nodes += group.count;
     if (group.count > 0) groups.push_back(std::move(group));
   }
-  if (nodes > kMostNodes)
-    pools.Error(fmt::format("{} nodes are past the limit of {}", nodes, kMostNodes), "lower a count");
   return groups;
 }
 

@@ -19,13 +19,11 @@ namespace fakefleet {
 namespace {
 
 TemplateOverrides ReadOverrides(const Field& entry, std::string name_of_entry) {
-  constexpr std::size_t kLongestNamespace = 63;
   TemplateOverrides overrides{.name = std::move(name_of_entry),
                               .queue = std::string(OptionalName(entry["queue"], NameForm::kDnsSubdomain))};
   if (const Field priority = entry["priority"]) overrides.priority = priority;
   if (const auto name = entry["namespace"].Scalar()) {
-    if (name->empty() || name->size() > kLongestNamespace || name->starts_with('-') || name->ends_with('-') ||
-        name->find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") != std::string_view::npos) {
+    if (!HasForm(*name, NameForm::kDnsLabel)) {
       entry["namespace"].Error(Quote(*name) + " cannot name a namespace",
                                "use up to 63 lower-case letters, digits and inner dashes");
     }
@@ -53,37 +51,6 @@ void CheckLoad(const Field& load, const Workload& workload) {
   if (!AsksForDevices(*workload.job)) {
     load.Error("is a share of the cluster's GPUs, and the template asks for none", "use poisson or every");
   }
-}
-
-double PodsOf(const JobTemplate& job) {
-  double pods = 0;
-  for (const Role& role : job.roles) pods += job.style == JobStyle::kBatch ? job.completions : role.replicas;
-  return pods;
-}
-
-double MeanPods(const Workload& workload) {
-  if (workload.mix.empty()) return PodsOf(*workload.job);
-  double pods = 0;
-  double weight = 0;
-  for (const JobVariant& variant : workload.mix) {
-    pods += variant.weight * PodsOf(*variant.job);
-    weight += variant.weight;
-  }
-  return pods / weight;
-}
-
-// Nearly exact for a workload with no count, except under `load`, whose rate depends on the cluster.
-double ExpectedPods(const Workload& workload, Duration until) {
-  double jobs = 0;
-  const double span = std::max(Seconds(SimTime{until} - workload.start), 0.0);
-  if (workload.count) {
-    jobs = static_cast<double>(*workload.count);
-  } else if (const auto* poisson = std::get_if<PoissonArrival>(&workload.arrival)) {
-    jobs = span * poisson->per_second;
-  } else if (const auto* every = std::get_if<EveryArrival>(&workload.arrival)) {
-    jobs = every->gap == Duration{} ? std::numeric_limits<double>::infinity() : span / Seconds(every->gap);
-  }
-  return jobs * std::max(MeanPods(workload), 1.0);
 }
 
 std::optional<Estimate> ReadEstimate(const Field& field) {
@@ -168,21 +135,11 @@ bool MakesCopy(const Workload& source, std::string_view number) {
 std::vector<Workload> ReadWorkloads(const Field& workloads, const WorkloadSurroundings& surroundings) {
   std::vector<Workload> read;
   EntryNames names;
-  double pods = 0;
   for (const Field& entry : workloads.Items()) {
     std::optional<Workload> workload = ReadWorkload(entry, names, surroundings);
-    if (!workload || workload->count == 0U) continue;
-    pods += ExpectedPods(*workload, surroundings.until.value_or(Duration{}));
-    read.push_back(std::move(*workload));
+    if (workload && workload->count != 0U) read.push_back(std::move(*workload));
   }
-  for (Workload& workload : surroundings.traces->TakeInputs(names, surroundings)) {
-    pods += ExpectedPods(workload, {});
-    read.push_back(std::move(workload));
-  }
-  if (pods > kMostPods) {
-    workloads.Error(fmt::format("they make more pods than the limit of {}", kMostPods),
-                    "lower a count, a rate or `until`");
-  }
+  for (Workload& workload : surroundings.traces->TakeInputs(names, surroundings)) read.push_back(std::move(workload));
   return read;
 }
 

@@ -128,7 +128,7 @@ TEST(ScenarioReader, RefusesEachMistakeOnce) {
        "workloads[0].duration.uniform.max: "},
       {"workloads: [{name: a, template: *pod, namespace: A}]", "workloads[0].namespace: "},
       {"until: 1h, workloads: [{name: a, template: *pod, arrival: {every: 0}}]",
-       "workloads: they make more pods than the limit"},
+       "workloads: there would be more pods than the limit"},
       {"expect: [{metric: job, min: 1}]", "expect[0].metric: unknown metric \"job\"; did you mean \"jobs\"?"},
       {"expect: [{metric: jobs}]", "expect[0]: expects nothing"},
       {"expect: [{phase: Failed}]", "expect[0]: must name a metric or a pod"},
