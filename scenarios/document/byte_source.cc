@@ -69,17 +69,9 @@ void ByteSource::ReadChunk() {
 
 int ByteSource::Line() {
   const std::size_t place = offset() - chunk_offset_;
-  const auto [from, to] = std::minmax(place, counted_);
-  const int between = CountNewlines(chunk_.substr(from, to - from));
-  line_ += place > counted_ ? between : -between;
+  line_ += CountNewlines(chunk_.substr(counted_, place - counted_));
   counted_ = place;
   return line_;
-}
-
-bool ByteSource::Rewind(std::size_t offset) {
-  if (offset < chunk_offset_ || offset > chunk_offset_ + chunk_.size()) return false;
-  unread_ = chunk_.substr(offset - chunk_offset_);
-  return true;
 }
 
 }  // namespace fakefleet

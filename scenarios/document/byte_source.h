@@ -39,8 +39,6 @@ class ByteSource {
   // The number of bytes skipped, and the line of the next one.
   [[nodiscard]] std::size_t offset() const { return chunk_offset_ + chunk_.size() - unread_.size(); }
   int Line();
-  // Goes back to an earlier offset, if it is still in memory.
-  bool Rewind(std::size_t offset);
 
  private:
   void Refill();

@@ -176,7 +176,7 @@ constexpr std::string_view kUseGzip = "unpack it, or compress it with gzip inste
 constexpr auto kOtherFormats = std::to_array<OtherFormat>({
     {.mark = "PK\3\4",
      .name = "a zip archive or an Excel workbook (xlsx)",
-     .fix = "unpack it, or save the sheet as CSV"},
+     .fix = "unpack it, or save its sheet as CSV"},
     {.mark = "\xd0\xcf\x11\xe0", .name = "an Excel or Word file (xls, doc)", .fix = "save it as CSV or plain text"},
     {.mark = "{\\rtf", .name = "rich text (RTF)", .fix = "save it as plain text"},
     {.mark = "%PDF-", .name = "a PDF document", .fix = "copy the text into a plain file"},
