@@ -12,11 +12,12 @@ using Rows = std::vector<std::vector<std::string>>;
 
 // The header comes first. Absent after any mistake in the table's form.
 std::optional<Rows> ReadRows(std::string_view text) {
+  constexpr auto kKnownColumns = std::to_array<std::string_view>({"name", "size"});
   std::istringstream stream{std::string(text)};
   Digest digest = Digest::Unwanted();
   ByteSource source(stream, digest);
   Diagnostics diagnostics;
-  TableReader table(source, "input", diagnostics);
+  TableReader table(source, "input", diagnostics, kKnownColumns);
   Rows rows{table.header()};
   for (int line = table.line(); table.Next(); line = table.line()) {
     Check(table.line() > line, "lines count up");
@@ -26,23 +27,16 @@ std::optional<Rows> ReadRows(std::string_view text) {
   return diagnostics.error_count() == 0 ? std::optional(std::move(rows)) : std::nullopt;
 }
 
-// As RFC 4180 has it.
-std::string Csv(const Rows& rows) {
-  std::string text;
-  for (const std::vector<std::string>& row : rows) {
-    for (const std::string& cell : row) {
-      text += &cell == row.data() ? "\"" : ",\"";
-      for (const char c : cell) text.append(c == '"' ? 2 : 1, c);
-      text += '"';
-    }
-    text += "\r\n";
+bool IsPlainAscii(char c) { return (c >= ' ' && c <= '~') || c == '\t' || c == '\n'; }
+
+// In UTF-16, with CRLF.
+std::string AsPowerShellSavesIt(std::string_view ascii) {
+  std::string text = "\xff\xfe";
+  for (const char c : ascii) {
+    if (c == '\n') text += {'\r', '\0'};
+    text += {c, '\0'};
   }
   return text;
-}
-
-// A line break in a cell is read as LF, and one in the header hides the separator.
-bool HasLineBreak(const std::vector<std::string>& row) {
-  return std::ranges::any_of(row, [](const std::string& cell) { return cell.find_first_of("\r\n") != cell.npos; });
 }
 
 void ReadStepTimes(std::string_view input) {
@@ -62,8 +56,8 @@ void ReadStepTimes(std::string_view input) {
 bool Tables(std::string_view input) {
   ReadStepTimes(input);
   const std::optional<Rows> rows = ReadRows(input);
-  if (rows && std::ranges::none_of(*rows, HasLineBreak)) {
-    Check(ReadRows(Csv(*rows)) == rows, "a table reads back from CSV");
+  if (rows && std::ranges::all_of(input, IsPlainAscii)) {
+    Check(ReadRows(AsPowerShellSavesIt(input)) == rows, "encoding and line ends change no cell");
   }
   return rows.has_value();
 }

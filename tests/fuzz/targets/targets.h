@@ -9,6 +9,7 @@ namespace fakefleet::fuzz {
 // These take a value on each line.
 bool Quantities(std::string_view input);
 bool Times(std::string_view input);  // Lengths, rates and timestamps.
+bool Cells(std::string_view input);  // Dates, lengths and numbers as other programs write them.
 bool SlurmValues(std::string_view input);
 
 bool Json(std::string_view input);
@@ -28,6 +29,7 @@ struct Target {
 
 inline constexpr auto kTargets = std::to_array<Target>({{"quantity", Quantities},
                                                         {"time", Times},
+                                                        {"cell", Cells},
                                                         {"slurm", SlurmValues},
                                                         {"json", Json},
                                                         {"yaml", Yaml},

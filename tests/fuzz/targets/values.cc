@@ -6,6 +6,9 @@
 
 #include "models/core/check.h"
 #include "models/kube/resources.h"
+#include "scenarios/text/date.h"
+#include "scenarios/text/length.h"
+#include "scenarios/text/number.h"
 #include "scenarios/text/quantity.h"
 #include "scenarios/text/time.h"
 #include "scenarios/text/timestamp.h"
@@ -42,7 +45,7 @@ bool ReadQuantity(std::string_view text) {
 
 bool IsInRange(Duration time) { return time >= Duration{} && time <= kLongestTime; }
 
-bool ReadLength(std::string_view text) {
+bool ReadTime(std::string_view text) {
   const std::optional<Duration> time = ParseTime(text);
   if (!time) return false;
   Check(IsInRange(*time), "a time is within the limit");
@@ -72,6 +75,43 @@ bool ReadTimestamp(std::string_view text) {
   return true;
 }
 
+bool ReadDate(std::string_view text) {
+  bool is_date = false;
+  const std::optional<std::int64_t> unix_s = ParseTimestamp(text);
+  for (const std::optional<Duration> reading : ParseDate(text)) {
+    if (!reading) continue;
+    is_date = true;
+    Check(IsInRange(*reading), "a date is within the limit");
+    const std::int64_t seconds = std::chrono::floor<std::chrono::seconds>(*reading).count();
+    Check(!unix_s || seconds == *unix_s || *reading == std::chrono::seconds{*unix_s + 1},  // A fraction may round up.
+          "a timestamp means the same in a table");
+  }
+  return is_date;
+}
+
+bool ReadLength(std::string_view text) {
+  const std::optional<Duration> in_minutes = ParseLength(text, ShortClock::kMinutesAndSeconds);
+  const std::optional<Duration> plain = ParseLength(text, ShortClock::kRefused);
+  Check(!in_minutes || IsInRange(*in_minutes), "a length is within the limit");
+  Check(!plain || (plain == in_minutes && plain == ParseLength(text, ShortClock::kHoursAndMinutes)),
+        "only a short clock has two meanings");
+  if (const std::optional<Duration> strict = ParseTime(text); strict && plain) {
+    Check(std::chrono::abs(*strict - *plain) < std::chrono::milliseconds{1}, "a time means the same in a table");
+  }
+  return in_minutes.has_value();
+}
+
+bool ReadNumber(std::string_view text) {
+  std::string swapped(text);
+  for (char& c : swapped) {
+    if (c == '.' || c == ',') c = c == '.' ? ',' : '.';
+  }
+  const std::optional<double> number = ParseNumber(text, DecimalMark::kPoint);
+  Check(number == ParseNumber(swapped, DecimalMark::kComma), "the two decimal marks follow the same rules");
+  Check(!number || ParseNumber(fmt::to_string(*number), DecimalMark::kPoint) == number, "a number reads back");
+  return number.has_value();
+}
+
 bool ReadSlurmValue(std::string_view text) {
   const std::optional<Duration> time = ParseSlurmDuration(text);
   const std::optional<std::int64_t> bytes = ParseSlurmMemory(text);
@@ -93,9 +133,15 @@ bool Quantities(std::string_view input) { return TakesEachLine(input, ReadQuanti
 
 bool Times(std::string_view input) {
   return TakesEachLine(input, [](std::string_view text) {
-    const int readings = int{ReadLength(text)} + int{ReadRate(text)} + int{ReadTimestamp(text)};
+    const int readings = int{ReadTime(text)} + int{ReadRate(text)} + int{ReadTimestamp(text)};
     Check(readings <= 1, "no text has two meanings");
     return readings == 1;
+  });
+}
+
+bool Cells(std::string_view input) {
+  return TakesEachLine(input, [](std::string_view text) {
+    return int{ReadDate(text)} + int{ReadLength(text)} + int{ReadNumber(text)} > 0;
   });
 }
 
