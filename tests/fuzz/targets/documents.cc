@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "models/core/check.h"
 #include "scenarios/document/read.h"
 #include "scenarios/kube/selectors.h"

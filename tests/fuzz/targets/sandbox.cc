@@ -1,5 +1,7 @@
 #include "tests/fuzz/targets/sandbox.h"
 
+#include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <fstream>
 #include <sstream>

@@ -1,5 +1,8 @@
 #include "tests/fuzz/targets/short_run.h"
 
+#include <algorithm>
+#include <cmath>
+
 #include "models/core/check.h"
 #include "models/scenario/trace.h"
 #include "sim/simulate.h"

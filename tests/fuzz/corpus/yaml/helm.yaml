@@ -1,0 +1,8 @@
+NAME: release
+LAST DEPLOYED: today
+HOOKS:
+MANIFEST:
+  ---
+  a: 1
+NOTES:
+prose: [

@@ -1,0 +1,4 @@
+me@host:~$ cat <<EOF
+name: {{ .Values.name }}
+size: “${SIZE}”
+EOF
