@@ -16,7 +16,7 @@ endif()
 # The usual build judges warnings. Clang would warn of what libstdc++ 12's own stable_sort calls.
 target_compile_options(fakefleet_options INTERFACE
   ${sanitizers} -fno-sanitize-recover=all -Wno-error -Wno-deprecated-declarations)
-target_compile_definitions(fakefleet_options INTERFACE _GLIBCXX_ASSERTIONS FAKEFLEET_SANITIZED)
+target_compile_definitions(fakefleet_options INTERFACE _GLIBCXX_ASSERTIONS)
 target_link_options(fakefleet_options INTERFACE ${sanitizers})
 
 # Most of clang's time would go on the classes in these headers, again for each source file.

@@ -18,7 +18,9 @@ build() {
 
 # Sets the sanitizers' options, with any further ones. Their usual status of 1 would pass for a missed expectation.
 set_options() {
-  local options=exitcode=66:allow_addr2line=1:${1-}
+  local symbolizer options
+  symbolizer=$(command -v llvm-symbolizer-22 || command -v llvm-symbolizer || command -v addr2line || true)
+  options=exitcode=66:external_symbolizer_path=$symbolizer:${1-}
   export ASAN_OPTIONS=$options:handle_abort=1 UBSAN_OPTIONS=$options:print_stacktrace=1 TSAN_OPTIONS=$options
 }
 
@@ -39,6 +41,7 @@ checked() {
 
 run_suite() {
   build build-asan address ON all
+  echo "Skipped under ASan, which reserves terabytes: the tests' limits on address space."
   checked build-asan ctest --test-dir build-asan -j "$jobs" --output-on-failure --no-tests=error "$@"
 }
 
