@@ -14,7 +14,7 @@ update() {
 
 # The build's commands, less what only g++ understands and what would not match the precompiled headers.
 translate_commands() {
-  sed -E 's/ -Winvalid-pch| -include [^ ]*cmake_pch\.hxx| -Wshadow=local| -O[0-3s]\b//g' build/compile_commands.json |
+  sed -E 's/ -Winvalid-pch| -include [^ ]*cmake_pch\.hxx| -Wshadow=local| -fPIC| -O[0-3s]\b//g' build/compile_commands.json |
     update "$work/compile_commands.json"
 }
 

@@ -16,7 +16,8 @@ bool Meets(const MetricExpectation& claim, double value) {
 
 // To three digits, or as many more as it takes for the text to agree with the verdict. Whole digits all stay.
 double Rounded(const MetricExpectation& claim, double value) {
-  for (double scale = 1; scale < 1e15; scale *= 10) {
+  for (int decimals = 0; decimals < 15; ++decimals) {
+    const double scale = std::pow(10, decimals);
     const double digits = std::round(value * scale);
     if (std::abs(digits) >= 100 && Meets(claim, digits / scale) == Meets(claim, value)) return digits / scale;
   }

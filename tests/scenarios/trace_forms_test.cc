@@ -69,6 +69,7 @@ TEST(TraceForms, LayoutsGiveTheCleanFilesJobs) {
            "name,submit,duration,gpus,,\na,0,90,8\nb,5,\"1,234.5\",.5,,\n",
            "name\tsubmit\tduration\tgpus\na\t0\t9E+01\t8.0\nb\t5\t1\u00a0234,5\t0,5\n",
            "name;submit;duration;gpus\na;'0;=\"90\";\"=\"\"8\"\"\"\nb;5;1'234.5;0.5\n",
+           // NOLINTNEXTLINE(bugprone-suspicious-missing-comma): one text, on two lines.
            "GPU jobs: \"March,,,\n,,,\n# name, submit: seconds\nname,submit,duration,gpus\na,0,90,8\n# b is "
            "small\nb,5,1234.5,0.5",
            "# name,submit,duration,gpus\na,0,90,8\nb,5,1234.5,0.5\n",
