@@ -43,6 +43,7 @@ bool Step(const char* call, int written_file = kNoWrite) {
       ++count.steps == std::strtol(step, nullptr, 10)) {
     dprintf(STDERR_FILENO, "fault at %s\n", call);
     if (Setting("FAULT") == "kill") kill(getpid(), SIGKILL);
+    // NOLINTNEXTLINE(clang-analyzer-unix.BlockInCriticalSection): the other threads are meant to pause too.
     for (char byte = 0; Setting("FAULT") == "pause" && read(STDIN_FILENO, &byte, 1) > 0;) {
     }
     count.is_full = Setting("FAULT") == "full";
