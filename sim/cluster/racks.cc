@@ -16,7 +16,6 @@ Racks::Racks(const Nodes& nodes, const TopologyLabels& labels) {
     if (is_new) rack->second = block_of_.Add(block);
     rack_of_.Add(rack->second);
   }
-  blocks_ = blocks.size();
 }
 
 }  // namespace fakefleet

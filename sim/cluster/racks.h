@@ -18,12 +18,10 @@ class Racks {
   [[nodiscard]] RackId RackOf(NodeId node) const { return rack_of_[node]; }
   [[nodiscard]] BlockId BlockOf(RackId rack) const { return block_of_[rack]; }
   [[nodiscard]] std::size_t rack_count() const { return block_of_.size(); }
-  [[nodiscard]] std::size_t block_count() const { return blocks_; }
 
  private:
   IdVector<NodeId, RackId> rack_of_;
   IdVector<RackId, BlockId> block_of_;
-  std::size_t blocks_ = 0;
 };
 
 }  // namespace fakefleet

@@ -82,7 +82,6 @@ class DomainCounts : private BookingListener {
 
   // What they return lives as long as this does.
   const Topology& TopologyOf(const std::string& label);
-  const Topology& EachNodeAlone() { return TopologyOf(""); }
   const DomainCount& Add(DomainCount::Definition definition);
   // Counts afresh if nodes were relabelled. Call it before reading a count.
   void Refresh() {

@@ -79,10 +79,6 @@ struct alignas(PageArena::kAlignment) Job {
   JobProgress progress;
 
   [[nodiscard]] bool is_working() const { return progress.since != kNever; }
-  // The time that it has spent working.
-  [[nodiscard]] Duration Attained(SimTime now) const {
-    return is_working() ? progress.ran + (now - progress.since) : progress.ran;
-  }
   [[nodiscard]] Duration Done(SimTime now) const {
     if (!is_working()) return progress.done;
     const Duration elapsed = now - progress.since;
