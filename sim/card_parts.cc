@@ -7,7 +7,7 @@
 
 #include "fake_devices/card_part.h"
 #include "models/scenario/trace.h"
-#include "sim/kube/node_facts.h"
+#include "sim/scheduler/node_facts.h"
 
 namespace fakefleet {
 namespace {

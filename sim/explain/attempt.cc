@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "sim/explain/stuck_pod.h"
-#include "sim/kube/plain_scan.h"
-#include "sim/kube/unschedulable.h"
+#include "sim/scheduler/plain_scan.h"
+#include "sim/scheduler/unschedulable.h"
 
 namespace fakefleet {
 namespace {

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "models/results/explanation.h"
-#include "sim/run/engine.h"
+#include "sim/engine/engine.h"
 
 namespace fakefleet {
 

@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "sim/run/catalog.h"
+#include "sim/cluster/catalog.h"
 
 namespace fakefleet {
 

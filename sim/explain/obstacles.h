@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/kube/judge.h"
+#include "sim/scheduler/judge.h"
 
 namespace fakefleet {
 

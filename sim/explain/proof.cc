@@ -4,8 +4,8 @@
 
 #include <map>
 
+#include "sim/engine/engine.h"
 #include "sim/explain/scruples.h"
-#include "sim/run/engine.h"
 
 namespace fakefleet {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "sim/run/run_context.h"
+#include "sim/control/run_context.h"
 
 // What advice must leave alone, though the scheduler's filters would allow it.
 namespace fakefleet {

@@ -6,7 +6,7 @@
 
 #include "sim/explain/node_side/trouble.h"
 #include "sim/explain/scruples.h"
-#include "sim/kube/plain_scan.h"
+#include "sim/scheduler/plain_scan.h"
 
 namespace fakefleet {
 

@@ -3,9 +3,9 @@
 #include <optional>
 #include <string>
 
+#include "sim/engine/engine.h"
 #include "sim/explain/obstacles.h"
 #include "sim/explain/proof.h"
-#include "sim/run/engine.h"
 
 namespace fakefleet {
 

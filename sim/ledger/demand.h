@@ -4,12 +4,12 @@
 #include <map>
 #include <vector>
 
-#include "sim/index/neighbour_room.h"
-#include "sim/index/room_watch.h"
-#include "sim/index/slots.h"
+#include "sim/cluster/catalog.h"
+#include "sim/cluster/job.h"
 #include "sim/ledger/ledger.h"
-#include "sim/run/catalog.h"
-#include "sim/run/job.h"
+#include "sim/scheduler/index/neighbour_room.h"
+#include "sim/scheduler/index/room_watch.h"
+#include "sim/scheduler/index/slots.h"
 
 namespace fakefleet {
 

@@ -5,7 +5,7 @@
 
 #include "models/results/metrics.h"
 #include "models/results/records.h"
-#include "sim/ledger/gpu_time.h"
+#include "sim/cluster/gpu_time.h"
 #include "sim/ledger/time_series.h"
 
 namespace fakefleet {

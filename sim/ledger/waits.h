@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <optional>
 
+#include "sim/cluster/job.h"
 #include "sim/core/event_loop.h"
 #include "sim/core/prefetch.h"
-#include "sim/run/job.h"
 
 namespace fakefleet {
 

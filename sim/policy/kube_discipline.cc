@@ -6,12 +6,12 @@
 #include "models/core/check.h"
 #include "models/core/random.h"
 #include "sim/cluster/trial.h"
-#include "sim/index/room_watch.h"
-#include "sim/index/victim_index.h"
-#include "sim/kube/every_node.h"
 #include "sim/policy/kube_queue.h"
 #include "sim/policy/misfits.h"
 #include "sim/policy/preemption_loops.h"
+#include "sim/scheduler/every_node.h"
+#include "sim/scheduler/index/room_watch.h"
+#include "sim/scheduler/index/victim_index.h"
 
 namespace fakefleet {
 namespace {

@@ -1,8 +1,8 @@
 #include "sim/policy/kube_placement.h"
 
 #include "models/core/check.h"
-#include "sim/index/node_index.h"
-#include "sim/kube/plain_scan.h"
+#include "sim/scheduler/index/node_index.h"
+#include "sim/scheduler/plain_scan.h"
 
 namespace fakefleet {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "sim/kube/every_node.h"
+#include "sim/scheduler/every_node.h"
 
 namespace fakefleet {
 namespace {

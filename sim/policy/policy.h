@@ -7,16 +7,16 @@
 #include <string_view>
 #include <vector>
 
+#include "sim/cluster/catalog.h"
 #include "sim/cluster/cluster.h"
+#include "sim/cluster/job.h"
 #include "sim/cluster/trial.h"
 #include "sim/core/event_loop.h"
-#include "sim/index/slots.h"
-#include "sim/kube/judge.h"
-#include "sim/kube/preemption.h"
-#include "sim/kube/sampling.h"
 #include "sim/policy/queue_hold.h"
-#include "sim/run/catalog.h"
-#include "sim/run/job.h"
+#include "sim/scheduler/index/slots.h"
+#include "sim/scheduler/judge.h"
+#include "sim/scheduler/preemption.h"
+#include "sim/scheduler/sampling.h"
 
 namespace fakefleet {
 

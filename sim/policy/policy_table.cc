@@ -6,8 +6,6 @@
 #include <array>
 
 #include "models/core/nearest.h"
-#include "sim/extenders/extender_placement.h"
-#include "sim/extenders/reporting.h"
 #include "sim/policies.h"
 #include "sim/policy/disciplines/backfill.h"
 #include "sim/policy/disciplines/by_arrival.h"
@@ -20,6 +18,8 @@
 #include "sim/policy/kube_discipline.h"
 #include "sim/policy/kube_placement.h"
 #include "sim/policy/placements/binpack.h"
+#include "sim/policy/placements/extenders/extender_placement.h"
+#include "sim/policy/placements/extenders/reporting.h"
 #include "sim/policy/placements/packing/packing.h"
 #include "sim/policy/placements/spread.h"
 #include "sim/policy/placements/topology.h"

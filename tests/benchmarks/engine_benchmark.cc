@@ -3,8 +3,8 @@
 #include <memory>
 
 #include "sim/core/event_loop.h"
-#include "sim/index/node_index.h"
-#include "sim/kube/plain_scan.h"
+#include "sim/scheduler/index/node_index.h"
+#include "sim/scheduler/plain_scan.h"
 
 namespace fakefleet {
 namespace {

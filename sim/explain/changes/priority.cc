@@ -6,7 +6,7 @@
 #include "models/scenario/policy_parts.h"
 #include "sim/explain/scruples.h"
 #include "sim/explain/suggest.h"
-#include "sim/kube/preemption.h"
+#include "sim/scheduler/preemption.h"
 
 namespace fakefleet {
 namespace {

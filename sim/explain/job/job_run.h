@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "models/results/job_explanation.h"
+#include "sim/engine/engine.h"
 #include "sim/explain/job_fates.h"
-#include "sim/run/engine.h"
 
 namespace fakefleet {
 

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "sim/run/run_context.h"
+#include "sim/control/run_context.h"
 
 // Kueue as a dump shows it. A pod behind one of its scheduling gates stays there in a run, as it does in the cluster.
 namespace fakefleet {

@@ -6,10 +6,10 @@
 #include <iterator>
 #include <map>
 
-#include "sim/kube/every_node.h"
 #include "sim/policy/gangs/gang_placing.h"
 #include "sim/policy/ignored_queues.h"
 #include "sim/policy/misfits.h"
+#include "sim/scheduler/every_node.h"
 
 namespace fakefleet {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "sim/kube/every_node.h"
+#include "sim/scheduler/every_node.h"
 
 namespace fakefleet {
 

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "models/kube/tolerations.h"
-#include "sim/kube/node_facts.h"
+#include "sim/scheduler/node_facts.h"
 
 namespace fakefleet::kueue {
 namespace {

@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "models/core/check.h"
-#include "sim/index/node_index.h"
-#include "sim/kube/plain_scan.h"
 #include "sim/policy/policy.h"
+#include "sim/scheduler/index/node_index.h"
+#include "sim/scheduler/plain_scan.h"
 
 namespace fakefleet {
 

@@ -6,8 +6,8 @@
 #include <random>
 
 #include "sim/policy/disciplines/backfill/estimate_lines.h"
+#include "tests/sim/control/controllers/manifests.h"
 #include "tests/sim/harness.h"
-#include "tests/sim/jobs/manifests.h"
 
 namespace fakefleet {
 namespace {

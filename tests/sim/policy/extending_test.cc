@@ -5,9 +5,9 @@
 #include <fstream>
 #include <sstream>
 
+#include "sim/engine/engine.h"
 #include "sim/policy/gangs/gang_discipline.h"
 #include "sim/policy/gangs/gang_lines.h"
-#include "sim/run/engine.h"
 #include "tests/sim/harness.h"
 
 namespace fakefleet {

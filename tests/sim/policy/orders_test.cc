@@ -6,8 +6,8 @@
 #include <array>
 #include <random>
 
+#include "tests/sim/control/controllers/manifests.h"
 #include "tests/sim/harness.h"
-#include "tests/sim/jobs/manifests.h"
 
 namespace fakefleet {
 namespace {

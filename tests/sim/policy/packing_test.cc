@@ -12,7 +12,7 @@
 #include "sim/policy/placements/packing/scores.h"
 #include "sim/policy/placements/packing/typical_pods.h"
 #include "tests/sim/harness.h"
-#include "tests/sim/index/random_scenario.h"
+#include "tests/sim/scheduler/index/random_scenario.h"
 
 namespace fakefleet {
 namespace {

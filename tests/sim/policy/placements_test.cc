@@ -5,7 +5,7 @@
 
 #include "sim/policy/placements/domain_tree.h"
 #include "tests/sim/harness.h"
-#include "tests/sim/index/random_scenario.h"
+#include "tests/sim/scheduler/index/random_scenario.h"
 
 namespace fakefleet {
 namespace {

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "tests/sim/jobs/manifests.h"
+#include "tests/sim/control/controllers/manifests.h"
 
 namespace fakefleet {
 namespace {

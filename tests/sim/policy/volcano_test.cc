@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "sim/policy/volcano/deserved.h"
-#include "tests/sim/jobs/manifests.h"
+#include "tests/sim/control/controllers/manifests.h"
 
 namespace fakefleet {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <vector>
 
+#include "sim/cluster/catalog.h"
 #include "sim/cluster/cluster.h"
 #include "sim/policy/placements/packing/node_cards.h"
-#include "sim/run/catalog.h"
 
 namespace fakefleet {
 

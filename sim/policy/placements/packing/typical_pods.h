@@ -3,9 +3,9 @@
 #include <vector>
 
 #include "sim/cluster/cluster.h"
-#include "sim/kube/judge.h"
 #include "sim/policy/placements/packing/card_reader.h"
 #include "sim/policy/placements/packing/fragmentation.h"
+#include "sim/scheduler/judge.h"
 
 namespace fakefleet {
 

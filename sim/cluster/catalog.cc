@@ -1,0 +1,180 @@
+#include "sim/cluster/catalog.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "models/scenario/trace.h"
+
+namespace fakefleet {
+namespace {
+
+// Messages about a node that does not exist take its name from the template.
+std::shared_ptr<const PodTemplate> OnNode(PodTemplate pod, const std::string& node) {
+  pod.node_name = node;
+  return std::make_shared<const PodTemplate>(std::move(pod));
+}
+
+}  // namespace
+
+Catalog::Catalog(Cluster& cluster) : cluster_(cluster) {
+  SurveyGpus();
+  for (const Workload& workload : cluster.scenario().workloads) {
+    first_series_.push_back(IdAt<JobSeriesId>(jobs_.size()));
+    has_paced_jobs_ |= workload.is_paced();
+    if (workload.mix.empty()) AddJobs(workload, *workload.job);
+    for (const JobVariant& variant : workload.mix) AddJobs(workload, *variant.job);
+  }
+  LinkAdoptedPods();
+}
+
+void Catalog::SurveyGpus() {
+  const Nodes& nodes = cluster_.nodes();
+  for (const NodeId node : nodes.ids()) cluster_gpus_ += nodes.KindOf(node).machine->gpus();
+
+  for (const NodeKindId kind : IdsBelow<NodeKindId>(nodes.kind_count())) {
+    for (const Device& device : nodes.Kind(kind).machine->devices()) {
+      gpu_per_unit_[device.resource] = std::max(gpu_per_unit_[device.resource], device.share);
+    }
+  }
+  gpu_per_unit_.try_emplace(std::string(kNvidiaGpu), kWholeCard);
+}
+
+GpuShare Catalog::GpusPerUnit(std::string_view resource) const {
+  const auto share = gpu_per_unit_.find(resource);
+  return share == gpu_per_unit_.end() ? GpuShare{} : share->second;
+}
+
+void Catalog::AddJobs(const Workload& workload, const JobTemplate& job) {
+  const JobSeriesId id = jobs_.Add({.workload = &workload, .job = &job, .first_role = IdAt<PodSeriesId>(pods_.size())});
+  JobSeries& series = jobs_[id];
+  for (const Role& role : job.roles) {
+    const std::uint32_t at_once =
+        job.style == JobStyle::kBatch ? std::min(role.replicas, job.completions) : role.replicas;
+    series.gpus += pods_[AddPods(id, role)].gpus * at_once;
+    series.pods += at_once;
+    if (role.is_created_last) series.pods_created_last += at_once;
+  }
+}
+
+void Catalog::LinkAdoptedPods() {
+  std::map<const JobTemplate*, JobSeriesId> owners;
+  for (const JobSeriesId id : job_series()) {
+    if (jobs_[id].job->style != JobStyle::kPod) owners.emplace(jobs_[id].job, id);
+  }
+  for (JobSeries& series : jobs_) {
+    const std::optional<Adoption>& adoption = series.workload->adoption;
+    if (!adoption) continue;
+    series.owner = owners.at(adoption->owner.get());
+    jobs_[series.owner].adopts = true;
+    PodSeries& pod = pods_[series.first_role];
+    pod.job_series = series.owner;
+    pod.role = &adoption->owner->roles.at(adoption->role);
+    pod.own_name = &series.workload->name;
+  }
+}
+
+PodSeriesId Catalog::AddPods(JobSeriesId job_series, const Role& role) {
+  const PodTemplate& pod = *role.pod;
+  // The like pods of a dump share a role, and what follows from its template is worked out once.
+  const auto [latest, is_first] = latest_of_role_.try_emplace(&role);
+  PodSeries series = is_first ? PodSeries{.role = &role} : pods_[latest->second];
+  series.pod = role.pod;
+  series.job_series = job_series;
+  if (is_first) {
+    series.shape = cluster_.InternShape(role.pod, jobs_[job_series].job->namespace_name);
+    series.gpus = GpusOf(pod, cluster_.shapes()[series.shape]);
+  }
+
+  if (pod.node_name.empty()) {
+    series.is_held = !pod.scheduling_gates.empty() && cluster_.shapes()[series.shape].profile->honor_scheduling_gates;
+  } else {
+    const std::string& own_node = jobs_[job_series].workload->node_name;
+    series.named_node = cluster_.nodes().Find(own_node.empty() ? pod.node_name : own_node).value_or(kNo<NodeId>);
+    series.is_held = series.named_node == kNo<NodeId>;
+    if (series.is_held && !own_node.empty()) series.pod = OnNode(pod, own_node);
+  }
+
+  const bool is_already_running =
+      series.named_node != kNo<NodeId> && !cluster_.nodes().KindOf(series.named_node).machine->group().is_pool;
+  if (is_first || requests_[series.devices]->is_already_running != is_already_running) {
+    DeviceRequest wanted = DeviceRequestOf(pod);
+    wanted.is_already_running = is_already_running;
+    const auto [request, is_new] = request_ids_.try_emplace(std::move(wanted));
+    if (is_new) request->second = requests_.Add(&request->first);
+    series.devices = request->second;
+  }
+  return latest->second = pods_.Add(std::move(series));
+}
+
+GpuShare Catalog::GpusOf(const PodTemplate& pod, const Shape& shape) const {
+  if (pod.gpu_milli > 0) return GpusPerUnit(kNvidiaGpu) * pod.gpu_milli / kMilliPerCard.value;
+  GpuShare gpus;
+  for (const auto [resource, amount] : shape.booked) {
+    constexpr std::int64_t kMoreThanAnyNodeHas = 1 << 20;
+    const bool is_whole = pod.needs_whole_cards && cluster_.resources().Name(resource) == kNvidiaGpu;
+    gpus += (is_whole ? kWholeCard : GpusPerUnit(resource)) * std::min(amount.value, kMoreThanAnyNodeHas);
+  }
+  return gpus;
+}
+
+const std::string& Catalog::NamespaceOf(PodSeriesId series) const {
+  return jobs_[pods_[series].job_series].job->namespace_name;
+}
+
+std::string Catalog::JobName(JobSeriesId series, std::uint32_t copy) const {
+  const Workload& workload = *jobs_[series].workload;
+  if (workload.trace && copy < workload.trace->names.size()) return workload.trace->names[copy];
+  return workload.copies ? fmt::format("{}-{}", workload.name, copy) : workload.name;
+}
+
+std::string Catalog::PodName(PodSeriesId series, std::uint32_t copy, std::uint32_t replica) const {
+  const PodSeries& pods = pods_[series];
+  if (pods.own_name != nullptr) return *pods.own_name;
+  const std::string name = JobName(pods.job_series, copy) + pods.role->suffix;
+  return pods.role->indexed ? fmt::format("{}-{}", name, replica) : name;
+}
+
+void Catalog::Describe(Recorder& recorder) const {
+  const std::vector<NodeGroup>& groups = cluster_.scenario().node_groups;
+  for (std::size_t group = 0; group < groups.size(); ++group) {
+    if (groups[group].count == 0) continue;
+    const NodeId first = cluster_.nodes().FirstOf(group);
+    recorder.Record(NodeSeriesRecord{.first = first,
+                                     .count = groups[group].count,
+                                     .name = groups[group].name,
+                                     .numbered = groups[group].is_pool,
+                                     .gpus_each = cluster_.nodes().KindOf(first).machine->gpus()});
+  }
+  for (const JobSeriesId id : IdsBelow<JobSeriesId>(jobs_.size())) {
+    if (jobs_[id].owner != kNo<JobSeriesId>) continue;
+    const Workload& workload = *jobs_[id].workload;
+    const JobTemplate& job = *jobs_[id].job;
+    recorder.Record(JobSeriesRecord{.id = id,
+                                    .namespace_name = job.namespace_name,
+                                    .name = workload.name,
+                                    .numbered = workload.copies,
+                                    .kind = job.kind,
+                                    .workload = workload.copies ? workload.name : "",
+                                    .queue = job.queue,
+                                    .gpus = jobs_[id].gpus});
+  }
+  const std::vector<Workload>& workloads = cluster_.scenario().workloads;
+  for (std::size_t position = 0; position < workloads.size(); ++position) {
+    const Trace* trace = workloads[position].trace.get();
+    for (std::uint32_t row = 0; trace != nullptr && row < trace->names.size(); ++row) {
+      recorder.Record(JobNameRecord{
+          .series = SeriesOf(position, trace->rows[row].variant), .copy = row, .name = trace->names[row]});
+    }
+  }
+  for (const PodSeriesId id : IdsBelow<PodSeriesId>(pods_.size())) {
+    const PodSeries& pods = pods_[id];
+    recorder.Record(PodSeriesRecord{.id = id,
+                                    .job_series = pods.job_series,
+                                    .suffix = pods.role->suffix,
+                                    .indexed = pods.role->indexed,
+                                    .own_name = pods.own_name == nullptr ? "" : *pods.own_name});
+  }
+}
+
+}  // namespace fakefleet

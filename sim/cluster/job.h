@@ -1,0 +1,93 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <memory>
+#include <span>
+
+#include "models/core/amount.h"
+#include "models/core/ids.h"
+#include "models/core/time.h"
+#include "sim/cluster/gpu_time.h"
+#include "sim/cluster/pod.h"
+
+namespace fakefleet {
+
+// What a job still waits for; see Demand.
+enum class DemandId : std::uint32_t {};
+
+enum class JobStage : std::uint8_t {
+  kVacant,
+  kActive,
+  kRequeuing,  // Its pods are going, and then it starts afresh.
+  kAbandoned,  // Its controller replaces no more pods.
+  kEnded,      // Only workers that were left running remain.
+};
+
+// A seat for each of a job's pods, role after role; kNo while it is empty. One seat needs no memory of its own.
+class Seats {
+ public:
+  void Resize(std::uint32_t count) {
+    count_ = count;
+    if (count <= 1) return;
+    many_ = std::make_unique_for_overwrite<PodId[]>(count);
+    std::ranges::fill(all(), kNo<PodId>);
+  }
+  [[nodiscard]] std::span<PodId> all() { return {count_ <= 1 ? &one_ : many_.get(), count_}; }
+  [[nodiscard]] std::span<const PodId> all() const { return {count_ <= 1 ? &one_ : many_.get(), count_}; }
+
+ private:
+  std::unique_ptr<PodId[]> many_;
+  PodId one_ = kNo<PodId>;
+  std::uint32_t count_ = 0;
+};
+
+// How far a job's work has come. Only Work changes it. Work is measured in time at full speed.
+struct JobProgress {
+  GpuTime unsaved_useful = 0, unsaved_slowdown = 0;  // Spent since the last checkpoint.
+  SimTime since = kNever;  // When `done` and `ran` were brought up to date; kNever if it is not working.
+  Duration done{}, ran{};  // `ran` is time spent working, whether or not the work was kept.
+  double speed = 1;
+  GpuShare gpus;
+  std::uint32_t attempt = 0;  // Changes whenever the finish moves, so that a stale timer does nothing.
+};
+
+// A job owns the progress; its pods are attempts. Where pods work alone, as a batch Job's do, each is the one pod of a
+// member job, and the job that the user submitted is their parent and has no pods of its own. It fills three
+// cache lines, all of which a finish reads.
+struct alignas(PageArena::kAlignment) Job {
+  JobSeriesId series{};
+  std::uint32_t copy = 0;
+  std::uint32_t serial = 0;  // Counts up from 1 in the order of submission.
+  JobStage stage = JobStage::kVacant;
+  bool demand_is_stale = false;
+  bool is_surplus = false;       // A member whose adopted pod is not to be replaced.
+  bool was_interrupted = false;  // It was working when it lost a pod that has not yet been replaced.
+  DemandId demand = kNo<DemandId>;
+  JobId parent = kNo<JobId>;
+  std::uint32_t replica = 0;  // Of a member.
+
+  std::uint32_t pods = 0, running = 0;
+  std::uint32_t restarts = 0, retries_used = 0;
+  std::uint16_t failures_in_a_row = 0, fruitless_restarts = 0;
+  std::uint32_t nodes = 0, racks = 0;  // When it last started.
+  Seats seats;
+  SimTime submitted{}, started = kNever;
+  Duration duration{};
+  Duration estimate = kForever;  // How long a scheduler is told that it will run.
+  double throughput = 0;         // At full speed; 0 without a profile.
+  JobProgress progress;
+
+  [[nodiscard]] bool is_working() const { return progress.since != kNever; }
+  [[nodiscard]] Duration Done(SimTime now) const {
+    if (!is_working()) return progress.done;
+    const Duration elapsed = now - progress.since;
+    return std::min(duration,
+                    progress.done + (progress.speed == 1 ? elapsed : FromSeconds(Seconds(elapsed) * progress.speed)));
+  }
+  [[nodiscard]] Duration Remaining(SimTime now) const { return duration == kForever ? kForever : duration - Done(now); }
+};
+
+using JobTable = SlotTable<JobId, Job>;
+
+}  // namespace fakefleet

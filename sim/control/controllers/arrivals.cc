@@ -1,0 +1,184 @@
+#include "sim/control/controllers/arrivals.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <limits>
+
+#include "models/scenario/trace.h"
+#include "sim/control/controllers/saturation.h"
+#include "sim/simulate.h"
+
+namespace fakefleet {
+namespace {
+
+constexpr double kMostJobs = 1e8;
+
+struct Draw {
+  RandomStream& random;
+  Duration operator()(const FixedDuration& model) const { return model.length; }
+  Duration operator()(const ExponentialDuration& model) const {
+    return FromSeconds(random.Exponential(Seconds(model.mean)));
+  }
+  Duration operator()(const LognormalDuration& model) const {
+    return FromSeconds(Seconds(model.median) * std::exp(model.sigma * random.StandardNormal()));
+  }
+  Duration operator()(const UniformDuration& model) const {
+    return model.min + FromSeconds(Seconds(model.max - model.min) * random.Uniform());
+  }
+};
+
+struct MeanSeconds {
+  double operator()(const FixedDuration& model) const { return model.length == kForever ? 0 : Seconds(model.length); }
+  double operator()(const ExponentialDuration& model) const { return Seconds(model.mean); }
+  double operator()(const LognormalDuration& model) const {
+    return Seconds(model.median) * std::exp(model.sigma * model.sigma / 2);
+  }
+  double operator()(const UniformDuration& model) const { return Seconds(model.min + model.max) / 2; }
+};
+
+double MeanGapSeconds(const Workload& workload, double job_gpus, double cluster_gpus) {
+  if (const auto* poisson = std::get_if<PoissonArrival>(&workload.arrival)) return 1 / poisson->per_second;
+  const auto* by_load = std::get_if<LoadArrival>(&workload.arrival);
+  if (by_load == nullptr) return 0;
+  const double gpu_seconds = job_gpus * std::visit(MeanSeconds{}, workload.duration);
+  if (gpu_seconds == 0 || cluster_gpus == 0) {
+    throw ScenarioError(
+        fmt::format("workloads.{}.arrival.load: a load is a part of the cluster's GPU time, but {}; give a rate such "
+                    "as poisson: 30/h",
+                    workload.name,
+                    cluster_gpus == 0 ? "the cluster has no GPUs" : "these jobs ask for no GPUs or have no duration"));
+  }
+  return gpu_seconds / (by_load->load * cluster_gpus);
+}
+
+double MeanGpus(const Workload& workload, std::size_t position, const Catalog& catalog) {
+  if (workload.mix.empty()) {
+    const JobSeries& series = catalog[catalog.SeriesOf(position)];
+    return Cards(series.gpus) * Rounds(series);
+  }
+  double gpus = 0;
+  double weights = 0;
+  for (std::size_t variant = 0; variant < workload.mix.size(); ++variant) {
+    gpus += workload.mix[variant].weight * Cards(catalog[catalog.SeriesOf(position, variant)].gpus);
+    weights += workload.mix[variant].weight;
+  }
+  return gpus / weights;
+}
+
+std::size_t DrawVariant(const std::vector<JobVariant>& mix, RandomStream& random) {
+  double weights = 0;
+  for (const JobVariant& variant : mix) weights += variant.weight;
+  double left = weights * random.Uniform();
+  std::size_t variant = 0;
+  for (; variant + 1 < mix.size() && left >= mix[variant].weight; ++variant) left -= mix[variant].weight;
+  return variant;
+}
+
+std::vector<std::uint32_t> Saturate(const Scenario& scenario, std::size_t position, const Catalog& catalog) {
+  const Workload& workload = scenario.workloads[position];
+  if (!workload.trace || !workload.trace->saturate) return {};
+  const double target = *workload.trace->saturate * Cards(catalog.cluster_gpus());
+  if (target == 0) {
+    throw ScenarioError(
+        fmt::format("workloads.{}.saturate: the cluster has no GPUs to fill; add nodes", workload.name));
+  }
+  if (target > kMostJobs * MeanGpus(workload, position, catalog)) {
+    throw ScenarioError(
+        fmt::format("workloads.{}.saturate: more than {:.0f} jobs would arrive; lower it", workload.name, kMostJobs));
+  }
+  std::vector<GpuShare> demands;
+  demands.reserve(workload.trace->rows.size());
+  for (const TraceRow& row : workload.trace->rows) {
+    demands.push_back(catalog[catalog.SeriesOf(position, row.variant)].gpus);
+  }
+  return DrawSaturation(demands, GpuShare{std::llround(target * static_cast<double>(kWholeCard.value))},
+                        RandomStream(scenario.seed, "saturate", workload.name));
+}
+
+}  // namespace
+
+Duration EstimateOf(const JobSeries& series, Duration duration) {
+  const std::optional<Estimate>& estimate = series.workload->estimate;
+  if (!estimate) return series.job->deadline.value_or(duration);
+  return estimate->time.value_or(duration == kForever ? kForever : FromSeconds(Seconds(duration) * estimate->factor));
+}
+
+Arrivals::Arrivals(const Scenario& scenario, const Catalog& catalog)
+    : catalog_(catalog), horizon_{scenario.until.value_or(kLongestTime)} {
+  streams_.reserve(scenario.workloads.size());
+  for (const Workload& workload : scenario.workloads) {
+    const auto index = static_cast<std::uint32_t>(streams_.size());
+    streams_.push_back(
+        {.workload = &workload,
+         .gaps = RandomStream(scenario.seed, "arrival", workload.name),
+         .durations = RandomStream(scenario.seed, "duration", workload.name),
+         .sizes = RandomStream(scenario.seed, "size", workload.name),
+         .mean_gap_s = MeanGapSeconds(workload, MeanGpus(workload, index, catalog), Cards(catalog.cluster_gpus())),
+         .saturation = Saturate(scenario, index, catalog)});
+    if (const double gap = streams_.back().mean_gap_s;
+        gap > 0 && !workload.count && Seconds(horizon_) / gap > kMostJobs) {
+      throw ScenarioError(
+          fmt::format("workloads.{}.arrival: more than {:.0f} jobs would arrive; lower the load or `until`",
+                      workload.name, kMostJobs));
+    }
+    const std::optional<std::uint64_t> count = CountOf(streams_.back());
+    total_ = total_ && count ? std::optional{*total_ + *count} : std::nullopt;
+    Plan(index, workload.start);
+  }
+}
+
+std::optional<std::uint64_t> Arrivals::CountOf(const Stream& stream) {
+  const Workload& workload = *stream.workload;
+  return workload.trace && workload.trace->saturate ? stream.saturation.size() : workload.count;
+}
+
+void Arrivals::Plan(std::uint32_t stream, SimTime previous) {
+  Stream& source = streams_[stream];
+  if (source.drawn >= CountOf(source).value_or(std::numeric_limits<std::uint32_t>::max())) return;
+  Duration gap{};
+  if (const Trace* trace = source.workload->trace.get()) {
+    if (!trace->saturate) gap = source.workload->start + trace->rows[source.drawn].submit - previous;
+  } else if (source.mean_gap_s > 0) {
+    gap = FromSeconds(source.gaps.Exponential(source.mean_gap_s));
+  } else if (const auto* every = std::get_if<EveryArrival>(&source.workload->arrival);
+             every != nullptr && source.drawn > 0) {
+    gap = every->gap;
+  }
+  if (previous + gap <= horizon_) due_.Push({previous + gap, stream});
+}
+
+JobArrival Arrivals::FromTrace(std::uint32_t stream, SimTime time) const {
+  const Stream& source = streams_[stream];
+  const Trace& trace = *source.workload->trace;
+  const std::uint32_t position = trace.saturate ? source.saturation[source.drawn] : source.drawn;
+  const TraceRow& row = trace.rows[position];
+  JobArrival arrival{.time = time,
+                     .series = catalog_.SeriesOf(stream, row.variant),
+                     .copy = source.drawn < trace.rows.size() ? position : source.drawn,
+                     .duration = trace.saturate ? kForever : row.duration};
+  const bool has_limit = !source.workload->estimate && row.estimate != kForever;
+  arrival.estimate = has_limit ? row.estimate : EstimateOf(catalog_[arrival.series], arrival.duration);
+  return arrival;
+}
+
+JobArrival Arrivals::Pop() {
+  const auto [time, stream] = due_.Pop();
+  Stream& source = streams_[stream];
+  if (source.workload->trace) {
+    const JobArrival recorded = FromTrace(stream, time);
+    ++source.drawn;
+    Plan(stream, time);
+    return recorded;
+  }
+  const std::vector<JobVariant>& mix = source.workload->mix;
+  JobArrival arrival{.time = time,
+                     .series = catalog_.SeriesOf(stream, mix.empty() ? 0 : DrawVariant(mix, source.sizes)),
+                     .copy = source.drawn++,
+                     .duration = std::visit(Draw{source.durations}, source.workload->duration)};
+  arrival.estimate = EstimateOf(catalog_[arrival.series], arrival.duration);
+  Plan(stream, time);
+  return arrival;
+}
+
+}  // namespace fakefleet

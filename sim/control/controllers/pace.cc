@@ -1,0 +1,241 @@
+#include "sim/control/controllers/pace.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bitset>
+#include <limits>
+
+#include "models/throughput/fabric.h"
+#include "models/throughput/step_time.h"
+#include "sim/control/controllers/pace_sites.h"
+
+namespace fakefleet {
+namespace {
+
+constexpr double kUnlimited = std::numeric_limits<double>::infinity();
+// A link's assumed rate is worth a warning if it makes a step this many times as long. The model errs by more.
+constexpr double kNoticeableSlowdown = 1.01;
+
+// Terms that no measurement backs.
+enum class Assumption : std::uint8_t {
+  kUplinks,
+  kTcpRate,
+  kTcpNic,
+  kRdmaNic,
+  kInnerLink,
+  kPodsApart,
+  kMig,
+  kMps,
+  kIntelTurns,
+  kIdleTurns,
+  kCount
+};
+
+std::string Statement(Assumption assumption) {
+  switch (assumption) {
+    case Assumption::kUplinks:
+      return "a job that crosses racks or blocks has its network rate divided by their oversubscription";
+    case Assumption::kTcpRate:
+      return fmt::format(
+          "a job without RDMA reaches 9% of one NIC's rate, which was measured only at {} Gb/s; ask for "
+          "an RDMA resource, set network.transport or calibrate the profile",
+          kMeasuredTcpGbps);
+    case Assumption::kTcpNic:
+      return fmt::format("a node without nics has one of {} Gb/s for TCP; state the pool's nics", kMeasuredTcpGbps);
+    case Assumption::kRdmaNic:
+      return fmt::format(
+          "a node without nics has {} Gb/s of RDMA for each rank or exclusive device; state the pool's nics",
+          kGuessedRdmaGbps);
+    case Assumption::kInnerLink:
+      return "ranks on a node with no GPU from the catalogue talk at the rate of PCIe 4; state the profile's nodeGBps";
+    case Assumption::kPodsApart:
+      return "a job's pods on one node cannot use the links between their cards, and talk as slowly as pods on two "
+             "nodes; give the job one pod for each node, or state the profile's nodeGBps";
+    case Assumption::kMig:
+      return "a MIG instance's speed follows its share of the multiprocessors, which was measured only on A100";
+    case Assumption::kMps:
+      return "an MPS client's speed follows its share of the threads, as a MIG instance's does";
+    case Assumption::kIntelTurns:
+      return "pods that share an Intel card take turns on it, as under time-slicing";
+    default:
+      return "a pod leaves the part of a shared card that is beyond its gpuUse to the others, which holds only if it "
+             "is idle for that part of the time";
+  }
+}
+
+// The slowest of a job's links of one kind.
+struct Bottleneck {
+  double gb_per_s = kUnlimited;
+  std::optional<Assumption> assumed;
+
+  void Pass(double rate, std::optional<Assumption> assumption) {
+    if (rate < gb_per_s) *this = {rate, assumption};
+  }
+};
+
+std::optional<Assumption> AssumedOfNic(const NodeLinks& links, Transport transport) {
+  if (!links.has_nics()) return transport == Transport::kTcp ? Assumption::kTcpNic : Assumption::kRdmaNic;
+  if (transport == Transport::kTcp && links.tcp_gbps() != kMeasuredTcpGbps) return Assumption::kTcpRate;
+  return std::nullopt;
+}
+
+// To the ring, each site is a node.
+RankSpread SpreadOf(std::span<const RankSite> sites) {
+  RankSpread spread{.ranks = 0, .nodes = static_cast<std::uint32_t>(sites.size())};
+  for (const RankSite& site : sites) {
+    spread.ranks += site.ranks;
+    spread.most_on_a_node = std::max(spread.most_on_a_node, site.ranks);
+  }
+  return spread;
+}
+
+}  // namespace
+
+class Pace::Model {
+ public:
+  Model(const RunContext& context, const Kubelets& kubelets) : context_(context), sites_(context, kubelets) {}
+
+  Speed Of(const Job& job) {
+    const std::span<const RankSite> sites = sites_.Of(job);
+    if (sites.empty()) return {};
+    for (const RankSite& site : sites) NoteDividedCards(site);
+    const Workload& workload = *context_.catalog[job.series].workload;
+    if (!workload.profile) return {.of_full = std::ranges::min_element(sites, {}, &RankSite::speed)->speed};
+    const JobProfile& profile = *workload.profile;
+    // Every rank waits for the slowest.
+    double on_whole_gpus = 0;
+    double compute = 0;
+    for (const RankSite& site : sites) {
+      const double seconds = SecondsAlone(profile, site);
+      on_whole_gpus = std::max(on_whole_gpus, seconds);
+      compute = std::max(compute, seconds / site.speed);
+    }
+    const RankSpread spread = SpreadOf(sites);
+    const double step = Step(profile, sites, spread, compute);
+    return {.of_full = on_whole_gpus / step, .throughput = spread.ranks * profile.batch / step};
+  }
+
+ private:
+  void Assume(std::optional<Assumption> assumption) {
+    if (!assumption || told_.test(static_cast<std::size_t>(*assumption))) return;
+    told_.set(static_cast<std::size_t>(*assumption));
+    context_.journal.Warn("throughput rests on an assumption: " + Statement(*assumption));
+  }
+
+  double SecondsAlone(const JobProfile& profile, const RankSite& site) {
+    const GpuModel* gpu = site.has_gpus ? sites_.LinksOf(site.node).gpu() : nullptr;
+    const auto [known, is_new] = seconds_alone_.try_emplace({&profile, gpu});
+    if (!is_new) return known->second;
+    const ComputeTime time = ComputeTimeOn(profile, gpu);
+    if (time.assumed_from != nullptr) {
+      const std::string& measured = time.assumed_from->gpu;
+      context_.journal.Warn(fmt::format(
+          "throughput rests on an assumption: the step time of {} {}", profile.name,
+          gpu != nullptr ? fmt::format("on {} is that on {}, scaled by their peak rates", gpu->product, measured)
+                         : fmt::format("with no GPU from the catalogue is that on {}", measured)));
+    }
+    return known->second = time.seconds;
+  }
+
+  void NoteDividedCards(const RankSite& site) {
+    if (site.is_capped_by_mig) {
+      const GpuModel* gpu = sites_.LinksOf(site.node).gpu();
+      if (gpu == nullptr || !gpu->product.starts_with("NVIDIA-A100")) Assume(Assumption::kMig);
+    }
+    if (site.is_capped_by_mps) Assume(Assumption::kMps);
+    if (site.uses_idle_turns) Assume(Assumption::kIdleTurns);
+    if (site.waits_for_turns && !context_.cluster.nodes().KindOf(site.node).machine->hardware().nvidia) {
+      Assume(Assumption::kIntelTurns);
+    }
+  }
+
+  double Step(const JobProfile& profile, std::span<const RankSite> sites, RankSpread spread, double compute) {
+    if (spread.ranks == 1 || profile.gradient_bytes == 0) return StepSeconds(compute, spread, {}, profile.terms);
+    const bool all_asked = std::ranges::all_of(sites, &RankSite::has_rdma);
+    const Transport transport = network().transport.value_or(all_asked ? Transport::kRdma : Transport::kTcp);
+    const Bottleneck inside = profile.node_gb_per_s ? Bottleneck{*profile.node_gb_per_s} : Inside(sites);
+    const Bottleneck nics = profile.network_gb_per_s ? Bottleneck{*profile.network_gb_per_s} : Nics(sites, transport);
+    const double uplinks = UplinkShare(sites);
+    const double hop = profile.hop_seconds.value_or(transport == Transport::kTcp ? kTcpHopSeconds : kRdmaHopSeconds);
+    const auto step_at = [&](double node_rate, double network_rate) {
+      return StepSeconds(compute, spread, {profile.gradient_bytes, profile.sharded, node_rate, network_rate, hop},
+                         profile.terms);
+    };
+    const double network_rate = nics.gb_per_s * uplinks;
+    const double step = step_at(inside.gb_per_s, network_rate);
+
+    const auto check = [&](std::optional<Assumption> assumption, double node_rate, double other_network_rate) {
+      if (!assumption || told_.test(static_cast<std::size_t>(*assumption))) return;
+      if (step >= kNoticeableSlowdown * step_at(node_rate, other_network_rate)) Assume(assumption);
+    };
+    check(inside.assumed, kUnlimited, network_rate);
+    check(nics.assumed, inside.gb_per_s, kUnlimited);
+    if (std::ranges::any_of(sites, [](const RankSite& site) { return site.ranks < site.ranks_on_node; })) {
+      check(Assumption::kPodsApart, inside.gb_per_s, kUnlimited);
+    }
+    if (uplinks < 1) check(Assumption::kUplinks, inside.gb_per_s, nics.gb_per_s);
+    return step;
+  }
+
+  Bottleneck Inside(std::span<const RankSite> sites) {
+    Bottleneck slowest;
+    for (const RankSite& site : sites) {
+      if (site.ranks == 1) continue;
+      const NodeLinks& links = sites_.LinksOf(site.node);
+      // MIG instances cannot use NVLink.
+      slowest.Pass(site.has_gpus && !site.has_mig ? links.BetweenCards(site.pair.has_value()) : links.OverPcie(),
+                   links.gpu() == nullptr ? std::optional(Assumption::kInnerLink) : std::nullopt);
+    }
+    return slowest;
+  }
+
+  Bottleneck Nics(std::span<const RankSite> sites, Transport transport) {
+    Bottleneck slowest;
+    if (sites.size() == 1) return slowest;
+    for (const RankSite& site : sites) {
+      const NodeLinks& links = sites_.LinksOf(site.node);
+      slowest.Pass(
+          transport == Transport::kTcp ? links.OverTcp(site.ranks_on_node) : links.OverRdma(site.ranks, site.rdma_gbps),
+          AssumedOfNic(links, transport));
+    }
+    return slowest;
+  }
+
+  // In a tree, the paths from any one node to the others cover every link that the job uses.
+  double UplinkShare(std::span<const RankSite> sites) {
+    double share = 1;
+    if (network().oversubscription == 1 && network().block_oversubscription == 1) return share;
+    if (!fabric_) BuildFabric();
+    for (const RankSite& site : sites) share = std::min(share, fabric_->ShareBetween(sites.front().node, site.node));
+    return share;
+  }
+
+  void BuildFabric() {
+    const Racks& racks = context_.cluster.racks();
+    std::vector<std::size_t> rack_of_node;
+    std::vector<std::size_t> block_of_rack;
+    for (const NodeId node : context_.cluster.nodes().ids()) rack_of_node.push_back(Index(racks.RackOf(node)));
+    for (const RackId rack : IdsBelow<RackId>(racks.rack_count())) block_of_rack.push_back(Index(racks.BlockOf(rack)));
+    fabric_ = std::make_unique<Fabric>(network(), rack_of_node, block_of_rack);
+  }
+
+  [[nodiscard]] const NetworkSpec& network() const { return context_.cluster.scenario().network; }
+
+  const RunContext& context_;
+  RankSites sites_;
+  std::unique_ptr<const Fabric> fabric_;
+  std::map<std::pair<const JobProfile*, const GpuModel*>, double> seconds_alone_;
+  std::bitset<static_cast<std::size_t>(Assumption::kCount)> told_;
+};
+
+Pace::Pace(const RunContext& context, const Kubelets& kubelets) : context_(context), kubelets_(kubelets) {}
+
+Pace::~Pace() = default;
+
+Pace::Speed Pace::Of(const Job& job) {
+  if (!model_) model_ = std::make_unique<Model>(context_, kubelets_);
+  return model_->Of(job);
+}
+
+}  // namespace fakefleet

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "fake_devices/machine.h"
+#include "sim/cluster/catalog.h"
+#include "sim/core/prefetch.h"
+#include "sim/ledger/journal.h"
+
+namespace fakefleet {
+
+// Which devices are in use on every node. The machines decide; this remembers.
+class Kubelets {
+ public:
+  struct Answer {
+    Admission::Fate fate = Admission::Fate::kRuns;
+    DeviceSetId devices = kNo<DeviceSetId>;
+    MessageId message = kNo<MessageId>;
+    MessageId looping = kNo<MessageId>;  // The message instead, if a container that crashes is restarted.
+  };
+
+  // All must outlive it.
+  Kubelets(const Cluster& cluster, const Catalog& catalog, Journal& journal);
+
+  // What becomes of a pod that is booked on its node. It holds the devices from now on.
+  Answer Admit(PodId id);
+  void Release(NodeId node, DeviceSetId devices);
+  void PrefetchBooks(NodeId node) const { Prefetch(in_use_[node]); }
+  // The node's machine has changed, and may list other devices.
+  void Reconcile(NodeId node);
+
+  [[nodiscard]] GpuShare GpusIn(DeviceSetId set) const {
+    return set == kNo<DeviceSetId> ? GpuShare{} : sets_[set].gpus;
+  }
+  [[nodiscard]] std::span<const Device> DevicesIn(DeviceSetId set) const {
+    return set == kNo<DeviceSetId> ? std::span<const Device>{} : sets_[set].devices;
+  }
+  // Whether other pods can be on the same card at the same time, and slow it.
+  [[nodiscard]] bool SharesCards(DeviceSetId set) const { return set != kNo<DeviceSetId> && sets_[set].shares_cards; }
+  // What the node's pods hold together.
+  [[nodiscard]] GpuShare HeldOn(NodeId node) const;
+  // The GPUs of the node that are failed or drained, and that nobody holds.
+  [[nodiscard]] GpuShare DownOn(NodeId node) const;
+  [[nodiscard]] std::set<std::string> NamesInUse(NodeId node) const;
+
+ private:
+  struct DeviceSet {
+    std::vector<Device> devices;
+    GpuShare gpus;
+    bool shares_cards = false;
+    // Where the devices are in the lists of one layout.
+    DeviceLayoutId layout{};
+    std::vector<DeviceId> ids;
+    bool is_exclusive = true;  // False for a part of a card, which takes no device from others.
+  };
+  struct Question {
+    NodeKindId kind = kNo<NodeKindId>;
+    DeviceRequestId request{};
+    CardChoiceId cards{};
+    std::uint64_t in_use = 0;
+    bool operator==(const Question&) const = default;
+  };
+
+  Answer Ask(const Pod& pod, const DeviceBits& in_use, std::span<const std::uint16_t> cards);
+  Answer GiveNamedGpus(const Pod& pod);
+  DeviceSetId Intern(const NodeKind& kind, std::vector<DeviceId> ids, std::int32_t milli = 0);
+  DeviceSetId Add(DeviceSet set);
+  DeviceSetId Within(DeviceSetId devices, GpuShare most);
+  const std::vector<DeviceId>& IdsOn(NodeId node, DeviceSetId devices);
+
+  const Cluster& cluster_;
+  const Catalog& catalog_;
+  Journal& journal_;
+  IdVector<NodeId, DeviceBits> in_use_;
+  // Nodes on which devices that are free may lie on cards that are held. A card's time goes to whoever came first.
+  std::set<NodeId> overlapping_;
+  IdVector<DeviceSetId, DeviceSet> sets_;
+  std::map<std::tuple<DeviceLayoutId, std::vector<DeviceId>, std::int32_t>, DeviceSetId> set_ids_;
+  // Like nodes in like states give like answers. A slot holds the last question that hashed to it.
+  std::vector<std::pair<Question, Answer>> answers_;
+};
+
+}  // namespace fakefleet

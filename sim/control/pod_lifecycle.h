@@ -1,0 +1,99 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "models/results/metrics.h"
+#include "sim/cluster/catalog.h"
+#include "sim/control/kubelets.h"
+#include "sim/control/rate_limit.h"
+#include "sim/control/run_context.h"
+#include "sim/ledger/journal.h"
+#include "sim/policy/policy.h"
+
+namespace fakefleet {
+
+// Whoever creates pods hears what becomes of them.
+class PodOwner {
+ public:
+  virtual ~PodOwner() = default;
+  virtual void OnPodRunning(PodId pod) = 0;
+  // The pod has been deleted or has failed, and does no more work.
+  virtual void OnPodStopping(PodId pod, bool was_running) = 0;
+  // The pod stays on its node, where its container fails whenever it is restarted.
+  virtual void OnPodCrashing(PodId pod, bool was_running) = 0;
+  // Its grace period is over. The owner must now End it.
+  virtual void OnPodStopped(PodId pod) = 0;
+  // A pod that shares a card has come to this node or left it.
+  virtual void OnCardsShared(NodeId node, DeviceSetId devices) = 0;
+  virtual void OnNodeChanged(NodeId node) = 0;
+  // As those of ControlPlaneCalls.
+  virtual void Requeue(JobId job, MessageId why) = 0;
+  virtual void DeletePods(JobId job, MessageId why) = 0;
+};
+
+// The API server's and the kubelets' part in a pod's life: creation, binding, admission, deletion.
+class PodLifecycle : public ControlPlaneCalls {
+ public:
+  PodLifecycle(const RunContext& context, const SchedulerConfig& config, std::function<void()> on_step);
+  PodLifecycle(const PodLifecycle&) = delete;
+  PodLifecycle& operator=(const PodLifecycle&) = delete;
+
+  // Call it before anything else.
+  void Connect(PodOwner& owner, Discipline& discipline);
+
+  // A pod that is not yet submitted, so that its owner can note it first.
+  PodId Create(JobId job, PodSeriesId series, std::uint32_t replica);
+  // Hands it to the discipline, or starts it on the node that it names.
+  void Submit(PodId id, const PodHistory& history);
+  // Writes its row and frees all that it holds.
+  void End(PodId id, PodPhase phase, bool is_whole_job);
+
+  // Deletes the pod with no grace period, unless it is going already.
+  void Kill(PodId id, MessageId why);
+  // The same, with its grace period.
+  void Evict(PodId id, MessageId why);
+  // The container of a running pod fails, as it will whenever it is restarted. Requires that its policy restarts it.
+  void Crash(PodId id, MessageId why);
+  // What made it crash is mended. Does nothing unless `why` is that.
+  void Recover(PodId id, MessageId why);
+  void ChangeNode(NodeId node, MachineState state);
+
+  void Bind(PodId id) override;
+  void Reserve(PodId id) override;
+  void Unreserve(PodId id) override;
+  void Requeue(JobId job, std::string_view message) override;
+  void DeletePods(JobId job, std::string_view message) override;
+  void Preempt(PodId victim, PodId preemptor) override;
+  SimTime UpdateStatus() override { return api_.Take(context_.loop.now()); }
+
+  [[nodiscard]] std::uint64_t pods_bound() const { return bound_; }
+  [[nodiscard]] const Kubelets& kubelets() const { return kubelets_; }
+  void Report(Metrics& metrics) const;
+
+ private:
+  MessageId NotePreemption(JobId job, std::string_view message);
+  void Enter(Pod& pod, PodState state);
+  // Keeps the ledger's count of GPUs that are down while `change` alters what is in use on the node.
+  template <typename Change>
+  void ChangeDevices(NodeId node, Change change);
+  void Start(PodId id);
+  void Stumble(PodId id, const Kubelets::Answer& answer);
+  void Terminate(PodId id, SimTime deleted, PodEnd why = PodEnd::kDeleted);
+  void Stop(PodId id, SimTime gone, PodEnd why);
+
+  RunContext context_;
+  Pods& pods_;
+  PodOwner* owner_ = nullptr;
+  Discipline* discipline_ = nullptr;
+  std::function<void()> on_step_;
+  bool is_ideal_;
+  Kubelets kubelets_;
+  RateLimit api_;
+  TimerKind bind_goes_through_, grace_ends_;
+  std::uint32_t created_ = 0;
+  std::uint64_t bound_ = 0, succeeded_ = 0, failed_ = 0, preemptions_ = 0;
+  SimTime last_bind_ = kNever, last_finish_ = kNever;
+};
+
+}  // namespace fakefleet

@@ -1,0 +1,112 @@
+#include "sim/engine/engine.h"
+
+#include <fmt/format.h>
+
+#include "sim/control/controllers/deadlock.h"
+#include "sim/control/nodes/repair_watch.h"
+#include "sim/engine/audit.h"
+#include "sim/engine/pending.h"
+#include "sim/policy/ignored_queues.h"
+
+namespace fakefleet {
+namespace {
+
+// The indexes add up scores in 32 bits.
+void CheckWeights(const SchedulerConfig& config) {
+  constexpr std::int64_t kHeaviest = 1'000'000;
+  for (const SchedulerProfile& profile : config.profiles) {
+    if (std::ranges::max(profile.weights.values) <= kHeaviest) continue;
+    throw ScenarioError(fmt::format("scheduler profile {}: a plugin's weight is above {}; scale the weights down",
+                                    profile.name, kHeaviest));
+  }
+}
+
+}  // namespace
+
+Engine::Engine(const Scenario& scenario, RunOptions options, Recorder& recorder, AttemptObserver* observer)
+    : scenario_(scenario),
+      options_(std::move(options)),
+      cluster_(scenario, scenario.scheduler),
+      catalog_(cluster_),
+      journal_(recorder, cluster_, catalog_, job_table_, waits_, loop_),
+      ledger_(SimTime{scenario.warmup}),
+      judge_(cluster_),
+      slots_(judge_),
+      demand_(judge_, slots_, catalog_, job_table_),
+      context_{cluster_, catalog_, job_table_, loop_, journal_, ledger_, demand_, waits_},
+      sampling_(cluster_.nodes(), scenario.scheduler, scenario.control_plane),
+      lifecycle_(context_, scenario.scheduler, [this] { Step(); }),
+      jobs_(context_, lifecycle_),
+      node_events_(context_, lifecycle_),
+      gpu_faults_(context_, lifecycle_),
+      policy_(MakePolicy(scenario.policy, {cluster_, judge_, sampling_, loop_, lifecycle_, slots_, catalog_, job_table_,
+                                           scenario.scheduler, observer, options_.verify, options_.extender_client})),
+      expectations_(scenario.expectations, journal_) {
+  CheckWeights(scenario.scheduler);
+  lifecycle_.Connect(jobs_, *policy_.discipline);
+  context_.LevelsNow().gpus = catalog_.cluster_gpus();
+}
+
+void Engine::Step() {
+  const std::uint32_t steps_per_report = options_.verify ? 16 : 2048;
+  if ((++steps_ & (steps_per_report - 1)) != 0 || !options_.on_progress) return;
+  Progress progress{.now = loop_.now(),
+                    .jobs_submitted = jobs_.submitted(),
+                    .pods_bound = lifecycle_.pods_bound(),
+                    .pods_pending = static_cast<std::uint64_t>(ledger_.levels().pods_pending)};
+  if (scenario_.until > Duration{}) {
+    progress.part_done = Seconds(loop_.now()) / Seconds(*scenario_.until);
+  } else if (jobs_.total() > 0U) {
+    progress.part_done = static_cast<double>(jobs_.closed()) / static_cast<double>(*jobs_.total());
+  }
+  options_.on_progress(progress);
+}
+
+void Engine::AssessDemand() {
+  for (const JobId job : cluster_.copy_names().TakeRenamedJobs()) demand_.Touch(job);
+  const Wanted wanted = demand_.Assess(ledger_.levels().Idle());
+  if (wanted != ledger_.levels().wanted) context_.LevelsNow().wanted = wanted;
+}
+
+void Engine::Run(std::optional<Duration> until) {
+  const SimTime horizon{until.value_or(kLongestTime)};
+  RepairWatch repairs(context_);
+  const auto goes_on = [&] {
+    return until || loop_.has_foreground_timers() ||
+           repairs.IsWorthWaiting(*policy_.discipline, lifecycle_.pods_bound());
+  };
+  while (loop_.next() <= horizon && goes_on()) {
+    loop_.Step();
+    policy_.discipline->Schedule();
+    if (loop_.next() != loop_.now()) AssessDemand();
+    if (options_.verify) AuditBooks(context_, lifecycle_.kubelets());
+    Step();
+  }
+  if (!until && loop_.has_foreground_timers()) {
+    journal_.Warn(fmt::format("the run was stopped at the limit of virtual time, {}", FormatDuration(kLongestTime)));
+  }
+  loop_.StopAt(until ? horizon : std::max(loop_.last_activity(), ledger_.accounted()));
+  ledger_.LevelsAt(loop_.now());
+  if (options_.verify) ledger_.Audit();
+}
+
+RunResult Engine::Finish() {
+  RunResult result{.policy = policy_.name, .pending = ExplainPendingPods(context_, judge_, *policy_.discipline)};
+  WarnOfHalfStartedJobs(context_);
+  for (const std::string& text : IgnoredQueues(scenario_, policy_.name)) journal_.Warn(text);
+  for (const std::string& text : policy_.discipline->Warnings()) journal_.Warn(text);
+  Metrics& metrics = result.metrics;
+  metrics[Metric::kNodes] = static_cast<double>(cluster_.nodes().present());
+  metrics[Metric::kSimulated] = Seconds(loop_.now());
+  jobs_.Close(metrics);
+  lifecycle_.Report(metrics);
+  ledger_.Report(metrics, journal_.recorder());
+  if (scenario_.warmup > Duration{} && loop_.now().since_start <= scenario_.warmup) {
+    journal_.Warn("the run ended within its warmup, so no wait or GPU time was measured");
+  }
+  result.expectations = expectations_.Judge(metrics, jobs_.open(), scenario_.until.has_value());
+  result.warnings = journal_.warnings();
+  return result;
+}
+
+}  // namespace fakefleet

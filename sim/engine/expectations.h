@@ -1,0 +1,30 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "models/results/run_result.h"
+#include "sim/ledger/job_statistics.h"
+#include "sim/ledger/journal.h"
+
+namespace fakefleet {
+
+// Holds a run to its scenario's `expect`.
+class Expectations {
+ public:
+  // Both must outlive it, and it must outlive the run.
+  Expectations(const std::vector<Expectation>& expected, Journal& journal);
+  Expectations(const Expectations&) = delete;
+  Expectations& operator=(const Expectations&) = delete;
+
+  // Unless the run had a set length, it ended because nothing more could happen.
+  [[nodiscard]] std::vector<ExpectationResult> Judge(const Metrics& metrics, OpenJobs open, bool had_set_length) const;
+
+ private:
+  const std::vector<Expectation>& expected_;
+  std::map<std::string, std::optional<PodStatus>> watched_;
+};
+
+}  // namespace fakefleet

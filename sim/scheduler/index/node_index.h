@@ -1,0 +1,100 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "models/core/random.h"
+#include "sim/scheduler/index/columns.h"
+#include "sim/scheduler/index/score_tree.h"
+#include "sim/scheduler/index/sieve_search.h"
+#include "sim/scheduler/index/sieves.h"
+#include "sim/scheduler/index/state_groups.h"
+#include "sim/scheduler/judge.h"
+#include "sim/scheduler/sampling.h"
+
+namespace fakefleet {
+
+// Reaches kube-scheduler's decision at a fraction of its cost. It takes the first of these ways that applies:
+//   a short list   the pod is pinned, or last time hardly any node had room and few have changed since
+//   state groups   every node must be seen, and nodes in the same state fare the same
+//   a score tree   the shape is so busy that keeping its scores costs less than scanning for them
+//   a sieve        the same, for a shape whose nodes must be compared or whose filters read whole domains
+//   a window       a vectorised scan of the sample
+// PlainScan is the definition that each of them must agree with.
+class NodeIndex {
+ public:
+  // Both must outlive it.
+  NodeIndex(const Cluster& cluster, Sampling& sampling, RandomStream tie_breaks);
+  NodeIndex(const NodeIndex&) = delete;
+  NodeIndex& operator=(const NodeIndex&) = delete;
+
+  // One of the best nodes of the sample, chosen uniformly; moves the sampling on. `self` may be kNo.
+  std::optional<NodeId> Best(const ShapeJudge& judge, PodId self);
+
+ private:
+  struct ShapeMemory {
+    // If `has_shortlist`: every node that had room and the right facts at `listed_at`.
+    bool has_shortlist = false;
+    std::vector<NodeId> shortlist;
+    ChangeLog::Position listed_at = 0;
+
+    std::unique_ptr<ScoreTree> tree;
+    ChangeLog::Position tree_at = ChangeLog::kUnread;
+    std::uint64_t tree_state = 0;  // The judge's SharedState when the tree was filled.
+    ChangeLog::Position asked_at = 0;
+    std::size_t last_examined = 0;
+    std::int64_t tree_savings = 0;  // What a tree has saved of late, or would have, in rows scanned.
+  };
+
+  bool UpdateShortlist(const ShapeJudge& judge, ShapeMemory& memory) const;
+  bool EarnsTree(const ShapeJudge& judge, ShapeMemory& memory);
+  // Scans `count` nodes from so many steps into the search, which must not pass the end of the list.
+  std::size_t ScanStretch(const ShapeJudge& judge, PodId self, const Columns::Plan& plan, std::size_t step,
+                          std::size_t count, std::vector<NodeId>& fitting);
+
+  struct ShelfScan {
+    std::size_t rows = 0, found = 0;
+    std::int32_t top = kUnfit;
+    std::size_t first_at_top = 0, end_at_top = 0;  // The rows with that bound lie between these.
+  };
+  // Shelves come in order of load, so it stops at one whose every node must score `margin` below the best bound so far.
+  ShelfScan ScanShelves(const ShapeJudge& judge, const Columns::Plan& plan,
+                        const std::optional<Columns::Ceiling>& ceiling, std::int32_t margin);
+
+  std::optional<NodeId> FromList(const ShapeJudge& judge, PodId self, ShapeJudge::NodeList list);
+  std::optional<NodeId> FromGroups(const ShapeJudge& judge, ShapeMemory& memory);
+  std::optional<NodeId> FromTree(const ShapeJudge& judge, ShapeMemory& memory, std::size_t enough);
+  std::optional<NodeId> FromSieve(const Sieve& sieve, PodId self, ShapeMemory& memory, std::size_t enough);
+  std::optional<NodeId> FromWindow(const ShapeJudge& judge, PodId self, ShapeMemory& memory, std::size_t enough);
+
+  // Applies what the kernel leaves out to rows `first` to `last` of `scores_`. Returns how many are feasible.
+  template <typename NodeOf>
+  std::size_t Refine(const ShapeJudge& judge, const Columns::Plan& plan, std::size_t first, std::size_t last,
+                     NodeOf node_of);
+  // The winning row among `scores`, which hold bounds. Requires a feasible one.
+  template <typename NodeOf, typename SizeOf>
+  std::size_t Pick(const ShapeJudge& judge, std::span<std::int32_t> scores, bool compare, NodeOf node_of,
+                   SizeOf size_of);
+
+  const Cluster& cluster_;
+  Sampling& sampling_;
+  RandomStream random_;
+  IdVector<ShapeId, ShapeMemory> memories_;
+  std::size_t trees_ = 0;
+  Sieves sieves_;
+  SieveSearch sieve_search_;
+  std::unique_ptr<StateGroups> groups_;
+  Columns columns_;  // A row for each node, in scan order.
+  ChangeLog::Position columns_at_ = ChangeLog::kUnread;
+
+  // Scratch space.
+  std::vector<std::int32_t> scores_, compared_;
+  std::vector<std::uint32_t> rows_;
+  std::vector<NodeId> listed_, feasible_;
+};
+
+}  // namespace fakefleet

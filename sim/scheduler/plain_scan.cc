@@ -1,0 +1,43 @@
+#include "sim/scheduler/plain_scan.h"
+
+#include <algorithm>
+
+namespace fakefleet {
+
+PlainScan::PlainScan(const ShapeJudge& judge, const Cluster& cluster, const Sampling& sampling, PodId self) {
+  const SchedulerProfile& profile = *judge.shape().profile;
+  const auto passes = [&](NodeId node) { return judge.Filter(node, self) == Verdict::kFeasible; };
+  const NodeId nominated = self == kNo<PodId> ? kNo<NodeId> : cluster.pods()[self].nominated;
+  if (nominated != kNo<NodeId> && passes(nominated)) {
+    sample = {nominated};
+  } else {
+    const auto listed = judge.ListedNodes(self);
+    const bool by_name = listed && listed->by_name;
+    std::vector<NodeId> named;
+    if (by_name) named.assign(listed->nodes.begin(), listed->nodes.end());
+    std::ranges::sort(named, {}, [&](NodeId node) { return sampling.StepsTo(node); });
+    const std::vector<NodeId>& order = by_name ? named : sampling.order();
+    const std::size_t start = by_name ? 0 : sampling.start();
+    const std::size_t enough = sampling.Enough(profile, order.size());
+    for (; examined < order.size() && sample.size() < enough; ++examined) {
+      const NodeId node = order[(start + examined) % order.size()];
+      if (passes(node)) sample.push_back(node);
+    }
+  }
+  totals.resize(sample.size());
+  if (sample.size() < 2) return;
+  const auto keep = [&](Plugin plugin, std::span<const std::int32_t> percent) {
+    std::vector<std::int64_t>& weighted = scores.emplace_back(plugin, sample.size()).second;
+    for (std::size_t i = 0; i < sample.size(); ++i) totals[i] += weighted[i] = profile.weights[plugin] * percent[i];
+  };
+  judge.ScoreAlone(sample, keep);
+  judge.ScoreByComparison(sample, keep);
+  std::ranges::sort(scores);
+}
+
+bool PlainScan::IsAmongBest(NodeId node) const {
+  const auto found = std::ranges::find(sample, node);
+  return found != sample.end() && totals[static_cast<std::size_t>(found - sample.begin())] == std::ranges::max(totals);
+}
+
+}  // namespace fakefleet

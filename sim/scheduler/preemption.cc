@@ -1,0 +1,183 @@
+#include "sim/scheduler/preemption.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <tuple>
+
+#include "sim/cluster/trial.h"
+#include "sim/scheduler/unschedulable.h"
+
+namespace fakefleet {
+namespace {
+
+// Tries evictions on one node at a time.
+class VictimSearch {
+ public:
+  VictimSearch(const ShapeJudge& judge, Cluster& cluster, PodId pod)
+      : judge_(judge), cluster_(cluster), pod_(pod), probe_(cluster) {}
+
+  // Takes every pod of lower priority off the node, until Restore. Returns false if there is none.
+  bool Clear(NodeId node) {
+    evicted_.clear();
+    cluster_.ForEachPodOn(node, [&](PodId other) {
+      if (cluster_.ShapeOf(other).priority < judge_.shape().priority) evicted_.push_back(other);
+    });
+    for (const PodId other : evicted_) probe_.Evict(other);
+    return !evicted_.empty();
+  }
+  void Restore() { probe_.UndoAll(); }
+
+  // Puts the cleared pods back, the most important first. Those that are in the way are the victims.
+  std::vector<PodId> Reprieve(NodeId node) {
+    std::ranges::sort(evicted_, {}, [&](PodId other) {
+      const Pod& pod = cluster_.pods()[other];
+      return std::tuple(-std::int64_t{cluster_.ShapeOf(other).priority}, pod.started, pod.serial);
+    });
+    std::vector<PodId> victims;
+    for (const PodId other : evicted_) {
+      probe_.Return(other, node);
+      if (judge_.Filter(node, pod_) == Verdict::kFeasible) continue;
+      probe_.UndoLast();
+      victims.push_back(other);
+    }
+    return victims;
+  }
+
+ private:
+  const ShapeJudge& judge_;
+  Cluster& cluster_;
+  PodId pod_;
+  Probe probe_;
+  std::vector<PodId> evicted_;
+};
+
+// Calls `visit` for each node that exists and that the scheduler looks at for this pod. Returns how many others exist.
+template <typename Visit>
+std::size_t ForEachNamedNode(const ShapeJudge& judge, const Cluster& cluster, PodId pod, Visit visit) {
+  const Nodes& nodes = cluster.nodes();
+  std::size_t others = nodes.present();
+  const auto look_at = [&](NodeId node) {
+    if (!nodes.IsPresent(node)) return;
+    --others;
+    visit(node);
+  };
+  if (const auto listed = judge.ListedNodes(pod); listed && listed->by_name) {
+    std::ranges::for_each(listed->nodes, look_at);
+  } else {
+    for (const NodeId node : nodes.ids()) look_at(node);
+  }
+  return others;
+}
+
+// Nothing if preemption would find a node.
+std::optional<std::string> WhyPreemptionFails(const ShapeJudge& judge, Cluster& cluster, PodId pod) {
+  if (!judge.shape().pod->may_preempt) return "not eligible due to preemptionPolicy=Never.";
+  if (AwaitsVictims(judge, cluster, pod)) return "not eligible due to a terminating pod on the nominated node.";
+  const bool has_victims = cluster.HasPodBelow(judge.shape().priority);
+  ReasonCounts reasons;
+  VictimSearch search(judge, cluster, pod);
+  std::vector<ResourceId> shortages;
+  constexpr std::string_view kNotHelpful = "Preemption is not helpful for scheduling";
+  bool would_succeed = false;
+  const std::size_t unnamed = ForEachNamedNode(judge, cluster, pod, [&](NodeId node) {
+    if (!EvictionCouldHelp(judge.Filter(node, pod))) {
+      reasons.Add(kNotHelpful);
+    } else if (!has_victims || !search.Clear(node)) {
+      reasons.Add("No preemption victims found for incoming pod");
+    } else {
+      shortages.clear();
+      const Verdict verdict = judge.Filter(node, pod, &shortages);
+      would_succeed |= verdict == Verdict::kFeasible;
+      reasons.Add(verdict, shortages);
+      search.Restore();
+    }
+  });
+  if (would_succeed) return std::nullopt;
+  reasons.Add(kNotHelpful, unnamed);
+  return reasons.Describe(cluster.nodes().present(), cluster.resources());
+}
+
+}  // namespace
+
+bool AwaitsVictims(const ShapeJudge& judge, const Cluster& cluster, PodId pod) {
+  const NodeId node = cluster.pods()[pod].nominated;
+  if (node == kNo<NodeId> || !EvictionCouldHelp(judge.Filter(node, pod))) return false;
+  bool awaits = false;
+  cluster.ForEachPodOn(node, [&](PodId other) {
+    awaits |= cluster.pods()[other].state == PodState::kTerminating &&
+              cluster.ShapeOf(other).priority < judge.shape().priority;
+  });
+  return awaits;
+}
+
+bool MayPreempt(const Shape& shape, const Cluster& cluster) {
+  return cluster.HasPodBelow(shape.priority) && shape.profile->preemption && shape.pod->may_preempt;
+}
+
+Harm HarmOf(const std::vector<PodId>& victims, const Cluster& cluster) {
+  const PodId top = victims.front();
+  Harm harm{.top_priority = cluster.ShapeOf(top).priority,
+            .victims = victims.size(),
+            .top_seniority = -cluster.pods()[top].started.since_start.count()};
+  for (const PodId victim : victims) harm.priority_sum += cluster.ShapeOf(victim).priority + (std::int64_t{1} << 31);
+  return harm;
+}
+
+std::vector<PodId> VictimsOn(NodeId node, const ShapeJudge& judge, Cluster& cluster, PodId pod) {
+  VictimSearch search(judge, cluster, pod);
+  if (!search.Clear(node) || judge.Filter(node, pod) != Verdict::kFeasible) return {};
+  return search.Reprieve(node);
+}
+
+std::size_t CandidatesWanted(const Shape& shape, const Cluster& cluster, std::size_t hopeful) {
+  if (cluster.scenario().control_plane == ControlPlane::kIdeal) return hopeful;
+  return std::max(hopeful * static_cast<std::size_t>(shape.profile->min_candidate_nodes_percentage) / 100,
+                  static_cast<std::size_t>(std::max(1, shape.profile->min_candidate_nodes_absolute)));
+}
+
+std::optional<Preemption> FindPreemption(const ShapeJudge& judge, Cluster& cluster, const Sampling& sampling, PodId pod,
+                                         std::uint64_t draw) {
+  if (!MayPreempt(judge.shape(), cluster)) return std::nullopt;
+  const auto listed = judge.ListedNodes(pod);
+  const std::span<const NodeId> nodes = listed ? listed->nodes : sampling.order();
+  if (nodes.empty()) return std::nullopt;
+  std::vector<NodeId> hopeful;
+  const auto note = [&](NodeId node) {
+    if (EvictionCouldHelp(judge.Filter(node, pod))) hopeful.push_back(node);
+  };
+  std::ranges::for_each(nodes.subspan(draw % nodes.size()), note);
+  std::ranges::for_each(nodes.first(draw % nodes.size()), note);
+
+  std::size_t wanted = CandidatesWanted(judge.shape(), cluster, hopeful.size());
+  std::optional<Preemption> best;
+  for (const NodeId node : hopeful) {
+    std::vector<PodId> victims = VictimsOn(node, judge, cluster, pod);
+    if (victims.empty()) continue;
+    if (!best || HarmOf(victims, cluster) < HarmOf(best->victims, cluster)) best = {node, std::move(victims)};
+    if (--wanted == 0) break;
+  }
+  return best;
+}
+
+std::string UnschedulableMessage(const ShapeJudge& judge, Cluster& cluster, PodId pod) {
+  const std::size_t nodes = cluster.nodes().present();
+  if (nodes == 0) return "no nodes available to schedule pods";
+  if (judge.facts().names() && judge.facts().names()->empty()) {
+    return fmt::format("0/{} nodes are available: pod affinity terms conflict. not found", nodes);
+  }
+  ReasonCounts reasons;
+  std::vector<ResourceId> shortages;
+  const std::size_t unnamed = ForEachNamedNode(judge, cluster, pod, [&](NodeId node) {
+    shortages.clear();
+    const Verdict verdict = judge.Filter(node, pod, &shortages);
+    reasons.Add(verdict, shortages);
+  });
+  reasons.Add(ReasonFor(Verdict::kNotNamed), unnamed);
+  std::string message = reasons.Describe(nodes, cluster.resources());
+  if (!judge.shape().profile->preemption) return message;
+  const auto obstacle = WhyPreemptionFails(judge, cluster, pod);
+  return obstacle ? fmt::format("{} no new claims to deallocate, preemption: {}", message, *obstacle) : message;
+}
+
+}  // namespace fakefleet
