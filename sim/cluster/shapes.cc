@@ -67,7 +67,7 @@ const SchedulerProfile& Shapes::ProfileFor(const PodTemplate& pod) const {
 
 NodeRulesId Shapes::InternRules(const PodTemplate& pod, const SchedulerProfile& profile) {
   NodeRules rules{.profile = &profile};
-  // A pod that names its node is never judged, and a dump has thousands whose rules differ only in that name.
+  // A pod that names its node is never filtered, and a dump has thousands whose rules differ only in that name.
   if (pod.node_name.empty()) {
     rules.selector = pod.node_selector;
     rules.affinity = pod.node_affinity;

@@ -30,17 +30,18 @@ Engine::Engine(const Scenario& scenario, RunOptions options, Recorder& recorder,
       catalog_(cluster_),
       journal_(recorder, cluster_, catalog_, job_table_, waits_, loop_),
       ledger_(SimTime{scenario.warmup}),
-      judge_(cluster_),
-      slots_(judge_),
-      demand_(judge_, slots_, catalog_, job_table_),
+      framework_(cluster_),
+      slots_(framework_),
+      demand_(framework_, slots_, catalog_, job_table_),
       context_{cluster_, catalog_, job_table_, loop_, journal_, ledger_, demand_, waits_},
       sampling_(cluster_.nodes(), scenario.scheduler, scenario.control_plane),
       lifecycle_(context_, scenario.scheduler, [this] { Step(); }),
       jobs_(context_, lifecycle_),
       node_events_(context_, lifecycle_),
       gpu_faults_(context_, lifecycle_),
-      policy_(MakePolicy(scenario.policy, {cluster_, judge_, sampling_, loop_, lifecycle_, slots_, catalog_, job_table_,
-                                           scenario.scheduler, observer, options_.verify, options_.extender_client})),
+      policy_(
+          MakePolicy(scenario.policy, {cluster_, framework_, sampling_, loop_, lifecycle_, slots_, catalog_, job_table_,
+                                       scenario.scheduler, observer, options_.verify, options_.extender_client})),
       expectations_(scenario.expectations, journal_) {
   CheckWeights(scenario.scheduler);
   lifecycle_.Connect(jobs_, *policy_.discipline);
@@ -91,7 +92,7 @@ void Engine::Run(std::optional<Duration> until) {
 }
 
 RunResult Engine::Finish() {
-  RunResult result{.policy = policy_.name, .pending = ExplainPendingPods(context_, judge_, *policy_.discipline)};
+  RunResult result{.policy = policy_.name, .pending = ExplainPendingPods(context_, framework_, *policy_.discipline)};
   WarnOfHalfStartedJobs(context_);
   for (const std::string& text : IgnoredQueues(scenario_, policy_.name)) journal_.Warn(text);
   for (const std::string& text : policy_.discipline->Warnings()) journal_.Warn(text);
@@ -104,7 +105,7 @@ RunResult Engine::Finish() {
   if (scenario_.warmup > Duration{} && loop_.now().since_start <= scenario_.warmup) {
     journal_.Warn("the run ended within its warmup, so no wait or GPU time was measured");
   }
-  result.expectations = expectations_.Judge(metrics, jobs_.open(), scenario_.until.has_value());
+  result.expectations = expectations_.Check(metrics, jobs_.open(), scenario_.until.has_value());
   result.warnings = journal_.warnings();
   return result;
 }

@@ -29,7 +29,7 @@ class Engine {
   [[nodiscard]] const RunContext& context() const { return context_; }
   [[nodiscard]] Slots& slots() { return slots_; }
   [[nodiscard]] const Policy& policy() const { return policy_; }
-  [[nodiscard]] Judge& judge() { return judge_; }
+  [[nodiscard]] Framework& framework() { return framework_; }
   [[nodiscard]] const Sampling& sampling() const { return sampling_; }
 
  private:
@@ -46,7 +46,7 @@ class Engine {
   Waits waits_{job_table_, loop_};
   Journal journal_;
   Ledger ledger_;
-  Judge judge_;
+  Framework framework_;
   Slots slots_;
   Demand demand_;
   RunContext context_;

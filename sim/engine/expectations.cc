@@ -46,7 +46,7 @@ std::string WhyTooLow(Metric metric, const Metrics& metrics, OpenJobs open, bool
   return some(queued, open.requeued == 0 ? "never started" : "stayed queued for good");
 }
 
-ExpectationResult JudgeMetric(const MetricExpectation& claim, const Metrics& metrics, OpenJobs open,
+ExpectationResult CheckMetric(const MetricExpectation& claim, const Metrics& metrics, OpenJobs open,
                               bool had_set_length) {
   const std::optional<double> value = metrics[claim.metric];
   std::vector<std::string> bounds;
@@ -60,7 +60,7 @@ ExpectationResult JudgeMetric(const MetricExpectation& claim, const Metrics& met
   return {.description = fmt::format("{}, and is {:.10g}", wish, Rounded(claim, *value)), .met = Meets(claim, *value)};
 }
 
-ExpectationResult JudgePod(const PodExpectation& claim, const std::optional<PodStatus>& status) {
+ExpectationResult CheckPod(const PodExpectation& claim, const std::optional<PodStatus>& status) {
   if (!status) return {.description = fmt::format("pod {} should exist, but was never created", claim.pod)};
   std::vector<std::string> wanted;
   std::vector<std::string> missed;
@@ -103,13 +103,13 @@ Expectations::Expectations(const std::vector<Expectation>& expected, Journal& jo
   });
 }
 
-std::vector<ExpectationResult> Expectations::Judge(const Metrics& metrics, OpenJobs open, bool had_set_length) const {
+std::vector<ExpectationResult> Expectations::Check(const Metrics& metrics, OpenJobs open, bool had_set_length) const {
   std::vector<ExpectationResult> results;
   for (const Expectation& each : expected_) {
     const auto* about_pod = std::get_if<PodExpectation>(&each.claim);
     results.push_back(about_pod != nullptr
-                          ? JudgePod(*about_pod, watched_.at(about_pod->pod))
-                          : JudgeMetric(std::get<MetricExpectation>(each.claim), metrics, open, had_set_length));
+                          ? CheckPod(*about_pod, watched_.at(about_pod->pod))
+                          : CheckMetric(std::get<MetricExpectation>(each.claim), metrics, open, had_set_length));
     results.back().place = each.place;
   }
   return results;

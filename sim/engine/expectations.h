@@ -20,7 +20,7 @@ class Expectations {
   Expectations& operator=(const Expectations&) = delete;
 
   // Unless the run had a set length, it ended because nothing more could happen.
-  [[nodiscard]] std::vector<ExpectationResult> Judge(const Metrics& metrics, OpenJobs open, bool had_set_length) const;
+  [[nodiscard]] std::vector<ExpectationResult> Check(const Metrics& metrics, OpenJobs open, bool had_set_length) const;
 
  private:
   const std::vector<Expectation>& expected_;

@@ -15,9 +15,9 @@ namespace {
 // Words the messages of Pending pods, each once for all the pods that share it.
 class PendingMessages {
  public:
-  PendingMessages(const RunContext& context, Judge& judge, Discipline& discipline)
+  PendingMessages(const RunContext& context, Framework& framework, Discipline& discipline)
       : context_(context),
-        judge_(judge),
+        framework_(framework),
         discipline_(discipline),
         of_shape_(context.cluster.shapes().size(), kNo<MessageId>) {}
 
@@ -52,15 +52,15 @@ class PendingMessages {
   }
 
   MessageId WhyNotPlaced(PodId pod) {
-    const ShapeJudge& judge = judge_.For(context_.cluster.pods()[pod].shape);
-    if (AnyNodePasses(judge, context_.cluster.nodes(), pod)) {
+    const ShapePlugins& plugins = framework_.For(context_.cluster.pods()[pod].shape);
+    if (AnyNodePasses(plugins, context_.cluster.nodes(), pod)) {
       return context_.journal.Intern("Queued", "a node has room, but the scheduler has not yet come to the pod");
     }
-    return context_.journal.Intern("Unschedulable", UnschedulableMessage(judge, context_.cluster, pod));
+    return context_.journal.Intern("Unschedulable", UnschedulableMessage(plugins, context_.cluster, pod));
   }
 
   const RunContext& context_;
-  Judge& judge_;
+  Framework& framework_;
   Discipline& discipline_;
   IdVector<ShapeId, MessageId> of_shape_;
   MessageId of_assumed_ = kNo<MessageId>;
@@ -68,13 +68,13 @@ class PendingMessages {
 
 }  // namespace
 
-std::vector<PendingReason> ExplainPendingPods(const RunContext& context, Judge& judge, Discipline& discipline) {
+std::vector<PendingReason> ExplainPendingPods(const RunContext& context, Framework& framework, Discipline& discipline) {
   struct Tally {
     std::uint64_t pods = 0;
     PodId first{};
   };
   std::map<MessageId, Tally> tallies;
-  PendingMessages messages(context, judge, discipline);
+  PendingMessages messages(context, framework, discipline);
   Pods& pods = context.cluster.pods();
   for (const PodId id : pods.ids()) {
     Pod& pod = pods[id];

@@ -21,20 +21,20 @@ PodTemplate SpecAsShown(const RunContext& context, PodId pod) {
 
 Attempt DescribeAttempt(Engine& engine, PodId pod) {
   Cluster& cluster = engine.context().cluster;
-  const ShapeJudge& judge = engine.judge().For(cluster.pods()[pod].shape);
+  const ShapePlugins& plugins = engine.framework().For(cluster.pods()[pod].shape);
   const PodTemplate spec = SpecAsShown(engine.context(), pod);
-  const Obstacles obstacles(cluster, judge, spec);
+  const Obstacles obstacles(cluster, plugins, spec);
   const bool has_kube_scores = engine.policy().placement->UsesKubeScores();
   Attempt attempt{.time = engine.context().loop.now()};
   for (const NodeId node : cluster.nodes().ids()) {
     std::vector<ResourceId> shortages;
-    const Verdict verdict = judge.Filter(node, pod, &shortages);
+    const Verdict verdict = plugins.Filter(node, pod, &shortages);
     attempt.nodes.push_back({.node = cluster.nodes().Name(node),
                              .reasons = Reasons(verdict, shortages, cluster.resources()),
                              .detail = obstacles.Detail(node, verdict, shortages),
                              .sampled = verdict != Verdict::kFeasible || !has_kube_scores});
   }
-  const PlainScan scan(judge, cluster, engine.sampling(), pod);
+  const PlainScan scan(plugins, cluster, engine.sampling(), pod);
   for (std::size_t i = 0; i < scan.sample.size(); ++i) {
     NodeVerdict& verdict = attempt.nodes[Index(scan.sample[i])];
     verdict.sampled = true;
@@ -43,7 +43,7 @@ Attempt DescribeAttempt(Engine& engine, PodId pod) {
     for (const auto& [plugin, weighted] : scan.scores)
       verdict.scores.push_back({std::string(Name(plugin)), weighted[i]});
   }
-  if (scan.sample.empty()) attempt.message = UnschedulableMessage(judge, cluster, pod);
+  if (scan.sample.empty()) attempt.message = UnschedulableMessage(plugins, cluster, pod);
   engine.policy().placement->Amend(attempt, pod);
   return attempt;
 }

@@ -65,10 +65,10 @@ NearMiss NearestTerm(const std::vector<NodeSelectorTerm>& terms, const Nodes& no
   return nearest.value_or(NearMiss{});
 }
 
-Obstacles::Obstacles(Cluster& cluster, const ShapeJudge& judge, const PodTemplate& pod)
-    : cluster_(cluster), shape_(judge.shape()), pod_(pod), counts_(cluster), affinity_maker_(cluster, counts_) {
-  if (!judge.filters_by_other_nodes()) return;
-  spread_ = SpreadRulesMaker(counts_).For(shape_, judge.facts());
+Obstacles::Obstacles(Cluster& cluster, const ShapePlugins& plugins, const PodTemplate& pod)
+    : cluster_(cluster), shape_(plugins.shape()), pod_(pod), counts_(cluster), affinity_maker_(cluster, counts_) {
+  if (!plugins.filters_by_other_nodes()) return;
+  spread_ = SpreadRulesMaker(counts_).For(shape_, plugins.facts());
   if (!spread_.hard.empty()) {
     std::ranges::copy_if(pod.spread, std::back_inserter(hard_spread_), &SpreadConstraint::required);
   }

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/scheduler/judge.h"
+#include "sim/scheduler/framework.h"
 
 namespace fakefleet {
 
@@ -13,7 +13,7 @@ namespace fakefleet {
 class Obstacles {
  public:
   // All must outlive it. It changes nothing.
-  Obstacles(Cluster& cluster, const ShapeJudge& judge, const PodTemplate& pod);
+  Obstacles(Cluster& cluster, const ShapePlugins& plugins, const PodTemplate& pod);
 
   [[nodiscard]] std::vector<Taint> Taints(NodeId node) const;
   [[nodiscard]] Labels SelectorEntries(NodeId node) const;

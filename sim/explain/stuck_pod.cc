@@ -24,7 +24,7 @@ StuckPod::StuckPod(Engine& engine, PodId id)
     : engine_(engine),
       id_(id),
       spec_(SpecAsAdmitted(engine.context(), id)),
-      obstacles_(cluster(), engine.judge().For(ShapeFor(id, spec_)), spec_) {}
+      obstacles_(cluster(), engine.framework().For(ShapeFor(id, spec_)), spec_) {}
 
 ShapeId StuckPod::ShapeFor(PodId pod, PodTemplate spec) const {
   spec.node_name.clear();
@@ -35,7 +35,8 @@ ShapeId StuckPod::ShapeFor(PodId pod, PodTemplate spec) const {
 
 bool StuckPod::Fits(const PodTemplate& changed, NodeId node) const {
   if (is_held() && !(changed.scheduling_gates.empty() && changed.node_name.empty())) return false;
-  return engine_.judge().For(ShapeFor(id_, changed)).Filter(node, id_) == Verdict::kFeasible && WouldRun(changed, node);
+  return engine_.framework().For(ShapeFor(id_, changed)).Filter(node, id_) == Verdict::kFeasible &&
+         WouldRun(changed, node);
 }
 
 bool StuckPod::WouldRun(const PodTemplate& changed, NodeId node) const {
@@ -43,7 +44,7 @@ bool StuckPod::WouldRun(const PodTemplate& changed, NodeId node) const {
 }
 
 NodeId StuckPod::BestNode(const PodTemplate& changed) const {
-  const PlainScan scan(engine_.judge().For(ShapeFor(id_, changed)), cluster(), engine_.sampling(), id_);
+  const PlainScan scan(engine_.framework().For(ShapeFor(id_, changed)), cluster(), engine_.sampling(), id_);
   return scan.sample.at(static_cast<std::size_t>(std::ranges::max_element(scan.totals) - scan.totals.begin()));
 }
 

@@ -4,13 +4,13 @@
 
 namespace fakefleet {
 
-Demand::Demand(Judge& judge, Slots& slots, const Catalog& catalog, JobTable& jobs)
-    : judge_(judge), slots_(slots), catalog_(catalog), jobs_(jobs), sleeping_(judge.cluster()) {}
+Demand::Demand(Framework& framework, Slots& slots, const Catalog& catalog, JobTable& jobs)
+    : framework_(framework), slots_(slots), catalog_(catalog), jobs_(jobs), sleeping_(framework.cluster()) {}
 
 Demand::Part Demand::PartFor(const Pod& pod) {
   std::optional<Part>& known = parts_of_shapes_.Reach(pod.shape);
   if (!known) {
-    const Shape& shape = judge_.cluster().shapes()[pod.shape];
+    const Shape& shape = framework_.cluster().shapes()[pod.shape];
     std::vector<ResourceAmount> gpus = shape.booked;
     std::erase_if(gpus, [&](const ResourceAmount& each) { return !catalog_.IsGpu(each.resource); });
     const bool are_checked = std::ranges::all_of(gpus, [&](const ResourceAmount& each) {
@@ -30,7 +30,7 @@ DemandId Demand::Classify(const Job& job) {
   parts_.clear();
   for (const PodId id : job.seats.all()) {
     if (id == kNo<PodId>) continue;
-    const Pod& pod = judge_.cluster().pods()[id];
+    const Pod& pod = framework_.cluster().pods()[id];
     if (pod.state != PodState::kWaiting || catalog_[pod.series].gpus == GpuShare{}) continue;
     if (parts_.empty() || parts_.back().shape != pod.shape) parts_.push_back(PartFor(pod));
     ++parts_.back().pods;
@@ -75,7 +75,7 @@ void Demand::Sleep(DemandId id, ShapeId lacking) {
   Need& need = needs_[id];
   need.sleeps_for = lacking;
   sleepers_[need.by_gpus].gpus += need.gpus * need.jobs;
-  sleeping_.Add(id, judge_.cluster().shapes()[lacking].required);
+  sleeping_.Add(id, framework_.cluster().shapes()[lacking].required);
 }
 
 void Demand::Wake(DemandId id) {
@@ -87,17 +87,17 @@ void Demand::Wake(DemandId id) {
 }
 
 void Demand::WakeThoseWithRoom() {
-  const Cluster& cluster = judge_.cluster();
+  const Cluster& cluster = framework_.cluster();
   if (sleeping_.empty()) seen_ = cluster.changes().end();
   cluster.changes().CatchUp(seen_, cluster.nodes().size(), [&](NodeId node) {
     for (const DemandId id : sleeping_.WithRoomOn(node)) {
-      if (judge_.For(*needs_[id].sleeps_for).Fits(node)) Wake(id);
+      if (framework_.For(*needs_[id].sleeps_for).Fits(node)) Wake(id);
     }
   });
 }
 
 bool Demand::NeighboursAllow(const Part& part) {
-  return !judge_.For(part.shape).filters_by_neighbours() || neighbour_room_.Holds(part.shape, part.pods);
+  return !framework_.For(part.shape).filters_by_neighbours() || neighbour_room_.Holds(part.shape, part.pods);
 }
 
 // Many sizes share their GPUs, so asking about those first spares most sizes from ever catching up with the cluster.
@@ -105,7 +105,7 @@ bool Demand::HasNoSlot(const Part& part) {
   return (part.gpus_are_checked && slots_.Total(part.size_by_gpus) == 0) || slots_.Total(part.size) == 0;
 }
 
-// Pods of one size are counted together; different sizes are judged apart.
+// Pods of one size are counted together; different sizes are checked apart.
 bool Demand::Fits(const Need& need, SlotSizeId Part::* size) {
   return std::ranges::all_of(need.parts, [&](const Part& part) {
     std::int64_t pods = 0;

@@ -13,13 +13,13 @@
 
 namespace fakefleet {
 
-// What the waiting jobs ask for, and whether each, judged alone, would fit now. Jobs that wait for like pods are judged
-// once, and a job that is placed in the instant of its arrival is never looked at. Nor is a need that has a pod for
-// which no node has room: it sleeps until one has.
+// What the waiting jobs ask for, and whether each, checked alone, would fit now. Jobs that wait for like pods are
+// checked once, and a job that is placed in the instant of its arrival is never looked at. Nor is a need that has a pod
+// for which no node has room: it sleeps until one has.
 class Demand {
  public:
   // All must outlive it.
-  Demand(Judge& judge, Slots& slots, const Catalog& catalog, JobTable& jobs);
+  Demand(Framework& framework, Slots& slots, const Catalog& catalog, JobTable& jobs);
 
   // One of the job's pods has begun or ceased to wait.
   void Touch(JobId id) {
@@ -64,7 +64,7 @@ class Demand {
   void Wake(DemandId id);
   void WakeThoseWithRoom();
 
-  Judge& judge_;
+  Framework& framework_;
   Slots& slots_;
   const Catalog& catalog_;
   JobTable& jobs_;
@@ -76,7 +76,7 @@ class Demand {
   std::vector<DemandId> listed_;  // All that some job has, and perhaps a few more.
   GpuShare asked_;
   RoomWatch<DemandId> sleeping_;
-  NeighbourRoom neighbour_room_{judge_, slots_};
+  NeighbourRoom neighbour_room_{framework_, slots_};
   ChangeLog::Position seen_ = 0;
   std::map<std::vector<std::pair<SlotSizeId, std::int64_t>>, std::size_t> sleepers_ids_;
   std::vector<Sleepers> sleepers_;

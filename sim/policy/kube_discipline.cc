@@ -44,9 +44,9 @@ class KubeDiscipline : public Discipline {
     return std::pair("GangTooLarge", "its job would not fit even if the cluster were empty");
   }
   bool HasRoomFor(PodId pod) override {
-    const ShapeJudge& judge = context_.judge.For(cluster_.pods()[pod].shape);
-    if (AnyNodePasses(judge, cluster_.nodes(), pod)) return true;
-    return MayPreempt(judge.shape(), cluster_) && FindPreemption(judge, cluster_, context_.sampling, pod, 0);
+    const ShapePlugins& plugins = context_.framework.For(cluster_.pods()[pod].shape);
+    if (AnyNodePasses(plugins, cluster_.nodes(), pod)) return true;
+    return MayPreempt(plugins.shape(), cluster_) && FindPreemption(plugins, cluster_, context_.sampling, pod, 0);
   }
   std::vector<std::string> Warnings() override { return misfits_.Warnings(); }
 
@@ -82,7 +82,7 @@ class KubeDiscipline : public Discipline {
     if (context_.observer != nullptr) context_.observer->BeforeAttempt(pod);
     const std::optional<Spot> spot = is_hopeless ? std::nullopt : placement_.Choose(pod);
     const std::optional<NodeId> node = spot ? std::optional(spot->node) : std::nullopt;
-    const bool awaits_victims = !node && AwaitsVictims(context_.judge.For(turn.shape), cluster_, pod);
+    const bool awaits_victims = !node && AwaitsVictims(context_.framework.For(turn.shape), cluster_, pod);
     // An extender's error ends the attempt.
     const PlacementRefusal* refusal = node || is_hopeless ? nullptr : placement_.RefusalOf(pod);
     const bool has_error = refusal != nullptr && refusal->is_error;
@@ -106,29 +106,29 @@ class KubeDiscipline : public Discipline {
     if (!preemption && !awaits_victims) WithdrawNomination(pod);
     if (preemption || awaits_victims || gives_up || is_pinned || refusal != nullptr) {
       const bool needs_its_node =
-          !preemption && !awaits_victims && !gives_up && !context_.judge.For(turn.shape).filters_by_other_nodes();
+          !preemption && !awaits_victims && !gives_up && !context_.framework.For(turn.shape).filters_by_other_nodes();
       queue_.ParkAlone(turn, now(), needs_its_node ? cluster_.pods()[pod].only_node : kNo<NodeId>);
     } else {
       if (!queue_.IsBlocked(turn.shape)) Watch(turn.shape);
-      queue_.Park(turn, now(), context_.judge.For(turn.shape).waits_for_pods());
+      queue_.Park(turn, now(), context_.framework.For(turn.shape).waits_for_pods());
     }
     if (turn.failures == 0 || nominated != cluster_.pods()[pod].nominated) WaitForStatusUpdate();
   }
 
   std::optional<Preemption> FindVictims(PodId pod) {
-    const ShapeJudge& judge = context_.judge.For(cluster_.pods()[pod].shape);
+    const ShapePlugins& plugins = context_.framework.For(cluster_.pods()[pod].shape);
     const std::uint64_t draw = random_.Next();
-    std::optional<Preemption> found = victims_.Find(judge, pod, draw);
-    Check(!context_.verify || found == FindPreemption(judge, cluster_, context_.sampling, pod, draw),
+    std::optional<Preemption> found = victims_.Find(plugins, pod, draw);
+    Check(!context_.verify || found == FindPreemption(plugins, cluster_, context_.sampling, pod, draw),
           "the index finds the victims that the plain search does");
     return found;
   }
 
   void Watch(ShapeId id) {
-    const ShapeJudge& judge = context_.judge.For(id);
-    const Shape& shape = judge.shape();
+    const ShapePlugins& plugins = context_.framework.For(id);
+    const Shape& shape = plugins.shape();
     const bool may_preempt = shape.pod->may_preempt && shape.priority > cluster_.shapes().lowest_priority();
-    if (!may_preempt && !judge.filters_by_other_nodes()) {
+    if (!may_preempt && !plugins.filters_by_other_nodes()) {
       watched_.Add(id, shape.required);
     } else if (std::ranges::find(asked_, id) == asked_.end()) {
       asked_.push_back(id);
@@ -170,23 +170,23 @@ class KubeDiscipline : public Discipline {
   void OfferPod(PodId pod) {
     if (!queue_.has_pods_waiting_for_pods()) return;
     const Shape& booked = cluster_.ShapeOf(pod);
-    queue_.ReleaseWaitersForPods(now(), [&](ShapeId shape) { return context_.judge.For(shape).WaitsFor(booked); });
+    queue_.ReleaseWaitersForPods(now(), [&](ShapeId shape) { return context_.framework.For(shape).WaitsFor(booked); });
   }
 
   void OfferFreedNodes() {
     helped_.clear();
     std::erase_if(asked_, [this](ShapeId shape) {
       if (!queue_.IsBlocked(shape)) return true;
-      const ShapeJudge& judge = context_.judge.For(shape);
-      const auto has_room = [&](NodeId node) { return judge.Fits(node) || FitsByPreempting(judge, node); };
-      if (!judge.filters_by_other_nodes() && std::ranges::none_of(freed_, has_room)) return false;
+      const ShapePlugins& plugins = context_.framework.For(shape);
+      const auto has_room = [&](NodeId node) { return plugins.Fits(node) || FitsByPreempting(plugins, node); };
+      if (!plugins.filters_by_other_nodes() && std::ranges::none_of(freed_, has_room)) return false;
       helped_.push_back(shape);
       return true;
     });
     for (const NodeId node : freed_) {
       if (watched_.empty()) break;
       for (const ShapeId shape : watched_.WithRoomOn(node)) {
-        if (!context_.judge.For(shape).Fits(node)) continue;
+        if (!context_.framework.For(shape).Fits(node)) continue;
         watched_.Remove(shape);
         helped_.push_back(shape);
       }
@@ -195,12 +195,12 @@ class KubeDiscipline : public Discipline {
     freed_.clear();
   }
 
-  [[nodiscard]] bool FitsByPreempting(const ShapeJudge& judge, NodeId node) const {
-    if (!MayPreempt(judge.shape(), cluster_) || judge.facts().Of(node).verdict != Verdict::kFeasible) return false;
-    return std::ranges::all_of(judge.shape().required, [&](const ResourceAmount& need) {
+  [[nodiscard]] bool FitsByPreempting(const ShapePlugins& plugins, NodeId node) const {
+    if (!MayPreempt(plugins.shape(), cluster_) || plugins.facts().Of(node).verdict != Verdict::kFeasible) return false;
+    return std::ranges::all_of(plugins.shape().required, [&](const ResourceAmount& need) {
       Amount free = cluster_.Free(node, need.resource);
       cluster_.ForEachPodOn(node, [&](PodId other) {
-        if (cluster_.ShapeOf(other).priority < judge.shape().priority)
+        if (cluster_.ShapeOf(other).priority < plugins.shape().priority)
           free += cluster_.ShapeOf(other).Booked(need.resource);
       });
       return free >= need.amount;
@@ -210,10 +210,10 @@ class KubeDiscipline : public Discipline {
   void VerifyNobodyIsOverlooked() const {
     for (const ShapeId shape : IdsBelow<ShapeId>(cluster_.shapes().size())) {
       if (!queue_.IsBlocked(shape)) continue;
-      const ShapeJudge& judge = context_.judge.For(shape);
-      if (judge.waits_for_pods()) continue;  // A victim that begins to terminate may help it, but wakes nobody.
+      const ShapePlugins& plugins = context_.framework.For(shape);
+      if (plugins.waits_for_pods()) continue;  // A victim that begins to terminate may help it, but wakes nobody.
       for (const NodeId node : cluster_.nodes().ids()) {
-        Check(judge.Filter(node, kNo<PodId>) != Verdict::kFeasible, "no parked pod fits a node");
+        Check(plugins.Filter(node, kNo<PodId>) != Verdict::kFeasible, "no parked pod fits a node");
       }
     }
   }

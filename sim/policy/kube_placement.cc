@@ -16,7 +16,7 @@ class KubePlacement : public Placement {
   std::optional<Spot> Choose(PodId pod) override {
     const ShapeId shape = context_.cluster.pods()[pod].shape;
     const std::optional<NodeId> node =
-        context_.verify ? ChooseAndVerify(pod, shape) : index_.Best(context_.judge.For(shape), pod);
+        context_.verify ? ChooseAndVerify(pod, shape) : index_.Best(context_.framework.For(shape), pod);
     return node ? std::optional(Spot{*node}) : std::nullopt;
   }
 
@@ -25,12 +25,12 @@ class KubePlacement : public Placement {
  private:
   std::optional<NodeId> ChooseAndVerify(PodId pod, ShapeId shape) {
     const Sampling& sampling = context_.sampling;
-    Judge fresh(context_.cluster);  // It counts and looks up everything anew, so it shares no stale state.
+    Framework fresh(context_.cluster);  // It counts and looks up everything anew, so it shares no stale state.
     const PlainScan scan(fresh.For(shape), context_.cluster, sampling, pod);
     const std::size_t next_start =
         scan.examined == 0 ? sampling.start() : (sampling.start() + scan.examined) % sampling.order().size();
 
-    const std::optional<NodeId> chosen = index_.Best(context_.judge.For(shape), pod);
+    const std::optional<NodeId> chosen = index_.Best(context_.framework.For(shape), pod);
     Check(chosen ? scan.IsAmongBest(*chosen) : scan.sample.empty(), "the index chooses one of the plain scan's best");
     Check(sampling.start() == next_start, "the index samples the nodes that the plain scan does");
     return chosen;

@@ -51,7 +51,7 @@ bool Misfits::ExceedsEmptyCluster(const JobSeries& series) const {
     for (const auto& [other_shape, others] : pods) {
       if (other_shape == shape || TakesSlotOf(*others.pod, *these.pod)) needed += others.count;
     }
-    if (RoomWhenEmpty(context_.judge.For(shape), context_.cluster.nodes()).slots < needed) return true;
+    if (RoomWhenEmpty(context_.framework.For(shape), context_.cluster.nodes()).slots < needed) return true;
   }
   return series.gpus > context_.catalog.cluster_gpus();
 }

@@ -40,7 +40,7 @@ class Misfits {
   PolicyContext context_;
   bool has_traces_;
   std::map<JobSeriesId, bool> never_fits_;
-  IdVector<NodeId, NodeKindId> kinds_;   // As the nodes were when those were judged.
+  IdVector<NodeId, NodeKindId> kinds_;   // As the nodes were when those were checked.
   std::map<PodId, std::uint64_t> held_;  // With the order in which they came.
   std::uint64_t arrivals_ = 0;
 };

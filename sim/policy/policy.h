@@ -13,8 +13,8 @@
 #include "sim/cluster/trial.h"
 #include "sim/core/event_loop.h"
 #include "sim/policy/queue_hold.h"
+#include "sim/scheduler/framework.h"
 #include "sim/scheduler/index/slots.h"
-#include "sim/scheduler/judge.h"
 #include "sim/scheduler/preemption.h"
 #include "sim/scheduler/sampling.h"
 
@@ -55,7 +55,7 @@ class ExtenderClient;
 // What a policy works with. All of it outlives the policy.
 struct PolicyContext {
   Cluster& cluster;
-  Judge& judge;
+  Framework& framework;
   Sampling& sampling;
   EventLoop& loop;
   ControlPlaneCalls& calls;

@@ -4,14 +4,14 @@
 
 namespace fakefleet {
 
-PlainScan::PlainScan(const ShapeJudge& judge, const Cluster& cluster, const Sampling& sampling, PodId self) {
-  const SchedulerProfile& profile = *judge.shape().profile;
-  const auto passes = [&](NodeId node) { return judge.Filter(node, self) == Verdict::kFeasible; };
+PlainScan::PlainScan(const ShapePlugins& plugins, const Cluster& cluster, const Sampling& sampling, PodId self) {
+  const SchedulerProfile& profile = *plugins.shape().profile;
+  const auto passes = [&](NodeId node) { return plugins.Filter(node, self) == Verdict::kFeasible; };
   const NodeId nominated = self == kNo<PodId> ? kNo<NodeId> : cluster.pods()[self].nominated;
   if (nominated != kNo<NodeId> && passes(nominated)) {
     sample = {nominated};
   } else {
-    const auto listed = judge.ListedNodes(self);
+    const auto listed = plugins.ListedNodes(self);
     const bool by_name = listed && listed->by_name;
     std::vector<NodeId> named;
     if (by_name) named.assign(listed->nodes.begin(), listed->nodes.end());
@@ -30,8 +30,8 @@ PlainScan::PlainScan(const ShapeJudge& judge, const Cluster& cluster, const Samp
     std::vector<std::int64_t>& weighted = scores.emplace_back(plugin, sample.size()).second;
     for (std::size_t i = 0; i < sample.size(); ++i) totals[i] += weighted[i] = profile.weights[plugin] * percent[i];
   };
-  judge.ScoreAlone(sample, keep);
-  judge.ScoreByComparison(sample, keep);
+  plugins.ScoreAlone(sample, keep);
+  plugins.ScoreByComparison(sample, keep);
   std::ranges::sort(scores);
 }
 

@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "sim/scheduler/judge.h"
+#include "sim/scheduler/framework.h"
 #include "sim/scheduler/sampling.h"
 
 namespace fakefleet {
@@ -13,7 +13,7 @@ namespace fakefleet {
 // `explain` shows it, and `--verify` holds the indexes to it.
 struct PlainScan {
   // `self` may be kNo.
-  PlainScan(const ShapeJudge& judge, const Cluster& cluster, const Sampling& sampling, PodId self);
+  PlainScan(const ShapePlugins& plugins, const Cluster& cluster, const Sampling& sampling, PodId self);
 
   [[nodiscard]] bool IsAmongBest(NodeId node) const;
 

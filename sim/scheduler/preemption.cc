@@ -14,14 +14,14 @@ namespace {
 // Tries evictions on one node at a time.
 class VictimSearch {
  public:
-  VictimSearch(const ShapeJudge& judge, Cluster& cluster, PodId pod)
-      : judge_(judge), cluster_(cluster), pod_(pod), probe_(cluster) {}
+  VictimSearch(const ShapePlugins& plugins, Cluster& cluster, PodId pod)
+      : plugins_(plugins), cluster_(cluster), pod_(pod), probe_(cluster) {}
 
   // Takes every pod of lower priority off the node, until Restore. Returns false if there is none.
   bool Clear(NodeId node) {
     evicted_.clear();
     cluster_.ForEachPodOn(node, [&](PodId other) {
-      if (cluster_.ShapeOf(other).priority < judge_.shape().priority) evicted_.push_back(other);
+      if (cluster_.ShapeOf(other).priority < plugins_.shape().priority) evicted_.push_back(other);
     });
     for (const PodId other : evicted_) probe_.Evict(other);
     return !evicted_.empty();
@@ -37,7 +37,7 @@ class VictimSearch {
     std::vector<PodId> victims;
     for (const PodId other : evicted_) {
       probe_.Return(other, node);
-      if (judge_.Filter(node, pod_) == Verdict::kFeasible) continue;
+      if (plugins_.Filter(node, pod_) == Verdict::kFeasible) continue;
       probe_.UndoLast();
       victims.push_back(other);
     }
@@ -45,7 +45,7 @@ class VictimSearch {
   }
 
  private:
-  const ShapeJudge& judge_;
+  const ShapePlugins& plugins_;
   Cluster& cluster_;
   PodId pod_;
   Probe probe_;
@@ -54,7 +54,7 @@ class VictimSearch {
 
 // Calls `visit` for each node that exists and that the scheduler looks at for this pod. Returns how many others exist.
 template <typename Visit>
-std::size_t ForEachNamedNode(const ShapeJudge& judge, const Cluster& cluster, PodId pod, Visit visit) {
+std::size_t ForEachNamedNode(const ShapePlugins& plugins, const Cluster& cluster, PodId pod, Visit visit) {
   const Nodes& nodes = cluster.nodes();
   std::size_t others = nodes.present();
   const auto look_at = [&](NodeId node) {
@@ -62,7 +62,7 @@ std::size_t ForEachNamedNode(const ShapeJudge& judge, const Cluster& cluster, Po
     --others;
     visit(node);
   };
-  if (const auto listed = judge.ListedNodes(pod); listed && listed->by_name) {
+  if (const auto listed = plugins.ListedNodes(pod); listed && listed->by_name) {
     std::ranges::for_each(listed->nodes, look_at);
   } else {
     for (const NodeId node : nodes.ids()) look_at(node);
@@ -71,23 +71,23 @@ std::size_t ForEachNamedNode(const ShapeJudge& judge, const Cluster& cluster, Po
 }
 
 // Nothing if preemption would find a node.
-std::optional<std::string> WhyPreemptionFails(const ShapeJudge& judge, Cluster& cluster, PodId pod) {
-  if (!judge.shape().pod->may_preempt) return "not eligible due to preemptionPolicy=Never.";
-  if (AwaitsVictims(judge, cluster, pod)) return "not eligible due to a terminating pod on the nominated node.";
-  const bool has_victims = cluster.HasPodBelow(judge.shape().priority);
+std::optional<std::string> WhyPreemptionFails(const ShapePlugins& plugins, Cluster& cluster, PodId pod) {
+  if (!plugins.shape().pod->may_preempt) return "not eligible due to preemptionPolicy=Never.";
+  if (AwaitsVictims(plugins, cluster, pod)) return "not eligible due to a terminating pod on the nominated node.";
+  const bool has_victims = cluster.HasPodBelow(plugins.shape().priority);
   ReasonCounts reasons;
-  VictimSearch search(judge, cluster, pod);
+  VictimSearch search(plugins, cluster, pod);
   std::vector<ResourceId> shortages;
   constexpr std::string_view kNotHelpful = "Preemption is not helpful for scheduling";
   bool would_succeed = false;
-  const std::size_t unnamed = ForEachNamedNode(judge, cluster, pod, [&](NodeId node) {
-    if (!EvictionCouldHelp(judge.Filter(node, pod))) {
+  const std::size_t unnamed = ForEachNamedNode(plugins, cluster, pod, [&](NodeId node) {
+    if (!EvictionCouldHelp(plugins.Filter(node, pod))) {
       reasons.Add(kNotHelpful);
     } else if (!has_victims || !search.Clear(node)) {
       reasons.Add("No preemption victims found for incoming pod");
     } else {
       shortages.clear();
-      const Verdict verdict = judge.Filter(node, pod, &shortages);
+      const Verdict verdict = plugins.Filter(node, pod, &shortages);
       would_succeed |= verdict == Verdict::kFeasible;
       reasons.Add(verdict, shortages);
       search.Restore();
@@ -100,13 +100,13 @@ std::optional<std::string> WhyPreemptionFails(const ShapeJudge& judge, Cluster& 
 
 }  // namespace
 
-bool AwaitsVictims(const ShapeJudge& judge, const Cluster& cluster, PodId pod) {
+bool AwaitsVictims(const ShapePlugins& plugins, const Cluster& cluster, PodId pod) {
   const NodeId node = cluster.pods()[pod].nominated;
-  if (node == kNo<NodeId> || !EvictionCouldHelp(judge.Filter(node, pod))) return false;
+  if (node == kNo<NodeId> || !EvictionCouldHelp(plugins.Filter(node, pod))) return false;
   bool awaits = false;
   cluster.ForEachPodOn(node, [&](PodId other) {
     awaits |= cluster.pods()[other].state == PodState::kTerminating &&
-              cluster.ShapeOf(other).priority < judge.shape().priority;
+              cluster.ShapeOf(other).priority < plugins.shape().priority;
   });
   return awaits;
 }
@@ -124,9 +124,9 @@ Harm HarmOf(const std::vector<PodId>& victims, const Cluster& cluster) {
   return harm;
 }
 
-std::vector<PodId> VictimsOn(NodeId node, const ShapeJudge& judge, Cluster& cluster, PodId pod) {
-  VictimSearch search(judge, cluster, pod);
-  if (!search.Clear(node) || judge.Filter(node, pod) != Verdict::kFeasible) return {};
+std::vector<PodId> VictimsOn(NodeId node, const ShapePlugins& plugins, Cluster& cluster, PodId pod) {
+  VictimSearch search(plugins, cluster, pod);
+  if (!search.Clear(node) || plugins.Filter(node, pod) != Verdict::kFeasible) return {};
   return search.Reprieve(node);
 }
 
@@ -136,23 +136,23 @@ std::size_t CandidatesWanted(const Shape& shape, const Cluster& cluster, std::si
                   static_cast<std::size_t>(std::max(1, shape.profile->min_candidate_nodes_absolute)));
 }
 
-std::optional<Preemption> FindPreemption(const ShapeJudge& judge, Cluster& cluster, const Sampling& sampling, PodId pod,
-                                         std::uint64_t draw) {
-  if (!MayPreempt(judge.shape(), cluster)) return std::nullopt;
-  const auto listed = judge.ListedNodes(pod);
+std::optional<Preemption> FindPreemption(const ShapePlugins& plugins, Cluster& cluster, const Sampling& sampling,
+                                         PodId pod, std::uint64_t draw) {
+  if (!MayPreempt(plugins.shape(), cluster)) return std::nullopt;
+  const auto listed = plugins.ListedNodes(pod);
   const std::span<const NodeId> nodes = listed ? listed->nodes : sampling.order();
   if (nodes.empty()) return std::nullopt;
   std::vector<NodeId> hopeful;
   const auto note = [&](NodeId node) {
-    if (EvictionCouldHelp(judge.Filter(node, pod))) hopeful.push_back(node);
+    if (EvictionCouldHelp(plugins.Filter(node, pod))) hopeful.push_back(node);
   };
   std::ranges::for_each(nodes.subspan(draw % nodes.size()), note);
   std::ranges::for_each(nodes.first(draw % nodes.size()), note);
 
-  std::size_t wanted = CandidatesWanted(judge.shape(), cluster, hopeful.size());
+  std::size_t wanted = CandidatesWanted(plugins.shape(), cluster, hopeful.size());
   std::optional<Preemption> best;
   for (const NodeId node : hopeful) {
-    std::vector<PodId> victims = VictimsOn(node, judge, cluster, pod);
+    std::vector<PodId> victims = VictimsOn(node, plugins, cluster, pod);
     if (victims.empty()) continue;
     if (!best || HarmOf(victims, cluster) < HarmOf(best->victims, cluster)) best = {node, std::move(victims)};
     if (--wanted == 0) break;
@@ -160,23 +160,23 @@ std::optional<Preemption> FindPreemption(const ShapeJudge& judge, Cluster& clust
   return best;
 }
 
-std::string UnschedulableMessage(const ShapeJudge& judge, Cluster& cluster, PodId pod) {
+std::string UnschedulableMessage(const ShapePlugins& plugins, Cluster& cluster, PodId pod) {
   const std::size_t nodes = cluster.nodes().present();
   if (nodes == 0) return "no nodes available to schedule pods";
-  if (judge.facts().names() && judge.facts().names()->empty()) {
+  if (plugins.facts().names() && plugins.facts().names()->empty()) {
     return fmt::format("0/{} nodes are available: pod affinity terms conflict. not found", nodes);
   }
   ReasonCounts reasons;
   std::vector<ResourceId> shortages;
-  const std::size_t unnamed = ForEachNamedNode(judge, cluster, pod, [&](NodeId node) {
+  const std::size_t unnamed = ForEachNamedNode(plugins, cluster, pod, [&](NodeId node) {
     shortages.clear();
-    const Verdict verdict = judge.Filter(node, pod, &shortages);
+    const Verdict verdict = plugins.Filter(node, pod, &shortages);
     reasons.Add(verdict, shortages);
   });
   reasons.Add(ReasonFor(Verdict::kNotNamed), unnamed);
   std::string message = reasons.Describe(nodes, cluster.resources());
-  if (!judge.shape().profile->preemption) return message;
-  const auto obstacle = WhyPreemptionFails(judge, cluster, pod);
+  if (!plugins.shape().profile->preemption) return message;
+  const auto obstacle = WhyPreemptionFails(plugins, cluster, pod);
   return obstacle ? fmt::format("{} no new claims to deallocate, preemption: {}", message, *obstacle) : message;
 }
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/scheduler/judge.h"
+#include "sim/scheduler/framework.h"
 #include "sim/scheduler/sampling.h"
 
 namespace fakefleet {
@@ -29,23 +29,23 @@ struct Harm {
 Harm HarmOf(const std::vector<PodId>& victims, const Cluster& cluster);
 
 // The pods that must leave this node to let `pod` in; none if that cannot be done. It changes nothing.
-std::vector<PodId> VictimsOn(NodeId node, const ShapeJudge& judge, Cluster& cluster, PodId pod);
+std::vector<PodId> VictimsOn(NodeId node, const ShapePlugins& plugins, Cluster& cluster, PodId pod);
 
 // After how many candidates a search stops, if eviction could help on so many nodes.
 std::size_t CandidatesWanted(const Shape& shape, const Cluster& cluster, std::size_t hopeful);
 
 // Whether the pod's nominated node still holds victims, in which case it does not preempt again.
-bool AwaitsVictims(const ShapeJudge& judge, const Cluster& cluster, PodId pod);
+bool AwaitsVictims(const ShapePlugins& plugins, const Cluster& cluster, PodId pod);
 
 // Whether evicting pods could be tried for this shape at all.
 bool MayPreempt(const Shape& shape, const Cluster& cluster);
 
 // The fewest and least important pods whose eviction lets `pod` in. It changes nothing. The search starts at the node
 // that `draw` picks, and stops when it has enough candidates.
-std::optional<Preemption> FindPreemption(const ShapeJudge& judge, Cluster& cluster, const Sampling& sampling, PodId pod,
-                                         std::uint64_t draw);
+std::optional<Preemption> FindPreemption(const ShapePlugins& plugins, Cluster& cluster, const Sampling& sampling,
+                                         PodId pod, std::uint64_t draw);
 
 // kube-scheduler's whole message about a pod that fits on no node. It changes nothing.
-std::string UnschedulableMessage(const ShapeJudge& judge, Cluster& cluster, PodId pod);
+std::string UnschedulableMessage(const ShapePlugins& plugins, Cluster& cluster, PodId pod);
 
 }  // namespace fakefleet

@@ -37,22 +37,22 @@ void Decision(benchmark::State& state, ControlPlane plane, Way way) {
   const Container container{.requests = {{"cpu", {8000}}, {"memory", {1LL << 36}}, {"nvidia.com/gpu", {1}}}};
   const ShapeId shape =
       cluster.InternShape(std::make_shared<PodTemplate>(PodTemplate{.containers = {container}}), "default");
-  Judge judge(cluster);
+  Framework framework(cluster);
   Sampling sampling(cluster.nodes(), scenario.scheduler, plane);
   NodeIndex index(cluster, sampling, RandomStream(1, "benchmark"));
   for (std::size_t count = 0; count < std::size_t{4} * nodes; ++count) {
     const PodId pod = cluster.pods().Add();
     cluster.pods()[pod].shape = shape;
-    cluster.Book(pod, *index.Best(judge.For(shape), pod));
+    cluster.Book(pod, *index.Best(framework.For(shape), pod));
   }
   std::size_t turn = 0;
   for ([[maybe_unused]] auto _ : state) {
     const auto pod = IdAt<PodId>(turn++ % cluster.pods().size());
     cluster.Release(pod);
     if (way == Way::kIndexed) {
-      cluster.Book(pod, *index.Best(judge.For(shape), pod));
+      cluster.Book(pod, *index.Best(framework.For(shape), pod));
     } else {
-      const PlainScan scan(judge.For(shape), cluster, sampling, pod);
+      const PlainScan scan(framework.For(shape), cluster, sampling, pod);
       sampling.Advance(scan.examined);
       cluster.Book(pod,
                    scan.sample[static_cast<std::size_t>(std::ranges::max_element(scan.totals) - scan.totals.begin())]);

@@ -47,7 +47,7 @@ class MoveSearch {
 
   [[nodiscard]] const std::vector<ResourceAmount>& needs() const { return cluster_.shapes()[shape_].required; }
   [[nodiscard]] Verdict Filter(ShapeId shape, NodeId node) const {
-    return pod_.engine().judge().For(shape).Filter(node, pod_.id());
+    return pod_.engine().framework().For(shape).Filter(node, pod_.id());
   }
 
   [[nodiscard]] bool EnoughIsFreeInAll() const {
@@ -62,7 +62,7 @@ class MoveSearch {
 
   [[nodiscard]] std::vector<PodId> Movable(NodeId node) const {
     const RunContext& context = pod_.engine().context();
-    const bool minds_neighbours = pod_.engine().judge().For(shape_).filters_by_neighbours();
+    const bool minds_neighbours = pod_.engine().framework().For(shape_).filters_by_neighbours();
     std::vector<PodId> pods = cluster_.PodsOn(node);
     std::erase_if(pods, [&](PodId other) {
       const Pod& pod = cluster_.pods()[other];
@@ -120,7 +120,7 @@ class MoveSearch {
     if (index == moves_.size()) return Filter(shape_, node_) == Verdict::kFeasible;
     Move& move = moves_[index];
     const ShapeId shape = UnboundShape(move.pod);
-    const auto& pinned = pod_.engine().judge().For(shape).facts().pinned();
+    const auto& pinned = pod_.engine().framework().For(shape).facts().pinned();
     if (pinned && pinned->size() <= 1) return false;
     int tries = 0;
     for (const NodeId to : cluster_.nodes().ids()) {

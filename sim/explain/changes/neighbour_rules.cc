@@ -20,7 +20,7 @@ void DropNeighbourRules(const StuckPod& pod, Plan& plan) {
               [term](PodTemplate& spec) { std::erase(spec.anti_affinity.required, term); }});
   }
   if (!obstacles.LacksCompany(plan.node)) return;
-  // These terms are judged together, so only trying tells which of them may stay.
+  // These terms are checked together, so only trying tells which of them may stay.
   for (const PodAffinityTerm& term : pod.spec().affinity.required) {
     plan.Add({"drop-pod-affinity", "drop the affinity to " + Spell(term),
               [term](PodTemplate& spec) { std::erase(spec.affinity.required, term); }});

@@ -30,8 +30,8 @@ std::optional<Preemption> PreemptAt(const StuckPod& pod, std::int32_t priority) 
   PodTemplate spec = pod.spec();
   spec.priority = priority;
   spec.may_preempt = true;
-  const ShapeJudge& judge = pod.engine().judge().For(pod.ShapeFor(pod.id(), std::move(spec)));
-  return FindPreemption(judge, pod.cluster(), pod.engine().sampling(), pod.id(), 0);
+  const ShapePlugins& plugins = pod.engine().framework().For(pod.ShapeFor(pod.id(), std::move(spec)));
+  return FindPreemption(plugins, pod.cluster(), pod.engine().sampling(), pod.id(), 0);
 }
 
 }  // namespace

@@ -47,7 +47,7 @@ class Examiner {
   }
 
  private:
-  const ShapeJudge& JudgeOf(PodId pod) { return run_.engine().judge().For(cluster_.pods()[pod].shape); }
+  const ShapePlugins& PluginsOf(PodId pod) { return run_.engine().framework().For(cluster_.pods()[pod].shape); }
 
   // Returns the waiting pods, the largest first.
   std::vector<PodId> CountPods() {
@@ -79,11 +79,11 @@ class Examiner {
     std::map<ShapeId, std::size_t> full_below;  // Where neighbours do not count, a node that refused will again.
     for (const PodId id : waiting) {
       const Pod& pod = cluster_.pods()[id];
-      const ShapeJudge& judge = JudgeOf(id);
+      const ShapePlugins& plugins = PluginsOf(id);
       std::size_t& node = full_below[pod.shape];
-      if (judge.waits_for_pods() || pod.only_node != kNo<NodeId>) node = 0;
+      if (plugins.waits_for_pods() || pod.only_node != kNo<NodeId>) node = 0;
       const std::size_t nodes = pod.state == PodState::kHeld ? 0 : cluster_.nodes().size();
-      while (node < nodes && judge.Filter(IdAt<NodeId>(node), id) != Verdict::kFeasible) ++node;
+      while (node < nodes && plugins.Filter(IdAt<NodeId>(node), id) != Verdict::kFeasible) ++node;
       if (node < nodes) {
         probe.Place(id, IdAt<NodeId>(node));
         ++trouble_.shortfall.fit_now;
@@ -98,9 +98,9 @@ class Examiner {
     std::set<std::string> lacks;
     for (const NodeId node : cluster_.nodes().ids()) {
       std::vector<ResourceId> shortages;
-      const Verdict verdict = JudgeOf(pod).Filter(node, pod, &shortages);
+      const Verdict verdict = PluginsOf(pod).Filter(node, pod, &shortages);
       const NodeGroup& group = cluster_.nodes().KindOf(node).machine->group();
-      const bool suits = JudgeOf(pod).facts().Of(node).verdict == Verdict::kFeasible && verdict != Verdict::kTooSmall;
+      const bool suits = PluginsOf(pod).facts().Of(node).verdict == Verdict::kFeasible && verdict != Verdict::kTooSmall;
       if (suits && group.is_pool) trouble_.pools.insert(group.name);
       if (verdict != Verdict::kShortOfResources) continue;
       for (const ResourceId resource : shortages) lacks.insert(cluster_.resources().Name(resource));

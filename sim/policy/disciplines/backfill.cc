@@ -19,11 +19,11 @@ class AroundSeats : public Placement {
   std::optional<Spot> Choose(PodId pod) override {
     const ShapeId shape = context_.cluster.pods()[pod].shape;
     const std::span<const std::uint16_t> slots = context_.slots.ByNode(context_.slots.SizeOf(shape));
-    const ShapeJudge& judge = context_.judge.For(shape);
+    const ShapePlugins& plugins = context_.framework.For(shape);
     std::optional<Spot> best;
     for (const NodeId node : context_.cluster.nodes().ids()) {
       if (slots[Index(node)] == 0 || (best && slots[Index(node)] >= slots[Index(best->node)])) continue;
-      if (outlook_.CanSpare(shape, node) && judge.Filter(node, pod) == Verdict::kFeasible) best = Spot{.node = node};
+      if (outlook_.CanSpare(shape, node) && plugins.Filter(node, pod) == Verdict::kFeasible) best = Spot{.node = node};
     }
     return best;
   }
@@ -164,7 +164,7 @@ class Backfill : public GangDiscipline {
     for (std::size_t i = 0; i < seats.size(); ++i) {
       if (seats[i] == kNo<NodeId>) continue;
       const PodId pod = gangs()[id].waiting[i];
-      if (context().judge.For(context().cluster.pods()[pod].shape).Filter(seats[i], pod) != Verdict::kFeasible)
+      if (context().framework.For(context().cluster.pods()[pod].shape).Filter(seats[i], pod) != Verdict::kFeasible)
         return false;
       trial.Place(pod, seats[i]);
     }

@@ -24,7 +24,7 @@ class GangPlacing {
       if (parts_.empty() || ShapeOf(parts_.back().first) != ShapeOf(pod)) parts_.push_back({.first = pod});
       ++parts_.back().pods;
     }
-    if (std::ranges::any_of(parts_, [this](const Part& part) { return JudgeOf(part).waits_for_pods(); })) PlaceRest();
+    if (std::ranges::any_of(parts_, [this](const Part& part) { return PluginsOf(part).waits_for_pods(); })) PlaceRest();
     return KeepIfEnough() || std::ranges::any_of(parts_, [this](const Part& part) { return PlaceAround(part); });
   }
 
@@ -46,9 +46,11 @@ class GangPlacing {
   };
 
   [[nodiscard]] ShapeId ShapeOf(PodId pod) const { return context_.cluster.pods()[pod].shape; }
-  [[nodiscard]] const ShapeJudge& JudgeOf(const Part& part) const { return context_.judge.For(ShapeOf(part.first)); }
+  [[nodiscard]] const ShapePlugins& PluginsOf(const Part& part) const {
+    return context_.framework.For(ShapeOf(part.first));
+  }
   [[nodiscard]] bool Wants(const Part& part, const DomainCount& count) const {
-    return std::ranges::count(JudgeOf(part).affinity().wanted, &count) > 0;
+    return std::ranges::count(PluginsOf(part).affinity().wanted, &count) > 0;
   }
 
   // A pod may have needed a neighbour that came after it.
@@ -89,10 +91,10 @@ class GangPlacing {
 
   // The nodes that are worth a try. There are none unless some pod of the gang wants to be near this one.
   std::vector<NodeId> NodesFor(const Part& leader) {
-    const Shape& shape = JudgeOf(leader).shape();
+    const Shape& shape = PluginsOf(leader).shape();
     std::vector<const DomainCount*> wanted;
     for (const Part& part : parts_) {
-      for (const DomainCount* count : JudgeOf(part).affinity().wanted) {
+      for (const DomainCount* count : PluginsOf(part).affinity().wanted) {
         // A pod that must itself join those that run already opens no other domain.
         const bool is_settled = count->total() > 0 && Wants(leader, *count);
         if (count->Counts(shape) && !is_settled && std::ranges::count(wanted, count) == 0) wanted.push_back(count);
@@ -103,12 +105,12 @@ class GangPlacing {
     const Nodes& all = context_.cluster.nodes();
     IdVector<NodeId, Prospect> prospects(all.size());
     for (const DomainCount* count : wanted) Assess(FollowersOf(*count), count->topology(), prospects);
-    const ShapeJudge& judge = JudgeOf(leader);
+    const ShapePlugins& plugins = PluginsOf(leader);
     const auto spare = static_cast<std::int64_t>(pods_.size() - needed_);
     std::vector<NodeId> nodes;
     for (const NodeId node : all.ids()) {
       if (prospects[node].left_out > spare) continue;
-      if (judge.Filter(node, leader.first) == Verdict::kFeasible) nodes.push_back(node);
+      if (plugins.Filter(node, leader.first) == Verdict::kFeasible) nodes.push_back(node);
     }
     std::ranges::stable_sort(nodes, {},
                              [&](NodeId node) { return std::pair(prospects[node].left_out, prospects[node].slots); });
@@ -118,7 +120,7 @@ class GangPlacing {
   // Empty if the pods that want what is counted might end up in several domains.
   Confinement FollowersOf(const DomainCount& count) {
     if (count.total() > 0) return {};
-    const auto is_counted = [&](const Part& part) { return count.Counts(JudgeOf(part).shape()); };
+    const auto is_counted = [&](const Part& part) { return count.Counts(PluginsOf(part).shape()); };
     std::int64_t counted = 0, free_to_roam = 0;
     for (const Part& part : parts_) {
       if (is_counted(part)) counted += part.pods;
@@ -130,7 +132,7 @@ class GangPlacing {
       if (!Wants(part, count) && !is_counted(part)) continue;
       Followers& followers = confined[context_.slots.SizeOf(ShapeOf(part.first))];
       followers = {.pods = followers.pods + part.pods,
-                   .keep_apart = followers.pods == 0 && JudgeOf(part).keeps_apart()};
+                   .keep_apart = followers.pods == 0 && PluginsOf(part).keeps_apart()};
     }
     return confined;
   }

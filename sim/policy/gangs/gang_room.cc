@@ -8,7 +8,7 @@
 namespace fakefleet {
 
 GangRoom::GangRoom(const PolicyContext& context, const GangTable& gangs)
-    : cluster_(context.cluster), judge_(context.judge), slots_(context.slots), gangs_(gangs) {
+    : cluster_(context.cluster), framework_(context.framework), slots_(context.slots), gangs_(gangs) {
   for (const NodeId node : cluster_.nodes().ids()) kinds_.Add(cluster_.nodes().KindIdOf(node));
 }
 
@@ -19,8 +19,8 @@ void GangRoom::OnNodeFreed(NodeId node) {
 }
 
 bool GangRoom::WaitsForPods(GangShapeId shape) {
-  return std::ranges::any_of(gangs_[shape].parts,
-                             [this](const GangShape::Part& part) { return judge_.For(part.shape).waits_for_pods(); });
+  return std::ranges::any_of(
+      gangs_[shape].parts, [this](const GangShape::Part& part) { return framework_.For(part.shape).waits_for_pods(); });
 }
 
 void GangRoom::NoteFailure(GangShapeId shape) {
@@ -54,7 +54,7 @@ std::uint32_t GangRoom::MostPlaceable(GangShapeId shape) {
 GangRoom::Capacity GangRoom::CapacityFor(ShapeId shape) {
   Capacity& capacity = capacities_.Reach(shape);
   if (capacity.counted_at == node_changes_) return capacity;
-  const EmptyRoom room = RoomWhenEmpty(judge_.For(shape), cluster_.nodes());
+  const EmptyRoom room = RoomWhenEmpty(framework_.For(shape), cluster_.nodes());
   capacity = {.counted_at = node_changes_, .nodes = room.nodes, .slots = room.slots};
   return capacity;
 }
@@ -83,11 +83,11 @@ bool GangRoom::NeverFits(ShapeId shape) { return CapacityFor(shape).slots == 0; 
 
 bool GangRoom::NeverFits(GangShapeId shape) {
   Knowledge& known = shapes_.Reach(shape);
-  if (std::exchange(known.judged_at, node_changes_) == node_changes_) return known.never_fits;
+  if (std::exchange(known.checked_at, node_changes_) == node_changes_) return known.never_fits;
   std::int64_t most = 0;
   for (const Size& size : SizesOf(shape)) {
     const Capacity capacity = CapacityFor(size.example);
-    const bool keeps_apart = size.is_one_shape && judge_.For(size.example).keeps_apart();
+    const bool keeps_apart = size.is_one_shape && framework_.For(size.example).keeps_apart();
     most += std::min(size.pods, keeps_apart ? capacity.nodes : capacity.slots);
   }
   known.never_fits = most < gangs_[shape].needed || (known.sizes.size() > 1 && ExceedsTotals(gangs_[shape]));

@@ -50,7 +50,7 @@ class GangRoom {
   };
   struct Knowledge {
     std::vector<Size> sizes;
-    std::uint64_t failed_at = 0, judged_at = 0;
+    std::uint64_t failed_at = 0, checked_at = 0;
     bool waits_for_pods = false, never_fits = false;
   };
   struct Capacity {
@@ -63,7 +63,7 @@ class GangRoom {
   [[nodiscard]] bool ExceedsTotals(const GangShape& shape) const;
 
   const Cluster& cluster_;
-  Judge& judge_;
+  Framework& framework_;
   Slots& slots_;
   const GangTable& gangs_;
   IdVector<GangShapeId, Knowledge> shapes_;

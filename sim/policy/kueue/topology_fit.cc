@@ -75,13 +75,13 @@ class TopologyFit : public Placement {
   }
 
  private:
-  const ShapeJudge& JudgeOf(PodId pod) { return context_.judge.For(context_.cluster.pods()[pod].shape); }
+  const ShapePlugins& PluginsOf(PodId pod) { return context_.framework.For(context_.cluster.pods()[pod].shape); }
 
   bool PlaceSet(std::span<const PodId> pods, Trial& trial) {
     std::size_t done = 0;
     for (const auto [leaf, count] : Plan(pods.front(), std::ssize(pods))) {
       for (std::int64_t i = 0; i < count; ++i, ++done) {
-        if (JudgeOf(pods[done]).Filter(leaves_[leaf].node, pods[done]) != Verdict::kFeasible) return false;
+        if (PluginsOf(pods[done]).Filter(leaves_[leaf].node, pods[done]) != Verdict::kFeasible) return false;
         trial.Place(pods[done], leaves_[leaf].node);
       }
     }
@@ -92,12 +92,12 @@ class TopologyFit : public Placement {
     const SlotSizeId size = context_.slots.SizeOf(context_.cluster.pods()[pod].shape);
     if (leaves_.empty() || context_.slots.Total(size) < count) return {};
     const std::span<const std::uint16_t> slots = context_.slots.ByNode(size);
-    const ShapeJudge& judge = JudgeOf(pod);
+    const ShapePlugins& plugins = PluginsOf(pod);
     for (Domain leaf = 0; leaf < leaves_.size(); ++leaf) {
       const NodeId node = leaves_[leaf].node;
       std::int64_t room = slots[Index(node)];
-      if (room > 0 && judge.filters_by_neighbours() && judge.Filter(node, pod) != Verdict::kFeasible) room = 0;
-      room_.Set(leaf, judge.keeps_apart() ? std::min<std::int64_t>(room, 1) : room);
+      if (room > 0 && plugins.filters_by_neighbours() && plugins.Filter(node, pod) != Verdict::kFeasible) room = 0;
+      room_.Set(leaf, plugins.keeps_apart() ? std::min<std::int64_t>(room, 1) : room);
     }
     if (room_.total() < count) return {};
     const TopologyRequest* const request = TopologyRequestOf(context_, pod);

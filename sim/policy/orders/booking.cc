@@ -31,11 +31,11 @@ bool IsClash(Verdict verdict) {
          verdict == Verdict::kExistingAntiAffinity;
 }
 
-bool TryPutBack(const Booking& booking, Judge& judge, Trial& trial) {
+bool TryPutBack(const Booking& booking, Framework& framework, Trial& trial) {
   const Cluster& cluster = trial.cluster();
   const auto [node, cards] = booking.spot;
   if (!cluster.HasRoom(cluster.ShapeOf(booking.pod), node)) return false;
-  if (IsClash(judge.For(cluster.pods()[booking.pod].shape).Filter(node, booking.pod))) return false;
+  if (IsClash(framework.For(cluster.pods()[booking.pod].shape).Filter(node, booking.pod))) return false;
   trial.Place(booking.pod, node, cards);
   return cards == kNo<CardChoiceId> || !HasOverbookedCard(cluster, node);
 }
@@ -49,10 +49,10 @@ void NoteBookings(const Cluster& cluster, std::span<const PodId> pods, std::vect
   }
 }
 
-bool TryPutBack(std::span<const Booking> bookings, Judge& judge, Trial& trial) {
+bool TryPutBack(std::span<const Booking> bookings, Framework& framework, Trial& trial) {
   const std::size_t mark = trial.mark();
   for (const Booking& booking : bookings) {
-    if (TryPutBack(booking, judge, trial)) continue;
+    if (TryPutBack(booking, framework, trial)) continue;
     trial.UndoTo(mark);
     return false;
   }

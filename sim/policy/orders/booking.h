@@ -18,6 +18,6 @@ void NoteBookings(const Cluster& cluster, std::span<const PodId> pods, std::vect
 
 // Books running pods back on the nodes and cards that a trial took them from, all or none. Only the pods booked since
 // can be in their way: a cordon, say, is not.
-bool TryPutBack(std::span<const Booking> bookings, Judge& judge, Trial& trial);
+bool TryPutBack(std::span<const Booking> bookings, Framework& framework, Trial& trial);
 
 }  // namespace fakefleet

@@ -104,7 +104,7 @@ void DisplacingDiscipline::Spare(std::size_t candidates, Trial& trial) {
     Candidate& candidate = candidates_[--candidates];
     if (!candidate.is_out) continue;
     const std::span<const Booking> home = std::span(homes_).subspan(candidate.first_booking, candidate.bookings);
-    candidate.is_out = !TryPutBack(home, context().judge, trial);
+    candidate.is_out = !TryPutBack(home, context().framework, trial);
     if (!candidate.is_out) continue;
     for (const Booking& booking : home) shortfalls_.NoteFreed(booking.spot.node);
   }

@@ -9,7 +9,7 @@ namespace {
 // Against 1 each for cpu and memory, so that one GPU of eight outweighs all of both.
 constexpr std::int64_t kGpuWeight = 20;
 
-Judge::Rescoring ByAllocation(const PolicyContext& context, ScoringStrategy strategy) {
+Framework::Rescoring ByAllocation(const PolicyContext& context, ScoringStrategy strategy) {
   return [&cluster = context.cluster, &catalog = context.catalog, strategy](const Shape& shape,
                                                                             SchedulerProfile& profile) {
     profile.percentage_of_nodes_to_score = 100;

@@ -13,33 +13,33 @@ namespace fakefleet {
 // kube-scheduler's index, for a placement whose scores can be written as a scheduler profile.
 class RescoredIndex {
  public:
-  RescoredIndex(const PolicyContext& context, Judge::Rescoring rescoring)
+  RescoredIndex(const PolicyContext& context, Framework::Rescoring rescoring)
       : context_(context),
         rescoring_(std::move(rescoring)),
-        judge_(context.cluster, rescoring_),
+        framework_(context.cluster, rescoring_),
         index_(context.cluster, context.sampling, RandomStream(context.cluster.scenario().seed, "tie-break")) {}
 
   // With those scores.
-  const ShapeJudge& JudgeOf(PodId pod) { return judge_.For(context_.cluster.pods()[pod].shape); }
+  const ShapePlugins& PluginsOf(PodId pod) { return framework_.For(context_.cluster.pods()[pod].shape); }
 
   // One of the feasible nodes with the highest score, at random.
   std::optional<Spot> Best(PodId pod) {
-    const std::optional<NodeId> chosen = index_.Best(JudgeOf(pod), pod);
+    const std::optional<NodeId> chosen = index_.Best(PluginsOf(pod), pod);
     if (context_.verify) Verify(pod, chosen);
     return chosen ? std::optional(Spot{.node = *chosen}) : std::nullopt;
   }
 
  private:
   void Verify(PodId pod, std::optional<NodeId> chosen) const {
-    Judge fresh(context_.cluster, rescoring_);
+    Framework fresh(context_.cluster, rescoring_);
     const PlainScan scan(fresh.For(context_.cluster.pods()[pod].shape), context_.cluster, context_.sampling, pod);
     Check(chosen ? scan.IsAmongBest(*chosen) : scan.sample.empty(),
           "the placement chooses one of the plain scan's best");
   }
 
   PolicyContext context_;
-  Judge::Rescoring rescoring_;
-  Judge judge_;
+  Framework::Rescoring rescoring_;
+  Framework framework_;
   NodeIndex index_;
 };
 

@@ -74,7 +74,7 @@ class TopologyPlacement : public Placement {
     return SeriesOf(pod).gpus > GpuShare{} || !SeriesOf(pod).role->is_launcher;
   }
   [[nodiscard]] bool Passes(PodId pod, NodeId node) const {
-    return context_.judge.For(pods_[pod].shape).Filter(node, pod) == Verdict::kFeasible;
+    return context_.framework.For(pods_[pod].shape).Filter(node, pod) == Verdict::kFeasible;
   }
 
   [[nodiscard]] std::optional<NodeId> NodeMeantFor(PodId pod) const {
@@ -160,15 +160,15 @@ class TopologyPlacement : public Placement {
     });
     if (context_.verify) VerifyRoom(pod, tracked->room);
 
-    const ShapeJudge& judge = context_.judge.For(pods_[pod].shape);
-    if (!judge.filters_by_neighbours() && !context_.cluster.has_nominees()) return tracked->room;
+    const ShapePlugins& plugins = context_.framework.For(pods_[pod].shape);
+    if (!plugins.filters_by_neighbours() && !context_.cluster.has_nominees()) return tracked->room;
     // Slots know nothing of neighbours, so here each node with room is asked.
     DomainRoom& allowed = allowed_.emplace(tracked->room);
     for (Domain node = 0; node < slots.size(); ++node) {
       if (slots[node] == 0) continue;
       if (!Passes(pod, NodeId{node})) {
         allowed.Set(node, 0);
-      } else if (judge.keeps_apart()) {
+      } else if (plugins.keeps_apart()) {
         allowed.Set(node, 1);
       }
     }
@@ -176,8 +176,8 @@ class TopologyPlacement : public Placement {
   }
 
   void VerifyRoom(PodId pod, const DomainRoom& room) const {
-    Judge judge(context_.cluster);
-    Slots fresh(judge);
+    Framework framework(context_.cluster);
+    Slots fresh(framework);
     DomainRoom counted(tree_);
     Domain node = 0;
     for (const std::uint16_t slots : fresh.ByNode(fresh.SizeOf(pods_[pod].shape))) counted.Set(node++, slots);

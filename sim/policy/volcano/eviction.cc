@@ -108,9 +108,9 @@ void VolcanoDiscipline::VerifyFutile(GangId claimant, Search search) {
     return false;
   });
   if (eviction.taken.empty() || !queues_.Allows(own, eviction.own_queue_holds, eviction.needs)) return;
-  Slots slots(real.judge);
+  Slots slots(real.framework);
   GangRoom room(
-      {real.cluster, real.judge, real.sampling, real.loop, real.calls, slots, real.catalog, real.jobs, real.config},
+      {real.cluster, real.framework, real.sampling, real.loop, real.calls, slots, real.catalog, real.jobs, real.config},
       gangs());
   Check(room.CannotFit(gangs()[claimant].shape), "a search for victims that is left out would have failed");
 }

@@ -37,7 +37,7 @@ std::vector<VolcanoQueueId> FutileSearches::Revive(const std::function<VolcanoQu
     });
     std::erase_if(short_of_, [&](const auto& entry) {
       const auto& [shape, ids] = entry;
-      const bool has_slot = context_.judge.For(shape).Fits(node);
+      const bool has_slot = context_.framework.For(shape).Fits(node);
       if (has_slot) std::ranges::for_each(ids, revive);
       return has_slot;
     });

@@ -42,7 +42,7 @@ Slopes SlopesOf(const Shape& shape, const VolcanoScores& scores, Cluster& cluste
   return slopes;
 }
 
-Judge::Rescoring RescoringFor(Cluster& cluster, const VolcanoScores& scores) {
+Framework::Rescoring RescoringFor(Cluster& cluster, const VolcanoScores& scores) {
   return [&cluster, scores](const Shape& shape, SchedulerProfile& profile) {
     profile.percentage_of_nodes_to_score = 100;
     profile.weights = {};
@@ -90,8 +90,8 @@ class VolcanoPlacement : public Placement {
     return score;
   }
 
-  std::span<const NodeId> CandidatesFor(PodId pod, const ShapeJudge& judge) {
-    if (const auto listed = judge.ListedNodes(pod)) return listed->nodes;
+  std::span<const NodeId> CandidatesFor(PodId pod, const ShapePlugins& plugins) {
+    if (const auto listed = plugins.ListedNodes(pod)) return listed->nodes;
     if (all_nodes_.empty()) {
       for (const NodeId node : context_.cluster.nodes().ids()) all_nodes_.push_back(node);
     }
@@ -100,22 +100,22 @@ class VolcanoPlacement : public Placement {
 
   // Ties go to the first node.
   std::optional<Spot> Scan(PodId pod, const Slopes& slopes) {
-    const ShapeJudge& judge = index_.JudgeOf(pod);
+    const ShapePlugins& plugins = index_.PluginsOf(pod);
     feasible_.clear();
     totals_.clear();
-    for (const NodeId node : CandidatesFor(pod, judge)) {
-      if (!judge.Fits(node) || !judge.NeighboursAllow(node)) continue;
+    for (const NodeId node : CandidatesFor(pod, plugins)) {
+      if (!plugins.Fits(node) || !plugins.NeighboursAllow(node)) continue;
       feasible_.push_back(node);
-      totals_.push_back(static_cast<double>(judge.OwnScore(node)) + OnSlopes(node, judge.shape(), slopes));
+      totals_.push_back(static_cast<double>(plugins.OwnScore(node)) + OnSlopes(node, plugins.shape(), slopes));
     }
     if (feasible_.empty()) return std::nullopt;
-    judge.ScoreByComparison(feasible_, [&](Plugin plugin, std::span<const std::int32_t> scores) {
-      const std::int64_t weight = judge.shape().profile->weights[plugin];
+    plugins.ScoreByComparison(feasible_, [&](Plugin plugin, std::span<const std::int32_t> scores) {
+      const std::int64_t weight = plugins.shape().profile->weights[plugin];
       for (std::size_t i = 0; i < scores.size(); ++i) totals_[i] += static_cast<double>(weight * scores[i]);
     });
     const NodeId best = feasible_[static_cast<std::size_t>(std::ranges::max_element(totals_) - totals_.begin())];
     if (context_.verify) {
-      Check(judge.Filter(best, pod) == Verdict::kFeasible, "the scan chooses a node that passes every filter");
+      Check(plugins.Filter(best, pod) == Verdict::kFeasible, "the scan chooses a node that passes every filter");
     }
     return Spot{.node = best};
   }

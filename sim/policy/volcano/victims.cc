@@ -33,9 +33,9 @@ std::vector<Victim> SplitIntoVictims(const PolicyContext& context, const Gang& g
 bool TryReturn(const PolicyContext& context, const Victim& victim, const std::vector<NodeId>& nodes, Trial& trial) {
   const std::size_t mark = trial.mark();
   for (std::size_t i = 0; i < nodes.size(); ++i) {
-    const ShapeJudge& judge = context.judge.For(context.cluster.pods()[victim.pods[i]].shape);
+    const ShapePlugins& plugins = context.framework.For(context.cluster.pods()[victim.pods[i]].shape);
     // Its node's own rules are not asked again: a pod stays on a node that has since been cordoned.
-    if (!context.cluster.HasRoom(judge.shape(), nodes[i]) || !judge.NeighboursAllow(nodes[i])) {
+    if (!context.cluster.HasRoom(plugins.shape(), nodes[i]) || !plugins.NeighboursAllow(nodes[i])) {
       trial.UndoTo(mark);
       return false;
     }

@@ -90,7 +90,7 @@ ScanPlan::Term Columns::TermFor(const ResourceScore::Term& term) {
           .weight = static_cast<float>(term.weight)};
 }
 
-bool Columns::CanBound(const ShapeJudge& judge) {
+bool Columns::CanBound(const ShapePlugins& plugins) {
   for (const Nodes& nodes = cluster_.nodes(); kinds_seen_ < nodes.kind_count(); ++kinds_seen_) {
     const std::vector<Amount>& offered = nodes.Kind(IdAt<NodeKindId>(kinds_seen_)).allocatable;
     most_cpu_ = std::max(most_cpu_, offered[Index(ResourceId::kCpuId)]);
@@ -101,19 +101,19 @@ bool Columns::CanBound(const ShapeJudge& judge) {
   }
   // A node that lacks a resource drops it from its score, which the kernel does not do.
   const auto is_on_every_feasible_node = [&](const ResourceScore::Term& term) {
-    const std::vector<ResourceAmount>& required = judge.shape().required;
+    const std::vector<ResourceAmount>& required = plugins.shape().required;
     return kinds_offering_.Reach(term.resource) == kinds_seen_ ||
            std::ranges::find(required, term.resource, &ResourceAmount::resource) != required.end();
   };
-  const ResourceScore& score = judge.resource_score();
-  return judge.shape().profile->strategy != ScoringStrategy::kRequestedToCapacityRatio &&
+  const ResourceScore& score = plugins.resource_score();
+  return plugins.shape().profile->strategy != ScoringStrategy::kRequestedToCapacityRatio &&
          score.balance_terms().size() <= 2 && std::ranges::all_of(score.fit_terms(), is_on_every_feasible_node) &&
          std::ranges::all_of(score.balance_terms(), is_on_every_feasible_node);
 }
 
-std::optional<Columns::Ceiling> Columns::CeilingFor(const ShapeJudge& judge) const {
-  const Shape& shape = judge.shape();
-  const std::vector<ResourceScore::Term>& terms = judge.resource_score().fit_terms();
+std::optional<Columns::Ceiling> Columns::CeilingFor(const ShapePlugins& plugins) const {
+  const Shape& shape = plugins.shape();
+  const std::vector<ResourceScore::Term>& terms = plugins.resource_score().fit_terms();
   if (!plan_.scores || plan_.scan.most_allocated || terms.size() != 2 ||
       terms[0].resource != ResourceId::kNonZeroCpuId || terms[1].resource != ResourceId::kNonZeroMemoryId ||
       terms[0].weight != terms[1].weight) {
@@ -129,35 +129,35 @@ std::optional<Columns::Ceiling> Columns::CeilingFor(const ShapeJudge& judge) con
                         percent_added(terms[1], ResourceId::kMemoryId, most_memory_)) /
                        2;
   const ScanPlan& scan = plan_.scan;
-  const std::int64_t others = (judge.resource_score().balance_terms().empty() ? 0 : scan.balance_weight) +
+  const std::int64_t others = (plugins.resource_score().balance_terms().empty() ? 0 : scan.balance_weight) +
                               (cluster_.nodes().have_images() ? shape.profile->weights[Plugin::kImageLocality] : 0);
   return Ceiling{.when_empty = scan.fit_weight * (100.001 - added) + 100 * static_cast<double>(others),
                  .per_percent = static_cast<double>(scan.fit_weight),
                  .slack = scan.fit_weight + scan.balance_weight};
 }
 
-const Columns::Plan& Columns::PlanFor(const ShapeJudge& judge) {
-  const SchedulerProfile& profile = *judge.shape().profile;
+const Columns::Plan& Columns::PlanFor(const ShapePlugins& plugins) {
+  const SchedulerProfile& profile = *plugins.shape().profile;
   ScanPlan& scan = plan_.scan;
   scan.needs.clear();
   scan.fit.clear();
   scan.balance.clear();
   scan.constant = 0;
   plan_.checks_room = true;
-  for (const ResourceAmount& need : judge.shape().required) {
+  for (const ResourceAmount& need : plugins.shape().required) {
     const RoomColumn& column = RoomFor(need);
     const std::int64_t units = need.amount.value / column.unit;
     plan_.checks_room &= units <= kMostUnits;
     scan.needs.push_back({column.free.data(), static_cast<std::int32_t>(std::min(units, kMostUnits))});
   }
-  plan_.scores = CanBound(judge);
+  plan_.scores = CanBound(plugins);
   if (!plan_.scores) return plan_;
 
   scan.most_allocated = profile.strategy == ScoringStrategy::kMostAllocated;
   scan.fit_weight = static_cast<std::int32_t>(profile.weights[Plugin::kNodeResourcesFit]);
   scan.balance_weight = static_cast<std::int32_t>(profile.weights[Plugin::kBalancedAllocation]);
-  for (const ResourceScore::Term& term : judge.resource_score().fit_terms()) scan.fit.push_back(TermFor(term));
-  const std::vector<ResourceScore::Term>& balanced = judge.resource_score().balance_terms();
+  for (const ResourceScore::Term& term : plugins.resource_score().fit_terms()) scan.fit.push_back(TermFor(term));
+  const std::vector<ResourceScore::Term>& balanced = plugins.resource_score().balance_terms();
   if (balanced.size() == 1) {
     scan.constant = 100 * scan.balance_weight;
   } else {

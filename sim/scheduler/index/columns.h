@@ -7,8 +7,8 @@
 #include <span>
 #include <vector>
 
+#include "sim/scheduler/framework.h"
 #include "sim/scheduler/index/scan_kernel.h"
-#include "sim/scheduler/judge.h"
 
 namespace fakefleet {
 
@@ -36,9 +36,9 @@ class Columns {
     [[nodiscard]] double Above(double percent) const { return when_empty - per_percent * percent; }
   };
   // There is one under LeastAllocated on cpu and memory alike, the default. Call it after PlanFor.
-  [[nodiscard]] std::optional<Ceiling> CeilingFor(const ShapeJudge& judge) const;
+  [[nodiscard]] std::optional<Ceiling> CeilingFor(const ShapePlugins& plugins) const;
   // Valid until the next call of any method.
-  const Plan& PlanFor(const ShapeJudge& judge);
+  const Plan& PlanFor(const ShapePlugins& plugins);
 
  private:
   // Free amounts are kept in units that divide every request, so that 32 bits compare exactly.
@@ -56,7 +56,7 @@ class Columns {
   void Set(ScoreColumn& column, std::size_t row, NodeId node) const;
   const RoomColumn& RoomFor(ResourceAmount need);
   ScanPlan::Term TermFor(const ResourceScore::Term& term);
-  [[nodiscard]] bool CanBound(const ShapeJudge& judge);
+  [[nodiscard]] bool CanBound(const ShapePlugins& plugins);
 
   const Cluster& cluster_;
   std::function<NodeId(std::size_t)> node_of_;

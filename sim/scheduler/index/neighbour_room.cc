@@ -16,24 +16,24 @@ struct NeighbourRoom::Memory {
   std::vector<const Word*> refused;
 };
 
-NeighbourRoom::NeighbourRoom(Judge& judge, Slots& slots) : judge_(judge), slots_(slots) {}
+NeighbourRoom::NeighbourRoom(Framework& framework, Slots& slots) : framework_(framework), slots_(slots) {}
 NeighbourRoom::~NeighbourRoom() = default;
 
 bool NeighbourRoom::Holds(ShapeId shape, std::int64_t pods) {
-  if (!memory_) memory_ = std::make_unique<Memory>(judge_.cluster());
-  const ShapeJudge& judge = judge_.For(shape);
+  if (!memory_) memory_ = std::make_unique<Memory>(framework_.cluster());
+  const ShapePlugins& plugins = framework_.For(shape);
   const std::span<const std::uint16_t> slots = slots_.ByNode(slots_.SizeOf(shape));
   const std::vector<NodeId>& order = memory_->list.order();
-  const std::int64_t most_per_node = judge.keeps_apart() ? 1 : pods;
+  const std::int64_t most_per_node = plugins.keeps_apart() ? 1 : pods;
   const auto slots_at = [&](std::size_t position) {
     return std::min<std::int64_t>(slots[Index(order[position])], most_per_node);
   };
   std::size_t& examined = memory_->last_examined.Reach(shape);
-  const Sieve* const sieve = memory_->sieves.For(judge, examined);
+  const Sieve* const sieve = memory_->sieves.For(plugins, examined);
   std::int64_t found = 0;
   if (sieve == nullptr) {
     for (examined = 0; examined < order.size() && found < pods; ++examined) {
-      if (slots_at(examined) > 0 && judge.NeighboursAllow(order[examined])) found += slots_at(examined);
+      if (slots_at(examined) > 0 && plugins.NeighboursAllow(order[examined])) found += slots_at(examined);
     }
     return found >= pods;
   }

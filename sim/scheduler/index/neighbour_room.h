@@ -11,7 +11,7 @@ namespace fakefleet {
 class NeighbourRoom {
  public:
   // Both must outlive it.
-  NeighbourRoom(Judge& judge, Slots& slots);
+  NeighbourRoom(Framework& framework, Slots& slots);
   NeighbourRoom(const NeighbourRoom&) = delete;
   NeighbourRoom& operator=(const NeighbourRoom&) = delete;
   ~NeighbourRoom();
@@ -22,7 +22,7 @@ class NeighbourRoom {
  private:
   struct Memory;
 
-  Judge& judge_;
+  Framework& framework_;
   Slots& slots_;
   std::unique_ptr<Memory> memory_;  // Made when first needed.
 };

@@ -11,13 +11,13 @@ constexpr std::size_t kFewGroups = 64;
 // Bringing one node up to date, in a tree or a shortlist, costs about as much as scanning this many rows.
 constexpr std::int64_t kRowsPerUpdate = 40;
 
-bool NeedsComparison(const ShapeJudge& judge) {
-  return judge.scores_by_neighbours() || !judge.facts().spread().ranked_alike;
+bool NeedsComparison(const ShapePlugins& plugins) {
+  return plugins.scores_by_neighbours() || !plugins.facts().spread().ranked_alike;
 }
 
-bool KernelSuffices(const ShapeJudge& judge, const Columns::Plan& plan) {
-  return plan.checks_room && plan.scores && judge.facts().spread().all_alike &&
-         judge.facts().Of(NodeId{}).image_score == 0;
+bool KernelSuffices(const ShapePlugins& plugins, const Columns::Plan& plan) {
+  return plan.checks_room && plan.scores && plugins.facts().spread().all_alike &&
+         plugins.facts().Of(NodeId{}).image_score == 0;
 }
 
 constexpr auto kOneNodeEach = [](std::size_t) -> std::size_t { return 1; };
@@ -35,39 +35,40 @@ NodeIndex::NodeIndex(const Cluster& cluster, Sampling& sampling, RandomStream ti
   columns_.Resize(cluster.nodes().size());
 }
 
-std::optional<NodeId> NodeIndex::Best(const ShapeJudge& judge, PodId self) {
+std::optional<NodeId> NodeIndex::Best(const ShapePlugins& plugins, PodId self) {
   const std::size_t nodes = cluster_.nodes().size();
   if (nodes == 0) return std::nullopt;
   if (const NodeId nominated = self == kNo<PodId> ? kNo<NodeId> : cluster_.pods()[self].nominated;
-      nominated != kNo<NodeId> && judge.Filter(nominated, self) == Verdict::kFeasible) {
+      nominated != kNo<NodeId> && plugins.Filter(nominated, self) == Verdict::kFeasible) {
     return nominated;
   }
-  if (const auto listed = judge.ListedNodes(self)) return FromList(judge, self, *listed);
-  judge.PrefetchRequests();
-  ShapeMemory& memory = memories_.Reach(judge.id());
-  if (memory.has_shortlist && UpdateShortlist(judge, memory)) return FromList(judge, self, {memory.shortlist, false});
+  if (const auto listed = plugins.ListedNodes(self)) return FromList(plugins, self, *listed);
+  plugins.PrefetchRequests();
+  ShapeMemory& memory = memories_.Reach(plugins.id());
+  if (memory.has_shortlist && UpdateShortlist(plugins, memory))
+    return FromList(plugins, self, {memory.shortlist, false});
 
-  const std::size_t enough = sampling_.Enough(*judge.shape().profile, nodes);
-  const bool goes_by_state = !judge.scores_by_neighbours() && !judge.filters_by_neighbours() &&
-                             !cluster_.has_nominees() && !judge.facts().by_node();
-  if (enough == nodes && goes_by_state) return FromGroups(judge, memory);
-  if (!NeedsComparison(judge) && judge.filters_by_own_node()) {
-    if (EarnsTree(judge, memory)) return FromTree(judge, memory, enough);
-  } else if (const Sieve* const sieve = sieves_.For(judge, memory.last_examined)) {
+  const std::size_t enough = sampling_.Enough(*plugins.shape().profile, nodes);
+  const bool goes_by_state = !plugins.scores_by_neighbours() && !plugins.filters_by_neighbours() &&
+                             !cluster_.has_nominees() && !plugins.facts().by_node();
+  if (enough == nodes && goes_by_state) return FromGroups(plugins, memory);
+  if (!NeedsComparison(plugins) && plugins.filters_by_own_node()) {
+    if (EarnsTree(plugins, memory)) return FromTree(plugins, memory, enough);
+  } else if (const Sieve* const sieve = sieves_.For(plugins, memory.last_examined)) {
     return FromSieve(*sieve, self, memory, enough);
   }
-  return FromWindow(judge, self, memory, enough);
+  return FromWindow(plugins, self, memory, enough);
 }
 
-bool NodeIndex::UpdateShortlist(const ShapeJudge& judge, ShapeMemory& memory) const {
+bool NodeIndex::UpdateShortlist(const ShapePlugins& plugins, ShapeMemory& memory) const {
   const ChangeLog& changes = cluster_.changes();
   const std::size_t nodes = cluster_.nodes().size();
   std::vector<NodeId>& list = memory.shortlist;
   memory.has_shortlist = changes.end() - memory.listed_at <= kLongestShortlist + nodes / kRowsPerUpdate;
   if (!memory.has_shortlist) return false;
-  std::erase_if(list, [&](NodeId node) { return !judge.Fits(node); });
+  std::erase_if(list, [&](NodeId node) { return !plugins.Fits(node); });
   changes.CatchUp(memory.listed_at, nodes, [&](NodeId node) {
-    if (list.size() <= kLongestShortlist && judge.Fits(node) && std::ranges::find(list, node) == list.end()) {
+    if (list.size() <= kLongestShortlist && plugins.Fits(node) && std::ranges::find(list, node) == list.end()) {
       list.push_back(node);
     }
   });
@@ -75,15 +76,16 @@ bool NodeIndex::UpdateShortlist(const ShapeJudge& judge, ShapeMemory& memory) co
 }
 
 // A shape gets a tree once that would have saved the cost of building it, and loses it when the savings are used up.
-bool NodeIndex::EarnsTree(const ShapeJudge& judge, ShapeMemory& memory) {
+bool NodeIndex::EarnsTree(const ShapePlugins& plugins, ShapeMemory& memory) {
   const auto build_cost = static_cast<std::int64_t>(cluster_.nodes().size()) * kRowsPerUpdate;
   const ChangeLog::Position now = cluster_.changes().end();
   const auto updates = static_cast<std::int64_t>(now - std::exchange(memory.asked_at, now));
   // Asking about neighbours makes a scan dearer, and about cards or ports much dearer.
-  const bool asks_each_node = judge.filters_by_ports() || !judge.shape().card_demands.empty();
-  const std::int64_t cost_of_a_row = asks_each_node ? kRowsPerUpdate / 2 : 1 + (judge.filters_by_other_nodes() ? 2 : 0);
+  const bool asks_each_node = plugins.filters_by_ports() || !plugins.shape().card_demands.empty();
+  const std::int64_t cost_of_a_row =
+      asks_each_node ? kRowsPerUpdate / 2 : 1 + (plugins.filters_by_other_nodes() ? 2 : 0);
   memory.tree_savings += static_cast<std::int64_t>(memory.last_examined) * cost_of_a_row - updates * kRowsPerUpdate;
-  if (const std::uint64_t state = judge.SharedState(); std::exchange(memory.tree_state, state) != state) {
+  if (const std::uint64_t state = plugins.SharedState(); std::exchange(memory.tree_state, state) != state) {
     memory.tree_at = ChangeLog::kUnread;
     memory.tree_savings -= build_cost / 2;
   }
@@ -100,27 +102,27 @@ bool NodeIndex::EarnsTree(const ShapeJudge& judge, ShapeMemory& memory) {
 }
 
 template <typename NodeOf>
-std::size_t NodeIndex::Refine(const ShapeJudge& judge, const Columns::Plan& plan, std::size_t first, std::size_t last,
-                              NodeOf node_of) {
-  const auto image_weight = static_cast<std::int32_t>(judge.shape().profile->weights[Plugin::kImageLocality]);
+std::size_t NodeIndex::Refine(const ShapePlugins& plugins, const Columns::Plan& plan, std::size_t first,
+                              std::size_t last, NodeOf node_of) {
+  const auto image_weight = static_cast<std::int32_t>(plugins.shape().profile->weights[Plugin::kImageLocality]);
   std::size_t feasible = 0;
   for (std::size_t row = first; row < last; ++row) {
     if (scores_[row] == kUnfit) continue;
     const NodeId node = node_of(row);
-    const NodeFacts facts = judge.facts().Of(node);
-    if (facts.verdict != Verdict::kFeasible || (!plan.checks_room && !judge.Fits(node))) {
+    const NodeFacts facts = plugins.facts().Of(node);
+    if (facts.verdict != Verdict::kFeasible || (!plan.checks_room && !plugins.Fits(node))) {
       scores_[row] = kUnfit;
       continue;
     }
-    scores_[row] =
-        plan.scores ? scores_[row] + image_weight * facts.image_score : static_cast<std::int32_t>(judge.OwnScore(node));
+    scores_[row] = plan.scores ? scores_[row] + image_weight * facts.image_score
+                               : static_cast<std::int32_t>(plugins.OwnScore(node));
     ++feasible;
   }
   return feasible;
 }
 
 template <typename NodeOf, typename SizeOf>
-std::size_t NodeIndex::Pick(const ShapeJudge& judge, std::span<std::int32_t> scores, bool compare, NodeOf node_of,
+std::size_t NodeIndex::Pick(const ShapePlugins& plugins, std::span<std::int32_t> scores, bool compare, NodeOf node_of,
                             SizeOf size_of) {
   const std::size_t rows = scores.size();
   if (compare) {
@@ -134,14 +136,14 @@ std::size_t NodeIndex::Pick(const ShapeJudge& judge, std::span<std::int32_t> sco
     feasible_.resize(count);
     std::ranges::transform(rows_, feasible_.begin(), node_of);
     compared_.assign(rows, 0);
-    judge.RankByComparison(feasible_, [&](Plugin plugin, std::span<const std::int32_t> percent) {
-      const auto weight = static_cast<std::int32_t>(judge.shape().profile->weights[plugin]);
+    plugins.RankByComparison(feasible_, [&](Plugin plugin, std::span<const std::int32_t> percent) {
+      const auto weight = static_cast<std::int32_t>(plugins.shape().profile->weights[plugin]);
       for (std::size_t i = 0; i < percent.size(); ++i) compared_[rows_[i]] += weight * percent[i];
     });
     for (const std::uint32_t row : rows_) scores[row] += compared_[row];
   }
   const auto exact = [&](std::size_t row) {
-    return static_cast<std::int32_t>(judge.OwnScore(node_of(row))) + (compare ? compared_[row] : 0);
+    return static_cast<std::int32_t>(plugins.OwnScore(node_of(row))) + (compare ? compared_[row] : 0);
   };
   // A row that reaches the highest bound is a winner, so mostly one exact score is all it takes.
   while (true) {
@@ -160,16 +162,17 @@ std::size_t NodeIndex::Pick(const ShapeJudge& judge, std::span<std::int32_t> sco
   }
 }
 
-std::optional<NodeId> NodeIndex::FromList(const ShapeJudge& judge, PodId self, ShapeJudge::NodeList list) {
+std::optional<NodeId> NodeIndex::FromList(const ShapePlugins& plugins, PodId self, ShapePlugins::NodeList list) {
   const auto [nodes, by_name] = list;
-  const std::size_t enough = sampling_.Enough(*judge.shape().profile, by_name ? nodes.size() : cluster_.nodes().size());
+  const std::size_t enough =
+      sampling_.Enough(*plugins.shape().profile, by_name ? nodes.size() : cluster_.nodes().size());
   listed_.assign(nodes.begin(), nodes.end());
   std::ranges::sort(listed_, {}, [&](NodeId node) { return sampling_.StepsTo(node); });
   std::size_t examined = 0;
   std::size_t found = 0;
   while (examined < listed_.size() && found < enough) {
     const NodeId node = listed_[examined++];
-    if (judge.Filter(node, self) == Verdict::kFeasible) listed_[found++] = node;
+    if (plugins.Filter(node, self) == Verdict::kFeasible) listed_[found++] = node;
   }
   if (by_name) {
     sampling_.Advance(examined);
@@ -177,16 +180,17 @@ std::optional<NodeId> NodeIndex::FromList(const ShapeJudge& judge, PodId self, S
     sampling_.Advance(sampling_.StepsTo(listed_[found - 1]) + 1);
   }
   if (found < 2) return found == 0 ? std::nullopt : std::optional{listed_.front()};
-  for (std::size_t row = 0; row < found; ++row) scores_[row] = static_cast<std::int32_t>(judge.OwnScore(listed_[row]));
-  const bool compare = NeedsComparison(judge);
+  for (std::size_t row = 0; row < found; ++row)
+    scores_[row] = static_cast<std::int32_t>(plugins.OwnScore(listed_[row]));
+  const bool compare = NeedsComparison(plugins);
   return listed_[Pick(
-      judge, std::span(scores_).first(found), compare, [&](std::size_t row) { return listed_[row]; }, kOneNodeEach)];
+      plugins, std::span(scores_).first(found), compare, [&](std::size_t row) { return listed_[row]; }, kOneNodeEach)];
 }
 
-NodeIndex::ShelfScan NodeIndex::ScanShelves(const ShapeJudge& judge, const Columns::Plan& plan,
+NodeIndex::ShelfScan NodeIndex::ScanShelves(const ShapePlugins& plugins, const Columns::Plan& plan,
                                             const std::optional<Columns::Ceiling>& ceiling, std::int32_t margin) {
   const StateGroups& groups = *groups_;
-  const bool kernel_suffices = KernelSuffices(judge, plan);
+  const bool kernel_suffices = KernelSuffices(plugins, plan);
   ShelfScan scan;
   for (std::size_t shelf = 0; scan.rows < groups.size(); ++shelf) {
     const std::size_t end = ceiling ? groups.EndOf(shelf) : groups.size();
@@ -194,7 +198,8 @@ NodeIndex::ShelfScan NodeIndex::ScanShelves(const ShapeJudge& judge, const Colum
     if (ceiling && scan.found > 0 && ceiling->Above(StateGroups::LeastLoadOn(shelf)) < scan.top - margin) break;
     ScanResult more = ScanRows(plan.scan, scan.rows, end - scan.rows, &scores_[scan.rows]);
     if (!kernel_suffices) {
-      more.fitting = Refine(judge, plan, scan.rows, end, [&](std::size_t row) { return groups.Members(row).front(); });
+      more.fitting =
+          Refine(plugins, plan, scan.rows, end, [&](std::size_t row) { return groups.Members(row).front(); });
       more.top = std::ranges::max(std::span(scores_).subspan(scan.rows, end - scan.rows));
     }
     if (more.top > scan.top) scan.first_at_top = scan.rows;
@@ -206,15 +211,15 @@ NodeIndex::ShelfScan NodeIndex::ScanShelves(const ShapeJudge& judge, const Colum
   return scan;
 }
 
-std::optional<NodeId> NodeIndex::FromGroups(const ShapeJudge& judge, ShapeMemory& memory) {
+std::optional<NodeId> NodeIndex::FromGroups(const ShapePlugins& plugins, ShapeMemory& memory) {
   if (!groups_) groups_ = std::make_unique<StateGroups>(cluster_);
   StateGroups& groups = *groups_;
   groups.Refresh();
-  const Columns::Plan& plan = groups.columns().PlanFor(judge);
-  const bool compare = NeedsComparison(judge);
+  const Columns::Plan& plan = groups.columns().PlanFor(plugins);
+  const bool compare = NeedsComparison(plugins);
   const std::optional<Columns::Ceiling> ceiling =
-      compare || groups.size() < kFewGroups ? std::nullopt : groups.columns().CeilingFor(judge);
-  const ShelfScan scan = ScanShelves(judge, plan, ceiling, 0);
+      compare || groups.size() < kFewGroups ? std::nullopt : groups.columns().CeilingFor(plugins);
+  const ShelfScan scan = ScanShelves(plugins, plan, ceiling, 0);
   if (scan.found == 0) {
     memory.has_shortlist = true;
     memory.shortlist.clear();
@@ -224,24 +229,25 @@ std::optional<NodeId> NodeIndex::FromGroups(const ShapeJudge& judge, ShapeMemory
   const auto pick = [&](std::size_t first, std::size_t end) {
     const auto node_of = [&](std::size_t row) { return groups.Members(first + row).front(); };
     const auto size_of = [&](std::size_t row) { return groups.Members(first + row).size(); };
-    return first + Pick(judge, std::span(scores_).subspan(first, end - first), compare, node_of, size_of);
+    return first + Pick(plugins, std::span(scores_).subspan(first, end - first), compare, node_of, size_of);
   };
   const RandomStream undrawn = random_;
   std::size_t row = pick(scan.first_at_top, scan.end_at_top);
   // Rarely the best bound was too high, so that other shelves may win too. Then it starts again and allows for that.
   if (ceiling && scores_[row] < scan.top) {
     random_ = undrawn;
-    row = pick(0, ScanShelves(judge, plan, ceiling, ceiling->slack).rows);
+    row = pick(0, ScanShelves(plugins, plan, ceiling, ceiling->slack).rows);
   }
   return groups.Take(row, random_.Below(groups.Members(row).size()));
 }
 
-std::optional<NodeId> NodeIndex::FromTree(const ShapeJudge& judge, ShapeMemory& memory, std::size_t enough) {
-  const bool goes_by_room = !judge.filters_by_neighbours() && !cluster_.has_nominees();
+std::optional<NodeId> NodeIndex::FromTree(const ShapePlugins& plugins, ShapeMemory& memory, std::size_t enough) {
+  const bool goes_by_room = !plugins.filters_by_neighbours() && !cluster_.has_nominees();
   cluster_.changes().CatchUp(memory.tree_at, cluster_.nodes().size(), [&](NodeId node) {
-    const bool is_feasible = judge.Fits(node) && (goes_by_room || judge.Filter(node, kNo<PodId>) == Verdict::kFeasible);
+    const bool is_feasible =
+        plugins.Fits(node) && (goes_by_room || plugins.Filter(node, kNo<PodId>) == Verdict::kFeasible);
     memory.tree->Set(sampling_.PositionOf(node),
-                     is_feasible ? static_cast<std::int32_t>(judge.OwnScore(node)) : kUnfit);
+                     is_feasible ? static_cast<std::int32_t>(plugins.OwnScore(node)) : kUnfit);
   });
   const auto choice = memory.tree->Search(sampling_.start(), enough, random_);
   memory.last_examined = choice ? choice->examined : cluster_.nodes().size();
@@ -256,35 +262,35 @@ std::optional<NodeId> NodeIndex::FromSieve(const Sieve& sieve, PodId self, Shape
   return node;
 }
 
-std::size_t NodeIndex::ScanStretch(const ShapeJudge& judge, PodId self, const Columns::Plan& plan, std::size_t step,
+std::size_t NodeIndex::ScanStretch(const ShapePlugins& plugins, PodId self, const Columns::Plan& plan, std::size_t step,
                                    std::size_t count, std::vector<NodeId>& fitting) {
   const std::size_t first = (sampling_.start() + step) % sampling_.order().size();
   const std::span<const NodeId> nodes = std::span(sampling_.order()).subspan(first, count);
   const std::span<std::int32_t> scores = std::span(scores_).subspan(step, count);
   std::size_t found = ScanRows(plan.scan, first, count, scores.data()).fitting;
-  if (found > 0 && !KernelSuffices(judge, plan)) {
-    found = Refine(judge, plan, step, step + count, [&](std::size_t row) { return nodes[row - step]; });
+  if (found > 0 && !KernelSuffices(plugins, plan)) {
+    found = Refine(plugins, plan, step, step + count, [&](std::size_t row) { return nodes[row - step]; });
   }
   if (found == 0) return 0;
   if (fitting.size() + found > kLongestShortlist) fitting.resize(kLongestShortlist + 1);  // Too many to list.
   for (std::size_t i = 0; i < count && fitting.size() <= kLongestShortlist; ++i) {
     if (scores[i] != kUnfit) fitting.push_back(nodes[i]);
   }
-  if (!judge.filters_by_neighbours() && !cluster_.has_nominees()) return found;
-  judge.StrikeByNeighbours(nodes, scores);
+  if (!plugins.filters_by_neighbours() && !cluster_.has_nominees()) return found;
+  plugins.StrikeByNeighbours(nodes, scores);
   cluster_.ForEachNodeWithNominees([&](NodeId node) {
     const std::size_t i = sampling_.PositionOf(node) - first;
-    if (i < count && scores[i] != kUnfit && judge.Filter(node, self) != Verdict::kFeasible) scores[i] = kUnfit;
+    if (i < count && scores[i] != kUnfit && plugins.Filter(node, self) != Verdict::kFeasible) scores[i] = kUnfit;
   });
   return count - static_cast<std::size_t>(std::ranges::count(scores, kUnfit));
 }
 
-std::optional<NodeId> NodeIndex::FromWindow(const ShapeJudge& judge, PodId self, ShapeMemory& memory,
+std::optional<NodeId> NodeIndex::FromWindow(const ShapePlugins& plugins, PodId self, ShapeMemory& memory,
                                             std::size_t enough) {
   const std::vector<NodeId>& order = sampling_.order();
   const std::size_t nodes = order.size();
   cluster_.changes().CatchUp(columns_at_, nodes, [&](NodeId node) { columns_.Set(sampling_.PositionOf(node), node); });
-  const Columns::Plan& plan = columns_.PlanFor(judge);
+  const Columns::Plan& plan = columns_.PlanFor(plugins);
   const std::size_t start = sampling_.start();
   const auto position_of = [&](std::size_t step) { return start + step < nodes ? start + step : start + step - nodes; };
   const auto node_of = [&](std::size_t step) { return order[position_of(step)]; };
@@ -297,7 +303,7 @@ std::optional<NodeId> NodeIndex::FromWindow(const ShapeJudge& judge, PodId self,
     const std::size_t first = position_of(examined);
     const std::size_t guess = std::max({enough - found, examined / 4, std::size_t{64}});
     const std::size_t count = std::min({guess, nodes - examined, nodes - first});
-    found += ScanStretch(judge, self, plan, examined, count, memory.shortlist);
+    found += ScanStretch(plugins, self, plan, examined, count, memory.shortlist);
     examined += count;
   }
   if (examined == nodes && memory.shortlist.size() <= kLongestShortlist) {
@@ -311,7 +317,7 @@ std::optional<NodeId> NodeIndex::FromWindow(const ShapeJudge& judge, PodId self,
   memory.last_examined = examined;
   sampling_.Advance(examined);
   if (found == 0) return std::nullopt;
-  return node_of(Pick(judge, std::span(scores_).first(examined), NeedsComparison(judge), node_of, kOneNodeEach));
+  return node_of(Pick(plugins, std::span(scores_).first(examined), NeedsComparison(plugins), node_of, kOneNodeEach));
 }
 
 }  // namespace fakefleet

@@ -8,12 +8,12 @@
 #include <vector>
 
 #include "models/core/random.h"
+#include "sim/scheduler/framework.h"
 #include "sim/scheduler/index/columns.h"
 #include "sim/scheduler/index/score_tree.h"
 #include "sim/scheduler/index/sieve_search.h"
 #include "sim/scheduler/index/sieves.h"
 #include "sim/scheduler/index/state_groups.h"
-#include "sim/scheduler/judge.h"
 #include "sim/scheduler/sampling.h"
 
 namespace fakefleet {
@@ -33,7 +33,7 @@ class NodeIndex {
   NodeIndex& operator=(const NodeIndex&) = delete;
 
   // One of the best nodes of the sample, chosen uniformly; moves the sampling on. `self` may be kNo.
-  std::optional<NodeId> Best(const ShapeJudge& judge, PodId self);
+  std::optional<NodeId> Best(const ShapePlugins& plugins, PodId self);
 
  private:
   struct ShapeMemory {
@@ -44,16 +44,16 @@ class NodeIndex {
 
     std::unique_ptr<ScoreTree> tree;
     ChangeLog::Position tree_at = ChangeLog::kUnread;
-    std::uint64_t tree_state = 0;  // The judge's SharedState when the tree was filled.
+    std::uint64_t tree_state = 0;  // The plugins' SharedState when the tree was filled.
     ChangeLog::Position asked_at = 0;
     std::size_t last_examined = 0;
     std::int64_t tree_savings = 0;  // What a tree has saved of late, or would have, in rows scanned.
   };
 
-  bool UpdateShortlist(const ShapeJudge& judge, ShapeMemory& memory) const;
-  bool EarnsTree(const ShapeJudge& judge, ShapeMemory& memory);
+  bool UpdateShortlist(const ShapePlugins& plugins, ShapeMemory& memory) const;
+  bool EarnsTree(const ShapePlugins& plugins, ShapeMemory& memory);
   // Scans `count` nodes from so many steps into the search, which must not pass the end of the list.
-  std::size_t ScanStretch(const ShapeJudge& judge, PodId self, const Columns::Plan& plan, std::size_t step,
+  std::size_t ScanStretch(const ShapePlugins& plugins, PodId self, const Columns::Plan& plan, std::size_t step,
                           std::size_t count, std::vector<NodeId>& fitting);
 
   struct ShelfScan {
@@ -62,22 +62,22 @@ class NodeIndex {
     std::size_t first_at_top = 0, end_at_top = 0;  // The rows with that bound lie between these.
   };
   // Shelves come in order of load, so it stops at one whose every node must score `margin` below the best bound so far.
-  ShelfScan ScanShelves(const ShapeJudge& judge, const Columns::Plan& plan,
+  ShelfScan ScanShelves(const ShapePlugins& plugins, const Columns::Plan& plan,
                         const std::optional<Columns::Ceiling>& ceiling, std::int32_t margin);
 
-  std::optional<NodeId> FromList(const ShapeJudge& judge, PodId self, ShapeJudge::NodeList list);
-  std::optional<NodeId> FromGroups(const ShapeJudge& judge, ShapeMemory& memory);
-  std::optional<NodeId> FromTree(const ShapeJudge& judge, ShapeMemory& memory, std::size_t enough);
+  std::optional<NodeId> FromList(const ShapePlugins& plugins, PodId self, ShapePlugins::NodeList list);
+  std::optional<NodeId> FromGroups(const ShapePlugins& plugins, ShapeMemory& memory);
+  std::optional<NodeId> FromTree(const ShapePlugins& plugins, ShapeMemory& memory, std::size_t enough);
   std::optional<NodeId> FromSieve(const Sieve& sieve, PodId self, ShapeMemory& memory, std::size_t enough);
-  std::optional<NodeId> FromWindow(const ShapeJudge& judge, PodId self, ShapeMemory& memory, std::size_t enough);
+  std::optional<NodeId> FromWindow(const ShapePlugins& plugins, PodId self, ShapeMemory& memory, std::size_t enough);
 
   // Applies what the kernel leaves out to rows `first` to `last` of `scores_`. Returns how many are feasible.
   template <typename NodeOf>
-  std::size_t Refine(const ShapeJudge& judge, const Columns::Plan& plan, std::size_t first, std::size_t last,
+  std::size_t Refine(const ShapePlugins& plugins, const Columns::Plan& plan, std::size_t first, std::size_t last,
                      NodeOf node_of);
   // The winning row among `scores`, which hold bounds. Requires a feasible one.
   template <typename NodeOf, typename SizeOf>
-  std::size_t Pick(const ShapeJudge& judge, std::span<std::int32_t> scores, bool compare, NodeOf node_of,
+  std::size_t Pick(const ShapePlugins& plugins, std::span<std::int32_t> scores, bool compare, NodeOf node_of,
                    SizeOf size_of);
 
   const Cluster& cluster_;

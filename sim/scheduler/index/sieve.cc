@@ -11,12 +11,12 @@ std::int32_t HighestOwnScore(const SchedulerProfile& profile) {
 
 }  // namespace
 
-Sieve::Sieve(const ShapeJudge& judge, const Cluster& cluster, const Sampling& sampling, Layouts& layouts)
-    : judge_(judge),
+Sieve::Sieve(const ShapePlugins& plugins, const Cluster& cluster, const Sampling& sampling, Layouts& layouts)
+    : plugins_(plugins),
       cluster_(cluster),
       sampling_(sampling),
-      rules_version_(judge.rules_version()),
-      own_scores_(cluster.nodes().size(), HighestOwnScore(*judge.shape().profile)),
+      rules_version_(plugins.rules_version()),
+      own_scores_(cluster.nodes().size(), HighestOwnScore(*plugins.shape().profile)),
       preferences_(cluster.nodes().size()),
       with_nominees_(WordsFor(cluster.nodes().size())) {
   const auto add = [&](const DomainCount& count, const Topology& labelled) {
@@ -26,14 +26,14 @@ Sieve::Sieve(const ShapeJudge& judge, const Cluster& cluster, const Sampling& sa
     survey_ = topology.survey;
     layers_.push_back({&count, &labelled, &domains, ValueSets(cluster.nodes().size())});
   };
-  judge.ForEachBound([&](const DomainCount& count, CountBound) { add(count, count.topology()); });
+  plugins.ForEachBound([&](const DomainCount& count, CountBound) { add(count, count.topology()); });
   filtering_ = layers_.size();
-  for (const SpreadRules::Constraint& each : judge.spread().soft) add(*each.count, *each.labelled);
-  for (const AffinityRules::Credit& each : judge.affinity().credits) add(*each.count, each.count->topology());
+  for (const SpreadRules::Constraint& each : plugins.spread().soft) add(*each.count, *each.labelled);
+  for (const AffinityRules::Credit& each : plugins.affinity().credits) add(*each.count, each.count->topology());
 }
 
 bool Sieve::IsValid() const {
-  return rules_version_ == judge_.rules_version() &&
+  return rules_version_ == plugins_.rules_version() &&
          (layers_.empty() || layers_.back().count->topology().survey == survey_);
 }
 
@@ -44,7 +44,7 @@ void Sieve::Refresh() {
 void Sieve::ListRefused(std::vector<const Word*>& refused) const {
   refused.clear();
   auto layer = layers_.begin();
-  judge_.ForEachBound([&](const DomainCount&, CountBound bound) {
+  plugins_.ForEachBound([&](const DomainCount&, CountBound bound) {
     for (const ValueSets::Set& set : (layer++)->values.sets()) {
       if (set.value == kNoLabel ? bound.needs_label : set.value < bound.fewest || set.value > bound.most) {
         refused.push_back(set.words.data());
@@ -56,8 +56,8 @@ void Sieve::ListRefused(std::vector<const Word*>& refused) const {
 void Sieve::Update(NodeId node) {
   const std::size_t position = sampling_.PositionOf(node);
   const Piece piece = Piece::At(position);
-  own_scores_.Set(position, judge_.FitsAlone(node) ? static_cast<std::int32_t>(judge_.OwnScore(node)) : -1);
-  const NodeFacts facts = judge_.facts().Of(node);
+  own_scores_.Set(position, plugins_.FitsAlone(node) ? static_cast<std::int32_t>(plugins_.OwnScore(node)) : -1);
+  const NodeFacts facts = plugins_.facts().Of(node);
   preferences_.Assign({&piece, 1}, (std::int64_t{facts.disliked_taints} << 32) + facts.preferred_weight);
   with_nominees_[piece.word] &= ~piece.bits;
   if (cluster_.has_nominees() && !cluster_.NomineesOf(node).empty()) with_nominees_[piece.word] |= piece.bits;

@@ -6,8 +6,8 @@
 #include <span>
 #include <vector>
 
+#include "sim/scheduler/framework.h"
 #include "sim/scheduler/index/node_bits.h"
-#include "sim/scheduler/judge.h"
 #include "sim/scheduler/sampling.h"
 
 namespace fakefleet {
@@ -16,7 +16,7 @@ namespace fakefleet {
 // set for each value. A booking moves a whole domain from one set to another, a word at a time.
 class Sieve {
  public:
-  // By topology, for all the sieves of one judge.
+  // By topology, for all the sieves of one framework.
   using Layouts = std::map<const Topology*, DomainPieces>;
 
   // A count, or kNoLabel, for each node.
@@ -29,14 +29,14 @@ class Sieve {
   static constexpr std::int64_t kNoLabel = -1;
 
   // All must outlive it.
-  Sieve(const ShapeJudge& judge, const Cluster& cluster, const Sampling& sampling, Layouts& layouts);
+  Sieve(const ShapePlugins& plugins, const Cluster& cluster, const Sampling& sampling, Layouts& layouts);
 
   // False once nodes have been relabelled or the shape's rules have changed. It must then be made anew.
   [[nodiscard]] bool IsValid() const;
   // Catches up with the cluster.
   void Refresh();
 
-  [[nodiscard]] const ShapeJudge& judge() const { return judge_; }
+  [[nodiscard]] const ShapePlugins& plugins() const { return plugins_; }
   [[nodiscard]] const ScoreBits& own_scores() const { return own_scores_; }
   [[nodiscard]] const ValueSets& preferences() const { return preferences_; }
   [[nodiscard]] Word WithNominees(std::size_t word) const { return with_nominees_[word]; }
@@ -54,7 +54,7 @@ class Sieve {
  private:
   void Update(NodeId node);
 
-  const ShapeJudge& judge_;
+  const ShapePlugins& plugins_;
   const Cluster& cluster_;
   const Sampling& sampling_;
   ChangeLog::Position seen_ = ChangeLog::kUnread;
@@ -64,7 +64,7 @@ class Sieve {
   ValueSets preferences_;  // By disliked taints and preferred node affinity.
   std::vector<Word> with_nominees_;
   std::vector<Layer> layers_;
-  std::size_t filtering_ = 0;  // So many come first, in the order of ShapeJudge::ForEachBound.
+  std::size_t filtering_ = 0;  // So many come first, in the order of ShapePlugins::ForEachBound.
 };
 
 }  // namespace fakefleet

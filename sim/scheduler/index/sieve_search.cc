@@ -36,7 +36,8 @@ NodeId SieveSearch::FirstOf(Piece nodes) const {
 inline Word SieveSearch::Feasible(const Sieve& sieve, PodId self, Piece nodes) const {
   Word bits = nodes.bits & sieve.Allowed(nodes.word, refused_);
   for (Word doubtful = bits & sieve.WithNominees(nodes.word); doubtful != 0; doubtful &= doubtful - 1) {
-    if (sieve.judge().Filter(FirstOf({nodes.word, doubtful}), self) != Verdict::kFeasible) bits ^= doubtful & -doubtful;
+    if (sieve.plugins().Filter(FirstOf({nodes.word, doubtful}), self) != Verdict::kFeasible)
+      bits ^= doubtful & -doubtful;
   }
   return bits;
 }
@@ -97,7 +98,7 @@ void SieveSearch::SplitParts(const ValueSets& values) {
 }
 
 void SieveSearch::CountDomains(const Sieve& sieve) {
-  const SpreadRules& spread = sieve.judge().spread();
+  const SpreadRules& spread = sieve.plugins().spread();
   const std::span<const Sieve::Layer> soft = sieve.scoring().first(spread.soft.size());
   std::span<const Piece> counted = sample_;
   for (const Sieve::Layer& layer : soft) {
@@ -114,12 +115,12 @@ void SieveSearch::ScoreParts(const Sieve& sieve) {
   CountDomains(sieve);
   examples_.clear();
   for (const Part& part : parts_) examples_.push_back(FirstOf(pieces_[part.first]));
-  const PerPlugin<std::int64_t>& weights = sieve.judge().shape().profile->weights;
+  const PerPlugin<std::int64_t>& weights = sieve.plugins().shape().profile->weights;
   const auto add = [&](Plugin plugin, std::span<const std::int32_t> percent) {
     const auto weight = static_cast<std::int32_t>(weights[plugin]);
     for (std::size_t i = 0; i < percent.size(); ++i) parts_[i].score += weight * percent[i];
   };
-  sieve.judge().RankByComparison(examples_, add, domains_);
+  sieve.plugins().RankByComparison(examples_, add, domains_);
   // With the likely winners first, most words of the others fall to a glance at their ceiling.
   std::ranges::sort(parts_, std::greater{}, &Part::score);
 }

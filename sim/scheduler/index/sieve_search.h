@@ -12,7 +12,7 @@
 namespace fakefleet {
 
 // One decision from a Sieve. It strikes out the sets that the filters refuse, splits the sample into parts whose nodes
-// have the same counts, has the judge score one node of each part, and looks for the best own score within the parts.
+// have the same counts, has the plugins score one node of each part, and looks for the best own score within the parts.
 class SieveSearch {
  public:
   // It must outlive this.

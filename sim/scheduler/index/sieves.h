@@ -8,8 +8,8 @@
 
 namespace fakefleet {
 
-// The sieves of one judge. A shape gets one once that would have saved the cost of building it, and loses it when the
-// savings are used up.
+// The sieves of one framework. A shape gets one once that would have saved the cost of building it, and loses it when
+// the savings are used up.
 class Sieves {
  public:
   // Both must outlive it.
@@ -17,7 +17,7 @@ class Sieves {
 
   // The shape's sieve, up to date, or null if a scan is cheaper. `rows` is how many nodes the last answer for this
   // shape took, or would have taken, to scan.
-  const Sieve* For(const ShapeJudge& judge, std::size_t rows);
+  const Sieve* For(const ShapePlugins& plugins, std::size_t rows);
 
  private:
   struct Account {

@@ -5,7 +5,7 @@
 
 namespace fakefleet {
 
-SlotSizeId Slots::Intern(std::vector<ResourceAmount> amounts, const ShapeJudge* rules) {
+SlotSizeId Slots::Intern(std::vector<ResourceAmount> amounts, const ShapePlugins* rules) {
   const bool needs_device = amounts.size() > 1 && amounts.back().resource > ResourceId::kNonZeroMemoryId;
   const SlotSizeId gate =
       needs_device ? FindOrAdd({amounts.back()}, nullptr, /*needs_service=*/false) : kNo<SlotSizeId>;
@@ -14,7 +14,7 @@ SlotSizeId Slots::Intern(std::vector<ResourceAmount> amounts, const ShapeJudge* 
   return size;
 }
 
-SlotSizeId Slots::FindOrAdd(std::vector<ResourceAmount> amounts, const ShapeJudge* rules, bool needs_service) {
+SlotSizeId Slots::FindOrAdd(std::vector<ResourceAmount> amounts, const ShapePlugins* rules, bool needs_service) {
   const auto [entry, is_new] =
       ids_.try_emplace({amounts, rules == nullptr ? kNo<NodeRulesId> : rules->shape().rules, needs_service});
   if (is_new) {
@@ -29,7 +29,7 @@ SlotSizeId Slots::FindOrAdd(std::vector<ResourceAmount> amounts, const ShapeJudg
 
 SlotSizeId Slots::SizeOf(ShapeId shape) {
   std::optional<SlotSizeId>& known = of_shape_.Reach(shape);
-  if (!known) known = Intern(cluster_.shapes()[shape].required, &judge_.For(shape));
+  if (!known) known = Intern(cluster_.shapes()[shape].required, &framework_.For(shape));
   return *known;
 }
 

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "sim/scheduler/judge.h"
+#include "sim/scheduler/framework.h"
 
 namespace fakefleet {
 
@@ -19,8 +19,8 @@ enum class SlotSizeId : std::uint32_t {};
 // the cluster only when they are read.
 class Slots {
  public:
-  // The judge must outlive it.
-  explicit Slots(Judge& judge) : judge_(judge), cluster_(judge.cluster()) {}
+  // The framework must outlive it.
+  explicit Slots(Framework& framework) : framework_(framework), cluster_(framework.cluster()) {}
 
   SlotSizeId SizeOf(ShapeId shape);
   // Of a pod that asks for these amounts and may go to any node that is in service.
@@ -45,18 +45,18 @@ class Slots {
     std::uint32_t sizes_gated = 0;
   };
 
-  SlotSizeId Intern(std::vector<ResourceAmount> amounts, const ShapeJudge* rules);
+  SlotSizeId Intern(std::vector<ResourceAmount> amounts, const ShapePlugins* rules);
   const Counts& Current(SlotSizeId size) {
     Counts& counts = counts_[size];
     if (counts.seen != cluster_.changes().end()) CatchUp(counts);
     return counts;
   }
-  SlotSizeId FindOrAdd(std::vector<ResourceAmount> amounts, const ShapeJudge* rules, bool needs_service);
+  SlotSizeId FindOrAdd(std::vector<ResourceAmount> amounts, const ShapePlugins* rules, bool needs_service);
   void CatchUp(Counts& counts);
   void Recount(Counts& counts, const Counts* gate) const;
   [[nodiscard]] std::uint16_t SlotsOn(NodeId node, const Counts& counts) const;
 
-  Judge& judge_;
+  Framework& framework_;
   const Cluster& cluster_;
   std::map<std::tuple<std::vector<ResourceAmount>, NodeRulesId, bool>, SlotSizeId> ids_;
   IdVector<ShapeId, std::optional<SlotSizeId>> of_shape_;

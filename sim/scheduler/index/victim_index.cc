@@ -11,8 +11,8 @@ constexpr int kReturnsThatEarnAnIndex = 3;
 
 }  // namespace
 
-VictimIndex::Costs* VictimIndex::CostsFor(const ShapeJudge& judge) {
-  ShapeMemory& memory = memories_.Reach(judge.id());
+VictimIndex::Costs* VictimIndex::CostsFor(const ShapePlugins& plugins) {
+  ShapeMemory& memory = memories_.Reach(plugins.id());
   const std::size_t nodes = cluster_.nodes().size();
   const ChangeLog::Position now = cluster_.changes().end();
   const bool is_quick = now - std::exchange(memory.asked_at, now) <= kBlock + nodes / 8;
@@ -27,18 +27,18 @@ VictimIndex::Costs* VictimIndex::CostsFor(const ShapeJudge& judge) {
   return memory.costs.get();
 }
 
-void VictimIndex::CatchUp(Costs& costs, const ShapeJudge& judge) {
+void VictimIndex::CatchUp(Costs& costs, const ShapePlugins& plugins) {
   NodeId last = kNo<NodeId>;
   cluster_.changes().CatchUp(costs.seen, costs.entries.size(), [&](NodeId node) {
     if (std::exchange(last, node) == node) return;
     const std::size_t position = sampling_.PositionOf(node);
     Entry& entry = costs.entries[position];
     costs.hopeful -= entry.is_hopeful ? 1 : 0;
-    entry = {.is_hopeful = EvictionCouldHelp(judge.Filter(node, kNo<PodId>))};
+    entry = {.is_hopeful = EvictionCouldHelp(plugins.Filter(node, kNo<PodId>))};
     costs.hopeful += entry.is_hopeful ? 1 : 0;
     costs.blocks[position / kBlock].is_stale = true;
     if (!entry.is_hopeful) return;
-    if (const std::vector<PodId> victims = VictimsOn(node, judge, cluster_, kNo<PodId>); !victims.empty()) {
+    if (const std::vector<PodId> victims = VictimsOn(node, plugins, cluster_, kNo<PodId>); !victims.empty()) {
       entry.harm = HarmOf(victims, cluster_);
     }
   });
@@ -55,15 +55,15 @@ const VictimIndex::Block& VictimIndex::Summarised(Costs& costs, std::size_t bloc
   return summary;
 }
 
-std::optional<Preemption> VictimIndex::Find(const ShapeJudge& judge, PodId pod, std::uint64_t draw) {
-  const bool can_index = cluster_.pods()[pod].nominated == kNo<NodeId> && !judge.ListedNodes(pod) &&
-                         judge.filters_by_own_node() && !judge.waits_for_pods();
-  Costs* const costs = can_index ? CostsFor(judge) : nullptr;
-  if (costs == nullptr) return FindPreemption(judge, cluster_, sampling_, pod, draw);
-  CatchUp(*costs, judge);
+std::optional<Preemption> VictimIndex::Find(const ShapePlugins& plugins, PodId pod, std::uint64_t draw) {
+  const bool can_index = cluster_.pods()[pod].nominated == kNo<NodeId> && !plugins.ListedNodes(pod) &&
+                         plugins.filters_by_own_node() && !plugins.waits_for_pods();
+  Costs* const costs = can_index ? CostsFor(plugins) : nullptr;
+  if (costs == nullptr) return FindPreemption(plugins, cluster_, sampling_, pod, draw);
+  CatchUp(*costs, plugins);
 
   const std::size_t nodes = costs->entries.size();
-  std::size_t wanted = CandidatesWanted(judge.shape(), cluster_, costs->hopeful);
+  std::size_t wanted = CandidatesWanted(plugins.shape(), cluster_, costs->hopeful);
   std::optional<std::size_t> best;
   const auto consider = [&](std::size_t at, std::size_t candidates) {
     wanted -= candidates;
@@ -82,7 +82,7 @@ std::optional<Preemption> VictimIndex::Find(const ShapeJudge& judge, PodId pod, 
   }
   if (!best) return std::nullopt;
   const NodeId node = sampling_.order()[*best];
-  return Preemption{node, VictimsOn(node, judge, cluster_, pod)};
+  return Preemption{node, VictimsOn(node, plugins, cluster_, pod)};
 }
 
 }  // namespace fakefleet

@@ -18,7 +18,7 @@ class VictimIndex {
   VictimIndex(Cluster& cluster, const Sampling& sampling) : cluster_(cluster), sampling_(sampling) {}
 
   // As FindPreemption.
-  std::optional<Preemption> Find(const ShapeJudge& judge, PodId pod, std::uint64_t draw);
+  std::optional<Preemption> Find(const ShapePlugins& plugins, PodId pod, std::uint64_t draw);
 
  private:
   static constexpr std::size_t kBlock = 64;
@@ -43,8 +43,8 @@ class VictimIndex {
     std::unique_ptr<Costs> costs;
   };
 
-  Costs* CostsFor(const ShapeJudge& judge);
-  void CatchUp(Costs& costs, const ShapeJudge& judge);
+  Costs* CostsFor(const ShapePlugins& plugins);
+  void CatchUp(Costs& costs, const ShapePlugins& plugins);
   static const Block& Summarised(Costs& costs, std::size_t block);
 
   Cluster& cluster_;

@@ -19,11 +19,11 @@ class FirstNode : public Placement {
   explicit FirstNode(const PolicyContext& context) : context_(context) {}
 
   std::optional<Spot> Choose(PodId pod) override {
-    const ShapeJudge& judge = context_.judge.For(context_.cluster.pods()[pod].shape);
+    const ShapePlugins& plugins = context_.framework.For(context_.cluster.pods()[pod].shape);
     const NodeId only = context_.cluster.pods()[pod].only_node;  // Set for a DaemonSet's pod.
     for (const NodeId node : context_.cluster.nodes().ids()) {
       if (only != kNo<NodeId> && node != only) continue;
-      if (judge.Filter(node, pod) == Verdict::kFeasible) return Spot{node};
+      if (plugins.Filter(node, pod) == Verdict::kFeasible) return Spot{node};
     }
     return std::nullopt;
   }
@@ -87,8 +87,8 @@ TEST(Extending, TheExamplesPutTheNewestJobsOnTheFirstNodes) {
   const RunContext& run = engine.context();
   Sampling sampling = engine.sampling();
   BindLog log(run);
-  const PolicyContext context{run.cluster, engine.judge(), sampling,           run.loop, log,  engine.slots(),
-                              run.catalog, run.jobs,       scenario.scheduler, nullptr,  false};
+  const PolicyContext context{run.cluster, engine.framework(), sampling,           run.loop, log,  engine.slots(),
+                              run.catalog, run.jobs,           scenario.scheduler, nullptr,  false};
   const auto placement = MakeFirstNode(context);
   const auto discipline = MakeNewestFirst(context, *placement);
   for (const PodId pod : run.cluster.pods().ids()) {

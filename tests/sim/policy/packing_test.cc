@@ -145,9 +145,9 @@ struct Typical {
 Typical TypicalOf(const Scenario& scenario) {
   Cluster cluster(scenario, scenario.scheduler);
   const Catalog catalog(cluster);
-  Judge judge(cluster);
+  Framework framework(cluster);
   const CardReader reader(cluster, catalog);
-  const TypicalPods typical(judge, reader);
+  const TypicalPods typical(framework, reader);
   Fragmentation fragmentation(typical.requests());
   Typical found{.kinds = typical.requests().size()};
   for (const WeightedRequest& each : typical.requests()) found.pods += each.weight;

@@ -34,7 +34,7 @@ void Outlook::Reset(const GangShape& gang) {
   for (std::size_t i = 0; i < parts_.size(); ++i) {
     Part& part = parts_[i];
     part.pods = gang.parts[i];
-    part.facts = &judge_.For(part.pods.shape).facts();
+    part.facts = &framework_.For(part.pods.shape).facts();
     part.needs.clear();
     for (const ResourceId resource : columns_)
       part.needs.push_back(AmountOf(cluster_.shapes()[part.pods.shape].required, resource));

@@ -14,7 +14,7 @@ namespace fakefleet {
 // knows amounts and node rules, but not single cards or rules about neighbours.
 class Outlook {
  public:
-  explicit Outlook(const PolicyContext& context) : cluster_(context.cluster), judge_(context.judge) {}
+  explicit Outlook(const PolicyContext& context) : cluster_(context.cluster), framework_(context.framework) {}
 
   // Starts from the cluster as it is, with no seats.
   void Reset(const GangShape& gang);
@@ -50,7 +50,7 @@ class Outlook {
   void HoldSeats(int sign);
 
   const Cluster& cluster_;
-  Judge& judge_;
+  Framework& framework_;
   std::vector<ResourceId> columns_;
   std::vector<std::int64_t> free_, held_;  // By Cell. What the seats hold still counts as free.
   std::vector<Part> parts_;

@@ -89,7 +89,7 @@ bool Reservation::OutlookSuffices(GangId id) {
   const Cluster& cluster = context_.cluster;
   if (cluster.nodes().share_gpus() || cluster.nodes().have_managed_cards()) return false;
   return std::ranges::none_of(gangs_[gangs_[id].shape].parts, [this](const GangShape::Part& part) {
-    return context_.judge.For(part.shape).filters_by_neighbours();
+    return context_.framework.For(part.shape).filters_by_neighbours();
   });
 }
 

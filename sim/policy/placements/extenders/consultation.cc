@@ -26,7 +26,7 @@ class Consulter {
       : context_(context),
         cluster_(context.cluster),
         pod_(pod),
-        judge_(context.judge.For(context.cluster.pods()[pod].shape)) {
+        plugins_(context.framework.For(context.cluster.pods()[pod].shape)) {
     for (const Extender& extender : cluster_.scenario().extenders->extenders) {
       if (extender.IsInterestedIn(SpecOf(context, pod))) extenders_.push_back(&extender);
     }
@@ -47,7 +47,7 @@ class Consulter {
 
  private:
   void Search(PodId self) {
-    PlainScan scan(judge_, cluster_, context_.sampling, self);
+    PlainScan scan(plugins_, cluster_, context_.sampling, self);
     result_.examined = scan.examined;
     nodes_ = std::move(scan.sample);
     for (const Extender* extender : extenders_) {
@@ -86,11 +86,11 @@ class Consulter {
   void Score() {
     const auto add = [&](Plugin plugin, std::span<const std::int32_t> percent) {
       for (std::size_t i = 0; i < nodes_.size(); ++i) {
-        AddScore(i, Name(plugin), judge_.shape().profile->weights[plugin] * percent[i]);
+        AddScore(i, Name(plugin), plugins_.shape().profile->weights[plugin] * percent[i]);
       }
     };
-    judge_.ScoreAlone(nodes_, add);
-    judge_.ScoreByComparison(nodes_, add);
+    plugins_.ScoreAlone(nodes_, add);
+    plugins_.ScoreByComparison(nodes_, add);
     for (const Extender* extender : extenders_) {
       if (!extender->prioritize_verb.empty()) Prioritize(*extender);
     }
@@ -138,7 +138,7 @@ class Consulter {
   const PolicyContext& context_;
   const Cluster& cluster_;
   PodId pod_;
-  const ShapeJudge& judge_;
+  const ShapePlugins& plugins_;
   std::vector<const Extender*> extenders_;
   std::vector<NodeId> nodes_;  // Still in the running.
   Consultation result_;
@@ -156,13 +156,13 @@ Consultation Consult(const PolicyContext& context, PodId pod) { return Consulter
 std::string RefusalMessage(const Consultation& consultation, const PolicyContext& context, PodId pod) {
   if (consultation.error) return *consultation.error;
   const Nodes& nodes = context.cluster.nodes();
-  const ShapeJudge& judge = context.judge.For(context.cluster.pods()[pod].shape);
+  const ShapePlugins& plugins = context.framework.For(context.cluster.pods()[pod].shape);
   ReasonCounts reasons;
   for (const auto& refusal : consultation.refusals) reasons.Add(refusal.second);
   for (const NodeId node : nodes.ids()) {
     if (!nodes.IsPresent(node)) continue;
     std::vector<ResourceId> shortages;
-    const Verdict verdict = judge.Filter(node, pod, &shortages);
+    const Verdict verdict = plugins.Filter(node, pod, &shortages);
     reasons.Add(verdict, shortages);
   }
   return reasons.Describe(nodes.present(), context.cluster.resources());

@@ -47,8 +47,8 @@ class ReportingDiscipline : public Discipline {
 
  private:
   [[nodiscard]] bool FitsSomewhere(PodId pod) const {
-    const ShapeJudge& judge = context_.judge.For(context_.cluster.pods()[pod].shape);
-    return AnyNodePasses(judge, context_.cluster.nodes(), pod);
+    const ShapePlugins& plugins = context_.framework.For(context_.cluster.pods()[pod].shape);
+    return AnyNodePasses(plugins, context_.cluster.nodes(), pod);
   }
 
   PolicyContext context_;

@@ -85,7 +85,7 @@ class PackingPlacement : public Placement {
   };
 
   [[nodiscard]] bool Passes(PodId pod, NodeId node) const {
-    return context_.judge.For(cluster_.pods()[pod].shape).Filter(node, pod) == Verdict::kFeasible;
+    return context_.framework.For(cluster_.pods()[pod].shape).Filter(node, pod) == Verdict::kFeasible;
   }
 
   void ReadChangedNodes() {
@@ -112,14 +112,14 @@ class PackingPlacement : public Placement {
   }
 
   RankedScores& ScoresOf(ShapeId shape, const PackingRequest& request) {
-    const ShapeJudge& judge = context_.judge.For(shape);
+    const ShapePlugins& plugins = context_.framework.For(shape);
     Tracked& tracked = TrackedOf(shape);
     const bool by_card = cluster_.nodes().share_gpus();
     const bool is_replay = cluster_.changes().Remembers(tracked.seen);
     cluster_.changes().CatchUp(tracked.seen, nodes_.size(), [&](NodeId id) {
       const Node& node = nodes_[id];
       if (is_replay && tracked.seen < node.last_change) return;  // It comes up again.
-      const bool fits = (!by_card || node.cards.HasCardsFor(request)) && judge.Fits(id);
+      const bool fits = (!by_card || node.cards.HasCardsFor(request)) && plugins.Fits(id);
       tracked.scores.Set(node.rank, fits ? Score(node.cards, request) : RankedScores::kInfeasible);
     });
     return tracked.scores;
@@ -132,14 +132,14 @@ class PackingPlacement : public Placement {
   }
 
   void Verify(PodId pod, const PackingRequest& request, std::optional<std::size_t> chosen) {
-    Judge fresh(cluster_);
-    const ShapeJudge& judge = fresh.For(cluster_.pods()[pod].shape);
+    Framework fresh(cluster_);
+    const ShapePlugins& plugins = fresh.For(cluster_.pods()[pod].shape);
     std::optional<std::size_t> best;
     std::int32_t to_beat = RankedScores::kInfeasible;
     NodeCards cards;
     for (std::size_t rank = 0; rank < by_rank_.size(); ++rank) {
       const NodeId node = by_rank_[rank];
-      if (judge.Filter(node, pod) != Verdict::kFeasible) continue;
+      if (plugins.Filter(node, pod) != Verdict::kFeasible) continue;
       reader_.Read(node, cards);
       cards.audience = AudienceOf(node);
       const std::int32_t score = Score(cards, request);
@@ -208,7 +208,7 @@ class RandomPlacement final : public PackingPlacement {
 class FgdPlacement final : public PackingPlacement {
  public:
   explicit FgdPlacement(const PolicyContext& context)
-      : PackingPlacement(context), typical_(context.judge, reader()), fragmentation_(typical_.requests()) {}
+      : PackingPlacement(context), typical_(context.framework, reader()), fragmentation_(typical_.requests()) {}
 
  private:
   std::int32_t Score(const NodeCards& node, const PackingRequest& request) override {

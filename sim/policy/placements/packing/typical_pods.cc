@@ -72,8 +72,8 @@ std::map<PodKind, Tally> CountKinds(Cluster& cluster, const CardReader& reader) 
 
 }  // namespace
 
-TypicalPods::TypicalPods(Judge& judge, const CardReader& reader) {
-  const std::map<PodKind, Tally> kinds = CountKinds(judge.cluster(), reader);
+TypicalPods::TypicalPods(Framework& framework, const CardReader& reader) {
+  const std::map<PodKind, Tally> kinds = CountKinds(framework.cluster(), reader);
   std::vector<std::pair<PodKind, Tally>> commonest(kinds.rbegin(), kinds.rend());
   std::ranges::stable_sort(commonest, std::greater{}, [](const auto& kind) { return kind.second.pods; });
   double total = 0;
@@ -83,7 +83,7 @@ TypicalPods::TypicalPods(Judge& judge, const CardReader& reader) {
     if (100 * covered >= kPercentCovered * total) break;
     covered += tally.pods;
     requests_.push_back({kind.request, tally.pods});
-    facts_.push_back(&judge.For(tally.example).facts());
+    facts_.push_back(&framework.For(tally.example).facts());
   }
 }
 

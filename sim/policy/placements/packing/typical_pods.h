@@ -5,15 +5,15 @@
 #include "sim/cluster/cluster.h"
 #include "sim/policy/placements/packing/card_reader.h"
 #include "sim/policy/placements/packing/fragmentation.h"
-#include "sim/scheduler/judge.h"
+#include "sim/scheduler/framework.h"
 
 namespace fakefleet {
 
 // The commonest kinds of pod in the input that together make up 95% of it. Memory does not tell kinds apart.
 class TypicalPods {
  public:
-  // The judge must outlive it.
-  TypicalPods(Judge& judge, const CardReader& reader);
+  // The framework must outlive it.
+  TypicalPods(Framework& framework, const CardReader& reader);
 
   // The weights are numbers of pods.
   [[nodiscard]] const std::vector<WeightedRequest>& requests() const { return requests_; }

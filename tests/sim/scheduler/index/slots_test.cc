@@ -54,8 +54,8 @@ class Churn : public testing::Test {
     return Scenario{.node_groups = {pool}};
   }();
   Cluster cluster_{scenario_, scenario_.scheduler};
-  Judge judge_{cluster_};
-  Slots slots_{judge_};
+  Framework framework_{cluster_};
+  Slots slots_{framework_};
   std::vector<ShapeId> shapes_;
   RandomStream random_{1, "churn"};
 };
@@ -75,14 +75,15 @@ TEST_F(Churn, SizesThatShareADeviceCountTheirSlotsHoweverFarTheyLag) {
 }
 
 TEST_F(Churn, NeighbourRoomHoldsExactlyWhatAScanFinds) {
-  NeighbourRoom room(judge_, slots_);
+  NeighbourRoom room(framework_, slots_);
   for (int round = 0; round < 400; ++round) {
     Step();
     for (const ShapeId shape : shapes_) {
-      const ShapeJudge& judge = judge_.For(shape);
+      const ShapePlugins& plugins = framework_.For(shape);
       std::int64_t total = 0;
       for (const NodeId node : cluster_.nodes().ids()) {
-        if (judge.FilterAsBooked(node) == Verdict::kFeasible) total += judge.keeps_apart() ? 1 : SlotsOn(node, shape);
+        if (plugins.FilterAsBooked(node) == Verdict::kFeasible)
+          total += plugins.keeps_apart() ? 1 : SlotsOn(node, shape);
       }
       ASSERT_TRUE(room.Holds(shape, total)) << round;
       ASSERT_FALSE(room.Holds(shape, total + 1)) << round;

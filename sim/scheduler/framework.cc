@@ -1,4 +1,4 @@
-#include "sim/scheduler/judge.h"
+#include "sim/scheduler/framework.h"
 
 #include <algorithm>
 
@@ -15,7 +15,7 @@ void ScaleToPercent(std::span<std::int32_t> scores) {
 
 }  // namespace
 
-ShapeJudge::ShapeJudge(Cluster& cluster, ShapeId id, const Shape& shape, NodeFactsTable& facts, SpreadRules spread)
+ShapePlugins::ShapePlugins(Cluster& cluster, ShapeId id, const Shape& shape, NodeFactsTable& facts, SpreadRules spread)
     : cluster_(cluster),
       id_(id),
       shape_(shape),
@@ -23,26 +23,26 @@ ShapeJudge::ShapeJudge(Cluster& cluster, ShapeId id, const Shape& shape, NodeFac
       resource_score_(shape_, cluster),
       spread_(std::move(spread)) {}
 
-bool ShapeJudge::WaitsFor(const Shape& other) const {
+bool ShapePlugins::WaitsFor(const Shape& other) const {
   return std::ranges::any_of(spread_.hard, [&](const auto& each) { return each.count->Counts(other); }) ||
          (!affinity_.wanted.empty() && affinity_.wanted.front()->Counts(other));
 }
 
-bool ShapeJudge::filters_by_own_node() const {
+bool ShapePlugins::filters_by_own_node() const {
   const auto is_by_node = [](const DomainCount* count) { return count->topology().is_by_node; };
   return std::ranges::all_of(spread_.hard, is_by_node, &SpreadRules::Constraint::count) &&
          std::ranges::all_of(affinity_.wanted, is_by_node) && std::ranges::all_of(affinity_.shunned, is_by_node) &&
          std::ranges::all_of(affinity_.shunned_by, is_by_node);
 }
 
-std::uint64_t ShapeJudge::SharedState() const {
+std::uint64_t ShapePlugins::SharedState() const {
   std::uint64_t state = 2 * affinity_terms_ + (affinity_.IsFirstOfItsKind() ? 1 : 0);
   for (const SpreadRules::Constraint& each : spread_.hard)
     state = state * 0x9e3779b97f4a7c15 + static_cast<std::uint64_t>(each.Limit());
   return state;
 }
 
-void ShapeJudge::StrikeByNeighbours(std::span<const NodeId> nodes, std::span<std::int32_t> scores) const {
+void ShapePlugins::StrikeByNeighbours(std::span<const NodeId> nodes, std::span<std::int32_t> scores) const {
   ForEachBound([&](const DomainCount& count, CountBound bound) { count.StrikeOutside(bound, nodes, scores); });
   if (!filters_by_ports() && shape_.card_demands.empty()) return;
   for (std::size_t i = 0; i < nodes.size(); ++i) {
@@ -50,13 +50,13 @@ void ShapeJudge::StrikeByNeighbours(std::span<const NodeId> nodes, std::span<std
   }
 }
 
-bool ShapeJudge::PortClashes(NodeId node) const {
+bool ShapePlugins::PortClashes(NodeId node) const {
   bool clash = false;
   cluster_.ForEachPodOn(node, [&](PodId pod) { clash |= AnyClash(shape_.ports, cluster_.ShapeOf(pod).ports); });
   return clash;
 }
 
-Verdict ShapeJudge::FilterAsBooked(NodeId node) const {
+Verdict ShapePlugins::FilterAsBooked(NodeId node) const {
   if (const Verdict verdict = facts_.Of(node).verdict; verdict != Verdict::kFeasible) return verdict;
   if (!PortsAreFree(node)) return Verdict::kPortInUse;
   if (!cluster_.HasRoom(shape_, node)) {
@@ -71,7 +71,7 @@ Verdict ShapeJudge::FilterAsBooked(NodeId node) const {
   return CardsFit(node) ? Verdict::kFeasible : Verdict::kCardsDoNotFit;
 }
 
-Verdict ShapeJudge::Filter(NodeId node, PodId self, std::vector<ResourceId>* shortages) const {
+Verdict ShapePlugins::Filter(NodeId node, PodId self, std::vector<ResourceId>* shortages) const {
   if (const auto listed = ListedNodes(self);
       listed && listed->by_name && !std::ranges::binary_search(listed->nodes, node)) {
     return Verdict::kNotNamed;
@@ -98,7 +98,7 @@ Verdict ShapeJudge::Filter(NodeId node, PodId self, std::vector<ResourceId>* sho
   return filter();
 }
 
-std::int64_t ShapeJudge::OwnScore(NodeId node) const {
+std::int64_t ShapePlugins::OwnScore(NodeId node) const {
   const PerPlugin<std::int64_t>& weights = shape_.profile->weights;
   const NodeKind& kind = cluster_.nodes().KindOf(node);
   const std::span<const Amount> requested = cluster_.Requested(node);
@@ -110,7 +110,7 @@ std::int64_t ShapeJudge::OwnScore(NodeId node) const {
   return sum;
 }
 
-void ShapeJudge::ScoreAlone(std::span<const NodeId> feasible, const ScoreSink& sink) const {
+void ShapePlugins::ScoreAlone(std::span<const NodeId> feasible, const ScoreSink& sink) const {
   std::vector<std::int32_t> scores(feasible.size());
   const auto report = [&](Plugin plugin, auto score_of) {
     if (shape_.profile->weights[plugin] == 0) return;
@@ -127,7 +127,7 @@ void ShapeJudge::ScoreAlone(std::span<const NodeId> feasible, const ScoreSink& s
   report(Plugin::kImageLocality, [&](NodeId node) { return facts_.Of(node).image_score; });
 }
 
-void ShapeJudge::ScoreByPreferences(std::span<const NodeId> feasible, const ScoreSink& sink) const {
+void ShapePlugins::ScoreByPreferences(std::span<const NodeId> feasible, const ScoreSink& sink) const {
   const SchedulerProfile& profile = *shape_.profile;
   std::vector<std::int32_t> scores(feasible.size());
   const auto compare = [&](std::int32_t NodeFacts::* fact) {
@@ -146,25 +146,25 @@ void ShapeJudge::ScoreByPreferences(std::span<const NodeId> feasible, const Scor
   }
 }
 
-void ShapeJudge::ScoreByComparison(std::span<const NodeId> feasible, const ScoreSink& sink) const {
+void ShapePlugins::ScoreByComparison(std::span<const NodeId> feasible, const ScoreSink& sink) const {
   ScoreByPreferences(feasible, sink);
   ScoreByNeighbours(feasible, sink, {});
 }
 
-void ShapeJudge::RankByComparison(std::span<const NodeId> feasible, const ScoreSink& sink,
-                                  std::span<const std::size_t> domains_sampled) const {
+void ShapePlugins::RankByComparison(std::span<const NodeId> feasible, const ScoreSink& sink,
+                                    std::span<const std::size_t> domains_sampled) const {
   if (!facts_.spread().ranked_alike) ScoreByPreferences(feasible, sink);
   ScoreByNeighbours(feasible, sink, domains_sampled);
 }
 
-void ShapeJudge::ScoreByNeighbours(std::span<const NodeId> feasible, const ScoreSink& sink,
-                                   std::span<const std::size_t> domains_sampled) const {
+void ShapePlugins::ScoreByNeighbours(std::span<const NodeId> feasible, const ScoreSink& sink,
+                                     std::span<const std::size_t> domains_sampled) const {
   std::vector<std::int32_t> scores(feasible.size());
   if (spread_.Score(feasible, scores, domains_sampled)) sink(Plugin::kPodTopologySpread, scores);
   if (affinity_.Score(feasible, scores)) sink(Plugin::kInterPodAffinity, scores);
 }
 
-const Shape& Judge::AsScored(ShapeId id) {
+const Shape& Framework::AsScored(ShapeId id) {
   const Shape& shape = cluster_.shapes()[id];
   if (!rescoring_) return shape;
   std::unique_ptr<Rescored>& copy = rescored_.Reach(id);
@@ -176,20 +176,20 @@ const Shape& Judge::AsScored(ShapeId id) {
   return copy->shape;
 }
 
-const ShapeJudge& Judge::Prepare(ShapeId id) {
+const ShapePlugins& Framework::Prepare(ShapeId id) {
   const Shape& shape = AsScored(id);
-  std::unique_ptr<ShapeJudge>& judge = judges_[id];
-  if (!judge) {
+  std::unique_ptr<ShapePlugins>& plugins = shapes_[id];
+  if (!plugins) {
     std::unique_ptr<NodeFactsTable>& facts = facts_.Reach(shape.rules);
     if (!facts) facts = std::make_unique<NodeFactsTable>(cluster_.shapes()[shape.rules], cluster_.nodes());
-    judge = std::make_unique<ShapeJudge>(cluster_, id, shape, *facts, spread_.For(shape, *facts));
+    plugins = std::make_unique<ShapePlugins>(cluster_, id, shape, *facts, spread_.For(shape, *facts));
   }
-  judge->affinity_ = affinity_.For(shape);
-  judge->keeps_apart_ =
-      judge->filters_by_ports() ||
-      std::ranges::any_of(judge->affinity_.shunned, [&](const DomainCount* count) { return count->Counts(shape); });
-  judge->affinity_terms_ = affinity_.KnownTerms();
-  return *judge;
+  plugins->affinity_ = affinity_.For(shape);
+  plugins->keeps_apart_ =
+      plugins->filters_by_ports() ||
+      std::ranges::any_of(plugins->affinity_.shunned, [&](const DomainCount* count) { return count->Counts(shape); });
+  plugins->affinity_terms_ = affinity_.KnownTerms();
+  return *plugins;
 }
 
 }  // namespace fakefleet

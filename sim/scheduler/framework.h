@@ -24,12 +24,12 @@ namespace fakefleet {
 //   facts              the kind of node alone              worked out once
 //   room, resources    the amounts booked on the node      columns, groups and trees
 //   neighbours         which pods are there, or nearby     counts per domain, and sieves
-class ShapeJudge {
+class ShapePlugins {
  public:
   // A plugin's score of each feasible node, 0 to 100.
   using ScoreSink = std::function<void(Plugin, std::span<const std::int32_t>)>;
 
-  ShapeJudge(Cluster& cluster, ShapeId id, const Shape& shape, NodeFactsTable& facts, SpreadRules spread);
+  ShapePlugins(Cluster& cluster, ShapeId id, const Shape& shape, NodeFactsTable& facts, SpreadRules spread);
 
   [[nodiscard]] ShapeId id() const { return id_; }
   [[nodiscard]] const Shape& shape() const { return shape_; }
@@ -118,7 +118,7 @@ class ShapeJudge {
                         std::span<const std::size_t> domains_sampled = {}) const;
 
  private:
-  friend class Judge;
+  friend class Framework;
 
   [[nodiscard]] bool PortsAreFree(NodeId node) const { return !filters_by_ports() || !PortClashes(node); }
   void ScoreByPreferences(std::span<const NodeId> feasible, const ScoreSink& sink) const;
@@ -140,13 +140,13 @@ class ShapeJudge {
   std::size_t affinity_terms_ = 0;  // How many were known when `affinity_` was made.
 };
 
-// Makes each shape's judge when it is first needed, and keeps it current.
-class Judge {
+// Makes each shape's plugins when they are first needed, and keeps them current.
+class Framework {
  public:
   // Edits a copy of a shape's profile, to give it other scores. It must leave the filters alone.
   using Rescoring = std::function<void(const Shape&, SchedulerProfile&)>;
 
-  explicit Judge(Cluster& cluster, Rescoring rescoring = {})
+  explicit Framework(Cluster& cluster, Rescoring rescoring = {})
       : cluster_(cluster),
         rescoring_(std::move(rescoring)),
         counts_(cluster),
@@ -155,10 +155,10 @@ class Judge {
 
   [[nodiscard]] Cluster& cluster() const { return cluster_; }
   // The reference stays valid, but ask again after a shape is interned or a node changes.
-  const ShapeJudge& For(ShapeId shape) {
+  const ShapePlugins& For(ShapeId shape) {
     counts_.Refresh();
-    ShapeJudge* judge = judges_.Reach(shape).get();
-    return judge != nullptr && judge->affinity_terms_ == affinity_.KnownTerms() ? *judge : Prepare(shape);
+    ShapePlugins* plugins = shapes_.Reach(shape).get();
+    return plugins != nullptr && plugins->affinity_terms_ == affinity_.KnownTerms() ? *plugins : Prepare(shape);
   }
 
  private:
@@ -167,7 +167,7 @@ class Judge {
     SchedulerProfile profile;
   };
 
-  const ShapeJudge& Prepare(ShapeId id);
+  const ShapePlugins& Prepare(ShapeId id);
   const Shape& AsScored(ShapeId id);
 
   Cluster& cluster_;
@@ -177,7 +177,7 @@ class Judge {
   DomainCounts counts_;
   SpreadRulesMaker spread_;
   AffinityRulesMaker affinity_;
-  IdVector<ShapeId, std::unique_ptr<ShapeJudge>> judges_;
+  IdVector<ShapeId, std::unique_ptr<ShapePlugins>> shapes_;
 };
 
 }  // namespace fakefleet
