@@ -1,10 +1,9 @@
-#include "sim/policy/disciplines/coscheduling.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
 
+#include "sim/policy/disciplines/disciplines.h"
 #include "sim/policy/gangs/gang_discipline.h"
 #include "sim/policy/gangs/gang_lines.h"
 

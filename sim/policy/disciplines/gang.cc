@@ -1,5 +1,4 @@
-#include "sim/policy/disciplines/gang.h"
-
+#include "sim/policy/disciplines/disciplines.h"
 #include "sim/policy/gangs/gang_discipline.h"
 #include "sim/policy/gangs/gang_lines.h"
 

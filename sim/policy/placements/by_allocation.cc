@@ -1,7 +1,6 @@
 // binpack and spread: kube-scheduler's index, given other scores and every node.
-#include "sim/policy/placements/binpack.h"
+#include "sim/policy/placements/placements.h"
 #include "sim/policy/placements/rescored_index.h"
-#include "sim/policy/placements/spread.h"
 
 namespace fakefleet {
 namespace {

@@ -1,10 +1,9 @@
-#include "sim/policy/placements/topology.h"
-
 #include <algorithm>
 
 #include "models/core/check.h"
 #include "sim/cluster/trial.h"
 #include "sim/policy/placements/domain_tree.h"
+#include "sim/policy/placements/placements.h"
 
 namespace fakefleet {
 namespace {

@@ -1,4 +1,4 @@
-#include "sim/policy/orders/booking.h"
+#include "sim/policy/disciplines/orders/booking.h"
 
 #include <map>
 #include <utility>

@@ -1,9 +1,8 @@
-#include "sim/policy/disciplines/by_arrival.h"
-
 #include <fmt/format.h>
 
+#include "sim/policy/disciplines/disciplines.h"
+#include "sim/policy/disciplines/orders/order_discipline.h"
 #include "sim/policy/gangs/gang_lines.h"
-#include "sim/policy/orders/order_discipline.h"
 
 namespace fakefleet {
 namespace {

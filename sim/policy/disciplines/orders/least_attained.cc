@@ -1,12 +1,11 @@
-#include "sim/policy/disciplines/least_attained.h"
-
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <map>
 #include <ranges>
 
-#include "sim/policy/orders/displacing_discipline.h"
+#include "sim/policy/disciplines/disciplines.h"
+#include "sim/policy/disciplines/orders/displacing_discipline.h"
 
 namespace fakefleet {
 namespace {

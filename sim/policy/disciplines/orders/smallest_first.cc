@@ -1,6 +1,5 @@
-#include "sim/policy/disciplines/smallest_first.h"
-
-#include "sim/policy/orders/displacing_discipline.h"
+#include "sim/policy/disciplines/disciplines.h"
+#include "sim/policy/disciplines/orders/displacing_discipline.h"
 
 namespace fakefleet {
 namespace {

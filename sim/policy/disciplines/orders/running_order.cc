@@ -1,4 +1,4 @@
-#include "sim/policy/orders/running_order.h"
+#include "sim/policy/disciplines/orders/running_order.h"
 
 #include <utility>
 

@@ -1,12 +1,11 @@
-#include "sim/policy/kube_discipline.h"
-
 #include <algorithm>
 #include <utility>
 
 #include "models/core/check.h"
 #include "models/core/random.h"
 #include "sim/cluster/trial.h"
-#include "sim/policy/kube_queue.h"
+#include "sim/policy/disciplines/disciplines.h"
+#include "sim/policy/disciplines/kube_queue.h"
 #include "sim/policy/misfits.h"
 #include "sim/policy/preemption_loops.h"
 #include "sim/scheduler/every_node.h"

@@ -1,6 +1,5 @@
-#include "sim/policy/kube_placement.h"
-
 #include "models/core/check.h"
+#include "sim/policy/placements/placements.h"
 #include "sim/scheduler/index/node_index.h"
 #include "sim/scheduler/plain_scan.h"
 

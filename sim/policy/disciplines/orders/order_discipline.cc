@@ -1,4 +1,4 @@
-#include "sim/policy/orders/order_discipline.h"
+#include "sim/policy/disciplines/orders/order_discipline.h"
 
 #include <algorithm>
 

@@ -1,8 +1,7 @@
-#include "sim/policy/disciplines/shortest_first.h"
-
 #include <limits>
 
-#include "sim/policy/orders/displacing_discipline.h"
+#include "sim/policy/disciplines/disciplines.h"
+#include "sim/policy/disciplines/orders/displacing_discipline.h"
 
 namespace fakefleet {
 namespace {

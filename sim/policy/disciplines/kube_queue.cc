@@ -1,4 +1,4 @@
-#include "sim/policy/kube_queue.h"
+#include "sim/policy/disciplines/kube_queue.h"
 
 #include <algorithm>
 #include <chrono>

@@ -1,11 +1,10 @@
-#include "sim/policy/disciplines/backfill.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "sim/policy/disciplines/backfill/estimate_lines.h"
 #include "sim/policy/disciplines/backfill/reservation.h"
+#include "sim/policy/disciplines/disciplines.h"
 #include "sim/policy/gangs/gang_discipline.h"
 
 namespace fakefleet {

@@ -1,4 +1,4 @@
-#include "sim/policy/orders/displacing_discipline.h"
+#include "sim/policy/disciplines/orders/displacing_discipline.h"
 
 #include <algorithm>
 #include <ranges>

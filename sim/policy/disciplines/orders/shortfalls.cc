@@ -1,4 +1,4 @@
-#include "sim/policy/orders/shortfalls.h"
+#include "sim/policy/disciplines/orders/shortfalls.h"
 
 #include <algorithm>
 #include <utility>

@@ -4,11 +4,11 @@
 #include <span>
 #include <vector>
 
+#include "sim/policy/disciplines/orders/booking.h"
+#include "sim/policy/disciplines/orders/order_discipline.h"
+#include "sim/policy/disciplines/orders/running_order.h"
+#include "sim/policy/disciplines/orders/shortfalls.h"
 #include "sim/policy/gangs/gang_lines.h"
-#include "sim/policy/orders/booking.h"
-#include "sim/policy/orders/order_discipline.h"
-#include "sim/policy/orders/running_order.h"
-#include "sim/policy/orders/shortfalls.h"
 
 namespace fakefleet {
 
