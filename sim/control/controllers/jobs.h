@@ -7,10 +7,10 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/control/controllers/arrivals.h"
+#include "sim/control/arrivals/arrivals.h"
 #include "sim/control/controllers/node_eligibility.h"
-#include "sim/control/controllers/work.h"
 #include "sim/control/pod_lifecycle.h"
+#include "sim/control/work/work.h"
 #include "sim/ledger/job_statistics.h"
 
 namespace fakefleet {

@@ -1,4 +1,4 @@
-#include "sim/control/controllers/arrivals.h"
+#include "sim/control/arrivals/arrivals.h"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 #include <limits>
 
 #include "models/scenario/trace.h"
-#include "sim/control/controllers/saturation.h"
+#include "sim/control/arrivals/saturation.h"
 #include "sim/simulate.h"
 
 namespace fakefleet {

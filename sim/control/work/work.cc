@@ -1,4 +1,4 @@
-#include "sim/control/controllers/work.h"
+#include "sim/control/work/work.h"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "sim/control/controllers/pace_sites.h"
+#include "sim/control/work/pace_sites.h"
 
 #include <algorithm>
 

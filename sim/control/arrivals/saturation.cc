@@ -1,4 +1,4 @@
-#include "sim/control/controllers/saturation.h"
+#include "sim/control/arrivals/saturation.h"
 
 #include <algorithm>
 #include <numeric>

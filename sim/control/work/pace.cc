@@ -1,4 +1,4 @@
-#include "sim/control/controllers/pace.h"
+#include "sim/control/work/pace.h"
 
 #include <fmt/format.h>
 
@@ -8,7 +8,7 @@
 
 #include "models/throughput/fabric.h"
 #include "models/throughput/step_time.h"
-#include "sim/control/controllers/pace_sites.h"
+#include "sim/control/work/pace_sites.h"
 
 namespace fakefleet {
 namespace {

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <functional>
 
-#include "sim/control/controllers/pace.h"
 #include "sim/control/run_context.h"
+#include "sim/control/work/pace.h"
 
 namespace fakefleet {
 
