@@ -8,12 +8,12 @@
 #include "models/core/nearest.h"
 #include "sim/policies.h"
 #include "sim/policy/disciplines/disciplines.h"
-#include "sim/policy/disciplines/kueue.h"
+#include "sim/policy/disciplines/volcano/volcano.h"
 #include "sim/policy/placements/extenders/extender_placement.h"
 #include "sim/policy/placements/extenders/reporting.h"
 #include "sim/policy/placements/packing/packing.h"
 #include "sim/policy/placements/placements.h"
-#include "sim/policy/volcano/volcano.h"
+#include "sim/policy/quota/kueue/kueue.h"
 #include "sim/simulate.h"
 
 namespace fakefleet {

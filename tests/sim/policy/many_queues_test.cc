@@ -4,7 +4,7 @@
 
 #include <random>
 
-#include "sim/policy/volcano/division.h"
+#include "sim/policy/disciplines/volcano/division.h"
 #include "tests/sim/harness.h"
 
 namespace fakefleet {

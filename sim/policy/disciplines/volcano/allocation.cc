@@ -1,0 +1,210 @@
+// Volcano's cycle, and its enqueue and allocate actions.
+#include <algorithm>
+#include <chrono>
+
+#include "models/core/check.h"
+#include "sim/policy/disciplines/volcano/discipline.h"
+
+namespace fakefleet {
+namespace {
+
+constexpr Duration kCycle = std::chrono::seconds{1};
+
+// Places up to `most` pods, one by one, while their queue allows.
+class WithinQuota : public Placement {
+ public:
+  WithinQuota(Placement& inner, const Pods& pods, VolcanoQueues& queues, VolcanoQueueId queue, Usage held,
+              std::size_t most)
+      : inner_(inner), pods_(pods), queues_(queues), queue_(queue), held_(std::move(held)), most_(most) {}
+
+  std::optional<Spot> Choose(PodId pod) override {
+    // An earlier try may have been undone.
+    for (; !charged_.empty() && pods_[charged_.back()].node == kNo<NodeId>; charged_.pop_back()) {
+      Add(held_, queues_.meter().Of(charged_.back()), -1);
+    }
+    if (charged_.size() == most_) return std::nullopt;
+    const Usage& usage = queues_.meter().Of(pod);
+    if (!queues_.Allows(queue_, held_, usage)) {
+      was_refused_ = true;
+      return std::nullopt;
+    }
+    const std::optional<Spot> spot = inner_.Choose(pod);
+    if (spot) {
+      Add(held_, usage);
+      charged_.push_back(pod);
+    }
+    return spot;
+  }
+  [[nodiscard]] bool was_refused() const { return was_refused_; }
+
+ private:
+  Placement& inner_;
+  const Pods& pods_;
+  VolcanoQueues& queues_;
+  VolcanoQueueId queue_;
+  Usage held_;
+  std::size_t most_;
+  std::vector<PodId> charged_;
+  bool was_refused_ = false;
+};
+
+}  // namespace
+
+void VolcanoDiscipline::OpenGate(VolcanoQueueId id) {
+  const QueueAccount& queue = queues_[id];
+  GangLines<Key>& gate = lines_[id]->at_gate;
+  const auto fits = [&](const Usage& minimum) { return !VolcanoQueues::Shortage(queue.committed, minimum, queue.cap); };
+  gate.Walk([](GangShapeId) { return true; },
+            [&](GangId gang) {
+              if (!fits(MinimumOf(gang))) return fits(LeastOf(gangs()[gang].shape)) ? Then::kNext : Then::kSkipLine;
+              gate.Erase(gang);
+              LetIn(gang);
+              return Then::kNext;
+            });
+}
+
+// Cycles in which nothing has changed decide nothing, so only the first after a change is run.
+bool VolcanoDiscipline::IsCycleDue() {
+  const Duration into_cycle = now().since_start % kCycle;
+  if (context().cluster.scenario().control_plane == ControlPlane::kIdeal || into_cycle == Duration{}) return true;
+  const SimTime due = now() + (kCycle - into_cycle);
+  if (std::exchange(next_cycle_, due) != due) WakeAt(due);
+  return false;
+}
+
+// With other nodes there are other caps, and other jobs that can never start.
+void VolcanoDiscipline::Recount() {
+  for (const VolcanoQueueId id : queues_.ids()) Touch(id);
+  if (!queues_.limits()) return;
+  for (const GangId id : gangs().ids()) {
+    if (Index(id) >= entries_.size() || !entries_[id].is_waiting) continue;
+    Dequeue(id);
+    Enqueue(id);
+  }
+}
+
+void VolcanoDiscipline::Decide() {
+  if (waiting_ == 0 || !IsCycleDue()) return;
+  if (queues_.FollowNodes()) Recount();
+  Allocate();
+  if (evicts_ && !EvictForOne(Action::kReclaim)) EvictForOne(Action::kPreempt);
+}
+
+void VolcanoDiscipline::Divide() {
+  queues_.Divide();
+  within_share_.Refresh([this](VolcanoQueueId id) {
+    for (const GangShapeId shape : lines_[id]->enqueued.shapes()) {
+      within_share_.Offer(id, shape, queues_[id].allocated, LeastOf(shape));
+    }
+  });
+}
+
+bool VolcanoDiscipline::MayFit(GangShapeId shape) {
+  if (room().IsBlocked(shape)) return false;
+  if (!queues_.limits() || !room().CannotFit(shape)) return true;
+  room().NoteFailure(shape);
+  return false;
+}
+
+bool VolcanoDiscipline::MayFitAny(VolcanoQueueId id) {
+  return std::ranges::any_of(lines_[id]->enqueued.shapes(), [this](GangShapeId shape) { return MayFit(shape); });
+}
+
+// A queue gets a turn if some gang of it may fit the nodes, and some gang its share.
+void VolcanoDiscipline::CallTurns() {
+  // A shape's first failure is noted as if every queue were asked. It decides whether the placement is later asked in
+  // vain, and that has a part in its tie-breaks.
+  for (const auto& [shape, ids] : within_share_.offered()) {
+    if (!queues_.limits() || room().FailedLastTime(shape) || !room().CannotFit(shape)) continue;
+    for (const VolcanoQueueId id : ids) {
+      MayFitAny(id);  // Only for the failures that it notes.
+      if (room().FailedLastTime(shape)) break;
+    }
+  }
+  for (const auto& [shape, ids] : within_share_.allowed()) {
+    // An earlier turn may book the pod that it waits for.
+    if (room().FailedLastTime(shape) && !MayFit(shape) && !room().WaitsForPods(shape)) continue;
+    for (const VolcanoQueueId id : ids) {
+      if (!queues_.Allows(id, queues_[id].allocated, LeastOf(shape))) {
+        within_share_.Touch(id);
+      } else if (MayFitAny(id)) {
+        called_.Add(id);
+      }
+    }
+  }
+  called_.Take([this](VolcanoQueueId id) { turns_.push_back(queues_.RankOf(id)); });
+}
+
+void VolcanoDiscipline::VerifyTurns() {
+  for (const VolcanoQueueId id : queues_.ids()) {
+    if (std::ranges::find(turns_, id, &QueueRank::id) != turns_.end()) continue;
+    for (const GangShapeId shape : lines_[id]->enqueued.shapes()) {
+      Check(!queues_.Allows(id, queues_[id].allocated, LeastOf(shape)) || room().IsBlocked(shape),
+            "a queue that gets no turn could start nothing");
+    }
+  }
+}
+
+void VolcanoDiscipline::Allocate() {
+  gates_.Take([this](VolcanoQueueId id) {
+    if (!lines_[id]->at_gate.empty()) OpenGate(id);
+  });
+  Divide();
+  CallTurns();
+  if (context().verify) VerifyTurns();
+  const auto later = [this](const QueueRank& a, const QueueRank& b) { return queues_.GoesBefore(b, a); };
+  std::ranges::make_heap(turns_, later);
+  while (!turns_.empty()) {
+    std::ranges::pop_heap(turns_, later);
+    if (const VolcanoQueueId id = turns_.back().id; StartNext(id)) {
+      turns_.back() = queues_.RankOf(id);
+      std::ranges::push_heap(turns_, later);
+    } else {
+      turns_.pop_back();
+    }
+  }
+}
+
+bool VolcanoDiscipline::StartNext(VolcanoQueueId id) {
+  const QueueAccount& queue = queues_[id];
+  bool started = false;
+  lines_[id]->enqueued.Walk(
+      [&](GangShapeId shape) {
+        return !room().IsBlocked(shape) && queues_.Allows(id, queue.allocated, LeastOf(shape));
+      },
+      [&](GangId gang) {
+        started = TryTurn(gang);
+        return started ? Then::kStop : Then::kSkipLine;
+      });
+  return started;
+}
+
+// A gang gives way once it has its minimum, and again after each further pod.
+VolcanoDiscipline::Turn VolcanoDiscipline::PlaceTurn(GangId id, const Usage& held, Trial& trial) {
+  const Gang& gang = gangs()[id];
+  const VolcanoQueueId queue = entries_[id].queue;
+  if (!queues_.Allows(queue, held, LeastOf(gang.shape))) return Turn::kOverShare;
+  const std::size_t needed = gangs()[gang.shape].needed;
+  const bool is_alone = waiting_ == 1 && trial.mark() == 0;
+  if (needed == gang.waiting.size() || (is_alone && queues_.Allows(queue, held, entries_[id].pending))) {
+    return TryPlace(id, trial) ? Turn::kPlaced : Turn::kNoRoom;
+  }
+  WithinQuota placement(placement_, context().cluster.pods(), queues_, queue, held,
+                        is_alone ? gang.waiting.size() : needed);
+  if (TryPlace(id, trial, placement)) return Turn::kPlaced;
+  return placement.was_refused() ? Turn::kOverShare : Turn::kNoRoom;
+}
+
+bool VolcanoDiscipline::TryTurn(GangId id) {
+  const GangShapeId shape = gangs()[id].shape;
+  Trial trial(context().cluster);
+  const Turn turn = PlaceTurn(id, queues_[entries_[id].queue].allocated, trial);
+  if (turn == Turn::kNoRoom) room().NoteFailure(shape);
+  if (turn != Turn::kPlaced) return false;
+  trial.Commit();
+  room().NoteSuccess(shape);
+  Start(id);
+  return true;
+}
+
+}  // namespace fakefleet

@@ -1,0 +1,99 @@
+#include "sim/policy/disciplines/volcano/queue_resources.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace fakefleet {
+
+Meter::Meter(const PolicyContext& context, bool only_gpus) : cluster_(context.cluster) {
+  constexpr auto kCard = static_cast<double>(kWholeCard.value);
+  Gauge& gpus = gauges_.emplace_back(Gauge{.name = std::string(kNvidiaGpu), .per_unit = kCard});
+  std::vector<Gauge> others;
+  for (const ResourceId id : IdsBelow<ResourceId>(cluster_.resources().size())) {
+    const std::string& name = cluster_.resources().Name(id);
+    const auto per_unit = static_cast<double>(context.catalog.GpusPerUnit(id).value);
+    if (IsNonZeroTwin(id) || name == kPods || (name == kNvidiaGpu && cluster_.nodes().share_gpus())) continue;
+    if (name == kGpuMilli) {
+      const double whole = only_gpus ? static_cast<double>(context.catalog.GpusPerUnit(kNvidiaGpu).value) : kCard;
+      gpus.sources.emplace_back(id, whole / static_cast<double>(kMilliPerCard.value));
+    } else if (only_gpus) {
+      if (per_unit > 0) gpus.sources.emplace_back(id, per_unit);
+    } else if (name == kNvidiaGpu) {
+      gpus.sources.emplace_back(id, kCard);
+    } else {
+      others.push_back({.name = name, .sources = {{id, 1}}});
+    }
+  }
+  if (only_gpus) gpus.name = "GPUs";
+  gauges_.insert(gauges_.end(), others.begin(), others.end());
+}
+
+Usage Meter::OfNodes() const {
+  const Nodes& nodes = cluster_.nodes();
+  Usage total = Zero();
+  for (const NodeId node : nodes.ids()) {
+    if (!nodes.IsPresent(node)) continue;
+    for (std::size_t r = 0; r < size(); ++r) {
+      for (const auto& [id, factor] : gauges_[r].sources) {
+        total[r] += factor * static_cast<double>(nodes.KindOf(node).Allocatable(id).value);
+      }
+    }
+  }
+  return total;
+}
+
+Usage Meter::Of(const Resources& resources, double otherwise) const {
+  Usage usage(size(), otherwise);
+  for (std::size_t r = 0; r < size(); ++r) {
+    const auto stated = resources.find(r == 0 ? kNvidiaGpu : std::string_view(gauges_[r].name));
+    if (stated != resources.end()) usage[r] = gauges_[r].per_unit * static_cast<double>(stated->second.value);
+  }
+  return usage;
+}
+
+Usage Meter::OfGpus(GpuShare gpus, double otherwise) const {
+  Usage usage{static_cast<double>(gpus.value)};
+  usage.resize(size(), otherwise);
+  return usage;
+}
+
+const Usage& Meter::Of(ShapeId shape) {
+  Usage& usage = of_shape_.Reach(shape);
+  if (!usage.empty()) return usage;
+  for (const Gauge& gauge : gauges_) {
+    double& amount = usage.emplace_back();
+    for (const auto& [id, factor] : gauge.sources) {
+      amount += factor * static_cast<double>(cluster_.shapes()[shape].Booked(id).value);
+    }
+  }
+  return usage;
+}
+
+void Meter::Measure(std::span<const PodId> pods, Usage& sum) {
+  sum.assign(size(), 0);
+  for (const PodId pod : pods) Add(sum, Of(pod));
+}
+
+Usage Meter::LeastOf(const GangShape& shape) {
+  Usage least = Zero();
+  for (std::size_t r = 0; r < size(); ++r) {
+    std::vector<GangShape::Part> parts = shape.parts;
+    std::ranges::sort(parts, {}, [&](const GangShape::Part& part) { return Of(part.shape)[r]; });
+    std::uint32_t left = shape.needed;
+    for (const GangShape::Part& part : parts) {
+      const std::uint32_t pods = std::min(left, part.pods);
+      least[r] += Of(part.shape)[r] * pods;
+      left -= pods;
+    }
+  }
+  return least;
+}
+
+std::string Meter::Format(std::size_t r, double amount) const {
+  if (r == 0) return fmt::format("{}", std::round(100 * amount / gauges_[r].per_unit) / 100);
+  return FormatQuantity(gauges_[r].name, Amount{std::llround(std::min(amount, 9e18))});
+}
+
+}  // namespace fakefleet
