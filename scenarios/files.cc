@@ -4,15 +4,14 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <filesystem>
 #include <map>
 #include <set>
 
 #include "scenarios/document/byte_source.h"
 #include "scenarios/document/document.h"
+#include "scenarios/document/paths.h"
 #include "scenarios/document/read.h"
-#include "scenarios/kube/kustomization.h"
 #include "scenarios/kube/tool_files.h"
 #include "scenarios/text/quote.h"
 
@@ -20,19 +19,6 @@ namespace fakefleet {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::string LowerExtension(const fs::path& path) {
-  std::string extension = path.extension();
-  for (char& letter : extension) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return extension;
-}
-
-fs::path UnpackedName(const fs::path& path) { return LowerExtension(path) == ".gz" ? path.stem() : path.filename(); }
-
-bool IsNamedAsManifest(const fs::path& path) {
-  const std::string extension = LowerExtension(UnpackedName(path));
-  return extension == ".yaml" || extension == ".yml" || extension == ".json";
-}
 
 // One error in place of one for each of its templates.
 bool RefuseChart(const fs::path& folder, Diagnostics& diagnostics) {
@@ -133,19 +119,6 @@ std::vector<std::string> ListFiles(const std::string& path, const Location& name
                       "check the path");
   }
   return files;
-}
-
-std::string FileIdentity(const std::string& path) {
-  std::error_code error;
-  const fs::path canonical = fs::canonical(path, error);
-  return error ? path : canonical.string();
-}
-
-std::string PathBeside(const std::string& file, const std::string& path) { return fs::path(file).parent_path() / path; }
-
-std::string FileStem(const std::string& path) {
-  const fs::path whole(path);
-  return UnpackedName(whole.has_filename() ? whole : whole.parent_path()).stem();
 }
 
 std::string PeekAtSmallFile(const std::string& path, InputLog& log) {

@@ -14,15 +14,6 @@ namespace fakefleet {
 std::vector<std::string> ListFiles(const std::string& path, const Location& named_at, Diagnostics& diagnostics,
                                    InputLog& log);
 
-// The same for every path that leads to one file.
-std::string FileIdentity(const std::string& path);
-
-// `path` taken from the folder of `file`.
-std::string PathBeside(const std::string& file, const std::string& path);
-
-// The last part of the path, without .gz and its extension.
-std::string FileStem(const std::string& path);
-
 // The decoded text of a small file that can be read again, as a pipe cannot. Otherwise empty.
 std::string PeekAtSmallFile(const std::string& path, InputLog& log);
 

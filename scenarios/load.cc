@@ -7,10 +7,11 @@
 #include <set>
 
 #include "scenarios/document/input_file.h"
+#include "scenarios/document/paths.h"
 #include "scenarios/document/read.h"
 #include "scenarios/files.h"
 #include "scenarios/hardware/configuration.h"
-#include "scenarios/kube/assumptions.h"
+#include "scenarios/kube/api/assumptions.h"
 #include "scenarios/kube/objects.h"
 #include "scenarios/scenario/edits.h"
 #include "scenarios/scenario/events.h"

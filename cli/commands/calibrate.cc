@@ -7,7 +7,7 @@
 #include "reports/text/csv.h"
 #include "reports/text/terminal.h"
 #include "reports/text/words.h"
-#include "scenarios/scenario/profiles.h"
+#include "scenarios/kube/profiles.h"
 #include "scenarios/tables/step_times.h"
 #include "scenarios/text/number.h"
 

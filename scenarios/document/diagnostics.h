@@ -9,9 +9,11 @@
 #include <utility>
 #include <vector>
 
-#include "scenarios/load.h"
+#include "scenarios/document/input_error.h"
 
 namespace fakefleet {
+
+struct Scenario;
 
 // A place in the input that outlives its document.
 struct Location {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "scenarios/kube/assumptions.h"
+#include "scenarios/kube/api/assumptions.h"
 #include "scenarios/text/quote.h"
 
 namespace fakefleet {

@@ -7,9 +7,9 @@
 #include "models/kube/resources.h"
 #include "models/kube/tolerations.h"
 #include "models/scenario/scenario.h"
-#include "scenarios/kube/fields.h"
+#include "scenarios/kube/api/fields.h"
+#include "scenarios/kube/api/selectors.h"
 #include "scenarios/kube/pods/constraints.h"
-#include "scenarios/kube/selectors.h"
 
 namespace fakefleet {
 namespace {

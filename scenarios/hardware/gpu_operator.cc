@@ -10,7 +10,7 @@
 #include "scenarios/document/quiet_text.h"
 #include "scenarios/hardware/daemon_reach.h"
 #include "scenarios/hardware/nvidia_config.h"
-#include "scenarios/kube/fields.h"
+#include "scenarios/kube/api/fields.h"
 #include "scenarios/kube/pods/constraints.h"
 #include "scenarios/text/go_bool.h"
 

@@ -10,7 +10,7 @@
 #include "fake_devices/intel/scan.h"
 #include "scenarios/document/read.h"
 #include "scenarios/hardware/go_keys.h"
-#include "scenarios/kube/fields.h"
+#include "scenarios/kube/api/fields.h"
 #include "scenarios/text/quote.h"
 
 namespace fakefleet {

@@ -7,7 +7,7 @@
 #include "scenarios/document/quiet_text.h"
 #include "scenarios/hardware/daemon_reach.h"
 #include "scenarios/hardware/intel_args.h"
-#include "scenarios/kube/fields.h"
+#include "scenarios/kube/api/fields.h"
 #include "scenarios/text/shell_words.h"
 
 namespace fakefleet {

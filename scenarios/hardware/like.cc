@@ -11,7 +11,7 @@
 #include "fake_devices/machine.h"
 #include "models/hardware/gpu_catalogue.h"
 #include "models/kube/card_fit.h"
-#include "scenarios/scenario/limits.h"
+#include "models/scenario/limits.h"
 
 namespace fakefleet {
 namespace {

@@ -4,7 +4,7 @@
 #include "scenarios/hardware/daemon_reach.h"
 #include "scenarios/hardware/go_keys.h"
 #include "scenarios/hardware/nfd_rules.h"
-#include "scenarios/kube/fields.h"
+#include "scenarios/kube/api/fields.h"
 
 namespace fakefleet {
 namespace {

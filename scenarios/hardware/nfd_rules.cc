@@ -5,8 +5,8 @@
 #include <optional>
 
 #include "models/core/ascii.h"
-#include "scenarios/kube/fields.h"
-#include "scenarios/kube/names.h"
+#include "scenarios/kube/api/fields.h"
+#include "scenarios/kube/api/names.h"
 #include "scenarios/text/quote.h"
 
 namespace fakefleet {

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "scenarios/hardware/rdma.h"
-#include "scenarios/kube/fields.h"
+#include "scenarios/kube/api/fields.h"
 #include "scenarios/text/quote.h"
 
 namespace fakefleet {

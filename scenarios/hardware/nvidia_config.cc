@@ -10,10 +10,10 @@
 #include "fake_devices/nvidia/names.h"
 #include "models/core/ascii.h"
 #include "models/core/nearest.h"
+#include "models/scenario/limits.h"
 #include "scenarios/document/quiet_text.h"
-#include "scenarios/kube/fields.h"
-#include "scenarios/kube/names.h"
-#include "scenarios/scenario/limits.h"
+#include "scenarios/kube/api/fields.h"
+#include "scenarios/kube/api/names.h"
 #include "scenarios/text/quote.h"
 
 namespace fakefleet {

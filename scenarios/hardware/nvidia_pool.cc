@@ -9,9 +9,9 @@
 #include "fake_devices/nvidia/names.h"
 #include "models/core/nearest.h"
 #include "models/hardware/gpu_catalogue.h"
-#include "scenarios/kube/assumptions.h"
-#include "scenarios/kube/fields.h"
-#include "scenarios/scenario/limits.h"
+#include "models/scenario/limits.h"
+#include "scenarios/kube/api/assumptions.h"
+#include "scenarios/kube/api/fields.h"
 #include "scenarios/text/quote.h"
 
 namespace fakefleet {

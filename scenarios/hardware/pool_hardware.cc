@@ -5,14 +5,14 @@
 #include <algorithm>
 #include <set>
 
+#include "models/scenario/limits.h"
 #include "scenarios/hardware/container_runtime.h"
 #include "scenarios/hardware/intel.h"
 #include "scenarios/hardware/nfd.h"
 #include "scenarios/hardware/node_software.h"
 #include "scenarios/hardware/nvidia_pool.h"
 #include "scenarios/hardware/rdma.h"
-#include "scenarios/kube/fields.h"
-#include "scenarios/scenario/limits.h"
+#include "scenarios/kube/api/fields.h"
 
 namespace fakefleet {
 namespace {

@@ -9,7 +9,7 @@
 
 #include "models/core/nearest.h"
 #include "scenarios/hardware/go_keys.h"
-#include "scenarios/kube/fields.h"
+#include "scenarios/kube/api/fields.h"
 #include "scenarios/text/quote.h"
 
 namespace fakefleet {

@@ -9,8 +9,8 @@
 
 #include "fake_devices/nfd/pci_labels.h"
 #include "scenarios/hardware/rdma.h"
-#include "scenarios/kube/fields.h"
-#include "scenarios/kube/metadata.h"
+#include "scenarios/kube/api/fields.h"
+#include "scenarios/kube/api/metadata.h"
 
 namespace fakefleet {
 namespace {

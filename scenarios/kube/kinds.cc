@@ -8,17 +8,17 @@
 #include <utility>
 
 #include "models/core/nearest.h"
-#include "scenarios/kube/fields.h"
-#include "scenarios/kube/metadata.h"
-#include "scenarios/kube/names.h"
+#include "scenarios/kube/api/fields.h"
+#include "scenarios/kube/api/metadata.h"
+#include "scenarios/kube/api/names.h"
 #include "scenarios/kube/node_object.h"
-#include "scenarios/kube/pods/pod_object.h"
 #include "scenarios/kube/scheduler/configuration.h"
 #include "scenarios/kube/scheduler/extenders.h"
 #include "scenarios/kube/volcano/queue.h"
 #include "scenarios/kube/workloads/apps.h"
 #include "scenarios/kube/workloads/batch.h"
 #include "scenarios/kube/workloads/mpijob.h"
+#include "scenarios/kube/workloads/pod_object.h"
 #include "scenarios/kube/workloads/pytorchjob.h"
 #include "scenarios/kube/workloads/volcano_job.h"
 

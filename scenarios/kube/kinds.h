@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "scenarios/document/field.h"
-#include "scenarios/kube/inventory.h"
+#include "scenarios/kube/inventory/inventory.h"
 
 namespace fakefleet {
 

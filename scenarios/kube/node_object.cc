@@ -8,9 +8,9 @@
 
 #include "fake_devices/inferred/vendors.h"
 #include "models/kube/card_fit.h"
-#include "scenarios/kube/assumptions.h"
-#include "scenarios/kube/fields.h"
-#include "scenarios/scenario/limits.h"
+#include "models/scenario/limits.h"
+#include "scenarios/kube/api/assumptions.h"
+#include "scenarios/kube/api/fields.h"
 
 namespace fakefleet {
 namespace {

@@ -8,24 +8,24 @@
 #include <vector>
 
 #include "scenarios/document/stray_text.h"
-#include "scenarios/kube/fields.h"
-#include "scenarios/kube/inventory.h"
+#include "scenarios/kube/adoption.h"
+#include "scenarios/kube/api/fields.h"
+#include "scenarios/kube/api/metadata.h"
+#include "scenarios/kube/api/names.h"
+#include "scenarios/kube/inventory/inventory.h"
 #include "scenarios/kube/kinds.h"
-#include "scenarios/kube/metadata.h"
-#include "scenarios/kube/names.h"
-#include "scenarios/kube/pods/like_pods.h"
+#include "scenarios/kube/like_pods.h"
+#include "scenarios/kube/listing.h"
+#include "scenarios/kube/pod_names.h"
 #include "scenarios/kube/references.h"
 #include "scenarios/kube/tool_files.h"
 #include "scenarios/kube/volcano/scheduler_conf.h"
-#include "scenarios/kube/workloads/adoption.h"
-#include "scenarios/kube/workloads/listing.h"
-#include "scenarios/kube/workloads/pod_names.h"
 #include "scenarios/text/quote.h"
 
 namespace fakefleet {
 namespace {
 
-constexpr std::string_view kMpiJob = "MPIJob";
+constexpr std::string_view kMpiJobKind = "MPIJob";
 
 void CheckVersion(const Field& object, const Kind& kind, bool implied) {
   const Field field = object["apiVersion"];
@@ -130,13 +130,13 @@ void KubeObjects::Read(const Field& source, std::string_view implied_kind) {
   const std::string_view version = TextOrEmpty(object["apiVersion"]);
   const Kind* const kind = FindKind(version, name);
   if (kind == nullptr) {
-    if (!ReportToolFile(object) && !RefuseStrayKind(object)) inventory_->skipped_kinds.Skip(object, version, name);
+    if (!ReportToolFile(object) && !RefuseStrayKind(object)) skipped_kinds_.Skip(object, version, name);
     return;
   }
   CheckVersion(object, *kind, implied);
-  if (name == "Pod" && object.origin() == Origin::kDump) inventory_->skipped_kinds.NoteDumpedPod();
+  if (name == "Pod" && object.origin() == Origin::kDump) skipped_kinds_.NoteDumpedPod();
   inventory_->policy_choice.NoteObject(object, kind->name, kind->api_version);
-  if (kind->name == kMpiJob && !inventory_->mpi_operator) {
+  if (kind->name == kMpiJobKind && !inventory_->mpi_operator) {
     inventory_->early_mpi_jobs.push_back(
         {.document = object.Copy(), .origin = object.origin(), .place = inventory_->workloads.size()});
     inventory_->workloads.emplace_back();
@@ -151,7 +151,7 @@ void KubeObjects::ConfigureMpiOperator(const Field& flags) {
   inventory_->mpi_operator = ReadMpiOperator(flags);
   std::vector<ManifestWorkload>& workloads = inventory_->workloads;
   for (const auto& [document, origin, place] : std::exchange(inventory_->early_mpi_jobs, {})) {
-    AddWorkload(Field(document, flags.diagnostics()).From(origin), *FindKind({}, kMpiJob), *inventory_);
+    AddWorkload(Field(document, flags.diagnostics()).From(origin), *FindKind({}, kMpiJobKind), *inventory_);
     workloads[place] = std::move(workloads.back());
     workloads.pop_back();
   }
@@ -159,7 +159,7 @@ void KubeObjects::ConfigureMpiOperator(const Field& flags) {
 
 std::optional<Workload> KubeObjects::ReadTemplate(const Field& source, const TemplateOverrides& overrides) {
   const bool is_replayed = !overrides.replayed_kind.empty();
-  if (is_replayed) inventory_->skipped_kinds.NoteDumpedPod();
+  if (is_replayed) skipped_kinds_.NoteDumpedPod();
   const Field object = is_replayed ? source.From(Origin::kDump) : WithOrigin(source);
   const std::string_view name =
       is_replayed ? std::string_view(overrides.replayed_kind) : RequiredText(object, "kind", "Pod");
@@ -235,7 +235,7 @@ void KubeObjects::Finish(Scenario& scenario, Diagnostics& diagnostics) {
   if (inventory.scheduler) scenario.scheduler = std::move(*inventory.scheduler);
   scenario.extenders = std::move(inventory.extenders);
   scenario.volcano = inventory.volcano;
-  inventory.skipped_kinds.Finish(diagnostics);
+  skipped_kinds_.Finish(diagnostics);
   for (const PodDraft& draft : inventory.drafts) inventory.priority_classes.Learn(draft.priority);
   for (PodDraft& draft : inventory.drafts) {
     inventory.runtime_classes.Admit(draft, diagnostics);

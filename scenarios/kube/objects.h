@@ -9,7 +9,8 @@
 
 #include "models/scenario/scenario.h"
 #include "scenarios/document/field.h"
-#include "scenarios/scenario/profiles.h"
+#include "scenarios/kube/profiles.h"
+#include "scenarios/kube/skipped_kinds.h"
 
 namespace fakefleet {
 
@@ -73,6 +74,7 @@ class KubeObjects {
  private:
   std::unique_ptr<Inventory> inventory_;
   Profiles profiles_;
+  SkippedKinds skipped_kinds_;
   std::vector<std::size_t> idle_positions_;  // Of the workloads that Finish has left out.
 };
 

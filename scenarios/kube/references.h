@@ -2,7 +2,7 @@
 
 #include "models/scenario/scenario.h"
 #include "scenarios/document/diagnostics.h"
-#include "scenarios/kube/inventory.h"
+#include "scenarios/kube/inventory/inventory.h"
 
 namespace fakefleet {
 

@@ -8,8 +8,8 @@
 
 #include "models/kube/resources.h"
 #include "scenarios/document/quiet_text.h"
-#include "scenarios/kube/assumptions.h"
-#include "scenarios/kube/fields.h"
+#include "scenarios/kube/api/assumptions.h"
+#include "scenarios/kube/api/fields.h"
 #include "scenarios/kube/kinds.h"
 
 namespace fakefleet {

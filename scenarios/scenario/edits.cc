@@ -7,7 +7,7 @@
 #include <map>
 
 #include "scenarios/document/digest.h"
-#include "scenarios/files.h"
+#include "scenarios/document/paths.h"
 #include "scenarios/text/time.h"
 
 namespace fakefleet {

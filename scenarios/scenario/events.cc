@@ -8,11 +8,11 @@
 #include <span>
 
 #include "fake_devices/machine.h"
+#include "models/scenario/limits.h"
 #include "scenarios/hardware/nvidia_config.h"
 #include "scenarios/hardware/nvidia_pool.h"
-#include "scenarios/kube/fields.h"
-#include "scenarios/kube/names.h"
-#include "scenarios/scenario/limits.h"
+#include "scenarios/kube/api/fields.h"
+#include "scenarios/kube/api/names.h"
 #include "scenarios/text/quote.h"
 
 namespace fakefleet {

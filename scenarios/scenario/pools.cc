@@ -6,12 +6,12 @@
 #include <utility>
 
 #include "models/core/nearest.h"
+#include "models/scenario/limits.h"
 #include "scenarios/hardware/like.h"
 #include "scenarios/hardware/pool_hardware.h"
-#include "scenarios/kube/fields.h"
+#include "scenarios/kube/api/fields.h"
+#include "scenarios/kube/api/names.h"
 #include "scenarios/kube/node_object.h"
-#include "scenarios/scenario/limits.h"
-#include "scenarios/scenario/names.h"
 #include "scenarios/text/quote.h"
 
 namespace fakefleet {

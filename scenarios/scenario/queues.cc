@@ -12,9 +12,9 @@
 #include "models/core/nearest.h"
 #include "models/scenario/kueue_config.h"
 #include "models/scenario/volcano_config.h"
-#include "scenarios/kube/fields.h"
-#include "scenarios/kube/kueue.h"
-#include "scenarios/kube/names.h"
+#include "scenarios/kube/api/fields.h"
+#include "scenarios/kube/api/names.h"
+#include "scenarios/kube/inventory/kueue.h"
 #include "scenarios/text/quote.h"
 
 namespace fakefleet {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "scenarios/scenario/limits.h"
+#include "models/scenario/limits.h"
 #include "scenarios/text/quote.h"
 
 namespace fakefleet {

@@ -7,12 +7,11 @@
 #include <unordered_map>
 #include <utility>
 
-#include "scenarios/kube/metadata.h"
-#include "scenarios/kube/names.h"
-#include "scenarios/scenario/gpu_mix.h"
-#include "scenarios/scenario/limits.h"
-#include "scenarios/scenario/names.h"
+#include "models/scenario/limits.h"
+#include "scenarios/kube/api/metadata.h"
+#include "scenarios/kube/api/names.h"
 #include "scenarios/scenario/timing.h"
+#include "scenarios/sized/gpu_mix.h"
 #include "scenarios/text/quote.h"
 #include "scenarios/traces/traces.h"
 

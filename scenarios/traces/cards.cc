@@ -8,9 +8,9 @@
 #include "fake_devices/machine.h"
 #include "fake_devices/nvidia/names.h"
 #include "models/hardware/gpu_catalogue.h"
-#include "scenarios/kube/names.h"
-#include "scenarios/scenario/gpu_jobs.h"
-#include "scenarios/scenario/gpu_mix.h"
+#include "scenarios/kube/api/names.h"
+#include "scenarios/sized/gpu_jobs.h"
+#include "scenarios/sized/gpu_mix.h"
 #include "scenarios/text/quote.h"
 #include "scenarios/text/scan.h"
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "scenarios/scenario/workloads.h"
+#include "scenarios/sized/gpu_mix.h"
 
 namespace fakefleet {
 

@@ -3,9 +3,9 @@
 #include <string>
 #include <utility>
 
-#include "scenarios/kube/names.h"
+#include "models/scenario/limits.h"
+#include "scenarios/kube/api/names.h"
 #include "scenarios/kube/objects.h"
-#include "scenarios/scenario/limits.h"
 #include "scenarios/text/quote.h"
 #include "scenarios/traces/cards.h"
 

@@ -6,9 +6,9 @@
 #include <map>
 #include <utility>
 
-#include "scenarios/kube/fields.h"
+#include "scenarios/kube/api/fields.h"
+#include "scenarios/kube/api/metadata.h"
 #include "scenarios/kube/kinds.h"
-#include "scenarios/kube/metadata.h"
 
 namespace fakefleet {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "models/scenario/trace.h"
-#include "scenarios/scenario/workloads.h"
+#include "scenarios/sized/gpu_mix.h"
 
 namespace fakefleet {
 

@@ -6,9 +6,9 @@
 #include <charconv>
 #include <utility>
 
-#include "scenarios/kube/names.h"
+#include "scenarios/kube/api/names.h"
 #include "scenarios/kube/pods/pod_template.h"
-#include "scenarios/scenario/gpu_jobs.h"
+#include "scenarios/sized/gpu_jobs.h"
 #include "scenarios/text/quote.h"
 #include "scenarios/text/scan.h"
 

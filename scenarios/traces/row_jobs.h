@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "models/scenario/job_template.h"
-#include "scenarios/scenario/workloads.h"
+#include "scenarios/sized/gpu_mix.h"
 #include "scenarios/traces/cards.h"
 #include "scenarios/traces/trace_table.h"
 

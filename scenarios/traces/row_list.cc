@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "scenarios/kube/names.h"
+#include "scenarios/kube/api/names.h"
 #include "scenarios/text/quote.h"
 #include "scenarios/text/scan.h"
 

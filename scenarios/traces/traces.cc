@@ -7,7 +7,7 @@
 #include <tuple>
 #include <unordered_map>
 
-#include "scenarios/files.h"
+#include "scenarios/document/paths.h"
 #include "scenarios/text/quote.h"
 #include "scenarios/text/scan.h"
 #include "scenarios/traces/formats.h"

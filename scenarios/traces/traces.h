@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "scenarios/document/input_file.h"
-#include "scenarios/scenario/names.h"
-#include "scenarios/scenario/workloads.h"
+#include "scenarios/kube/api/names.h"
+#include "scenarios/sized/gpu_mix.h"
 #include "scenarios/traces/replay.h"
 #include "scenarios/traces/trace_table.h"
 

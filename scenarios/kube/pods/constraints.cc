@@ -8,9 +8,9 @@
 #include <string_view>
 #include <utility>
 
-#include "scenarios/kube/fields.h"
-#include "scenarios/kube/names.h"
-#include "scenarios/kube/selectors.h"
+#include "scenarios/kube/api/fields.h"
+#include "scenarios/kube/api/names.h"
+#include "scenarios/kube/api/selectors.h"
 
 namespace fakefleet {
 namespace {

@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "scenarios/kube/assumptions.h"
+#include "scenarios/kube/api/assumptions.h"
 #include "scenarios/text/quote.h"
 
 namespace fakefleet {

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "scenarios/document/near_miss.h"
-#include "scenarios/kube/names.h"
+#include "scenarios/kube/api/names.h"
 
 namespace fakefleet {
 namespace {

@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "scenarios/document/read.h"
-#include "scenarios/kube/fields.h"
-#include "scenarios/kube/names.h"
+#include "scenarios/kube/api/fields.h"
+#include "scenarios/kube/api/names.h"
 
 namespace fakefleet {
 namespace {

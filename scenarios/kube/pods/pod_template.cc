@@ -9,14 +9,14 @@
 #include <utility>
 
 #include "scenarios/document/near_miss.h"
-#include "scenarios/kube/fields.h"
-#include "scenarios/kube/metadata.h"
-#include "scenarios/kube/names.h"
+#include "scenarios/kube/api/fields.h"
+#include "scenarios/kube/api/metadata.h"
+#include "scenarios/kube/api/names.h"
+#include "scenarios/kube/api/selectors.h"
 #include "scenarios/kube/pods/constraints.h"
 #include "scenarios/kube/pods/containers.h"
 #include "scenarios/kube/pods/gpu_fraction.h"
 #include "scenarios/kube/pods/kept_fields.h"
-#include "scenarios/kube/selectors.h"
 
 namespace fakefleet {
 namespace {

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "scenarios/kube/fields.h"
+#include "scenarios/kube/api/fields.h"
 #include "scenarios/kube/scheduler/plugin_args.h"
 #include "scenarios/kube/scheduler/plugins.h"
 

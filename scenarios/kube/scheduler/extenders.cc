@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include "scenarios/kube/assumptions.h"
-#include "scenarios/kube/fields.h"
+#include "scenarios/kube/api/assumptions.h"
+#include "scenarios/kube/api/fields.h"
 
 namespace fakefleet {
 namespace {

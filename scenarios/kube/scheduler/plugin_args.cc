@@ -10,12 +10,12 @@
 #include <utility>
 #include <vector>
 
-#include "scenarios/kube/assumptions.h"
-#include "scenarios/kube/fields.h"
-#include "scenarios/kube/names.h"
+#include "scenarios/kube/api/assumptions.h"
+#include "scenarios/kube/api/fields.h"
+#include "scenarios/kube/api/names.h"
+#include "scenarios/kube/api/selectors.h"
 #include "scenarios/kube/pods/constraints.h"
 #include "scenarios/kube/scheduler/plugins.h"
-#include "scenarios/kube/selectors.h"
 
 namespace fakefleet {
 namespace {

@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "models/core/nearest.h"
-#include "scenarios/kube/assumptions.h"
-#include "scenarios/kube/fields.h"
+#include "scenarios/kube/api/assumptions.h"
+#include "scenarios/kube/api/fields.h"
 
 namespace fakefleet {
 namespace {

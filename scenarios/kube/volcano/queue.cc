@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "scenarios/kube/fields.h"
+#include "scenarios/kube/api/fields.h"
 
 namespace fakefleet {
 namespace {

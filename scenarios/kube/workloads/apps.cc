@@ -7,9 +7,9 @@
 #include <utility>
 
 #include "models/kube/tolerations.h"
-#include "scenarios/kube/fields.h"
+#include "scenarios/kube/api/fields.h"
+#include "scenarios/kube/api/selectors.h"
 #include "scenarios/kube/pods/constraints.h"
-#include "scenarios/kube/selectors.h"
 #include "scenarios/kube/workloads/common.h"
 
 namespace fakefleet {

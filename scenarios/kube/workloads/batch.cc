@@ -8,9 +8,9 @@
 #include <utility>
 #include <vector>
 
-#include "scenarios/kube/assumptions.h"
-#include "scenarios/kube/fields.h"
-#include "scenarios/kube/names.h"
+#include "scenarios/kube/api/assumptions.h"
+#include "scenarios/kube/api/fields.h"
+#include "scenarios/kube/api/names.h"
 #include "scenarios/kube/workloads/common.h"
 #include "scenarios/kube/workloads/job_policies.h"
 

@@ -7,9 +7,9 @@
 #include <memory>
 #include <utility>
 
-#include "scenarios/kube/assumptions.h"
-#include "scenarios/kube/fields.h"
-#include "scenarios/kube/metadata.h"
+#include "scenarios/kube/api/assumptions.h"
+#include "scenarios/kube/api/fields.h"
+#include "scenarios/kube/api/metadata.h"
 
 namespace fakefleet {
 namespace {
@@ -76,10 +76,6 @@ void ReadManager(const Field& spec, JobTemplate& job) {
   }
 }
 
-std::string NotModelled(const Field& field, std::string_view kind, std::string_view consequence) {
-  return fmt::format("the {} field {} is not modelled: {}", kind, field.Key(), consequence);
-}
-
 void Apply(const Annotations& annotations, ManifestWorkload& result) {
   Workload& workload = result.workload;
   if (annotations.submit_at) workload.start = SimTime{*annotations.submit_at};
@@ -129,8 +125,6 @@ ManifestWorkload MakeWorkload(const Field& object, std::span<const Field> pod_te
   return result;
 }
 
-std::optional<std::uint32_t> ReadReplicas(const Field& field) { return field.Integer(0, kMostReplicas); }
-
 bool CheckPodCount(const Field& where, const JobTemplate& job) {
   std::int64_t pods = 0;
   for (const Role& role : job.roles) pods += role.replicas;
@@ -141,21 +135,6 @@ bool CheckPodCount(const Field& where, const JobTemplate& job) {
 
 std::optional<std::uint32_t> ReadRetries(const Field& field) { return field.Integer(0, kMaxInt32); }
 
-std::optional<Duration> ReadSeconds(const Field& field) {
-  const auto seconds = field.Integer(0, kMaxInt64);
-  if (!seconds) return std::nullopt;
-  return FromSeconds(static_cast<double>(*seconds));
-}
-
-bool HoldsAnything(const Field& field) {
-  return IsStated(field) && !(field.IsList() && field.Items().empty()) && !(field.IsMap() && field.Entries().empty());
-}
-
-void AssumeIfStated(const Field& field, Diagnostics::Matters matters, std::string_view kind,
-                    std::string_view consequence) {
-  if (HoldsAnything(field)) Assume(field, matters, NotModelled(field, kind, consequence), "remove it");
-}
-
 // Pods take no time to become ready, so the order shows only while some of them find no room.
 void NoteStartOrder(const Field& field, JobTemplate& job) {
   if (!HoldsAnything(field)) return;
@@ -164,10 +143,6 @@ void NoteStartOrder(const Field& field, JobTemplate& job) {
       .pods = 1,
       .text = RunWarning(field, "only a part of the job found room, and the order that decides which is not modelled",
                          "choose a policy that starts jobs whole, such as gang")};
-}
-
-void WarnIfStated(const Field& field, std::string_view kind, std::string_view consequence) {
-  if (HoldsAnything(field)) field.Warn(NotModelled(field, kind, consequence));
 }
 
 }  // namespace fakefleet

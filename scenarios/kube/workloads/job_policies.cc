@@ -8,8 +8,8 @@
 #include <string>
 #include <string_view>
 
-#include "scenarios/kube/assumptions.h"
-#include "scenarios/kube/fields.h"
+#include "scenarios/kube/api/assumptions.h"
+#include "scenarios/kube/api/fields.h"
 #include "scenarios/text/scan.h"
 
 namespace fakefleet {

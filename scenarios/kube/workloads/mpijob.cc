@@ -9,8 +9,8 @@
 
 #include "fake_devices/runtime/mpi_start.h"
 #include "models/core/ascii.h"
-#include "scenarios/kube/fields.h"
-#include "scenarios/kube/names.h"
+#include "scenarios/kube/api/fields.h"
+#include "scenarios/kube/api/names.h"
 #include "scenarios/kube/workloads/common.h"
 #include "scenarios/kube/workloads/mpijob_pods.h"
 #include "scenarios/kube/workloads/mpijob_run_policy.h"

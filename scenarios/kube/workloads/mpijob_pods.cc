@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "scenarios/document/read.h"
-#include "scenarios/kube/names.h"
+#include "scenarios/kube/api/names.h"
 #include "scenarios/kube/workloads/common.h"
 
 namespace fakefleet {

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "scenarios/document/field.h"
-#include "scenarios/kube/inventory.h"
+#include "scenarios/kube/inventory/inventory.h"
 
 // What all versions of mpi-operator do to make pods of a template.
 namespace fakefleet {

@@ -2,7 +2,7 @@
 
 #include <tuple>
 
-#include "scenarios/kube/fields.h"
+#include "scenarios/kube/api/fields.h"
 #include "scenarios/kube/workloads/common.h"
 
 namespace fakefleet {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "scenarios/document/field.h"
-#include "scenarios/kube/workloads/mpijob_operator.h"
+#include "scenarios/kube/inventory/mpijob_operator.h"
 #include "scenarios/kube/workloads/mpijob_pods.h"
 
 namespace fakefleet {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "scenarios/document/field.h"
-#include "scenarios/kube/inventory.h"
+#include "scenarios/kube/inventory/inventory.h"
 
 namespace fakefleet {
 

@@ -2,7 +2,7 @@
 
 #include "models/core/check.h"
 #include "scenarios/document/read.h"
-#include "scenarios/kube/selectors.h"
+#include "scenarios/kube/api/selectors.h"
 #include "tests/fuzz/targets/targets.h"
 #include "tests/scenarios/json_transcript.h"
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "scenarios/scenario/gpu_jobs.h"
+#include "scenarios/sized/gpu_jobs.h"
 #include "tests/scenarios/kube/manifests.h"
 
 namespace fakefleet::manifests {

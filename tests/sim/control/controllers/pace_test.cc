@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "scenarios/scenario/profiles.h"
+#include "scenarios/kube/profiles.h"
 #include "tests/sim/harness.h"
 
 namespace fakefleet {

@@ -1,0 +1,110 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "models/scenario/scenario.h"
+#include "scenarios/document/diagnostics.h"
+#include "scenarios/kube/inventory/claimed_names.h"
+#include "scenarios/kube/inventory/kueue.h"
+#include "scenarios/kube/inventory/lineage.h"
+#include "scenarios/kube/inventory/mpijob_operator.h"
+#include "scenarios/kube/inventory/networks.h"
+#include "scenarios/kube/inventory/pod_groups.h"
+#include "scenarios/kube/inventory/policy_choice.h"
+#include "scenarios/kube/inventory/priority_classes.h"
+#include "scenarios/kube/inventory/runtime_classes.h"
+#include "scenarios/kube/inventory/services.h"
+#include "scenarios/kube/pods/pod_template.h"
+
+namespace fakefleet {
+
+struct ManifestNode {
+  NodeGroup group;
+  Location place;  // Of its name.
+};
+
+// The annotation fakefleet/profile, which may name a profile of a Scenario that is still to come.
+struct ProfileClaim {
+  std::string name;
+  Location place;
+};
+
+struct ManifestWorkload {
+  Workload workload;
+  std::optional<std::int64_t> pending_since_unix_s;  // The creationTimestamp of a pod that waits for a node.
+  // Null for most pods, of which a dump has very many.
+  std::shared_ptr<const ProfileClaim> profile;
+  std::shared_ptr<const Lineage> lineage;
+};
+
+// A Pod object that is like an earlier one in all that is not listed here, as most of a dump's are. It has no
+// ManifestWorkload and no PodDraft of its own.
+struct LikePod {
+  std::string name, node_name;
+  std::optional<std::int64_t> started_unix_s, pending_since_unix_s;
+  int line = 0;  // Of its PodDraft::place.
+  // Of itself and of the earlier one, among all workloads.
+  std::uint32_t position = 0, model_position = 0;
+  std::uint32_t model_draft = 0, drafts_before = 0;
+};
+
+// A Pod object that later ones may be like: where it is in `workloads`, in `drafts` and among all workloads.
+struct ModelPod {
+  std::uint32_t workload = 0, draft = 0, position = 0;
+};
+
+// An MPIJob that waits to be read.
+struct EarlyMpiJob {
+  Document document;
+  Origin origin = Origin::kDump;
+  std::size_t place = 0;  // That is kept for it in `workloads`.
+};
+
+// What the reader of a workload kind is told.
+struct WorkloadContext {
+  std::string name;  // Of the object; for a template, of the Scenario's workload.
+  std::string namespace_name;
+  std::string queue;         // That a Scenario's workload states.
+  bool is_template = false;  // It is the manifest of a Scenario's workload.
+};
+
+// Everything that the readers of the kinds have found so far.
+struct Inventory {
+  bool keep_manifests = false;
+
+  std::vector<ManifestNode> nodes;
+  std::vector<ManifestWorkload> workloads;
+  std::deque<LikePod> like_pods;
+  std::unordered_map<std::size_t, ModelPod> model_pods;  // The latest of each hash.
+  std::vector<PodDraft> drafts;  // Every pod template, of a manifest or of a Scenario's workload.
+  std::map<std::string, Labels, std::less<>> namespace_labels;
+  PriorityClasses priority_classes;
+  RuntimeClasses runtime_classes;
+  Networks networks;
+  Services services;
+  PodGroups pod_groups;
+  KueueObjects kueue;
+  PolicyChoice policy_choice;
+  std::shared_ptr<VolcanoConfig> volcano;  // Null until one of its objects is read.
+  std::optional<SchedulerConfig> scheduler;
+  std::string scheduler_place;
+  std::shared_ptr<const ExtenderConfig> extenders;
+  std::optional<MpiOperator> mpi_operator;  // Absent until the Scenario has been read.
+  std::vector<EarlyMpiJob> early_mpi_jobs;  // Those that came before that.
+
+  std::unique_ptr<ClaimedNames> names = std::make_unique<ClaimedNames>();  // Null once all are read.
+  std::uint64_t generated_names = 0;
+
+  [[nodiscard]] std::size_t workload_count() const { return workloads.size() + like_pods.size(); }
+};
+
+}  // namespace fakefleet

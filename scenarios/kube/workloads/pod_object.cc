@@ -1,0 +1,106 @@
+#include "scenarios/kube/workloads/pod_object.h"
+
+#include <algorithm>
+#include <array>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "scenarios/kube/api/fields.h"
+#include "scenarios/kube/api/metadata.h"
+#include "scenarios/kube/api/selectors.h"
+#include "scenarios/kube/pods/pod_template.h"
+#include "scenarios/kube/workloads/common.h"
+
+namespace fakefleet {
+namespace {
+
+// clang-format off
+constexpr auto kStatusKeys = std::to_array<std::string_view>({
+    "phase", "conditions", "containerStatuses", "hostIP", "hostIPs", "podIP", "podIPs", "qosClass", "startTime",
+    "observedGeneration", "message", "reason", "nominatedNodeName", "initContainerStatuses",
+    "ephemeralContainerStatuses", "resize", "resourceClaimStatuses", "extendedResourceClaimStatus"});
+// clang-format on
+
+// The labels in which the pods of one controller differ.
+constexpr std::array<std::string_view, 3> kPerPodLabels{"statefulset.kubernetes.io/pod-name",
+                                                        "apps.kubernetes.io/pod-index", "controller-revision-hash"};
+
+bool IsSpreadByItsOwner(const Field& metadata) {
+  return std::ranges::any_of(metadata["ownerReferences"].Items(), [](const Field& owner) {
+    const std::string_view kind = TextOrEmpty(owner["kind"]);
+    const std::string_view version = TextOrEmpty(owner["apiVersion"]);
+    return owner["controller"].Boolean().value_or(false) &&
+           (((kind == "ReplicaSet" || kind == "StatefulSet") && version == "apps/v1") ||
+            (kind == "ReplicationController" && version == "v1"));
+  });
+}
+
+std::string ControllerOf(const Field& metadata) {
+  if (metadata["annotations"]["kubernetes.io/config.mirror"]) return "Node/";
+  for (const Field& owner : metadata["ownerReferences"].Items()) {
+    const std::string kind(TextOrEmpty(owner["kind"]));
+    if (kind == "Node") return "Node/";
+    if (owner["controller"].Boolean().value_or(kind == "DaemonSet"))
+      return kind + "/" + std::string(TextOrEmpty(owner["name"]));
+  }
+  return {};
+}
+
+// A dump of pods lacks their owners, whose selectors are nearly always the labels that their pods share.
+std::optional<LabelSelector> InferSiblings(const Labels& labels) {
+  LabelSelector selector = SelectorOf(labels);
+  std::erase_if(selector.requirements,
+                [](const Requirement& r) { return std::ranges::find(kPerPodLabels, r.key) != kPerPodLabels.end(); });
+  return selector.requirements.empty() ? std::nullopt : std::optional{std::move(selector)};
+}
+
+PodHistory ReadHistory(const Field& metadata, const Field& status) {
+  status.DoubtKeysBut(kStatusKeys);
+  PodHistory history{.started_unix_s = ReadTimestamp(status["startTime"]),
+                     .terminating = ReadTimestamp(metadata["deletionTimestamp"]).has_value(),
+                     .nominated_node = std::string(TextOrEmpty(status["nominatedNodeName"]))};
+  // In the order of PodPhase. A pod whose node has stopped reporting still holds what it asked for.
+  const auto phase = StatedChoice(status["phase"], {"Pending", "Running", "Succeeded", "Failed", "Unknown"});
+  for (const PodPhase end : {PodPhase::kSucceeded, PodPhase::kFailed}) {
+    if (phase != static_cast<std::size_t>(end)) continue;
+    history.finished = end;
+    history.reason = TextOrEmpty(status["reason"]);
+    history.message = TextOrEmpty(status["message"]);
+  }
+  return history;
+}
+
+}  // namespace
+
+ManifestWorkload ReadPod(const Field& object, const WorkloadContext& context, Inventory& inventory) {
+  const Field metadata = object["metadata"];
+  const Field status = object["status"];
+  PodDraft draft = ReadPodTemplate(object, {.namespace_name = context.namespace_name,
+                                            .live = IsLive(metadata) || IsStated(status["phase"]),
+                                            .keep_manifest = inventory.keep_manifests});
+  PodTemplate& pod = *draft.pod;
+  if (IsSpreadByItsOwner(metadata)) pod.siblings = InferSiblings(pod.labels);
+
+  JobTemplate job{.roles = {{.pod = draft.pod}}, .controller = context.is_template ? "" : ControllerOf(metadata)};
+  ManifestWorkload result = MakeWorkload(object, {}, std::move(job), context, inventory);
+  Workload& workload = result.workload;
+  // A dumped pod that serves as a template is submitted afresh.
+  if (!context.is_template) workload.history = ReadHistory(metadata, status);
+
+  if (workload.history.terminating) {
+    const auto seconds = metadata["deletionGracePeriodSeconds"].Integer(0, kMaxInt64);
+    if (seconds) pod.grace_period = FromSeconds(static_cast<double>(*seconds));
+  }
+  const auto created = ReadTimestamp(metadata["creationTimestamp"]);
+  if (pod.node_name.empty() && !workload.history.finished) result.pending_since_unix_s = created;
+  draft.finished = workload.history.finished.has_value();
+  if (!inventory.drafts.empty()) {
+    const SharedTolerations& previous = inventory.drafts.back().timed_tolerations;
+    if (std::ranges::equal(previous.Get(), draft.timed_tolerations.Get())) draft.timed_tolerations = previous;
+  }
+  inventory.drafts.push_back(std::move(draft));
+  return result;
+}
+
+}  // namespace fakefleet
