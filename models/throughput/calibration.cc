@@ -1,12 +1,16 @@
 #include "models/throughput/calibration.h"
 
+#include <nlopt.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
+#include <memory>
 #include <vector>
 
+#include "models/core/check.h"
 #include "models/throughput/links.h"
-#include "models/throughput/nelder_mead.h"
 
 namespace fakefleet {
 namespace {
@@ -18,6 +22,31 @@ double Quantile(std::span<const double> sorted, double part) {
   const double place = part * static_cast<double>(sorted.size() - 1);
   const auto below = static_cast<std::size_t>(place);
   return std::lerp(sorted[below], sorted[std::min(below + 1, sorted.size() - 1)], place - std::floor(place));
+}
+
+// The two rates, by their logarithms; contention; straggling; overlap.
+using Parameters = std::array<double, 5>;
+using CostFunction = std::function<double(std::span<const double>)>;
+
+// A local minimum within the parameters' bounds, by Nelder and Mead's simplex method.
+Parameters Minimise(CostFunction cost, Parameters point) {
+  const double slowest = std::log(0.02), fastest = std::log(400.0);
+  const Parameters lower{slowest, slowest, 0, 0, 1}, upper{fastest, fastest, 1.5, 0.5, 6};
+  const auto objective = [](unsigned size, const double* at, double* /*gradient*/, void* function) {
+    return (*static_cast<CostFunction*>(function))({at, size});
+  };
+  const std::unique_ptr<nlopt_opt_s, void (*)(nlopt_opt)> search(nlopt_create(NLOPT_LN_NELDERMEAD, point.size()),
+                                                                 nlopt_destroy);
+  nlopt_set_min_objective(search.get(), objective, &cost);
+  nlopt_set_lower_bounds(search.get(), lower.data());
+  nlopt_set_upper_bounds(search.get(), upper.data());
+  nlopt_set_ftol_rel(search.get(), 1e-12);
+  nlopt_set_maxeval(search.get(), 5000);
+  double least = 0;
+  // It may also stop because rounding allows no further step, and then it leaves its best point too.
+  Check(nlopt_optimize(search.get(), point.data(), &least) != NLOPT_INVALID_ARGS,
+        "the search starts within its bounds");
+  return point;
 }
 
 }  // namespace
@@ -47,7 +76,6 @@ Calibration::Calibration(std::span<const StepSample> samples, double gradient_by
   error_ = {.samples = errors.size(), .median = Quantile(errors, 0.5), .p90 = Quantile(errors, 0.9)};
 }
 
-// Rates are searched by their logarithms.
 void Calibration::Adopt(std::span<const double> parameters) {
   exchange_.node_gb_per_s = std::exp(parameters[0]);
   exchange_.network_gb_per_s = std::exp(parameters[1]);
@@ -64,13 +92,11 @@ void Calibration::Fit(std::span<const StepSample> samples) {
     }
     return sum;
   };
-  const Interval rates{std::log(0.02), std::log(400.0)};
-  const std::array<Interval, 5> bounds{{rates, rates, {0, 1.5}, {0, 0.5}, {1, 6}}};
   const auto from = [&](double node_rate, double network_rate) {
-    return Minimise(cost, std::array{std::log(node_rate), std::log(network_rate), 0.3, 0.02, 2.0}, bounds);
+    return Minimise(cost, {std::log(node_rate), std::log(network_rate), 0.3, 0.02, 2});
   };
   // The cost is flat wherever communication is hidden, so one start is not enough.
-  Adopt(std::ranges::min({from(5, 2), from(1, 0.5), from(50, 20)}, {}, &Minimum::cost).point);
+  Adopt(std::ranges::min({from(5, 2), from(1, 0.5), from(50, 20)}, {}, cost));
 }
 
 // Between two measured batches it is on the line through them. Beyond the largest it grows with the batch; below the

@@ -8,7 +8,6 @@
 #include "models/throughput/card_speed.h"
 #include "models/throughput/fabric.h"
 #include "models/throughput/links.h"
-#include "models/throughput/nelder_mead.h"
 
 namespace fakefleet {
 namespace {
@@ -82,15 +81,6 @@ TEST(Fabric, NarrowsAtEachLevel) {
   for (const NodeId node : IdsBelow<NodeId>(4)) EXPECT_EQ(fabric.ShareBetween(NodeId{0}, node), shares.at(Index(node)));
 }
 
-TEST(NelderMead, FollowsAValleyAndKeepsToBounds) {
-  const auto valley = [](std::span<const double> x) {
-    return std::pow(1 - x[0], 2) + 100 * std::pow(x[1] - x[0] * x[0], 2);
-  };
-  const std::array start{-1.2, 1.0};
-  EXPECT_NEAR(Minimise(valley, start, std::array<Interval, 2>{{{-2, 2}, {-2, 2}}}).point[0], 1, 1e-3);
-  EXPECT_NEAR(Minimise(valley, start, std::array<Interval, 2>{{{-2, 0.5}, {-2, 2}}}).point[1], 0.25, 1e-3);
-}
-
 TEST(Calibration, PredictsLargeJobsOfASystemThatFollowsTheModel) {
   std::mt19937 random(1);
   const auto draw = [&](double min, double max) { return std::uniform_real_distribution(min, max)(random); };
@@ -106,6 +96,13 @@ TEST(Calibration, PredictsLargeJobsOfASystemThatFollowsTheModel) {
     EXPECT_LT(fit.error().p90, 0.01);
     EXPECT_NEAR(fit.Predict({64, 16, 4}, 16) / StepSeconds(1.6, {64, 16, 4}, exchange, terms), 1, 0.01);
   }
+}
+
+TEST(Calibration, KeepsToItsBounds) {
+  // Two GPUs that are faster than one would need a negative cost of straggling.
+  const Calibration fit(std::array<StepSample, 2>{{{{1, 1, 1}, 8, 1}, {{2, 1, 2}, 8, 0.5}}}, 1e9, false);
+  EXPECT_NEAR(fit.ProfileAt(8).terms.straggling, 0, 1e-4);
+  EXPECT_NEAR(fit.Predict({2, 1, 2}, 8), 1, 1e-3);
 }
 
 TEST(Calibration, ClaimsNothingOfANetworkThatItNeverSaw) {
