@@ -11,7 +11,7 @@ set(cli_may_include ${libraries})
 
 # The engine and what it stands on know no YAML, JSON, SQL, HTTP or terminal.
 set(engine models fake_devices sim)
-set(outside_world "^(yaml\\.h|nlohmann/|sqlite3\\.h|httplib\\.h|iostream|boost/program_options)")
+set(outside_world "^(yaml\\.h|nlohmann/|sqlite3\\.h|httplib\\.h|curl/|iostream|boost/program_options)")
 
 list(JOIN libraries "|" any_library)
 foreach(library IN LISTS libraries)

@@ -38,7 +38,7 @@ build_and_install() {
 inspect_package() {
   dpkg-deb --field "$deb" Package Version Depends
   dpkg-deb --extract "$deb" "$unpacked"
-  [[ $(dpkg-deb --field "$deb" Depends) == *libsqlite3* ]] || fail "the package does not depend on its libraries"
+  [[ $(dpkg-deb --field "$deb" Depends) == *libcurl4*libsqlite3* ]] || fail "the package does not depend on its libraries"
   [[ $(file --brief "$unpacked/usr/bin/fakefleet") == *', stripped'* ]] || fail "the program is not stripped"
   [[ -f $unpacked/usr/share/man/man1/fakefleet.1.gz ]] || fail "the manual page is not compressed"
   if grep -rlF -- "$clone" "$unpacked"; then fail "the files above hold the path of the clone"; fi

@@ -13,7 +13,7 @@ namespace fakefleet {
 namespace {
 
 constexpr const char* kFlag = "contact-extenders";
-constexpr unsigned kStatusOk = 200;
+constexpr long kStatusOk = 200;
 
 std::string Call(const Extender& extender, const std::string& verb, const ExtenderQuestion& question) {
   ThrowIfInterrupted();  // Calls are slow, so the run's own checks may be far apart.

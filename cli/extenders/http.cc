@@ -1,112 +1,72 @@
-// Beast is all headers. A shared HTTP library would load its TLS libraries at the start of every run.
 #include "cli/extenders/http.h"
 
+#include <curl/curl.h>
+#include <dlfcn.h>
+
 #include <algorithm>
-#include <boost/asio/connect.hpp>
-#include <boost/asio/io_context.hpp>
-#include <boost/asio/ip/tcp.hpp>
-#include <boost/beast/core/flat_buffer.hpp>
-#include <boost/beast/http/read.hpp>
-#include <boost/beast/http/string_body.hpp>
-#include <boost/beast/http/write.hpp>
-#include <charconv>
 #include <chrono>
-#include <cstdint>
-#include <optional>
-#include <utility>
+#include <memory>
 
 namespace fakefleet {
 namespace {
 
-namespace asio = boost::asio;
-namespace http = boost::beast::http;
-using Tcp = asio::ip::tcp;
-using boost::system::error_code;
-
-constexpr std::uint64_t kLargestResponse = std::uint64_t{256} << 20;
-constexpr unsigned kHttp11 = 11;
-
-struct Url {
-  std::string authority, host, port, target;
-};
-
-bool IsPort(std::string_view text) {
-  std::uint16_t port = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), port);
-  return error == std::errc{} && end == text.data() + text.size() && port > 0;
+// libcurl brings some 30 libraries with it. Linking it would add 5 ms to the start of every run, so it is loaded when
+// it is first called. cmake/Package.cmake names it as a dependency.
+void* CurlFunction(const char* name) {
+  static void* const library = [] {
+    void* loaded = dlopen("libcurl.so.4", RTLD_NOW);
+    if (loaded == nullptr) throw std::runtime_error(std::string("HTTP needs libcurl: ") + dlerror());
+    reinterpret_cast<decltype(&curl_global_init)>(dlsym(loaded, "curl_global_init"))(CURL_GLOBAL_DEFAULT);
+    return loaded;
+  }();
+  return dlsym(library, name);
 }
+#define LIBCURL(function) reinterpret_cast<decltype(&function)>(CurlFunction(#function))
 
-Url ParseUrl(std::string_view text) {
-  constexpr std::string_view kScheme = "http://";
-  const auto malformed = [] { return HttpError("the URL must have the form http://HOST[:PORT][/PATH]"); };
-  const auto is_visible = [](char each) { return each > ' ' && each <= '~'; };
-  if (!text.starts_with(kScheme) || !std::ranges::all_of(text, is_visible)) throw malformed();
-  text.remove_prefix(kScheme.size());
-  const std::size_t slash = text.find('/');
-  Url url{.authority = std::string(text.substr(0, slash)),
-          .target = slash == std::string_view::npos ? "/" : std::string(text.substr(slash))};
-  const std::size_t colon = url.authority.ends_with(']') ? std::string::npos : url.authority.rfind(':');
-  url.host = url.authority.substr(0, colon);
-  url.port = colon == std::string::npos ? "80" : url.authority.substr(colon + 1);
-  if (url.host.starts_with('[') && url.host.ends_with(']')) url.host = url.host.substr(1, url.host.size() - 2);
-  if (url.host.empty() || url.host.find_first_of("@?#") != std::string::npos || !IsPort(url.port)) throw malformed();
-  return url;
+// Taking fewer bytes than were offered ends the transfer.
+std::size_t Receive(char* bytes, std::size_t /*one*/, std::size_t size, void* into) noexcept try {
+  constexpr std::size_t kLargestResponse = std::size_t{256} << 20;
+  std::string& body = *static_cast<std::string*>(into);
+  if (body.size() + size > kLargestResponse) return 0;
+  body.append(bytes, size);
+  return size;
+} catch (const std::bad_alloc&) {
+  return 0;
 }
-
-// One request on a connection of its own. The steps are asynchronous only so that they can share a deadline.
-class Exchange {
- public:
-  explicit Exchange(Duration timeout) : deadline_(std::chrono::steady_clock::now() + timeout) {
-    parser_.body_limit(kLargestResponse);
-  }
-
-  HttpResponse Post(const Url& url, std::string body) {
-    request_ = {http::verb::post, url.target, kHttp11, std::move(body)};
-    request_.set(http::field::host, url.authority);
-    request_.set(http::field::content_type, "application/json");
-    request_.keep_alive(false);
-    request_.prepare_payload();
-
-    const auto done = [this](error_code error, const auto& /*result*/) { outcome_ = error; };
-    resolver_.async_resolve(url.host, url.port, [this](error_code error, Tcp::resolver::results_type found) {
-      outcome_ = error;
-      endpoints_ = std::move(found);
-    });
-    Await();
-    asio::async_connect(socket_, endpoints_, done);
-    Await();
-    http::async_write(socket_, request_, done);
-    Await();
-    http::async_read(socket_, buffer_, parser_, done);
-    Await();
-    return {.status = parser_.get().result_int(), .body = std::move(parser_.get().body())};
-  }
-
- private:
-  void Await() {
-    io_.restart();
-    io_.run_until(deadline_);
-    const std::optional<error_code> outcome = std::exchange(outcome_, std::nullopt);
-    if (!outcome) throw HttpError("no answer within httpTimeout");
-    if (*outcome) throw HttpError(outcome->message());
-  }
-
-  std::chrono::steady_clock::time_point deadline_;
-  std::optional<error_code> outcome_;
-  http::request<http::string_body> request_;
-  http::response_parser<http::string_body> parser_;
-  boost::beast::flat_buffer buffer_;
-  Tcp::resolver::results_type endpoints_;
-  asio::io_context io_;  // After what an unfinished step refers to, so that the step is destroyed first.
-  Tcp::resolver resolver_{io_};
-  Tcp::socket socket_{io_};
-};
 
 }  // namespace
 
-HttpResponse PostJson(std::string_view url, std::string body, Duration timeout) {
-  constexpr Duration kLongestWait = std::chrono::hours{24};  // Keeps the deadline within the clock's range.
-  return Exchange(std::min(timeout, kLongestWait)).Post(ParseUrl(url), std::move(body));
+HttpResponse PostJson(const std::string& url, const std::string& body, Duration timeout) {
+  if (url.find('\0') != std::string::npos) throw HttpError("the URL holds a control character");
+  const std::unique_ptr<curl_slist, void (*)(curl_slist*)> headers(
+      LIBCURL(curl_slist_append)(nullptr, "Content-Type: application/json"), LIBCURL(curl_slist_free_all));
+  LIBCURL(curl_slist_append)(headers.get(), "Expect:");  // A large body goes at once, as kube-scheduler's does.
+  const std::unique_ptr<CURL, void (*)(CURL*)> transfer(LIBCURL(curl_easy_init)(), LIBCURL(curl_easy_cleanup));
+  const auto set = [&transfer](CURLoption option, auto value) {
+    if (LIBCURL(curl_easy_setopt)(transfer.get(), option, value) != CURLE_OK)
+      throw HttpError("libcurl refuses an option");
+  };
+  constexpr Duration kLongestWait = std::chrono::hours{24};  // Within libcurl's range.
+  HttpResponse response;
+  set(CURLOPT_URL, url.c_str());
+  set(CURLOPT_PROTOCOLS_STR, "http");
+  set(CURLOPT_PROXY, "");  // Whatever the environment says.
+  set(CURLOPT_DISALLOW_USERNAME_IN_URL, 1L);
+  set(CURLOPT_PATH_AS_IS, 1L);
+  set(CURLOPT_NOSIGNAL, 1L);  // Sweeps call from several threads.
+  set(CURLOPT_TIMEOUT_MS,
+      static_cast<long>(std::chrono::ceil<std::chrono::milliseconds>(std::min(timeout, kLongestWait)).count()));
+  set(CURLOPT_HTTPHEADER, headers.get());
+  set(CURLOPT_POSTFIELDS, body.c_str());
+  set(CURLOPT_WRITEFUNCTION, Receive);
+  set(CURLOPT_WRITEDATA, &response.body);
+
+  const CURLcode outcome = LIBCURL(curl_easy_perform)(transfer.get());
+  if (outcome == CURLE_OPERATION_TIMEDOUT) throw HttpError("no answer within httpTimeout");
+  if (outcome == CURLE_WRITE_ERROR) throw HttpError("the answer is too large");
+  if (outcome != CURLE_OK) throw HttpError(LIBCURL(curl_easy_strerror)(outcome));
+  LIBCURL(curl_easy_getinfo)(transfer.get(), CURLINFO_RESPONSE_CODE, &response.status);
+  return response;
 }
 
 }  // namespace fakefleet

@@ -2,14 +2,13 @@
 
 #include <stdexcept>
 #include <string>
-#include <string_view>
 
 #include "models/core/time.h"
 
 namespace fakefleet {
 
 struct HttpResponse {
-  unsigned status = 0;
+  long status = 0;
   std::string body;
 };
 
@@ -20,6 +19,6 @@ class HttpError : public std::runtime_error {
 
 // Posts to an http:// URL, and talks to no other host: it uses no proxy and follows no redirect. Throws HttpError
 // unless a whole response arrives within the timeout.
-HttpResponse PostJson(std::string_view url, std::string body, Duration timeout);
+HttpResponse PostJson(const std::string& url, const std::string& body, Duration timeout);
 
 }  // namespace fakefleet

@@ -3,12 +3,14 @@
 #include <gtest/gtest.h>
 #include <httplib.h>
 
+#include <cstdlib>
 #include <future>
 #include <mutex>
 #include <nlohmann/json.hpp>
 #include <sstream>
 #include <thread>
 
+#include "cli/extenders/http.h"
 #include "cli/program.h"
 
 namespace fakefleet {
@@ -208,6 +210,36 @@ TEST_F(Extenders, FailedScoresNeverStopThePod) {
 TEST_F(Extenders, ASilentOneTimesOut) {
   answer_ = [ended = ended_.get_future().share()](const Json&, httplib::Response&) { ended.wait(); };
   EXPECT_THAT(Pending(Run("filterVerb: f, httpTimeout: 50ms")), ElementsAre(HasSubstr("no answer within httpTimeout")));
+}
+
+TEST_F(Extenders, AreReachedDirectlyWhateverProxyIsSet) {
+  Answer(R"({"NodeNames": ["a"]})");
+  unsetenv("no_proxy");
+  unsetenv("NO_PROXY");
+  setenv("http_proxy", Url().c_str(), /*replace=*/1);  // A proxy would be asked for the whole URL, not the path.
+  EXPECT_THAT(Pending(Run("filterVerb: f, nodeCacheCapable: true")), IsEmpty());
+  unsetenv("http_proxy");
+  EXPECT_THAT(paths_, AllOf(::testing::Not(IsEmpty()), ::testing::Each("/x/f")));
+}
+
+TEST_F(Extenders, OnlyAPlainHttpUrlIsPostedTo) {
+  const std::string place = Url().substr(std::string_view("http://").size());
+  for (const std::string& url :
+       {"https://" + place, "ftp://" + place, "http://user:password@" + place, Url() + " y", Url() + '\0'}) {
+    EXPECT_THROW(PostJson(url, "{}", std::chrono::seconds{5}), HttpError) << url;
+  }
+  EXPECT_THAT(paths_, IsEmpty());
+}
+
+TEST_F(Extenders, AnEndlessAnswerIsCutOff) {
+  answer_ = [](const Json&, httplib::Response& response) {
+    response.set_chunked_content_provider("application/json",
+                                          [block = std::string(1 << 20, ' ')](std::size_t, httplib::DataSink& sink) {
+                                            return sink.write(block.data(), block.size());
+                                          });
+  };
+  EXPECT_THAT([this] { PostJson(Url(), "{}", std::chrono::minutes{5}); },
+              ::testing::ThrowsMessage<HttpError>(HasSubstr("too large")));
 }
 
 TEST_F(Extenders, AreAskedOnlyAboutTheirResources) {
