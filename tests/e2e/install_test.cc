@@ -114,21 +114,5 @@ TEST_F(Install, BashCompletesAsOneTypes) {
   for (std::size_t i = 0; i < cases.size(); ++i) EXPECT_EQ(lines[i], "fakefleet " + cases[i].second);
 }
 
-TEST_F(Install, MistakesInAskingForAScriptOrThePageSayWhatToDo) {
-  const std::vector<std::pair<Words, std::string>> cases = {
-      {{"completion"}, "bash, zsh or fish"},
-      {{"completion", "tcsh"}, "use bash, zsh or fish"},
-      {{"completion", "--suggest"}, "--suggest -- run"},
-      {{"help", "run", "--man"}, "leave the name out"},
-  };
-  for (const auto& [arguments, complaint] : cases) {
-    SCOPED_TRACE(testing::PrintToString(arguments));
-    const Outcome outcome = Call(arguments);
-    EXPECT_EQ(outcome.status, 2);
-    EXPECT_EQ(outcome.out, "");
-    EXPECT_THAT(outcome.err, HasSubstr(complaint));
-  }
-}
-
 }  // namespace
 }  // namespace fakefleet

@@ -55,6 +55,10 @@ TEST_F(Usage, MistakesExitWith2SayWhatToDoAndCreateNothing) {
       {{"render", "s.yaml", "-o", "xml"}, "use yaml or json"},
       {{"render", "s.yaml", "--at", "noon"}, "1h30m"},
       {{"example", "training-weak"}, "did you mean 'training-week'?"},
+      {{"completion"}, "bash, zsh or fish"},
+      {{"completion", "tcsh"}, "use bash, zsh or fish"},
+      {{"completion", "--suggest"}, "--suggest -- run"},
+      {{"help", "run", "--man"}, "leave the name out"},
   };
   for (const auto& [arguments, complaint] : cases) {
     SCOPED_TRACE(testing::PrintToString(arguments));
