@@ -1,4 +1,5 @@
 find_package(SQLite3 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-fakefleet_library(reports PUBLIC fakefleet_models PRIVATE SQLite::SQLite3 nlohmann_json::nlohmann_json)
+fakefleet_library(reports PUBLIC fakefleet_models PRIVATE SQLite::SQLite3 nlohmann_json::nlohmann_json ${LIBYAML_LIBRARY})
+target_include_directories(fakefleet_reports PRIVATE ${LIBYAML_INCLUDE_DIR})

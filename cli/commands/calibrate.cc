@@ -1,13 +1,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <sstream>
 
 #include "cli/commands/commands.h"
 #include "models/hardware/gpu_catalogue.h"
 #include "reports/text/csv.h"
 #include "reports/text/terminal.h"
 #include "reports/text/words.h"
-#include "scenarios/kube/profiles.h"
+#include "reports/text/yaml_writer.h"
+#include "scenarios/load.h"
 #include "scenarios/tables/step_times.h"
 #include "scenarios/text/number.h"
 
@@ -73,9 +75,50 @@ std::string Describe(FitError error) {
                      Counted(error.samples, "row"), 100 * error.median, 100 * error.p90);
 }
 
+// As an entry of `profiles`, indented to stand below that key in a Scenario.
+std::string ProfileYaml(const JobProfile& profile, const std::string& name, const std::string& product) {
+  std::stringstream text;
+  YamlWriter yaml(text);
+  const auto add = [&yaml](std::string_view key, std::optional<double> value,
+                           fmt::format_string<double&> form = "{:.4f}") {
+    if (!value) return;
+    yaml.String(key);
+    yaml.Scalar(fmt::format(form, *value));
+  };
+  yaml.BeginMap();
+  yaml.Scalar(name, /*quoted=*/true);
+  yaml.BeginMap();
+  if (product.empty()) {
+    add("stepSeconds", profile.timings.front().seconds, "{:.6g}");
+  } else {
+    yaml.String("stepSeconds");
+    yaml.BeginMap(/*on_one_line=*/true);
+    add(product, profile.timings.front().seconds, "{:.6g}");
+    yaml.EndMap();
+  }
+  add("batchPerGpu", profile.batch, "{}");
+  add("gradientBytes", profile.gradient_bytes, "{}");
+  if (profile.sharded) {
+    yaml.String("sharded");
+    yaml.Scalar("true");
+  }
+  add("nodeGBps", profile.node_gb_per_s);
+  add("networkGBps", profile.network_gb_per_s);
+  add("hopSeconds", profile.hop_seconds, "{}");
+  add("contention", profile.terms.contention);
+  add("straggling", profile.terms.straggling);
+  add("overlap", profile.terms.overlap);
+  yaml.EndMap();
+  yaml.EndMap();
+  yaml.Finish();
+  std::string indented;
+  for (std::string line; std::getline(text, line);) indented += "    " + line + '\n';
+  return indented;
+}
+
 StepTable ReadSteps(const std::string& file, StepTableUse use, const Console& console) {
   StepTable steps = ReadStepTable(file, *console.in, use);
-  for (const std::string& warning : steps.warnings) console.Complain("warning: " + warning);
+  console.Warn(steps.warnings);
   return steps;
 }
 
@@ -84,7 +127,7 @@ ExitStatus Calibrate(const Arguments& arguments, const Console& console) {
   const std::optional<double> bytes = NumberFlag(arguments, "gradient-bytes", 1e15);
   if (!bytes) throw UsageError("--gradient-bytes is missing; give the parameters times their size, such as 438e6");
   const std::optional<double> batch = NumberFlag(arguments, "batch", 1e12);
-  const std::string product = ProductFlag(arguments);
+  const std::string product = ProductFlag(arguments), name = arguments.Value("name").value_or("calibrated");
   if (arguments.operands.front() == "-" && arguments.Value("predict") == "-") {
     throw UsageError("standard input can hold only one of the two tables; give the other as a file");
   }
@@ -100,11 +143,9 @@ ExitStatus Calibrate(const Arguments& arguments, const Console& console) {
     console.Complain(Describe(fit.error()));
     return ExitStatus::kDone;
   }
-  JobProfile profile = fit.ProfileAt(batch.value_or(fit.largest_batch()));
-  profile.name = arguments.Value("name").value_or("calibrated");
-  profile.timings.front().gpu = product;
+  const JobProfile profile = fit.ProfileAt(batch.value_or(fit.largest_batch()));
   WarnOfUnmeasuredBatches(fit, std::array{StepSample{.batch = profile.batch}}, console);
-  console.Print(fmt::format("    # {}\n{}", Describe(fit.error()), FormatProfile(profile)));
+  console.Print(fmt::format("    # {}\n{}", Describe(fit.error()), ProfileYaml(profile, name, product)));
   return ExitStatus::kDone;
 }
 

@@ -3,6 +3,9 @@
 #include <cstdint>
 #include <iosfwd>
 #include <nlohmann/json_fwd.hpp>
+#include <optional>
+
+#include "reports/text/yaml_writer.h"
 
 namespace fakefleet {
 
@@ -19,7 +22,7 @@ class ListWriter {
 
  private:
   std::ostream* out_;
-  ListFormat format_;
+  std::optional<YamlWriter> yaml_;  // Absent for JSON.
   bool empty_ = true;
 };
 

@@ -55,14 +55,6 @@ JobProfile ReadProfile(const Field& field) {
           .fp32 = field["precision"].Choice({"mixed", "fp32"}) == 1U};
 }
 
-std::string FormatTimings(std::span<const JobProfile::Timing> timings) {
-  if (timings.front().gpu.empty()) return fmt::format("{:.6g}", timings.front().seconds);
-  std::string text;
-  for (const auto& [gpu, seconds] : timings)
-    text += fmt::format("{}{}: {:.6g}", text.empty() ? "{" : ", ", gpu, seconds);
-  return text + "}";
-}
-
 }  // namespace
 
 Profiles::Profiles() {
@@ -85,31 +77,6 @@ std::shared_ptr<const JobProfile> Profiles::Find(std::string_view name, const Lo
   for (const auto& profile : profiles_) names.push_back(profile->name);
   diagnostics.Error(where, fmt::format("there is no profile {}", Quote(name)), Suggest(name, names));
   return nullptr;
-}
-
-std::string FormatProfile(const JobProfile& profile) {
-  const JobProfile usual;
-  std::string text = fmt::format("    {:?}:\n", profile.name);
-  const auto add = [&text](std::string_view key, const auto& value) {
-    text += fmt::format("      {}: {}\n", key, value);
-  };
-  const auto add_rounded = [&add](std::string_view key, std::optional<double> value) {
-    if (value) add(key, fmt::format("{:.4f}", *value));
-  };
-  add("stepSeconds", FormatTimings(profile.timings));
-  add("batchPerGpu", profile.batch);
-  add("gradientBytes", profile.gradient_bytes);
-  if (profile.sharded) add("sharded", true);
-  if (profile.fp32) add("precision", "fp32");
-  if (profile.gpu_use) add("gpuUse", *profile.gpu_use);
-  add_rounded("nodeGBps", profile.node_gb_per_s);
-  add_rounded("networkGBps", profile.network_gb_per_s);
-  if (profile.hop_seconds) add("hopSeconds", *profile.hop_seconds);
-  add_rounded("contention", profile.terms.contention);
-  add_rounded("straggling", profile.terms.straggling);
-  add_rounded("overlap", profile.terms.overlap);
-  if (profile.terms.two_nodes != usual.terms.two_nodes) add("twoNodeFactor", profile.terms.two_nodes);
-  return text;
 }
 
 }  // namespace fakefleet

@@ -26,7 +26,4 @@ class Profiles {
   std::vector<std::shared_ptr<const JobProfile>> profiles_;
 };
 
-// As an entry of `profiles`, in YAML, indented to stand below that key in a Scenario.
-std::string FormatProfile(const JobProfile& profile);
-
 }  // namespace fakefleet

@@ -53,6 +53,20 @@ TEST_F(Tables, StepTimesGiveOneProfileInAnyForm) {
   }
 }
 
+TEST_F(Tables, AFittedProfileIsReadAsItIsPrinted) {
+  for (const Words& more : std::vector<Words>{{}, {"--sharded", "--gpu", "NVIDIA-A100-SXM4-80GB"}}) {
+    Words arguments = {"calibrate", "-", "--gradient-bytes", "438e6", "--name", "my: own"};
+    arguments.insert(arguments.end(), more.begin(), more.end());
+    const std::string scenario =
+        "apiVersion: fakefleet/v1\nkind: Scenario\nspec:\n  profiles:\n" + Output(arguments, kSteps) + R"(---
+{apiVersion: v1, kind: Pod, metadata: {name: a, annotations: {fakefleet/profile: 'my: own', fakefleet/duration: 1h}},
+ spec: {containers: [{name: c, image: i, resources: {limits: {nvidia.com/gpu: 1}}}]}}
+)";
+    // One GPU takes a batch of 12 in 1.25 s.
+    EXPECT_THAT(Output({"run", "-", "--no-db", "--set", std::string(kPool)}, scenario), HasSubstr("9.6 samples/s"));
+  }
+}
+
 TEST_F(Tables, PredictionsKeepOnlyTheColumnsOfAMarkdownTable) {
   Write("steps.csv", kSteps);
   EXPECT_THAT(Output({"calibrate", "steps.csv", "--gradient-bytes", "438e6", "--predict", "-"},

@@ -6,14 +6,22 @@
 #include "reports/render/manifests.h"
 #include "reports/render/priority_classes.h"
 #include "reports/render/tables.h"
-#include "reports/render/yaml_string.h"
+#include "reports/text/yaml_writer.h"
 
 namespace fakefleet {
 namespace {
 
 using testing::HasSubstr;
 
-TEST(YamlString, QuotesWhatYaml11WouldMisread) {
+std::string YamlString(const std::string& text) {
+  std::ostringstream out;
+  YamlWriter yaml(out);
+  yaml.String(text);
+  yaml.Finish();
+  return out.str().substr(0, out.str().find('\n'));
+}
+
+TEST(YamlWriter, QuotesWhatYaml11WouldMisread) {
   for (const std::string text :
        {"",           "no",   "On",   "NULL", "y",    "~",   "8",  "1.20", "1e3", "0x1f", "12:30",
         "2025-01-01", ".inf", "a: b", "a:",   "a #b", "- a", "*a", "<<",   "=",   " a"}) {
@@ -22,7 +30,8 @@ TEST(YamlString, QuotesWhatYaml11WouldMisread) {
   for (const std::string text : {"nvidia.com/gpu", "example.com/app:1", "64Gi", "500m", "node-0"}) {
     EXPECT_EQ(YamlString(text), text);
   }
-  EXPECT_EQ(YamlString("a\"\\\n\x1b\xc2\x85"), R"("a\"\\\n\x1b\u0085")");
+  EXPECT_EQ(YamlString("a\"\\\n\x1b\xc2\x85\xe2\x80\xae"), R"("a\"\\\n\e\N\u202E")");
+  EXPECT_EQ(YamlString("t\xff"), R"("t\uFFFD")");
 }
 
 TEST(PriorityClasses, KeepsStatedNamesAndInventsTheRest) {

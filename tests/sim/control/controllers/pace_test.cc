@@ -3,7 +3,6 @@
 
 #include <cmath>
 
-#include "scenarios/kube/profiles.h"
 #include "tests/sim/harness.h"
 
 namespace fakefleet {
@@ -200,17 +199,6 @@ TEST(Pace, PodsThatWorkAloneAddToTheThroughput) {
     spec: {completions: 2, template: {spec: {restartPolicy: Never,
       containers: [{name: c, image: i, resources: {limits: {nvidia.com/gpu: 1}}}]}}}})");
   EXPECT_NEAR(run.Metric("throughput"), 18.9, 0.01);
-}
-
-TEST(Profiles, ReadBackAsTheyArePrinted) {
-  for (JobProfile profile : BuiltInProfiles()) {
-    profile.name = "my: own";
-    profile.network_gb_per_s = 0.5;
-    const Scenario scenario =
-        ScenarioOf("apiVersion: fakefleet/v1\nkind: Scenario\nspec:\n  profiles:\n" + FormatProfile(profile) + "---\n" +
-                   PodYaml("a", "cpu: 1", "fakefleet/profile: 'my: own'"));
-    EXPECT_EQ(FormatProfile(*scenario.workloads.at(0).profile), FormatProfile(profile));
-  }
 }
 
 }  // namespace
