@@ -9,7 +9,7 @@
 
 #include "scenarios/document/quiet_text.h"
 #include "scenarios/document/read.h"
-#include "scenarios/hardware/intel_plugin.h"
+#include "scenarios/hardware/intel.h"
 #include "scenarios/hardware/rdma.h"
 #include "scenarios/text/quote.h"
 

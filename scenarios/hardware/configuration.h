@@ -8,10 +8,9 @@
 #include "models/hardware/hardware.h"
 #include "models/scenario/node_group.h"
 #include "scenarios/document/field.h"
-#include "scenarios/hardware/network_operator.h"
 #include "scenarios/hardware/nfd.h"
-#include "scenarios/hardware/nvidia_software.h"
-#include "scenarios/hardware/sriov_operator.h"
+#include "scenarios/hardware/nvidia.h"
+#include "scenarios/hardware/rdma.h"
 
 namespace fakefleet {
 

@@ -1,5 +1,3 @@
-#include "scenarios/hardware/intel_args.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -12,6 +10,7 @@
 #include "models/core/nearest.h"
 #include "scenarios/document/quiet_text.h"
 #include "scenarios/hardware/daemon_reach.h"
+#include "scenarios/hardware/intel.h"
 #include "scenarios/text/go_bool.h"
 
 namespace fakefleet {

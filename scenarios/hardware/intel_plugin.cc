@@ -1,4 +1,3 @@
-#include "scenarios/hardware/intel_plugin.h"
 
 #include <fmt/format.h>
 
@@ -6,7 +5,7 @@
 #include "models/core/ascii.h"
 #include "scenarios/document/quiet_text.h"
 #include "scenarios/hardware/daemon_reach.h"
-#include "scenarios/hardware/intel_args.h"
+#include "scenarios/hardware/intel.h"
 #include "scenarios/kube/api/fields.h"
 #include "scenarios/text/shell_words.h"
 

@@ -1,5 +1,3 @@
-#include "scenarios/hardware/like.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -12,6 +10,7 @@
 #include "models/hardware/gpu_catalogue.h"
 #include "models/kube/card_fit.h"
 #include "models/scenario/limits.h"
+#include "scenarios/hardware/pool_hardware.h"
 
 namespace fakefleet {
 namespace {

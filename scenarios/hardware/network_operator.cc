@@ -1,4 +1,3 @@
-#include "scenarios/hardware/network_operator.h"
 
 #include <fmt/format.h>
 

@@ -3,7 +3,6 @@
 #include "fake_devices/nfd/whitelist.h"
 #include "scenarios/hardware/daemon_reach.h"
 #include "scenarios/hardware/go_keys.h"
-#include "scenarios/hardware/nfd_rules.h"
 #include "scenarios/kube/api/fields.h"
 
 namespace fakefleet {

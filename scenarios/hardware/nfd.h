@@ -37,4 +37,7 @@ class NfdConfiguration {
 // Whether a ConfigMap's key is one under which NFD's manifests or its operators keep the worker's file.
 bool IsNfdWorkerKey(std::string_view key);
 
+// The rules that a pool's cards and NICs decide. A warning names the others, and what they give besides labels.
+std::vector<FeatureRule> ReadFeatureRules(const Field& list);
+
 }  // namespace fakefleet

@@ -1,10 +1,9 @@
-#include "scenarios/hardware/nfd_rules.h"
-
 #include <fmt/format.h>
 
 #include <optional>
 
 #include "models/core/ascii.h"
+#include "scenarios/hardware/nfd.h"
 #include "scenarios/kube/api/fields.h"
 #include "scenarios/kube/api/names.h"
 #include "scenarios/text/quote.h"

@@ -1,5 +1,3 @@
-#include "scenarios/hardware/nvidia_pool.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -10,6 +8,7 @@
 #include "models/core/nearest.h"
 #include "models/hardware/gpu_catalogue.h"
 #include "models/scenario/limits.h"
+#include "scenarios/hardware/nvidia.h"
 #include "scenarios/kube/api/assumptions.h"
 #include "scenarios/kube/api/fields.h"
 #include "scenarios/text/quote.h"

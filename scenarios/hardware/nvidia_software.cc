@@ -1,11 +1,10 @@
-#include "scenarios/hardware/nvidia_software.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
 
 #include "scenarios/document/quiet_text.h"
+#include "scenarios/hardware/nvidia.h"
 #include "scenarios/text/quote.h"
 
 namespace fakefleet {

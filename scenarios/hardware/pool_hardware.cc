@@ -3,14 +3,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <set>
 
+#include "models/hardware/hardware.h"
 #include "models/scenario/limits.h"
+#include "scenarios/document/field.h"
 #include "scenarios/hardware/container_runtime.h"
 #include "scenarios/hardware/intel.h"
 #include "scenarios/hardware/nfd.h"
-#include "scenarios/hardware/node_software.h"
-#include "scenarios/hardware/nvidia_pool.h"
+#include "scenarios/hardware/nvidia.h"
 #include "scenarios/hardware/rdma.h"
 #include "scenarios/kube/api/fields.h"
 
@@ -72,6 +74,15 @@ void ReadNetwork(const Field& pool, const ClusterSoftware& software, Hardware& h
   }
   if (const Field config = pool["rdmaSharedDevicePlugin"]) hardware.rdma_shared = ReadRdmaSharedConfig(config);
   if (const Field config = pool["sriovDevicePlugin"]) hardware.sriov = ReadSriovConfig(config);
+}
+
+KubeletConfig ReadKubelet(const Field& field) {
+  constexpr std::array kPolicies{TopologyPolicy::kNone, TopologyPolicy::kBestEffort, TopologyPolicy::kRestricted,
+                                 TopologyPolicy::kSingleNumaNode};
+  field.RefuseKeysBut({"topologyManagerPolicy", "topologyManagerScope"});
+  const auto policy = field["topologyManagerPolicy"].Choice({"none", "best-effort", "restricted", "single-numa-node"});
+  return {.topology_policy = kPolicies.at(policy.value_or(0)),
+          .pod_scope = field["topologyManagerScope"].Choice({"container", "pod"}) == 1U};
 }
 
 }  // namespace

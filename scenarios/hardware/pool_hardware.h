@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/hardware/hardware.h"
+#include "models/scenario/scenario.h"
 #include "scenarios/document/field.h"
 #include "scenarios/document/input_file.h"
 #include "scenarios/hardware/configuration.h"
@@ -12,5 +13,10 @@ namespace fakefleet {
 // `labels` those that the hardware then stands for.
 Hardware ReadPoolHardware(const Field& pool, const PoolBase& base, const ClusterSoftware& software, Labels& labels,
                           InputLog& log);
+
+// The Node without what is true of it alone. Its NVIDIA cards become hardware if its labels account for what it offers,
+// or if `pool` goes on to describe them. Otherwise they stay plain counts, with a warning.
+PoolBase BaseLike(const NodeGroup& object, const Field& pool, const ClusterSoftware& software,
+                  const TopologyLabels& topology);
 
 }  // namespace fakefleet

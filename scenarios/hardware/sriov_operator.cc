@@ -1,4 +1,3 @@
-#include "scenarios/hardware/sriov_operator.h"
 
 #include <fmt/format.h>
 

@@ -19,7 +19,7 @@
 #include "scenarios/kube/pod_names.h"
 #include "scenarios/kube/references.h"
 #include "scenarios/kube/tool_files.h"
-#include "scenarios/kube/volcano/scheduler_conf.h"
+#include "scenarios/kube/volcano/volcano.h"
 #include "scenarios/text/quote.h"
 
 namespace fakefleet {

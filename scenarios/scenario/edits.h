@@ -3,9 +3,14 @@
 #include <set>
 #include <span>
 #include <string>
+#include <string_view>
+#include <vector>
 
+#include "scenarios/document/diagnostics.h"
+#include "scenarios/document/document.h"
 #include "scenarios/document/field.h"
 
+// What a variant's files and --set make of the input.
 namespace fakefleet {
 
 // What overlays and settings made of an input, so that two ways of asking for the same thing can be told from two
@@ -21,5 +26,28 @@ class Edits {
  private:
   std::set<std::string> replaced_;
 };
+
+// What a variant's files say about the input.
+class Overlays {
+ public:
+  // A Scenario, a bare map of its fields, or any other object.
+  void Read(const Field& object);
+
+  // The Scenario object with the fields merged in. Maps merge key by key, and lists entry by entry if the overlay's
+  // entries all have names. Anything else is replaced.
+  [[nodiscard]] Document LayOver(Document scenario) const;
+
+  // Whether one of objects() takes the place of this object of the input.
+  [[nodiscard]] bool Replaces(const Field& object, std::string_view implied_kind) const;
+  [[nodiscard]] const std::vector<Document>& objects() const { return objects_; }
+
+ private:
+  std::vector<Document> scenarios_, objects_;
+  std::vector<std::string> identities_;  // Of objects_.
+};
+
+// A Scenario object with each PATH=VALUE written under its `spec`, in order. One that cannot be is reported and
+// skipped.
+Document ApplySettings(Document scenario, std::span<const std::string> settings, Diagnostics& diagnostics);
 
 }  // namespace fakefleet

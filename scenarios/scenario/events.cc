@@ -1,5 +1,3 @@
-#include "scenarios/scenario/events.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -9,10 +7,11 @@
 
 #include "fake_devices/machine.h"
 #include "models/scenario/limits.h"
+#include "scenarios/hardware/nvidia.h"
 #include "scenarios/hardware/nvidia_config.h"
-#include "scenarios/hardware/nvidia_pool.h"
 #include "scenarios/kube/api/fields.h"
 #include "scenarios/kube/api/names.h"
+#include "scenarios/scenario/spec.h"
 #include "scenarios/text/quote.h"
 
 namespace fakefleet {

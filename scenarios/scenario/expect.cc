@@ -1,8 +1,7 @@
-#include "scenarios/scenario/expect.h"
-
 #include <limits>
 
 #include "models/results/metrics.h"
+#include "scenarios/scenario/spec.h"
 #include "scenarios/text/quote.h"
 
 namespace fakefleet {

@@ -1,11 +1,10 @@
-#include "scenarios/scenario/overlay.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <optional>
 #include <utility>
 
+#include "scenarios/scenario/edits.h"
 #include "scenarios/scenario/spec.h"
 
 namespace fakefleet {

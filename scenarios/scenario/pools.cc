@@ -1,5 +1,3 @@
-#include "scenarios/scenario/pools.h"
-
 #include <fmt/format.h>
 
 #include <memory>
@@ -7,11 +5,11 @@
 
 #include "models/core/nearest.h"
 #include "models/scenario/limits.h"
-#include "scenarios/hardware/like.h"
 #include "scenarios/hardware/pool_hardware.h"
 #include "scenarios/kube/api/fields.h"
 #include "scenarios/kube/api/names.h"
 #include "scenarios/kube/node_object.h"
+#include "scenarios/scenario/spec.h"
 #include "scenarios/text/quote.h"
 
 namespace fakefleet {

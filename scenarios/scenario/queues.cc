@@ -1,5 +1,3 @@
-#include "scenarios/scenario/queues.h"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -15,6 +13,7 @@
 #include "scenarios/kube/api/fields.h"
 #include "scenarios/kube/api/names.h"
 #include "scenarios/kube/inventory/kueue.h"
+#include "scenarios/scenario/spec.h"
 #include "scenarios/text/quote.h"
 
 namespace fakefleet {

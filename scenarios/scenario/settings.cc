@@ -1,5 +1,3 @@
-#include "scenarios/scenario/settings.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -7,6 +5,7 @@
 #include <vector>
 
 #include "scenarios/document/read.h"
+#include "scenarios/scenario/edits.h"
 #include "scenarios/text/quote.h"
 
 namespace fakefleet {

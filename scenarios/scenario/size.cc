@@ -1,11 +1,10 @@
-#include "scenarios/scenario/size.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>
 
 #include "models/scenario/limits.h"
+#include "scenarios/scenario/spec.h"
 #include "scenarios/text/quote.h"
 
 namespace fakefleet {

@@ -4,11 +4,9 @@
 
 #include <limits>
 
+#include "models/throughput/network_spec.h"
+#include "scenarios/document/field.h"
 #include "scenarios/document/quiet_text.h"
-#include "scenarios/scenario/events.h"
-#include "scenarios/scenario/expect.h"
-#include "scenarios/scenario/network.h"
-#include "scenarios/scenario/queues.h"
 
 namespace fakefleet {
 namespace {
@@ -34,6 +32,18 @@ TopologyLabels ReadTopology(const Field& topology) {
   TopologyLabels labels{.rack = label("rack", defaults.rack), .block = label("block", defaults.block)};
   if (labels.rack == labels.block) topology.Error("rack and block are the same label", "name two labels");
   return labels;
+}
+
+NetworkSpec ReadNetworkSpec(const Field& network) {
+  constexpr double kMostOversubscription = 1000;
+  network.RefuseKeysBut({"oversubscription", "blockOversubscription", "transport"});
+  NetworkSpec spec{
+      .oversubscription = network["oversubscription"].Number(1, kMostOversubscription).value_or(1),
+      .block_oversubscription = network["blockOversubscription"].Number(1, kMostOversubscription).value_or(1)};
+  if (const auto transport = network["transport"].Choice({"tcp", "rdma"})) {
+    spec.transport = *transport == 0 ? Transport::kTcp : Transport::kRdma;
+  }
+  return spec;
 }
 
 }  // namespace

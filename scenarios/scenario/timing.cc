@@ -1,9 +1,8 @@
-#include "scenarios/scenario/timing.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
+#include "scenarios/scenario/workloads.h"
 #include "scenarios/text/quote.h"
 #include "scenarios/text/time.h"
 

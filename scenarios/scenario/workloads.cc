@@ -10,7 +10,6 @@
 #include "models/scenario/limits.h"
 #include "scenarios/kube/api/metadata.h"
 #include "scenarios/kube/api/names.h"
-#include "scenarios/scenario/timing.h"
 #include "scenarios/sized/gpu_mix.h"
 #include "scenarios/text/quote.h"
 #include "scenarios/traces/traces.h"

@@ -17,4 +17,8 @@ std::vector<Workload> ReadWorkloads(const Field& workloads, const WorkloadSurrou
 // Reports each entry of `workloads` that would make a copy with the name of a manifest's job. `all` has both sorts.
 void CheckCopyNames(const Field& workloads, std::span<const Workload> all);
 
+// When a workload's jobs come and how long they last. Each gives nothing if the field is absent or wrong.
+std::optional<Arrival> ReadArrival(const Field& arrival);
+std::optional<DurationModel> ReadDurationModel(const Field& duration);
+
 }  // namespace fakefleet

@@ -1,5 +1,3 @@
-#include "scenarios/kube/pods/gpu_fraction.h"
-
 #include <algorithm>
 #include <charconv>
 #include <cmath>
@@ -9,6 +7,7 @@
 #include <string_view>
 
 #include "scenarios/kube/api/assumptions.h"
+#include "scenarios/kube/pods/containers.h"
 #include "scenarios/text/quote.h"
 
 namespace fakefleet {

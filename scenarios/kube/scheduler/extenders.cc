@@ -1,5 +1,3 @@
-#include "scenarios/kube/scheduler/extenders.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -10,6 +8,7 @@
 
 #include "scenarios/kube/api/assumptions.h"
 #include "scenarios/kube/api/fields.h"
+#include "scenarios/kube/scheduler/configuration.h"
 
 namespace fakefleet {
 namespace {

@@ -1,4 +1,3 @@
-#include "scenarios/kube/scheduler/plugin_args.h"
 
 #include <fmt/format.h>
 

@@ -13,4 +13,7 @@ void ReadPlugins(const Field& field, SchedulerProfile& profile);
 // Warns if kube-scheduler 1.34 has no plugin of this name.
 void WarnIfUnknownPlugin(const Field& where, std::string_view name);
 
+// Applies a profile's `pluginConfig`: the arguments of each plugin.
+void ReadPluginConfig(const Field& field, SchedulerProfile& profile);
+
 }  // namespace fakefleet

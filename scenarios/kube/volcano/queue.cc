@@ -1,10 +1,9 @@
-#include "scenarios/kube/volcano/queue.h"
-
 #include <fmt/format.h>
 
 #include <utility>
 
 #include "scenarios/kube/api/fields.h"
+#include "scenarios/kube/volcano/volcano.h"
 
 namespace fakefleet {
 namespace {

@@ -1,5 +1,3 @@
-#include "scenarios/kube/volcano/scheduler_conf.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -10,6 +8,7 @@
 
 #include "scenarios/kube/api/assumptions.h"
 #include "scenarios/kube/api/fields.h"
+#include "scenarios/kube/volcano/volcano.h"
 #include "scenarios/text/quote.h"
 
 namespace fakefleet {
