@@ -1,4 +1,5 @@
-# Fails if a file below SOURCE_DIR includes a header that its library may not know. docs/architecture.md draws the arrows.
+# Fails if a file below SOURCE_DIR includes a header that its library may not know, or if subfolders
+# include each other in a cycle. docs/architecture.md draws the arrows.
 cmake_minimum_required(VERSION 3.25)
 
 set(libraries models fake_devices sim scenarios reports cli)
@@ -12,6 +13,45 @@ set(cli_may_include ${libraries})
 # The engine and what it stands on know no YAML, JSON, SQL, HTTP or terminal.
 set(engine models fake_devices sim)
 set(outside_world "^(yaml\\.h|nlohmann/|sqlite3\\.h|httplib\\.h|curl/|iostream|boost/program_options)")
+
+# Each of these folders of sim/ may include only those before it.
+set(sim_order core cluster scheduler ledger policy control engine explain)
+
+# Notes an include as an edge between the two parts, subfolders or files, of the deepest folder that holds both ends.
+function(note_edge file header)
+  string(REPLACE "/" ";" from "${file}")
+  string(REPLACE "/" ";" to "${header}")
+  foreach(a b IN ZIP_LISTS from to)
+    if(NOT a STREQUAL b)
+      set_property(GLOBAL APPEND PROPERTY parts ${folder}${a})
+      set_property(GLOBAL APPEND PROPERTY uses_${folder}${a} ${folder}${b})
+      set_property(GLOBAL PROPERTY example_${folder}${a}_${folder}${b} "${file} includes ${header}")
+      return()
+    endif()
+    string(APPEND folder ${a}/)
+  endforeach()
+endfunction()
+
+# A depth-first search. `path` is the parts that led here, and `steps` an include for each step between them.
+function(find_cycles part path steps)
+  get_property(is_done GLOBAL PROPERTY done_${part})
+  list(FIND path ${part} start)
+  if(start GREATER_EQUAL 0)
+    list(SUBLIST steps ${start} -1 cycle)
+    list(JOIN cycle "\n  " cycle)
+    message(SEND_ERROR "${part} is in a cycle:\n  ${cycle}")
+  elseif(NOT is_done)
+    get_property(used GLOBAL PROPERTY uses_${part})
+    list(REMOVE_DUPLICATES used)
+    foreach(next IN LISTS used)
+      get_property(step GLOBAL PROPERTY example_${part}_${next})
+      set(longer_path ${path} ${part})
+      set(longer_steps ${steps} "${step}")
+      find_cycles(${next} "${longer_path}" "${longer_steps}")
+    endforeach()
+    set_property(GLOBAL PROPERTY done_${part} TRUE)
+  endif()
+endfunction()
 
 list(JOIN libraries "|" any_library)
 foreach(library IN LISTS libraries)
@@ -35,6 +75,7 @@ foreach(library IN LISTS libraries)
           list(JOIN ${library}_may_include "/, " folders)
           message(SEND_ERROR "${file} includes ${header}, but may include only from ${folders}/")
         endif()
+        note_edge(${file} ${header})
       elseif(library IN_LIST engine AND header MATCHES "${outside_world}")
         message(SEND_ERROR "${file} includes ${header}; leave input and output to scenarios/, reports/ or cli/")
       elseif(library STREQUAL scenarios AND header MATCHES "^(fstream|fcntl\\.h)$" AND NOT file MATCHES "/input_file\\.cc$")
@@ -42,4 +83,19 @@ foreach(library IN LISTS libraries)
       endif()
     endforeach()
   endforeach()
+endforeach()
+
+# With an edge from each of sim's folders to the one before it, an include against their order closes a cycle.
+foreach(folder IN LISTS sim_order)
+  if(lower)
+    set_property(GLOBAL APPEND PROPERTY uses_sim/${folder} sim/${lower})
+    set_property(GLOBAL PROPERTY example_sim/${folder}_sim/${lower} "sim/${folder} stands above sim/${lower}")
+  endif()
+  set(lower ${folder})
+endforeach()
+
+get_property(parts GLOBAL PROPERTY parts)
+list(REMOVE_DUPLICATES parts)
+foreach(part IN LISTS parts)
+  find_cycles(${part} "" "")
 endforeach()
