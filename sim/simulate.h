@@ -7,8 +7,8 @@
 
 #include "models/results/records.h"
 #include "models/results/run_result.h"
-#include "models/results/snapshot.h"
 #include "models/scenario/scenario.h"
+#include "models/scenario/snapshot.h"
 
 namespace fakefleet {
 

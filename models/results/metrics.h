@@ -9,9 +9,10 @@
 #include <utility>
 #include <vector>
 
-#include "models/results/figure_unit.h"
-
 namespace fakefleet {
+
+// It decides how a number is shown and how an axis is ticked. A share runs from 0 to 1.
+enum class FigureUnit : std::uint8_t { kCount, kSeconds, kShare, kGpus, kGpuHours, kPerSecond, kFactor };
 
 // Every metric that a run reports. docs/database.md defines them. This is the order of a CSV's columns, so a new one
 // goes last, here and in kMetrics.
@@ -137,6 +138,18 @@ class Metrics {
 // Null if `bottom` is 0, as for the mean of nothing.
 constexpr std::optional<double> Ratio(double top, double bottom) {
   return bottom == 0 ? std::nullopt : std::optional(top / bottom);
+}
+
+// Whether arrivals at so many distinct instants were still going on when the run ended. Two are too few to tell.
+constexpr bool ArrivalsGoOn(double first_s, double last_s, std::size_t instants, double end_s) {
+  constexpr double kNearTheEnd = 0.9;
+  return instants > 2 && last_s + (2 * (last_s - first_s) / static_cast<double>(instants - 1)) >= kNearTheEnd * end_s;
+}
+
+// Whether jobs keep asking for more than the cluster has, so that waits grow with the length of the run.
+inline bool IsOverloaded(const Metrics& metrics) {
+  constexpr double kRounding = 1e-6;
+  return metrics[Metric::kSustainedLoad] > 1 + kRounding;
 }
 
 }  // namespace fakefleet

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "models/results/arrivals.h"
+#include "models/results/metrics.h"
 
 namespace fakefleet {
 namespace {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <iterator>
 
-#include "models/results/arrivals.h"
+#include "models/results/metrics.h"
 #include "reports/analysis/run_charts.h"
 #include "reports/text/accounts.h"
 #include "reports/text/summary.h"

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <map>
 
-#include "models/results/arrivals.h"
+#include "models/results/metrics.h"
 #include "reports/analysis/job_groups.h"
 #include "reports/text/words.h"
 

@@ -5,7 +5,7 @@
 #include <variant>
 #include <vector>
 
-#include "models/results/figure_unit.h"
+#include "models/results/metrics.h"
 
 // What a report says, apart from how it is written down. All strings are plain text, which each writer escapes.
 namespace fakefleet::page {

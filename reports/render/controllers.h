@@ -7,9 +7,9 @@
 #include <unordered_map>
 #include <utility>
 
-#include "models/results/snapshot.h"
 #include "models/scenario/name_labels.h"
 #include "models/scenario/scenario.h"
+#include "models/scenario/snapshot.h"
 #include "reports/render/list_writer.h"
 
 namespace fakefleet {

@@ -2,8 +2,8 @@
 
 #include <iosfwd>
 
-#include "models/results/snapshot.h"
 #include "models/scenario/scenario.h"
+#include "models/scenario/snapshot.h"
 #include "reports/render/list_writer.h"
 
 namespace fakefleet {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "models/results/snapshot.h"
+#include "models/scenario/snapshot.h"
 
 namespace fakefleet {
 

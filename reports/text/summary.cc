@@ -8,8 +8,8 @@
 #include <span>
 #include <vector>
 
-#include "models/results/arrivals.h"
 #include "models/results/guesses.h"
+#include "models/results/metrics.h"
 #include "reports/text/accounts.h"
 #include "reports/text/scheduler_message.h"
 #include "reports/text/table.h"

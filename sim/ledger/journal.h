@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "models/results/records.h"
-#include "models/results/snapshot.h"
+#include "models/scenario/snapshot.h"
 #include "sim/cluster/catalog.h"
 #include "sim/cluster/job.h"
 #include "sim/ledger/waits.h"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "models/results/arrivals.h"
+#include "models/results/metrics.h"
 
 namespace fakefleet {
 namespace {
