@@ -98,7 +98,9 @@ void Nodes::Change(NodeId node, MachineState state) {
   changed_kinds_.try_emplace({&before.group(), before.state()}, kind_of_[node]);
   const auto [entry, is_new] = changed_kinds_.try_emplace({&before.group(), state});
   if (is_new) entry->second = AddKind(std::make_shared<const Machine>(before, std::move(state)), node);
-  kind_of_[node] = entry->second;
+  const NodeKindId was = std::exchange(kind_of_[node], entry->second);
+  if (was == entry->second) return;
+  for (const NodeChangeHandler& handler : watches_) handler({node, kinds_[was], KindOf(node)});
 }
 
 Nodes::Place Nodes::PlaceOf(NodeId node) const {

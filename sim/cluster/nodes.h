@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <list>
 #include <map>
 #include <memory>
 #include <optional>
@@ -44,6 +46,13 @@ struct NodeAs {
   NodeKindId kind;
 };
 
+// A node has become another kind: it was added or removed, failed, or got other labels, taints or devices.
+struct NodeChange {
+  NodeId node;
+  const NodeKind &before, &after;
+};
+using NodeChangeHandler = std::function<void(const NodeChange&)>;
+
 // The nodes of a run, as the scheduler sees them when they are empty. Names and the labels that differ within a pool
 // are worked out when asked for, so a node costs a few bytes.
 class Nodes {
@@ -84,10 +93,12 @@ class Nodes {
   // The scheduler's list: one node from each zone in turn.
   [[nodiscard]] std::vector<NodeId> InScanOrder() const;
 
-  // Only Cluster calls it.
+  // The one way in which a node changes, comes or goes. Every NodeWatch hears of it. Only Cluster calls it.
   void Change(NodeId node, MachineState state);
 
  private:
+  friend class NodeWatch;
+
   struct Place {
     const NodeGroup* group;
     std::uint32_t index;
@@ -111,6 +122,23 @@ class Nodes {
   std::unordered_multimap<std::string_view, NodeId> objects_by_hostname_;
   std::unordered_map<std::string_view, std::size_t> pools_by_name_;
   std::unordered_map<std::string_view, std::size_t> nodes_with_image_;
+  mutable std::list<NodeChangeHandler> watches_;
+};
+
+// For as long as it lives, calls a handler at each change of a node. A change may be only a "what if" that is about to
+// be undone, so the handler should drop what it has worked out, and leave any action for later.
+class NodeWatch {
+ public:
+  // The nodes must outlive it.
+  NodeWatch(const Nodes& nodes, NodeChangeHandler handler)
+      : watches_(nodes.watches_), entry_(watches_.insert(watches_.end(), std::move(handler))) {}
+  NodeWatch(const NodeWatch&) = delete;
+  NodeWatch& operator=(const NodeWatch&) = delete;
+  ~NodeWatch() { watches_.erase(entry_); }
+
+ private:
+  std::list<NodeChangeHandler>& watches_;
+  std::list<NodeChangeHandler>::iterator entry_;
 };
 
 }  // namespace fakefleet

@@ -6,7 +6,7 @@
 #include <map>
 
 #include "sim/policy/ignored_queues.h"
-#include "sim/scheduler/every_node.h"
+#include "sim/scheduler/capacity.h"
 #include "sim/scheduler/preemption.h"
 
 namespace fakefleet {

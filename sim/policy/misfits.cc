@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "sim/scheduler/every_node.h"
-
 namespace fakefleet {
 namespace {
 
@@ -51,7 +49,7 @@ bool Misfits::ExceedsEmptyCluster(const JobSeries& series) const {
     for (const auto& [other_shape, others] : pods) {
       if (other_shape == shape || TakesSlotOf(*others.pod, *these.pod)) needed += others.count;
     }
-    if (RoomWhenEmpty(context_.framework.For(shape), context_.cluster.nodes()).slots < needed) return true;
+    if (context_.slots.WhenEmpty(shape).slots < needed) return true;
   }
   return series.gpus > context_.catalog.cluster_gpus();
 }
@@ -60,10 +58,6 @@ bool Misfits::NeverFits(JobSeriesId series) {
   const JobSeries& jobs = context_.catalog[series];
   if (!jobs.workload->trace || (jobs.job->style != JobStyle::kPod && jobs.job->style != JobStyle::kTraining)) {
     return false;
-  }
-  const Nodes& nodes = context_.cluster.nodes();
-  if (kinds_.empty()) {
-    for (const NodeId node : nodes.ids()) kinds_.Add(nodes.KindIdOf(node));
   }
   const auto [known, is_new] = never_fits_.try_emplace(series);
   if (is_new) known->second = ExceedsEmptyCluster(jobs);
@@ -77,9 +71,7 @@ bool Misfits::HoldIfTooLarge(PodId pod) {
   return true;
 }
 
-std::vector<PodId> Misfits::Reconsider(NodeId node) {
-  const NodeKindId kind = context_.cluster.nodes().KindIdOf(node);
-  if (std::exchange(kinds_.Reach(node), kind) == kind) return {};
+std::vector<PodId> Misfits::TakeAll() {
   never_fits_.clear();
   std::vector<PodId> pods;
   pods.reserve(held_.size());

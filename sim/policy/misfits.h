@@ -26,23 +26,26 @@ class Misfits {
   void Forget(PodId pod) {
     if (!held_.empty()) held_.erase(pod);
   }
-  // The pods to offer again, in the order in which they came: all of them if the node is not what it was, else none.
-  std::vector<PodId> OnNodeFreed(NodeId node) { return kinds_.empty() ? std::vector<PodId>{} : Reconsider(node); }
+  // The pods to offer again, in the order in which they came: all of them if some node has changed, else none.
+  std::vector<PodId> TakeIfNodesChanged() {
+    return std::exchange(nodes_changed_, false) ? TakeAll() : std::vector<PodId>{};
+  }
 
   std::vector<std::string> Warnings();
 
  private:
   bool HoldIfTooLarge(PodId pod);
-  std::vector<PodId> Reconsider(NodeId node);
+  std::vector<PodId> TakeAll();
   bool NeverFits(JobSeriesId series);
   [[nodiscard]] bool ExceedsEmptyCluster(const JobSeries& series) const;
 
   PolicyContext context_;
   bool has_traces_;
   std::map<JobSeriesId, bool> never_fits_;
-  IdVector<NodeId, NodeKindId> kinds_;   // As the nodes were when those were checked.
   std::map<PodId, std::uint64_t> held_;  // With the order in which they came.
   std::uint64_t arrivals_ = 0;
+  bool nodes_changed_ = false;
+  NodeWatch watch_{context_.cluster.nodes(), [this](const NodeChange&) { nodes_changed_ = true; }};
 };
 
 }  // namespace fakefleet

@@ -8,7 +8,6 @@
 #include "sim/policy/disciplines/kube_queue.h"
 #include "sim/policy/misfits.h"
 #include "sim/policy/preemption_loops.h"
-#include "sim/scheduler/every_node.h"
 #include "sim/scheduler/index/room_watch.h"
 #include "sim/scheduler/index/victim_index.h"
 
@@ -36,7 +35,7 @@ class KubeDiscipline : public Discipline {
   void OnPodPlacedByName(PodId pod) override { OfferPod(pod); }
   void OnNodeFreed(NodeId node) override {
     freed_.push_back(node);
-    for (const PodId pod : misfits_.OnNodeFreed(node)) OnPodWaiting(pod);
+    for (const PodId pod : misfits_.TakeIfNodesChanged()) OnPodWaiting(pod);
   }
   std::optional<std::pair<std::string, std::string>> WhyWaiting(PodId pod) override {
     if (!misfits_.Holds(pod)) return std::nullopt;
@@ -196,14 +195,8 @@ class KubeDiscipline : public Discipline {
 
   [[nodiscard]] bool FitsByPreempting(const ShapePlugins& plugins, NodeId node) const {
     if (!MayPreempt(plugins.shape(), cluster_) || plugins.facts().Of(node).verdict != Verdict::kFeasible) return false;
-    return std::ranges::all_of(plugins.shape().required, [&](const ResourceAmount& need) {
-      Amount free = cluster_.Free(node, need.resource);
-      cluster_.ForEachPodOn(node, [&](PodId other) {
-        if (cluster_.ShapeOf(other).priority < plugins.shape().priority)
-          free += cluster_.ShapeOf(other).Booked(need.resource);
-      });
-      return free >= need.amount;
-    });
+    const auto is_lower = [&](PodId other) { return cluster_.ShapeOf(other).priority < plugins.shape().priority; };
+    return context_.slots.Without(plugins.id(), node, is_lower, 1) > 0;
   }
 
   void VerifyNobodyIsOverlooked() const {

@@ -9,7 +9,6 @@
 #include "sim/policy/gangs/gang_placing.h"
 #include "sim/policy/ignored_queues.h"
 #include "sim/policy/misfits.h"
-#include "sim/scheduler/every_node.h"
 
 namespace fakefleet {
 
@@ -44,8 +43,8 @@ void GangDiscipline::RefileRenamed(PodId booked) {
   }
 }
 
-void GangDiscipline::OnNodeFreed(NodeId node) {
-  room_.OnNodeFreed(node);
+void GangDiscipline::OnNodeFreed(NodeId /*node*/) {
+  room_.OnNodeFreed();
   must_decide_ = true;
 }
 

@@ -3,20 +3,14 @@
 #include <algorithm>
 #include <map>
 
-#include "sim/scheduler/every_node.h"
-
 namespace fakefleet {
 
 GangRoom::GangRoom(const PolicyContext& context, const GangTable& gangs)
-    : cluster_(context.cluster), framework_(context.framework), slots_(context.slots), gangs_(gangs) {
-  for (const NodeId node : cluster_.nodes().ids()) kinds_.Add(cluster_.nodes().KindIdOf(node));
-}
-
-void GangRoom::OnNodeFreed(NodeId node) {
-  ++frees_;
-  const NodeKindId kind = cluster_.nodes().KindIdOf(node);
-  if (std::exchange(kinds_.Reach(node), kind) != kind) ++node_changes_;
-}
+    : cluster_(context.cluster),
+      framework_(context.framework),
+      slots_(context.slots),
+      gangs_(gangs),
+      watch_(context.cluster.nodes(), [this](const NodeChange&) { ++node_changes_; }) {}
 
 bool GangRoom::WaitsForPods(GangShapeId shape) {
   return std::ranges::any_of(
@@ -51,14 +45,6 @@ std::uint32_t GangRoom::MostPlaceable(GangShapeId shape) {
   return static_cast<std::uint32_t>(most);
 }
 
-GangRoom::Capacity GangRoom::CapacityFor(ShapeId shape) {
-  Capacity& capacity = capacities_.Reach(shape);
-  if (capacity.counted_at == node_changes_) return capacity;
-  const EmptyRoom room = RoomWhenEmpty(framework_.For(shape), cluster_.nodes());
-  capacity = {.counted_at = node_changes_, .nodes = room.nodes, .slots = room.slots};
-  return capacity;
-}
-
 // In floating point, since the bytes of a whole cluster may overflow an integer.
 bool GangRoom::ExceedsTotals(const GangShape& shape) const {
   std::uint32_t pods = 0;
@@ -71,22 +57,20 @@ bool GangRoom::ExceedsTotals(const GangShape& shape) const {
   }
   if (shape.needed < pods) return false;
   for (auto& [resource, amount] : lacking) {
-    for (const NodeKindId kind : kinds_) {
-      amount -= static_cast<double>(cluster_.nodes().Kind(kind).Allocatable(resource).value);
+    for (const NodeId node : cluster_.nodes().ids()) {
+      amount -= static_cast<double>(cluster_.nodes().KindOf(node).Allocatable(resource).value);
     }
     if (amount > 0) return true;
   }
   return false;
 }
 
-bool GangRoom::NeverFits(ShapeId shape) { return CapacityFor(shape).slots == 0; }
-
 bool GangRoom::NeverFits(GangShapeId shape) {
   Knowledge& known = shapes_.Reach(shape);
   if (std::exchange(known.checked_at, node_changes_) == node_changes_) return known.never_fits;
   std::int64_t most = 0;
   for (const Size& size : SizesOf(shape)) {
-    const Capacity capacity = CapacityFor(size.example);
+    const Slots::Capacity capacity = slots_.WhenEmpty(size.example);
     const bool keeps_apart = size.is_one_shape && framework_.For(size.example).keeps_apart();
     most += std::min(size.pods, keeps_apart ? capacity.nodes : capacity.slots);
   }

@@ -19,7 +19,7 @@ class GangRoom {
   // Whether it is sure not to fit the nodes as they are now, even if they were empty. Such a gang must block nobody.
   bool NeverFits(GangShapeId shape);
   // The same for one of its pods.
-  bool NeverFits(ShapeId shape);
+  bool NeverFits(ShapeId shape) { return slots_.WhenEmpty(shape).slots == 0; }
   // Whether booking some other pod might let it in.
   bool WaitsForPods(GangShapeId shape);
 
@@ -33,7 +33,7 @@ class GangRoom {
   void NoteFailure(GangShapeId shape);
   void NoteSuccess(GangShapeId shape) { shapes_.Reach(shape).failed_at = 0; }
 
-  void OnNodeFreed(NodeId node);
+  void OnNodeFreed() { ++frees_; }
   // Returns whether that may have let a blocked gang in.
   bool OnPodsBooked() {
     ++bookings_;
@@ -53,13 +53,8 @@ class GangRoom {
     std::uint64_t failed_at = 0, checked_at = 0;
     bool waits_for_pods = false, never_fits = false;
   };
-  struct Capacity {
-    std::uint64_t counted_at = 0;
-    std::int64_t nodes = 0, slots = 0;
-  };
 
   const std::vector<Size>& SizesOf(GangShapeId shape);
-  Capacity CapacityFor(ShapeId shape);
   [[nodiscard]] bool ExceedsTotals(const GangShape& shape) const;
 
   const Cluster& cluster_;
@@ -67,10 +62,9 @@ class GangRoom {
   Slots& slots_;
   const GangTable& gangs_;
   IdVector<GangShapeId, Knowledge> shapes_;
-  IdVector<ShapeId, Capacity> capacities_;
-  IdVector<NodeId, NodeKindId> kinds_;
   std::uint64_t frees_ = 1, bookings_ = 0, node_changes_ = 1;
   bool has_waiters_for_pods_ = false;
+  NodeWatch watch_;
 };
 
 }  // namespace fakefleet

@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "models/core/check.h"
-#include "sim/cluster/trial.h"
 #include "sim/policy/placements/domain_tree.h"
 #include "sim/policy/placements/placements.h"
 
@@ -45,7 +44,7 @@ class TopologyPlacement : public Placement {
       if (!plan.empty()) node = NodeId{plan.front().domain};
     }
     if (context_.verify) Verify(pod, node);
-    return node ? std::optional(Spot{.node = *node, .cards = kNo<CardChoiceId>}) : std::nullopt;
+    return node ? std::optional(Spot{*node}) : std::nullopt;
   }
 
   std::size_t PlaceAll(std::span<const PodId> pods, Trial& trial) override {
@@ -84,9 +83,9 @@ class TopologyPlacement : public Placement {
   // Puts the pods in order, the largest first and a launcher last, and notes those of their job that have nodes.
   void Gather(std::span<const PodId> pods) {
     order_.assign(pods.begin(), pods.end());
-    company_ = order_;
+    job_pods_ = order_;
     for (const PodId pod : context_.jobs[pods_[pods.front()].job].seats.all()) {
-      if (pod != kNo<PodId> && IsBooked(pod)) company_.push_back(pod);
+      if (pod != kNo<PodId> && IsBooked(pod)) job_pods_.push_back(pod);
     }
     const auto weight = [&](PodId pod) { return std::tuple(SeriesOf(pod).gpus, IsRank(pod), SizeOf(pod)); };
     if (order_.size() > 1) std::ranges::stable_sort(order_, std::greater{}, weight);
@@ -96,7 +95,7 @@ class TopologyPlacement : public Placement {
   // with, which is at least one.
   std::size_t PlaceSome(std::span<const PodId> rest, Trial& trial) {
     const PodId first = rest.front();
-    const std::vector<DomainShare> plan = Plan(first, company_);
+    const std::vector<DomainShare> plan = Plan(first, job_pods_);
     if (context_.verify) Verify(first, plan.empty() ? std::nullopt : std::optional(NodeId{plan.front().domain}));
     if (plan.empty()) {
       const auto other = std::ranges::find_if(rest, [&](PodId pod) { return pods_[pod].shape != pods_[first].shape; });
@@ -114,14 +113,14 @@ class TopologyPlacement : public Placement {
     return done;
   }
 
-  // Nodes for `pod` and as many as possible of the others in `company` that have none. The first passes its filters.
-  std::vector<DomainShare> Plan(PodId pod, std::span<const PodId> company) {
+  // Nodes for `pod` and as many as possible of the others in `job_pods` that have none. The first passes its filters.
+  std::vector<DomainShare> Plan(PodId pod, std::span<const PodId> job_pods) {
     const DomainRoom& room = RoomFor(pod);
     if (room.total() == 0) return {};
     std::vector<Domain> near;
     std::int64_t wanted = 0;
     std::int64_t other_gpus = 0;
-    for (const PodId each : company) {
+    for (const PodId each : job_pods) {
       if (each == kNo<PodId>) continue;
       if (IsBooked(each)) {
         if (IsRank(each)) near.push_back(static_cast<Domain>(pods_[each].node));
@@ -159,18 +158,10 @@ class TopologyPlacement : public Placement {
     });
     if (context_.verify) VerifyRoom(pod, tracked->room);
 
-    const ShapePlugins& plugins = context_.framework.For(pods_[pod].shape);
-    if (!plugins.filters_by_neighbours() && !context_.cluster.has_nominees()) return tracked->room;
-    // Slots know nothing of neighbours, so here each node with room is asked.
+    if (context_.slots.AreExact(pods_[pod].shape)) return tracked->room;
     DomainRoom& allowed = allowed_.emplace(tracked->room);
-    for (Domain node = 0; node < slots.size(); ++node) {
-      if (slots[node] == 0) continue;
-      if (!Passes(pod, NodeId{node})) {
-        allowed.Set(node, 0);
-      } else if (plugins.keeps_apart()) {
-        allowed.Set(node, 1);
-      }
-    }
+    Domain node = 0;
+    for (const std::uint16_t filtered : context_.slots.Filtered(pod)) allowed.Set(node++, filtered);
     return allowed;
   }
 
@@ -184,9 +175,9 @@ class TopologyPlacement : public Placement {
   }
 
   void Verify(PodId pod, std::optional<NodeId> chosen) const {
-    bool any_passes = false;
-    for (const NodeId node : context_.cluster.nodes().ids()) any_passes |= Passes(pod, node);
-    Check(chosen ? Passes(pod, *chosen) : !any_passes, "topology finds a feasible node whenever there is one");
+    Check(chosen ? Passes(pod, *chosen)
+                 : !AnyNodePasses(context_.framework.For(pods_[pod].shape), context_.cluster.nodes(), pod),
+          "topology finds a feasible node whenever there is one");
   }
 
   PolicyContext context_;
@@ -194,7 +185,7 @@ class TopologyPlacement : public Placement {
   DomainTree tree_;
   IdVector<SlotSizeId, std::unique_ptr<Tracked>> tracked_;
   std::optional<DomainRoom> allowed_;
-  std::vector<PodId> order_, company_;  // Of the gang being placed.
+  std::vector<PodId> order_, job_pods_;  // Of the gang being placed.
 };
 
 }  // namespace

@@ -1,6 +1,5 @@
 #include "sim/scheduler/index/slots.h"
 
-#include <algorithm>
 #include <limits>
 
 namespace fakefleet {
@@ -17,13 +16,8 @@ SlotSizeId Slots::Intern(std::vector<ResourceAmount> amounts, const ShapePlugins
 SlotSizeId Slots::FindOrAdd(std::vector<ResourceAmount> amounts, const ShapePlugins* rules, bool needs_service) {
   const auto [entry, is_new] =
       ids_.try_emplace({amounts, rules == nullptr ? kNo<NodeRulesId> : rules->shape().rules, needs_service});
-  if (is_new) {
-    // Devices come last in a shape, and are what a node most often lacks.
-    std::ranges::reverse(amounts);
-    entry->second = counts_.Add({.amounts = std::move(amounts),
-                                 .facts = rules == nullptr ? nullptr : &rules->facts(),
-                                 .needs_service = needs_service});
-  }
+  if (is_new)
+    entry->second = counts_.Add({.amounts = std::move(amounts), .rules = rules, .needs_service = needs_service});
   return entry->second;
 }
 
@@ -33,16 +27,38 @@ SlotSizeId Slots::SizeOf(ShapeId shape) {
   return *known;
 }
 
-std::uint16_t Slots::SlotsOn(NodeId node, const Counts& counts) const {
-  std::int64_t slots = std::numeric_limits<std::uint16_t>::max();
-  for (const auto [resource, amount] : counts.amounts) {
-    const std::int64_t free = cluster_.Free(node, resource).value;
-    if (free < amount.value) return 0;
-    slots = std::min(slots, free / amount.value);
+std::span<const std::uint16_t> Slots::Filtered(PodId pod) {
+  const ShapePlugins& plugins = framework_.For(cluster_.pods()[pod].shape);
+  const std::span<const std::uint16_t> all = ByNode(SizeOf(plugins.id()));
+  if (AreExact(plugins.id())) return all;
+  filtered_.assign(all.size(), 0);
+  for (const NodeId node : cluster_.nodes().ids()) {
+    if (all[Index(node)] == 0 || plugins.Filter(node, pod) != Verdict::kFeasible) continue;
+    filtered_[Index(node)] = plugins.keeps_apart() ? 1 : all[Index(node)];
   }
-  if (counts.needs_service && cluster_.nodes().KindOf(node).machine->is_out_of_service()) return 0;
-  const bool is_allowed = counts.facts == nullptr || counts.facts->Of(node).verdict == Verdict::kFeasible;
-  return is_allowed ? static_cast<std::uint16_t>(slots) : 0;
+  return filtered_;
+}
+
+Slots::Capacity Slots::WhenEmpty(ShapeId shape) {
+  std::optional<Capacity>& capacity = capacities_.Reach(SizeOf(shape));
+  if (capacity) return *capacity;
+  capacity = Capacity{};
+  const ShapePlugins& plugins = framework_.For(shape);
+  for (const NodeId node : cluster_.nodes().ids()) {
+    const std::int64_t slots = CountSlots(
+        plugins, node, [&](ResourceId resource) { return cluster_.nodes().KindOf(node).Allocatable(resource); });
+    capacity->slots += slots;
+    if (slots > 0) ++capacity->nodes;
+  }
+  return *capacity;
+}
+
+std::uint16_t Slots::SlotsOn(NodeId node, const Counts& counts) const {
+  constexpr std::int64_t kMost = std::numeric_limits<std::uint16_t>::max();
+  const auto free = [&](ResourceId resource) { return cluster_.Free(node, resource); };
+  if (counts.rules != nullptr) return static_cast<std::uint16_t>(CountSlots(*counts.rules, node, free, kMost));
+  const auto slots = static_cast<std::uint16_t>(CountSlots(counts.amounts, free, kMost));
+  return slots > 0 && counts.needs_service && cluster_.nodes().KindOf(node).machine->is_out_of_service() ? 0 : slots;
 }
 
 void Slots::CatchUp(Counts& counts) {

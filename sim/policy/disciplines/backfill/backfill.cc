@@ -10,10 +10,10 @@
 namespace fakefleet {
 namespace {
 
-// The tightest node that has room now, and can spare it at the shadow time.
-class AroundSeats : public Placement {
+// The tightest node that has room now, and whose room the head's plan does not need at the shadow time.
+class AroundPlan : public Placement {
  public:
-  AroundSeats(const PolicyContext& context, Outlook& outlook) : context_(context), outlook_(outlook) {}
+  AroundPlan(const PolicyContext& context, Forecast& forecast) : context_(context), forecast_(forecast) {}
 
   std::optional<Spot> Choose(PodId pod) override {
     const ShapeId shape = context_.cluster.pods()[pod].shape;
@@ -22,7 +22,8 @@ class AroundSeats : public Placement {
     std::optional<Spot> best;
     for (const NodeId node : context_.cluster.nodes().ids()) {
       if (slots[Index(node)] == 0 || (best && slots[Index(node)] >= slots[Index(best->node)])) continue;
-      if (outlook_.CanSpare(shape, node) && plugins.Filter(node, pod) == Verdict::kFeasible) best = Spot{.node = node};
+      if (forecast_.HoldsPlan(node, &plugins.shape()) && plugins.Filter(node, pod) == Verdict::kFeasible)
+        best = Spot{.node = node};
     }
     return best;
   }
@@ -35,19 +36,19 @@ class AroundSeats : public Placement {
       if (table[pod].shape == failed) continue;
       if (const std::optional<Spot> spot = Choose(pod)) {
         trial.Place(pod, spot->node);
-        outlook_.Book(table[pod].shape, spot->node);
+        forecast_.Book(table[pod].shape, spot->node);
         placed.push_back(pod);
       } else {
         failed = table[pod].shape;
       }
     }
-    for (const PodId pod : placed) outlook_.Release(table[pod].shape, table[pod].node);
+    for (const PodId pod : placed) forecast_.Release(table[pod].shape, table[pod].node);
     return placed.size();
   }
 
  private:
   const PolicyContext& context_;
-  Outlook& outlook_;
+  Forecast& forecast_;
 };
 
 class Backfill : public GangDiscipline {
@@ -118,7 +119,7 @@ class Backfill : public GangDiscipline {
   bool Visit(Cursor& cursor) {
     const GangId id = cursor.gang;
     if (id == reservation_.head() && stalled_.empty() && !has_head_ && now() >= reservation_.shadow()) {
-      if (TryStart(id) || TryStartOnSeats(id)) return true;
+      if (TryStart(id) || TryStartAsPlanned(id)) return true;
     }
     if (!room().IsBlocked(cursor.shape) && !room().CannotFit(cursor.shape)) {
       if (HasHead() && lines_.EstimateOf(id) > reservation_.shadow() - now()) {
@@ -148,7 +149,7 @@ class Backfill : public GangDiscipline {
     if (!TryPlace(id, trial)) return false;
     if (!reservation_.Admit(id)) {
       trial.UndoTo(0);
-      AroundSeats around(context(), reservation_.outlook());
+      AroundPlan around(context(), reservation_.forecast());
       if (!TryPlace(id, trial, around) || !reservation_.Admit(id)) return false;
     }
     trial.Commit();
@@ -157,15 +158,15 @@ class Backfill : public GangDiscipline {
   }
 
   // A placement is greedy, and may miss the one arrangement of unlike pods that was kept for them.
-  bool TryStartOnSeats(GangId id) {
-    const std::span<const NodeId> seats = reservation_.outlook().seats();
+  bool TryStartAsPlanned(GangId id) {
+    const std::span<const NodeId> plan = reservation_.forecast().plan();
     Trial trial(context().cluster);
-    for (std::size_t i = 0; i < seats.size(); ++i) {
-      if (seats[i] == kNo<NodeId>) continue;
+    for (std::size_t i = 0; i < plan.size(); ++i) {
+      if (plan[i] == kNo<NodeId>) continue;
       const PodId pod = gangs()[id].waiting[i];
-      if (context().framework.For(context().cluster.pods()[pod].shape).Filter(seats[i], pod) != Verdict::kFeasible)
+      if (context().framework.For(context().cluster.pods()[pod].shape).Filter(plan[i], pod) != Verdict::kFeasible)
         return false;
-      trial.Place(pod, seats[i]);
+      trial.Place(pod, plan[i]);
     }
     trial.Commit();
     Start(id);

@@ -5,7 +5,7 @@
 namespace fakefleet {
 
 Reservation::Reservation(const PolicyContext& context, const GangTable& gangs, TryPlace try_place)
-    : context_(context), gangs_(gangs), try_place_(std::move(try_place)), outlook_(context) {}
+    : context_(context), gangs_(gangs), try_place_(std::move(try_place)), forecast_(context) {}
 
 bool Reservation::IsStillBooked(const Booking& booking) const {
   const Pod& pod = context_.cluster.pods()[booking.pod.id];
@@ -39,53 +39,47 @@ void Reservation::OnStopped(GangId id) {
   }
 }
 
-void Reservation::NoticeNodeChanges() {
-  const Nodes& nodes = context_.cluster.nodes();
-  context_.cluster.changes().CatchUp(seen_, nodes.size(), [&](NodeId node) {
-    if (std::exchange(kinds_.Reach(node), nodes.KindIdOf(node)) == nodes.KindIdOf(node)) return;
+bool Reservation::MakeFor(GangId id) {
+  if (std::exchange(nodes_changed_, false)) {
     head_ = kNo<GangId>;
     ++era_;
-  });
-}
-
-bool Reservation::MakeFor(GangId id) {
-  NoticeNodeChanges();
+  }
   if (id == head_ && now() <= shadow_) return true;
-  std::uint64_t& hopeless_in = hopeless_in_.Reach(gangs_[id].shape);
-  if (hopeless_in == era_) return false;
+  std::uint64_t& no_shadow_in = no_shadow_in_.Reach(gangs_[id].shape);
+  if (no_shadow_in == era_) return false;
   shadow_ = FindShadow(id);
   head_ = shadow_ == kNever ? kNo<GangId> : id;
-  if (shadow_ == kNever) hopeless_in = era_;
+  if (shadow_ == kNever) no_shadow_in = era_;
   return shadow_ != kNever;
 }
 
 // A gang that has outrun its estimate is expected to end at any moment.
-SimTime Reservation::FirstTimeWithSeats(GangId id, SimTime earliest) {
-  outlook_.Reset(gangs_[gangs_[id].shape]);
+SimTime Reservation::FirstTimeWithRoom(GangId id, SimTime earliest) {
+  forecast_.Reset(gangs_[gangs_[id].shape]);
   for (const Booking& booking : terminating_) {
-    if (IsStillBooked(booking)) outlook_.Release(booking.shape, booking.node);
+    if (IsStillBooked(booking)) forecast_.Release(booking.shape, booking.node);
   }
   auto next = ends_.begin();
   for (SimTime time = earliest; time != kNever; time = next == ends_.end() ? kNever : next->first) {
     for (; next != ends_.end() && next->first <= time; ++next) {
-      for (const Booking& booking : running_[next->second].pods) outlook_.Release(booking.shape, booking.node);
+      for (const Booking& booking : running_[next->second].pods) forecast_.Release(booking.shape, booking.node);
     }
-    if (outlook_.Seat()) return time;
+    if (forecast_.Replan()) return time;
   }
   return kNever;
 }
 
 SimTime Reservation::FindShadow(GangId id) {
-  const SimTime earliest = FirstTimeWithSeats(id, now());
-  if (earliest == kNever || OutlookSuffices(id) || PassesRehearsal(id, earliest)) return earliest;
+  const SimTime earliest = FirstTimeWithRoom(id, now());
+  if (earliest == kNever || ForecastSuffices(id) || PassesTrial(id, earliest)) return earliest;
   std::vector<SimTime> later;
   for (auto end = ends_.upper_bound(earliest); end != ends_.end() && end->first != kNever; ++end)
     later.push_back(end->first);
-  const auto first = std::ranges::partition_point(later, [&](SimTime time) { return !PassesRehearsal(id, time); });
-  return first == later.end() ? kNever : FirstTimeWithSeats(id, *first);
+  const auto first = std::ranges::partition_point(later, [&](SimTime time) { return !PassesTrial(id, time); });
+  return first == later.end() ? kNever : FirstTimeWithRoom(id, *first);
 }
 
-bool Reservation::OutlookSuffices(GangId id) {
+bool Reservation::ForecastSuffices(GangId id) {
   const Cluster& cluster = context_.cluster;
   if (cluster.nodes().share_gpus() || cluster.nodes().have_managed_cards()) return false;
   return std::ranges::none_of(gangs_[gangs_[id].shape].parts, [this](const GangShape::Part& part) {
@@ -94,7 +88,7 @@ bool Reservation::OutlookSuffices(GangId id) {
 }
 
 // Places the gang on the cluster itself, under every filter. It costs a step for each pod that ends by then.
-bool Reservation::PassesRehearsal(GangId id, SimTime time) {
+bool Reservation::PassesTrial(GangId id, SimTime time) {
   Trial trial(context_.cluster);
   const auto evict = [&](std::span<const Booking> bookings) {
     for (const Booking& booking : bookings) {
@@ -112,16 +106,16 @@ bool Reservation::Admit(GangId id) {
       if (const Pod& pod = context_.cluster.pods()[each]; pod.node != kNo<NodeId>) visit(pod);
     }
   };
-  bool seats_hold = true;
+  bool plan_holds = true;
   for_each_booked([&](const Pod& pod) {
-    outlook_.Book(pod.shape, pod.node);
-    seats_hold &= outlook_.HoldsItsSeats(pod.node);
+    forecast_.Book(pod.shape, pod.node);
+    plan_holds &= forecast_.HoldsPlan(pod.node);
   });
-  if ((seats_hold || outlook_.Seat()) && (OutlookSuffices(head_) || PassesRehearsal(head_, shadow_))) {
+  if ((plan_holds || forecast_.Replan()) && (ForecastSuffices(head_) || PassesTrial(head_, shadow_))) {
     admitted_ = id;
     return true;
   }
-  for_each_booked([&](const Pod& pod) { outlook_.Release(pod.shape, pod.node); });
+  for_each_booked([&](const Pod& pod) { forecast_.Release(pod.shape, pod.node); });
   return false;
 }
 

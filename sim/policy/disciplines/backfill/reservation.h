@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "sim/policy/disciplines/backfill/outlook.h"
+#include "sim/policy/disciplines/backfill/forecast.h"
 #include "sim/policy/gangs/gang_table.h"
 
 namespace fakefleet {
@@ -34,7 +34,7 @@ class Reservation {
   // kNo if there is none; the rest requires one.
   [[nodiscard]] GangId head() const { return head_; }
   [[nodiscard]] SimTime shadow() const { return shadow_; }
-  [[nodiscard]] Outlook& outlook() { return outlook_; }
+  [[nodiscard]] Forecast& forecast() { return forecast_; }
 
   // For a gang that is booked in a trial and will outlast the shadow time: whether the head can still be placed then.
   // If so, the gang must be started.
@@ -54,16 +54,15 @@ class Reservation {
 
   [[nodiscard]] SimTime now() const { return context_.loop.now(); }
   [[nodiscard]] bool IsStillBooked(const Booking& booking) const;
-  void NoticeNodeChanges();
-  SimTime FirstTimeWithSeats(GangId id, SimTime earliest);
+  SimTime FirstTimeWithRoom(GangId id, SimTime earliest);
   SimTime FindShadow(GangId id);
-  bool OutlookSuffices(GangId id);
-  bool PassesRehearsal(GangId id, SimTime time);
+  bool ForecastSuffices(GangId id);
+  bool PassesTrial(GangId id, SimTime time);
 
   PolicyContext context_;
   const GangTable& gangs_;
   TryPlace try_place_;
-  Outlook outlook_;
+  Forecast forecast_;
   GangId head_ = kNo<GangId>, admitted_ = kNo<GangId>;
   SimTime shadow_{};
 
@@ -71,10 +70,10 @@ class Reservation {
   IdVector<GangId, Running> running_;
   std::vector<Booking> terminating_;  // Pods that have outlived their gang, and are about to go.
 
-  IdVector<NodeId, NodeKindId> kinds_;
-  ChangeLog::Position seen_ = ChangeLog::kUnread;
+  bool nodes_changed_ = false;
+  NodeWatch watch_{context_.cluster.nodes(), [this](const NodeChange&) { nodes_changed_ = true; }};
   std::uint64_t era_ = 1;  // Moves on when a gang that had no shadow time might get one.
-  IdVector<GangShapeId, std::uint64_t> hopeless_in_;
+  IdVector<GangShapeId, std::uint64_t> no_shadow_in_;
 };
 
 }  // namespace fakefleet

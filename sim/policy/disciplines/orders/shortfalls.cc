@@ -11,7 +11,7 @@ constexpr std::size_t kMostFreedNodesKept = 1 << 16;
 }  // namespace
 
 Shortfalls::Shortfalls(const PolicyContext& context, const GangTable& gangs, GivesWay gives_way)
-    : cluster_(context.cluster), slots_(context.slots), gangs_(gangs), gives_way_(std::move(gives_way)) {}
+    : slots_(context.slots), gangs_(gangs), gives_way_(std::move(gives_way)) {}
 
 void Shortfalls::NoteFailure(GangId id) {
   const GangShape& shape = gangs_[gangs_[id].shape];
@@ -50,22 +50,9 @@ bool Shortfalls::IsStillShort(GangId id) {
 
 // An upper bound, since it looks at amounts alone.
 std::int64_t Shortfalls::SlotsOn(NodeId node, const Shortfall& shortfall) {
-  std::int64_t slots = shortfall.pods;
-  if (shortfall.scarce == kNo<ShapeId>) return slots;
-  giving_way_.clear();
-  cluster_.ForEachPodOn(node, [&](PodId pod) {
-    if (gives_way_(pod, shortfall.gang)) giving_way_.push_back(pod);
-  });
-  for (const auto [resource, amount] : cluster_.shapes()[shortfall.scarce].required) {
-    Amount room = cluster_.Free(node, resource);
-    for (const PodId pod : giving_way_) {
-      for (const ResourceAmount& held : cluster_.ShapeOf(pod).required) {
-        if (held.resource == resource) room += held.amount;
-      }
-    }
-    slots = std::clamp<std::int64_t>(room.value / amount.value, 0, slots);
-  }
-  return slots;
+  if (shortfall.scarce == kNo<ShapeId>) return shortfall.pods;
+  return slots_.Without(
+      shortfall.scarce, node, [&](PodId pod) { return gives_way_(pod, shortfall.gang); }, shortfall.pods);
 }
 
 }  // namespace fakefleet

@@ -37,13 +37,11 @@ class Shortfalls {
 
   [[nodiscard]] std::int64_t SlotsOn(NodeId node, const Shortfall& shortfall);
 
-  const Cluster& cluster_;
   Slots& slots_;
   const GangTable& gangs_;
   GivesWay gives_way_;
   IdVector<GangShapeId, Shortfall> shortfalls_;
   std::vector<NodeId> freed_;
-  std::vector<PodId> giving_way_;
 };
 
 }  // namespace fakefleet

@@ -28,10 +28,10 @@ bool HasQuotas(const Scenario& scenario) { return scenario.queues && !scenario.q
 }  // namespace
 
 VolcanoQueues::VolcanoQueues(const PolicyContext& context, const VolcanoScheduler& scheduler)
-    : cluster_(context.cluster),
-      scheduler_(scheduler),
+    : scheduler_(scheduler),
       meter_(context, HasQuotas(context.cluster.scenario()) && !HasQueueObjects(context.cluster.scenario())),
-      verify_(context.verify) {
+      verify_(context.verify),
+      watch_(context.cluster.nodes(), [this](const NodeChange&) { nodes_changed_ = true; }) {
   const Scenario& scenario = context.cluster.scenario();
   if (HasQueueObjects(scenario)) {
     for (const VolcanoQueue& queue : scenario.volcano->queues) AddObject(queue);
@@ -44,7 +44,6 @@ VolcanoQueues::VolcanoQueues(const PolicyContext& context, const VolcanoSchedule
   if (limits_ && std::ranges::any_of(accounts_, &QueueAccount::reclaims)) {
     excesses_.assign(meter_.size(), SummaryTree<Excess>(size()));
   }
-  for (const NodeId node : cluster_.nodes().ids()) kinds_.Add(cluster_.nodes().KindIdOf(node));
   CountNodes();
 }
 
@@ -95,11 +94,7 @@ VolcanoQueueId VolcanoQueues::Find(std::string_view name) const {
 }
 
 bool VolcanoQueues::FollowNodes() {
-  bool changed = false;
-  cluster_.changes().CatchUp(seen_, kinds_.size(), [&](NodeId node) {
-    const NodeKindId kind = cluster_.nodes().KindIdOf(node);
-    changed |= std::exchange(kinds_[node], kind) != kind;
-  });
+  const bool changed = std::exchange(nodes_changed_, false);
   if (changed) CountNodes();
   return changed;
 }

@@ -127,14 +127,13 @@ class VolcanoQueues {
   void AddObject(const VolcanoQueue& queue);
   void AddQuotas(const QueueQuotas& quotas);
 
-  const Cluster& cluster_;
   const VolcanoScheduler& scheduler_;
   Meter meter_;
   IdVector<VolcanoQueueId, QueueAccount> accounts_;
   std::map<std::string, VolcanoQueueId, std::less<>> by_name_;
   bool are_stated_ = false, limits_ = false, verify_;
-  IdVector<NodeId, NodeKindId> kinds_;
-  ChangeLog::Position seen_ = ChangeLog::kUnread;
+  bool nodes_changed_ = false;
+  NodeWatch watch_;
   Usage total_;
   QueueList touched_;
   std::vector<Division> divisions_;            // By resource.

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "sim/scheduler/every_node.h"
+#include "sim/scheduler/capacity.h"
 
 namespace fakefleet {
 namespace {

@@ -91,14 +91,8 @@ class TopologyFit : public Placement {
   std::vector<DomainShare> Plan(PodId pod, std::int64_t count) {
     const SlotSizeId size = context_.slots.SizeOf(context_.cluster.pods()[pod].shape);
     if (leaves_.empty() || context_.slots.Total(size) < count) return {};
-    const std::span<const std::uint16_t> slots = context_.slots.ByNode(size);
-    const ShapePlugins& plugins = PluginsOf(pod);
-    for (Domain leaf = 0; leaf < leaves_.size(); ++leaf) {
-      const NodeId node = leaves_[leaf].node;
-      std::int64_t room = slots[Index(node)];
-      if (room > 0 && plugins.filters_by_neighbours() && plugins.Filter(node, pod) != Verdict::kFeasible) room = 0;
-      room_.Set(leaf, plugins.keeps_apart() ? std::min<std::int64_t>(room, 1) : room);
-    }
+    const std::span<const std::uint16_t> slots = context_.slots.Filtered(pod);
+    for (Domain leaf = 0; leaf < leaves_.size(); ++leaf) room_.Set(leaf, slots[Index(leaves_[leaf].node)]);
     if (room_.total() < count) return {};
     const TopologyRequest* const request = TopologyRequestOf(context_, pod);
     if (request == nullptr) return Unconstrained(count);

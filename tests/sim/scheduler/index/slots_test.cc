@@ -74,6 +74,48 @@ TEST_F(Churn, SizesThatShareADeviceCountTheirSlotsHoweverFarTheyLag) {
   }
 }
 
+TEST_F(Churn, FilteredSlotsAreWhereEveryFilterPasses) {
+  const PodId pod = cluster_.pods().Add();
+  for (int round = 0; round < 200; ++round) {
+    Step();
+    const ShapeId shape = cluster_.pods()[pod].shape = shapes_[random_.Below(shapes_.size())];
+    const ShapePlugins& plugins = framework_.For(shape);
+    const std::span<const std::uint16_t> slots = slots_.Filtered(pod);
+    for (const NodeId node : cluster_.nodes().ids()) {
+      const std::int64_t if_passes = plugins.keeps_apart() ? 1 : SlotsOn(node, shape);
+      ASSERT_EQ(slots[Index(node)], plugins.Filter(node, pod) == Verdict::kFeasible ? if_passes : 0) << round;
+    }
+  }
+}
+
+TEST_F(Churn, ANodeWithoutSomePodsHasTheSlotsThatTheirReleaseLeaves) {
+  for (int step = 0; step < 400; ++step) Step();
+  const auto is_odd = [](PodId pod) { return Index(pod) % 2 == 1; };
+  for (const NodeId node : cluster_.nodes().ids()) {
+    const ShapeId shape = shapes_[random_.Below(shapes_.size())];
+    const std::int64_t foreseen = slots_.Without(shape, node, is_odd, kAnyNumber);
+    for (const PodId pod : cluster_.PodsOn(node)) {
+      if (is_odd(pod)) cluster_.Release(pod);
+    }
+    ASSERT_EQ(foreseen, SlotsOn(node, shape));
+  }
+}
+
+TEST_F(Churn, CapacityFollowsTheNodesThatArePresent) {
+  std::vector<bool> heard;
+  const NodeWatch watch(cluster_.nodes(),
+                        [&](const NodeChange& change) { heard.push_back(change.after.machine->state().is_absent); });
+  for (const bool is_absent : {false, true, true, false}) {
+    Step();
+    MachineState state = cluster_.nodes().KindOf(NodeId{7}).machine->state();
+    state.is_absent = is_absent;
+    cluster_.ChangeNode(NodeId{7}, state);
+    EXPECT_EQ(slots_.WhenEmpty(shapes_[0]).nodes, is_absent ? 149 : 150);
+    EXPECT_EQ(slots_.WhenEmpty(shapes_[0]).slots, is_absent ? 596 : 600);
+  }
+  EXPECT_EQ(heard, (std::vector{true, false}));
+}
+
 TEST_F(Churn, NeighbourRoomHoldsExactlyWhatAScanFinds) {
   NeighbourRoom room(framework_, slots_);
   for (int round = 0; round < 400; ++round) {
