@@ -14,20 +14,9 @@
 #include "cli/version.h"
 #include "reports/store/errors.h"
 #include "scenarios/load.h"
-#include "sim/simulate.h"
 
 namespace fakefleet {
 namespace {
-
-// The engine knows no files, so what it refuses is put down to the input as a whole.
-ExitStatus RunNamingInput(const Command& command, const Arguments& arguments, const Console& console) {
-  try {
-    return command.run(arguments, console);
-  } catch (const ScenarioError& error) {
-    if (arguments.operands.empty() || arguments.operands == std::vector<std::string>{"-"}) throw;
-    throw ScenarioError(fmt::format("{}: {}", fmt::join(arguments.operands, ", "), error.what()));
-  }
-}
 
 ExitStatus Dispatch(const std::vector<std::string>& words, const Console& console) {
   if (words.size() < 2) {
@@ -41,7 +30,7 @@ ExitStatus Dispatch(const std::vector<std::string>& words, const Console& consol
   }
   const Command command = FindCommand(first == "--help" || first == "-h" ? "help" : first);
   const Arguments arguments = Parse(command, words);
-  if (!arguments.Has("help")) return RunNamingInput(command, arguments, console);
+  if (!arguments.Has("help")) return command.run(arguments, console);
   console.Print(CommandHelp(command));
   return ExitStatus::kDone;
 }

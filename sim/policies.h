@@ -4,6 +4,8 @@
 #include <string_view>
 #include <vector>
 
+#include "models/scenario/scenario_error.h"
+
 namespace fakefleet {
 
 struct PolicyPart {
@@ -15,7 +17,7 @@ std::vector<PolicyPart> Disciplines();
 std::vector<PolicyPart> Placements();
 
 // Throws ScenarioError, as a run would, unless this names a policy or is empty.
-void CheckPolicyName(std::string_view name);
+void CheckPolicyName(std::string_view name, const SourceLine& source);
 
 // The same for every spelling of one policy, such as `gang`, `gang+kube-default` and `kube-default+gang`. Throws
 // likewise.

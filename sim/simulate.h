@@ -2,8 +2,10 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
-#include <stdexcept>
+#include <string>
+#include <vector>
 
 #include "models/results/records.h"
 #include "models/results/run_result.h"
@@ -11,13 +13,6 @@
 #include "models/scenario/snapshot.h"
 
 namespace fakefleet {
-
-// The scenario is well formed but cannot be run as asked, for instance under an unknown policy. It is the user's
-// mistake, and the text says what to do.
-class ScenarioError : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
 
 struct Progress {
   SimTime now{};
@@ -28,7 +23,7 @@ struct Progress {
 class ExtenderClient;
 
 struct RunOptions {
-  // Checks every decision against a plain scan of all nodes, and the books after every instant. A difference throws
+  // Checks every decision against a plain scan of all nodes, and the bookings after every instant. A difference throws
   // std::logic_error; the results do not change.
   bool verify = false;
   // Called every few thousand steps. It may throw to abandon the run.
@@ -45,5 +40,17 @@ Snapshot Expand(const Scenario& scenario);
 
 // The nodes, and the pods submitted so far, once everything due up to `time` has happened.
 Snapshot SnapshotAt(const Scenario& scenario, SimTime time);
+
+// The parts of cards that some like pods of a workload may be given.
+struct OfferedParts {
+  const Workload* workload = nullptr;
+  std::string pods;  // Which of the workload's. It is the same in scenarios that differ in other things.
+  // For each part, in words, its share of the devices that the pods could get. Never empty.
+  std::map<std::string, double> shares;
+  bool are_all_whole = true;
+};
+
+// For the pods that use GPUs and have work to finish, at the start or after an event. They point into the scenario.
+std::vector<OfferedParts> PartsOnOffer(const Scenario& scenario);
 
 }  // namespace fakefleet

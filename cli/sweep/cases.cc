@@ -50,7 +50,7 @@ std::shared_ptr<const LoadedScenario> SweepInput::Load(const SweepCase& sweep_ca
   options.trace_edits = true;
   auto loaded = std::make_shared<LoadedScenario>(fakefleet::Load(options));
   RequireSomethingToSimulate(loaded->scenario, options.inputs);
-  CheckPolicyName(loaded->scenario.policy);
+  CheckPolicyName(loaded->scenario.policy, loaded->scenario.policy_source);
   loaded->scenario.expectations.clear();
   return loaded;
 }

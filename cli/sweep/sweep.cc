@@ -77,7 +77,9 @@ class Sweep::State {
 
   void Guess(const InputError& guess) {
     if (!AllowsGuesses(*arguments_)) throw BadInput({Refusal(guess)});
-    guesses_.push_back(GuessWarning(fakefleet::Describe(guess)));
+    // Without its file, so that the stored rows are the same wherever the input lies.
+    guesses_.push_back(
+        GuessWarning(fakefleet::Describe({.field = guess.field, .problem = guess.problem, .fix = guess.fix})));
     status_.Warn(guesses_);
   }
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "sim/card_parts.h"
+#include "sim/simulate.h"
 
 namespace fakefleet {
 namespace {
@@ -41,6 +41,8 @@ std::optional<InputError> UnknownSpeeds::Add(const std::string& case_name, const
     if (other != earlier.end()) {
       has_found_ = true;
       return InputError{
+          .file = workload.source.file ? *workload.source.file : "",
+          .line = workload.source.line,
           .field = WorkloadInWords(workload),
           .problem =
               fmt::format("it gets {} with {}, but {} with {}, and with no profile or gpuUse it runs as fast on each",

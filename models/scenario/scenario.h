@@ -59,6 +59,7 @@ struct Scenario {
   std::optional<Duration> until;
   Duration warmup{};
   std::string policy;  // Empty: not stated.
+  SourceLine policy_source;
   ControlPlane control_plane = ControlPlane::kReal;
   TopologyLabels topology;
   NetworkSpec network;

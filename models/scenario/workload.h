@@ -9,6 +9,7 @@
 
 #include "models/core/time.h"
 #include "models/scenario/job_template.h"
+#include "models/scenario/scenario_error.h"
 
 namespace fakefleet {
 
@@ -88,6 +89,7 @@ struct Estimate {
 // A source of jobs: an entry of a Scenario's `workloads`, or one manifest.
 struct Workload {
   std::string name;
+  SourceLine source;
   bool copies = false;        // Jobs are named NAME-0, NAME-1, ... rather than NAME.
   std::string manifest_name;  // Of copies: the template's own metadata.name, if it has one.
   std::shared_ptr<const JobTemplate> job;

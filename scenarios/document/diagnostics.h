@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "models/scenario/scenario_error.h"
 #include "scenarios/document/input_error.h"
 
 namespace fakefleet {
@@ -22,6 +23,7 @@ struct Location {
   std::string path;
 
   [[nodiscard]] std::string Place() const;  // FILE:LINE
+  [[nodiscard]] SourceLine Source() const { return {std::make_shared<const std::string>(file), line}; }
 };
 
 // Collects the mistakes and warnings of one load. From the gravest:

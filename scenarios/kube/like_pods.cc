@@ -81,6 +81,7 @@ bool KeepAsLikePod(ManifestWorkload& read, Inventory& inventory) {
                                  .started_unix_s = read.workload.history.started_unix_s,
                                  .pending_since_unix_s = read.pending_since_unix_s,
                                  .line = draft.place.line,
+                                 .object_line = read.workload.source.line,
                                  .position = own.position,
                                  .model_position = model.position,
                                  .model_draft = model.draft,

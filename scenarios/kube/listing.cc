@@ -41,6 +41,7 @@ WorkloadListing ListWorkloads(Inventory& inventory) {
       LikePod& like = like_pods.front();
       Workload& workload = workloads.emplace_back(workloads[like.model_position]);
       workload.name = std::move(like.name);
+      workload.source.line = like.object_line;
       workload.node_name = std::move(like.node_name);
       workload.history.started_unix_s = like.started_unix_s;
       notes.push_back({.workload = &workload,

@@ -70,8 +70,10 @@ std::string ReadWorkloadName(const Field& object, Inventory& inventory) {
   return name;
 }
 
-// A dump lists the pods of one controller together, so they can hold one lineage between them.
-void ShareLineage(ManifestWorkload& read, const ManifestWorkload& previous) {
+// A dump lists the pods of one controller together, so they can hold one lineage and one file name between them.
+void ShareWith(const ManifestWorkload& previous, ManifestWorkload& read) {
+  const auto& file = previous.workload.source.file;
+  if (file && *file == *read.workload.source.file) read.workload.source.file = file;
   if (read.lineage && previous.lineage && *read.lineage == *previous.lineage) read.lineage = previous.lineage;
 }
 
@@ -83,7 +85,8 @@ void AddWorkload(const Field& object, const Kind& kind, Inventory& inventory) {
     ClaimName(object, read.workload.job->kind, fmt::format("{}/{}", context.namespace_name, name), inventory);
   }
   if (read.workload.job) read.lineage = ReadLineage(object, kind, name);
-  if (!inventory.workloads.empty()) ShareLineage(read, inventory.workloads.back());
+  read.workload.source = object.Locate().Source();
+  if (!inventory.workloads.empty()) ShareWith(inventory.workloads.back(), read);
   read.workload.name = std::move(name);
   if (kind.name == "Pod" && KeepAsLikePod(read, inventory)) return;
   inventory.workloads.push_back(std::move(read));

@@ -76,6 +76,7 @@ Scenario ReadScenario(const Field& object, const PoolContext& context) {
                                     FormatDuration(*scenario.until)));
   }
   scenario.policy = spec["policy"].Text().value_or("");
+  scenario.policy_source = spec["policy"].Locate().Source();
   if (spec["controlPlane"].Choice({"real", "ideal"}) == 1U) scenario.control_plane = ControlPlane::kIdeal;
   scenario.topology = ReadTopology(spec["topology"]);
   scenario.network = ReadNetworkSpec(spec["network"]);

@@ -139,7 +139,7 @@ std::vector<Workload> ReadWorkloads(const Field& workloads, const WorkloadSurrou
   surroundings.traces->ReadEntries(workloads);
   for (const Field& entry : workloads.Items()) {
     std::optional<Workload> workload = ReadWorkload(entry, names, surroundings);
-    if (workload && workload->count != 0U) read.push_back(std::move(*workload));
+    if (workload && workload->count != 0U) read.emplace_back(*std::move(workload)).source = entry.Locate().Source();
   }
   for (Workload& workload : surroundings.traces->TakeInputs(names, surroundings)) read.push_back(std::move(workload));
   return read;

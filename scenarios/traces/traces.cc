@@ -133,6 +133,7 @@ std::vector<Workload> Traces::TakeInputs(EntryNames& names, const WorkloadSurrou
     if (table.trace.rows.empty()) continue;
     OrderRows(table.trace, is_dated_log(table) ? first_logged : OriginOf(table.trace, table.has_dates), 1);
     workloads.push_back(MakeWorkload(std::move(table), {.name = NameAfterFile(file, names)}, surroundings));
+    workloads.back().source = Location{.file = file}.Source();
   }
   return workloads;
 }

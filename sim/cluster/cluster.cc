@@ -16,9 +16,9 @@ Cluster::Cluster(const Scenario& scenario, const SchedulerConfig& config)
       changes_(nodes_.size()),
       first_pod_(nodes_.size(), kNo<PodId>) {
   for (const Workload& workload : scenario.workloads) {
-    for (const Role& role : workload.job->roles) shapes_.NoteSelectors(*role.pod);
+    for (const Role& role : workload.job->roles) shapes_.NoteTemplate(*role.pod);
     for (const JobVariant& variant : workload.mix) {
-      for (const Role& role : variant.job->roles) shapes_.NoteSelectors(*role.pod);
+      for (const Role& role : variant.job->roles) shapes_.NoteTemplate(*role.pod);
     }
   }
   Widen();

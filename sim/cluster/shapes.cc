@@ -43,7 +43,9 @@ Shapes::Shapes(const SchedulerConfig& config, ResourceTable& resources, const No
   }
 }
 
-void Shapes::NoteSelectors(const PodTemplate& pod) {
+void Shapes::NoteTemplate(const PodTemplate& pod) {
+  lowest_priority_ = std::min(lowest_priority_, pod.priority);
+  highest_priority_ = std::max(highest_priority_, pod.priority);
   const auto note = [&](const std::optional<LabelSelector>& selector) {
     if (!selector) return;
     any_selector_ = true;
@@ -144,8 +146,6 @@ ShapeId Shapes::Intern(const std::shared_ptr<const PodTemplate>& pod, const std:
                 .booked = entry->first.booked,
                 .ports = entry->first.ports};
     shape.required = Required(shape);
-    lowest_priority_ = std::min(lowest_priority_, shape.priority);
-    highest_priority_ = std::max(highest_priority_, shape.priority);
     for (const CardDemand& demand : entry->first.card_demands) {
       std::vector<Amount>& each = shape.card_demands.emplace_back(demand.cards).each;
       for (const std::string_view resource : kCardResources) each.push_back(AmountOf(demand.each, resource));

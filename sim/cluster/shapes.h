@@ -55,8 +55,9 @@ class Shapes {
   // All must outlive it.
   Shapes(const SchedulerConfig& config, ResourceTable& resources, const Nodes& nodes);
 
-  // Only labels that some pod selects by tell shapes apart. Call it for every template before interning any.
-  void NoteSelectors(const PodTemplate& pod);
+  // Call it for every template before interning any. Only labels that these select by tell shapes apart, and only their
+  // priorities count below, so that a shape made for a question does not change the run.
+  void NoteTemplate(const PodTemplate& pod);
   ShapeId Intern(const std::shared_ptr<const PodTemplate>& pod, const std::string& namespace_name, AliasId alias);
 
   [[nodiscard]] const Shape& operator[](ShapeId id) const { return *shapes_[id]; }

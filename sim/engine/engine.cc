@@ -9,19 +9,6 @@
 #include "sim/policy/ignored_queues.h"
 
 namespace fakefleet {
-namespace {
-
-// The indexes add up scores in 32 bits.
-void CheckWeights(const SchedulerConfig& config) {
-  constexpr std::int64_t kHeaviest = 1'000'000;
-  for (const SchedulerProfile& profile : config.profiles) {
-    if (std::ranges::max(profile.weights.values) <= kHeaviest) continue;
-    throw ScenarioError(fmt::format("scheduler profile {}: a plugin's weight is above {}; scale the weights down",
-                                    profile.name, kHeaviest));
-  }
-}
-
-}  // namespace
 
 Engine::Engine(const Scenario& scenario, RunOptions options, Recorder& recorder, AttemptObserver* observer)
     : scenario_(scenario),
@@ -43,7 +30,6 @@ Engine::Engine(const Scenario& scenario, RunOptions options, Recorder& recorder,
           MakePolicy(scenario.policy, {cluster_, framework_, sampling_, loop_, lifecycle_, slots_, catalog_, job_table_,
                                        scenario.scheduler, observer, options_.verify, options_.extender_client})),
       expectations_(scenario.expectations, journal_) {
-  CheckWeights(scenario.scheduler);
   lifecycle_.Connect(jobs_, *policy_.discipline);
   context_.LevelsNow().gpus = catalog_.cluster_gpus();
 }

@@ -14,7 +14,6 @@
 #include "sim/policy/placements/packing/packing.h"
 #include "sim/policy/placements/placements.h"
 #include "sim/policy/quota/kueue/kueue.h"
-#include "sim/simulate.h"
 
 namespace fakefleet {
 namespace {
@@ -78,7 +77,7 @@ std::vector<PolicyPart> List(const auto& table) {
   return parts;
 }
 
-void CheckIsKnown(std::string_view name) {
+void CheckIsKnown(std::string_view name, const SourceLine& source) {
   if (Find(kDisciplines, name) != nullptr || Find(kPlacements, name) != nullptr) return;
   std::vector<std::string_view> known;
   known.reserve(kDisciplines.size() + kPlacements.size());
@@ -87,24 +86,24 @@ void CheckIsKnown(std::string_view name) {
     if (row.name != kDefault) known.push_back(row.name);
   }
   const std::optional<std::string> nearest = Nearest(name, known);
-  throw ScenarioError(fmt::format(
-      "policy: unknown policy \"{}\"; {}", name,
-      nearest ? fmt::format("did you mean \"{}\"?", *nearest) : fmt::format("use one of {}", fmt::join(known, ", "))));
+  throw ScenarioError(source, fmt::format("policy: unknown policy \"{}\"; {}", name,
+                                          nearest ? fmt::format("did you mean \"{}\"?", *nearest)
+                                                  : fmt::format("use one of {}", fmt::join(known, ", "))));
 }
 
 // The placement is null if the name leaves it to the discipline.
-std::pair<const DisciplineRow*, const PlacementRow*> Parse(std::string_view name) {
+std::pair<const DisciplineRow*, const PlacementRow*> Parse(std::string_view name, const SourceLine& source = {}) {
   const std::size_t plus = name.find('+');
   if (plus == std::string_view::npos) {
-    CheckIsKnown(name);
+    CheckIsKnown(name, source);
     if (const DisciplineRow* discipline = Find(kDisciplines, name)) return {discipline, nullptr};
     return {Find(kDisciplines, kDefault), Find(kPlacements, name)};
   }
   const std::string_view left = name.substr(0, plus);
   const std::string_view right = name.substr(plus + 1);
   if (!left.empty() && !right.empty() && right.find('+') == std::string_view::npos) {
-    CheckIsKnown(left);
-    CheckIsKnown(right);
+    CheckIsKnown(left, source);
+    CheckIsKnown(right, source);
     for (const auto& [first, second] : {std::pair(left, right), std::pair(right, left)}) {
       const DisciplineRow* discipline = Find(kDisciplines, first);
       const PlacementRow* placement = Find(kPlacements, second);
@@ -112,6 +111,7 @@ std::pair<const DisciplineRow*, const PlacementRow*> Parse(std::string_view name
     }
   }
   throw ScenarioError(
+      source,
       fmt::format("policy: \"{}\" must join one discipline and one placement, as gang+topology does; 'fakefleet "
                   "policies' lists them",
                   name));
@@ -122,8 +122,8 @@ std::pair<const DisciplineRow*, const PlacementRow*> Parse(std::string_view name
 std::vector<PolicyPart> Disciplines() { return List(kDisciplines); }
 std::vector<PolicyPart> Placements() { return List(kPlacements); }
 
-void CheckPolicyName(std::string_view name) {
-  if (!name.empty()) Parse(name);
+void CheckPolicyName(std::string_view name, const SourceLine& source) {
+  if (!name.empty()) Parse(name, source);
 }
 
 std::string PolicyIdentity(std::string_view name) {
@@ -134,7 +134,7 @@ std::string PolicyIdentity(std::string_view name) {
 
 Policy MakePolicy(std::string_view name, const PolicyContext& context) {
   if (name.empty()) name = kDefault;
-  const auto [discipline, placement] = Parse(name);
+  const auto [discipline, placement] = Parse(name, context.cluster.scenario().policy_source);
   Policy policy{.name = std::string(name),
                 .placement = placement == nullptr ? discipline->make_own_placement(context) : placement->make(context)};
   ExtenderPlacement* extenders = nullptr;

@@ -51,7 +51,7 @@ struct ManifestWorkload {
 struct LikePod {
   std::string name, node_name;
   std::optional<std::int64_t> started_unix_s, pending_since_unix_s;
-  int line = 0;  // Of its PodDraft::place.
+  int line = 0, object_line = 0;  // Of its PodDraft::place, and of its Workload::source.
   // Of itself and of the earlier one, among all workloads.
   std::uint32_t position = 0, model_position = 0;
   std::uint32_t model_draft = 0, drafts_before = 0;

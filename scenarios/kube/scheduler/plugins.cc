@@ -154,6 +154,10 @@ void ReadPlugins(const Field& field, SchedulerProfile& profile) {
     }
     if (profile.weights[plugin] != 0) {
       profile.weights[plugin] = sets.Weight("score", name, profile.weights[plugin]);
+      constexpr std::int64_t kHeaviest = 1'000'000;  // The engine adds up scores in 32 bits.
+      if (profile.weights[plugin] > kHeaviest) {
+        field.Error(fmt::format("the weight of {} is above {}", name, kHeaviest), "scale the weights down");
+      }
     } else {
       RefuseRole(field, sets, "score", name);
     }

@@ -7,7 +7,6 @@
 
 #include "models/scenario/trace.h"
 #include "sim/control/arrivals/saturation.h"
-#include "sim/simulate.h"
 
 namespace fakefleet {
 namespace {
@@ -37,16 +36,19 @@ struct MeanSeconds {
   double operator()(const UniformDuration& model) const { return Seconds(model.min + model.max) / 2; }
 };
 
+[[noreturn]] void Refuse(const Workload& workload, std::string_view field, std::string_view problem) {
+  throw ScenarioError(workload.source, fmt::format("workloads.{}.{}: {}", workload.name, field, problem));
+}
+
 double MeanGapSeconds(const Workload& workload, double job_gpus, double cluster_gpus) {
   if (const auto* poisson = std::get_if<PoissonArrival>(&workload.arrival)) return 1 / poisson->per_second;
   const auto* by_load = std::get_if<LoadArrival>(&workload.arrival);
   if (by_load == nullptr) return 0;
   const double gpu_seconds = job_gpus * std::visit(MeanSeconds{}, workload.duration);
   if (gpu_seconds == 0 || cluster_gpus == 0) {
-    throw ScenarioError(
-        fmt::format("workloads.{}.arrival.load: a load is a part of the cluster's GPU time, but {}; give a rate such "
-                    "as poisson: 30/h",
-                    workload.name,
+    Refuse(
+        workload, "arrival.load",
+        fmt::format("a load is a part of the cluster's GPU time, but {}; give a rate such as poisson: 30/h",
                     cluster_gpus == 0 ? "the cluster has no GPUs" : "these jobs ask for no GPUs or have no duration"));
   }
   return gpu_seconds / (by_load->load * cluster_gpus);
@@ -79,13 +81,9 @@ std::vector<std::uint32_t> Saturate(const Scenario& scenario, std::size_t positi
   const Workload& workload = scenario.workloads[position];
   if (!workload.trace || !workload.trace->saturate) return {};
   const double target = *workload.trace->saturate * Cards(catalog.cluster_gpus());
-  if (target == 0) {
-    throw ScenarioError(
-        fmt::format("workloads.{}.saturate: the cluster has no GPUs to fill; add nodes", workload.name));
-  }
+  if (target == 0) Refuse(workload, "saturate", "the cluster has no GPUs to fill; add nodes");
   if (target > kMostJobs * MeanGpus(workload, position, catalog)) {
-    throw ScenarioError(
-        fmt::format("workloads.{}.saturate: more than {:.0f} jobs would arrive; lower it", workload.name, kMostJobs));
+    Refuse(workload, "saturate", fmt::format("more than {:.0f} jobs would arrive; lower it", kMostJobs));
   }
   std::vector<GpuShare> demands;
   demands.reserve(workload.trace->rows.size());
@@ -118,9 +116,8 @@ Arrivals::Arrivals(const Scenario& scenario, const Catalog& catalog)
          .saturation = Saturate(scenario, index, catalog)});
     if (const double gap = streams_.back().mean_gap_s;
         gap > 0 && !workload.count && Seconds(horizon_) / gap > kMostJobs) {
-      throw ScenarioError(
-          fmt::format("workloads.{}.arrival: more than {:.0f} jobs would arrive; lower the load or `until`",
-                      workload.name, kMostJobs));
+      Refuse(workload, "arrival",
+             fmt::format("more than {:.0f} jobs would arrive; lower the load or `until`", kMostJobs));
     }
     const std::optional<std::uint64_t> count = CountOf(streams_.back());
     total_ = total_ && count ? std::optional{*total_ + *count} : std::nullopt;

@@ -87,8 +87,31 @@ TEST(Workloads, APreemptedCopyQueuesAgainAsANewPod) {
   EXPECT_EQ(run.jobs.back().submitted, 0);
 }
 
-TEST(Workloads, ALoadNeedsGpusAndADuration) {
-  EXPECT_THROW(RunOf(Stream("count: 3, arrival: {load: 0.5}, duration: 1h"), {"pools.node.count=0"}), ScenarioError);
+TEST(Workloads, ARefusalNamesItsLine) {
+  const std::string yaml = R"(apiVersion: fakefleet/v1
+kind: Scenario
+metadata: {name: test}
+spec:
+  policy: gang
+  pools: [{name: node, count: 1, preset: dgx-h100}]
+  workloads:
+  - {name: first, gpus: 1}
+  - {name: w, gpus: 1, count: 3, arrival: {load: 0.5}, duration: 1h})";
+  const auto refuses = [](const char* text) { return testing::ThrowsMessage<ScenarioError>(testing::HasSubstr(text)); };
+  EXPECT_THAT([&] { RunOf(yaml, {"pools.node.count=0"}); }, refuses(":9: workloads.w.arrival.load: a load is"));
+  Scenario misspelt = ScenarioOf(yaml);
+  misspelt.policy = "gnag";
+  EXPECT_THAT([&] { RunOf(misspelt); }, refuses(":5: policy: unknown policy"));
+}
+
+TEST(Workloads, LikePodsKeepTheirOwnLinesAndShareTheNameOfTheirFile) {
+  const Scenario scenario = ScenarioOf(PodYaml("a", "cpu: 1") + PodYaml("b", "cpu: 1") + PodYaml("c", "cpu: 2"));
+  std::vector<int> lines;
+  for (const Workload& workload : scenario.workloads) {
+    lines.push_back(workload.source.line);
+    EXPECT_EQ(workload.source.file, scenario.workloads.front().source.file);
+  }
+  EXPECT_THAT(lines, testing::ElementsAre(1, 6, 11));
 }
 
 TEST(Expectations, SayWhatWasMissed) {

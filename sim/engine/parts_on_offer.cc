@@ -1,5 +1,3 @@
-#include "sim/card_parts.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,6 +6,7 @@
 #include "fake_devices/card_part.h"
 #include "models/scenario/trace.h"
 #include "sim/scheduler/node_facts.h"
+#include "sim/simulate.h"
 
 namespace fakefleet {
 namespace {
