@@ -92,7 +92,7 @@ std::string RunJson(const RunResult& result, std::uint64_t seed, std::optional<s
             {"warnings", result.warnings}, {"metrics", Json::object()},
             {"pending", Json::array()},    {"expectations", Json::array()}};
   json["guesses"] = GuessFindings(result.warnings);
-  json["run_id"] = run_id ? Json(*run_id) : Json();
+  json["run_id"] = OrNull(run_id);
   for (const MetricInfo& info : kMetrics) json["metrics"][info.name] = NumberOrNull(result.metrics[info.metric]);
   if (groups) {
     json["groups"] = Json::array();

@@ -4,15 +4,13 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cctype>
 #include <filesystem>
 #include <fstream>
 #include <system_error>
 
 #include "cli/interrupt.h"
-#include "reports/analysis/own_report.h"
+#include "models/core/ascii.h"
 #include "reports/analysis/pages.h"
-#include "reports/analysis/runs_csv.h"
 #include "reports/files/draft.h"
 #include "reports/page/write.h"
 #include "reports/store/sqlite.h"
@@ -31,10 +29,7 @@ std::string WhyPrecious(const fs::path& file, ReportFormat format) {
   std::string text(std::min(size, kLongestRead), '\0');
   if (!std::ifstream(file, std::ios::binary).read(text.data(), std::ssize(text))) return "it cannot be read";
   if (sqlite::StartsLikeADatabase(text)) return "it is a database";
-  const bool is_report = format == ReportFormat::kCsv    ? IsCsvReport(text)
-                         : format == ReportFormat::kHtml ? IsHtmlReport(text)
-                                                         : IsMarkdownReport(text);
-  return is_report || text.empty() ? "" : "it exists, and is not a report as fakefleet wrote it";
+  return IsOwnReport(text, format) || text.empty() ? "" : "it exists, and is not a report as fakefleet wrote it";
 }
 
 // Empty if there is none.
@@ -78,8 +73,7 @@ void ReplaceFile(const std::string& path, std::string_view text) try {
 Flag ReportFlag() { return {.name = "report", .value = "FILE", .help = "Also write a report: .html, .md or .csv."}; }
 
 ReportFormat FormatOfReport(const std::string& path) {
-  std::string ending = fs::path(path).extension();
-  std::ranges::transform(ending, ending.begin(), [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
+  const std::string ending = ascii::Lowercase(fs::path(path).extension().string());
   if (ending == ".html" || ending == ".htm") return ReportFormat::kHtml;
   if (ending == ".md") return ReportFormat::kMarkdown;
   if (ending == ".csv") return ReportFormat::kCsv;

@@ -1,17 +1,14 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <set>
 #include <span>
 #include <string>
 
 #include "cli/command.h"
-#include "reports/store/reader.h"
+#include "reports/analysis/report_format.h"
 
 namespace fakefleet {
-
-enum class ReportFormat : std::uint8_t { kHtml, kMarkdown, kCsv };
 
 // By the ending of its name. Throws a UsageError if that is unknown.
 ReportFormat FormatOfReport(const std::string& path);

@@ -5,7 +5,6 @@
 
 #include "cli/commands/commands.h"
 #include "models/hardware/gpu_catalogue.h"
-#include "reports/text/csv.h"
 #include "reports/text/terminal.h"
 #include "reports/text/words.h"
 #include "reports/text/yaml_writer.h"

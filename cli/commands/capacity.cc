@@ -1,3 +1,5 @@
+#include "reports/analysis/capacity.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,9 +10,9 @@
 #include "cli/sweep/sweep.h"
 #include "cli/sweep/whole_number.h"
 #include "models/scenario/trace.h"
-#include "reports/analysis/scaling_json.h"
 #include "reports/page/write.h"
 #include "reports/text/summary.h"
+#include "reports/text/words.h"
 
 namespace fakefleet {
 namespace {
@@ -99,15 +101,15 @@ ExitStatus Capacity(const Arguments& arguments, const Console& console) {
   RefuseGrowingWork(largest, question, sweep);
 
   CapacityPoints points;
-  std::set<std::uint64_t> judged;
+  std::set<std::uint64_t> added;
   SearchCapacity(question, points, [&](const std::vector<std::int64_t>& values, std::uint64_t seeds) {
     std::vector<SweepCase> cases;
     cases.reserve(values.size());
     for (const std::int64_t value : values) cases.push_back(CaseFor(arguments, question, value));
     sweep.Run(cases, seeds);
     std::vector<StoredRun> runs = sweep.Runs();
-    std::erase_if(runs, [&](const StoredRun& run) { return !judged.insert(run.info.sweep->index).second; });
-    if (!runs.empty()) JudgeCapacity(question, sweep.store(), runs, points);
+    std::erase_if(runs, [&](const StoredRun& run) { return !added.insert(run.info.sweep->index).second; });
+    if (!runs.empty()) AddCapacityRuns(question, sweep.store(), runs, points);
     CheckFilters(question, points);
   });
   console.Print(arguments.Has("json") ? CapacityJson(question, points, sweep.warnings())

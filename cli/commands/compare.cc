@@ -9,8 +9,7 @@
 #include "cli/scale/varied.h"
 #include "cli/sweep/sweep.h"
 #include "reports/analysis/comparison_contrasts.h"
-#include "reports/analysis/comparison_json.h"
-#include "reports/analysis/comparison_page.h"
+#include "reports/analysis/comparison_report.h"
 #include "reports/page/write.h"
 #include "reports/text/summary.h"
 #include "sim/policies.h"
@@ -139,7 +138,7 @@ ExitStatus RunComparison(const Arguments& arguments, const Console& console) {
   common.flags.erase("policy");  // Here it is a list, and each arm sets its own.
   Sweep sweep(common, console,
               {.kind = "compare",
-               .question = WriteComparisonQuestion(question),
+               .question = QuestionJson(question),
                .cases = arms.size(),
                .default_seeds = rounds.back(),
                .inspect = ArmChecker(common)});

@@ -8,7 +8,6 @@
 #include "cli/json.h"
 #include "cli/progress.h"
 #include "reports/text/explanation.h"
-#include "reports/text/job_explanation.h"
 #include "reports/text/summary.h"
 #include "reports/text/words.h"
 

@@ -26,7 +26,7 @@ Json SweepJson(const SweepStanding& sweep) {
           {"kind", sweep.kind},
           {"runs", sweep.runs},
           {"total", sweep.total == 0 ? Json() : Json(sweep.total)},
-          {"shards", sweep.shards ? Json(*sweep.shards) : Json()},
+          {"shards", OrNull(sweep.shards)},
           {"missing", std::move(missing)}};
 }
 

@@ -1,9 +1,9 @@
+#include "reports/render/render.h"
+
 #include <fmt/format.h>
 
 #include "cli/commands/commands.h"
 #include "cli/input.h"
-#include "reports/render/manifests.h"
-#include "reports/render/tables.h"
 #include "reports/text/summary.h"
 #include "scenarios/text/time.h"
 #include "sim/simulate.h"

@@ -5,7 +5,7 @@
 #include "cli/commands/commands.h"
 #include "cli/scale/growth.h"
 #include "cli/sweep/sweep.h"
-#include "reports/analysis/scaling_json.h"
+#include "reports/analysis/scaling.h"
 #include "reports/page/write.h"
 #include "reports/text/summary.h"
 #include "reports/text/words.h"

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <limits>
 
-#include "reports/analysis/comparison_seeds.h"
-#include "reports/analysis/overload.h"
+#include "reports/analysis/demand.h"
 #include "reports/analysis/statistics.h"
+#include "reports/text/words.h"
 
 namespace fakefleet {
 namespace {
@@ -23,7 +23,7 @@ bool IsWorse(const Target& target, const TargetOutcome& one, const TargetOutcome
 void AddSeed(const CapacityQuestion& question, const StoreReader& store, const StoredRun& run, CapacityPoint& point) {
   const Metrics& metrics = run.result.metrics;
   const JobOutcomes jobs = ReadJobOutcomes(store, run);
-  const Pressure pressure = JudgePressure(metrics, jobs);
+  const Pressure pressure = PressureOf(metrics, jobs);
   point.gpus = std::max(point.gpus, metrics.Total(Metric::kGpus));
   if (const std::optional<double> load = metrics[Metric::kOfferedLoad]) {
     const auto before = static_cast<double>(point.seeds);
@@ -34,7 +34,7 @@ void AddSeed(const CapacityQuestion& question, const StoreReader& store, const S
   point.outcomes.resize(question.targets.size());
   for (std::size_t i = 0; i < question.targets.size(); ++i) {
     const Target& target = question.targets[i];
-    const TargetOutcome outcome = JudgeTarget(target, metrics, jobs, pressure.is_cut_short, question.finite_workloads);
+    const TargetOutcome outcome = OutcomeOf(target, metrics, jobs, pressure.is_cut_short, question.finite_workloads);
     tells = tells && outcome.matches_jobs;
     if (!outcome.matches_jobs) continue;
     misses = misses || !outcome.met;
@@ -62,8 +62,8 @@ std::vector<std::uint64_t> RoundsFor(double risk) {
   return rounds;
 }
 
-void JudgeCapacity(const CapacityQuestion& question, const StoreReader& store, std::span<const StoredRun> runs,
-                   CapacityPoints& points) {
+void AddCapacityRuns(const CapacityQuestion& question, const StoreReader& store, std::span<const StoredRun> runs,
+                     CapacityPoints& points) {
   constexpr std::size_t kSeedsCompared = 3;
   std::map<std::int64_t, std::vector<const StoredRun*>> first_runs;
   for (const StoredRun& run : runs) {

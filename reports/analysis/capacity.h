@@ -54,8 +54,8 @@ struct CapacityPoint {
 using CapacityPoints = std::map<std::int64_t, CapacityPoint>;
 
 // Adds runs that `points` has not had before, and gives the verdicts anew.
-void JudgeCapacity(const CapacityQuestion& question, const StoreReader& store, std::span<const StoredRun> runs,
-                   CapacityPoints& points);
+void AddCapacityRuns(const CapacityQuestion& question, const StoreReader& store, std::span<const StoredRun> runs,
+                     CapacityPoints& points);
 // The verdicts alone, from the counts.
 void GiveVerdicts(const CapacityQuestion& question, CapacityPoints& points);
 
@@ -73,5 +73,13 @@ using CapacityProbe = std::function<void(const std::vector<std::int64_t>& values
 void SearchCapacity(const CapacityQuestion& question, const CapacityPoints& points, const CapacityProbe& probe);
 
 page::Page CapacityPage(const CapacityQuestion& question, const CapacityPoints& points);
+
+// One line, for --json. `warnings` come before the question's own.
+std::string CapacityJson(const CapacityQuestion& question, const CapacityPoints& points,
+                         std::span<const std::string> warnings);
+
+// For SweepPlace::question. Reading anything else throws StoreError.
+std::string QuestionJson(const CapacityQuestion& question);
+CapacityQuestion ReadCapacityQuestion(const std::string& text);
 
 }  // namespace fakefleet

@@ -3,9 +3,8 @@
 #include <cmath>
 
 #include "reports/analysis/capacity.h"
-#include "reports/analysis/comparison_seeds.h"
+#include "reports/analysis/demand.h"
 #include "reports/analysis/pages.h"
-#include "reports/analysis/scaling_json.h"
 #include "reports/text/words.h"
 
 namespace fakefleet {
@@ -178,10 +177,9 @@ page::Page CapacityPage(const CapacityQuestion& question, const CapacityPoints& 
 }
 
 page::Page CapacityPage(const StoreReader& store, std::span<const StoredRun> runs) {
-  if (runs.empty() || !runs.front().info.sweep) return CapacityPage(CapacityQuestion{}, CapacityPoints{});
   const CapacityQuestion question = ReadCapacityQuestion(runs.front().info.sweep->question);
   CapacityPoints points;
-  JudgeCapacity(question, store, runs, points);
+  AddCapacityRuns(question, store, runs, points);
   page::Page result = CapacityPage(question, points);
   if (!runs.front().info.scenario.empty()) result.title += " for " + runs.front().info.scenario;
   return result;

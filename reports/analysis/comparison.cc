@@ -6,10 +6,8 @@
 #include <set>
 #include <utility>
 
-#include "reports/analysis/comparison_json.h"
-#include "reports/analysis/comparison_seeds.h"
+#include "reports/analysis/demand.h"
 #include "reports/analysis/job_groups.h"
-#include "reports/analysis/overload.h"
 
 namespace fakefleet {
 namespace {
@@ -131,7 +129,7 @@ void StudyJobs(const StoreReader& store, Comparison& comparison) {
     for (std::size_t seed = 0; seed < arm.runs.size(); ++seed) {
       const StoredRun& run = *arm.runs[seed];
       const JobOutcomes outcomes = ReadJobOutcomes(store, run);
-      const Pressure pressure = JudgePressure(run.result.metrics, outcomes);
+      const Pressure pressure = PressureOf(run.result.metrics, outcomes);
       if (!pressure.overload.empty()) ++overloaded;
       comparison.excuses_late_jobs |= pressure.is_cut_short;
       AddUndoneShares(run, outcomes, pressure, shares[index]);

@@ -57,6 +57,10 @@ struct ComparisonQuestion {
   std::vector<std::uint64_t> rounds;  // The seeds after each round, if their number was not given.
 };
 
+// For SweepPlace::question. What cannot be read comes back empty.
+std::string QuestionJson(const ComparisonQuestion& question);
+ComparisonQuestion ReadComparisonQuestion(const std::string& json);
+
 struct Comparison {
   ComparisonQuestion question;
   std::vector<std::uint64_t> seeds;  // Those that every arm has. If there are none, there are no arms either.

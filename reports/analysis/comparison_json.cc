@@ -1,16 +1,20 @@
-#include "reports/analysis/comparison_json.h"
 
 #include <nlohmann/json.hpp>
 
 #include "models/results/guesses.h"
 #include "reports/analysis/comparison_contrasts.h"
-#include "reports/analysis/comparison_words.h"
+#include "reports/analysis/comparison_report.h"
 #include "reports/text/json_text.h"
 
 namespace fakefleet {
 namespace {
 
 using Json = nlohmann::json;
+
+std::string_view VerdictName(Verdict verdict) {
+  constexpr std::array<std::string_view, 6> kNames{"same", "better", "worse", "noise", "unmeasured", "waste"};
+  return kNames.at(static_cast<std::size_t>(verdict));
+}
 
 Json EstimateJson(const MeanEstimate& estimate, bool is_measured) {
   return {{"mean", is_measured ? Json(estimate.mean) : Json()},
@@ -27,7 +31,7 @@ Json ArmJson(const std::string& name, const SeedMetrics& arm, const SeedMetrics&
     const Difference difference = DifferenceOf(arm, baseline, metric);
     Json& entry = json["differences"][std::string(Name(metric))];
     entry = EstimateJson(difference.estimate, difference.verdict != Verdict::kUnmeasured);
-    entry["verdict"] = Name(difference.verdict);
+    entry["verdict"] = VerdictName(difference.verdict);
   }
   return json;
 }
@@ -50,14 +54,14 @@ Json ContrastsJson(const Comparison& comparison, std::span<const Contrast> contr
                     {"metric", Name(contrast.metric)},
                     {"mean", contrast.mean},
                     {"against_mean", contrast.other_mean},
-                    {"verdict", Name(contrast.verdict)}});
+                    {"verdict", VerdictName(contrast.verdict)}});
   }
   return json;
 }
 
 }  // namespace
 
-std::string WriteComparisonQuestion(const ComparisonQuestion& question) {
+std::string QuestionJson(const ComparisonQuestion& question) {
   return JsonText({{"arms", question.arms}, {"by", question.by}, {"rounds", question.rounds}});
 }
 

@@ -1,4 +1,3 @@
-#include "reports/analysis/comparison_page.h"
 
 #include <fmt/format.h>
 
@@ -6,7 +5,7 @@
 #include <utility>
 
 #include "reports/analysis/comparison_contrasts.h"
-#include "reports/analysis/comparison_words.h"
+#include "reports/analysis/comparison_report.h"
 #include "reports/analysis/pages.h"
 #include "reports/text/words.h"
 
@@ -17,12 +16,17 @@ page::Cell MeanCell(const SeedMetrics& arm, Metric metric) {
   return page::CellOf(MeanOf(arm, metric), InfoOf(metric).unit);
 }
 
+// "-12m ± 3m"
 page::Cell DifferenceCell(const SeedMetrics& arm, const SeedMetrics& baseline, Metric metric) {
   const auto [estimate, verdict] = DifferenceOf(arm, baseline, metric);
   if (verdict == Verdict::kUnmeasured) return {std::string(kNotMeasured)};
   if (verdict == Verdict::kSame) return {"same", 0};
   const char* const note = verdict == Verdict::kNoise ? " (noise)" : verdict == Verdict::kWaste ? " (in waste)" : "";
-  return {FormatDifference(estimate, InfoOf(metric).unit) + note, estimate.mean};
+  const page::Unit unit = InfoOf(metric).unit;
+  std::string text = (estimate.mean > 0 ? "+" : "") + page::Format(estimate.mean, unit);
+  const double margin = estimate.interval ? estimate.interval->high - estimate.mean : 0;
+  if (margin > 0) text += " ± " + page::Format(margin, unit);
+  return {text + note, estimate.mean};
 }
 
 bool IsAlwaysZero(const Comparison& comparison, Metric metric) {

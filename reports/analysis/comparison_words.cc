@@ -1,4 +1,3 @@
-#include "reports/analysis/comparison_words.h"
 
 #include <fmt/format.h>
 
@@ -11,7 +10,8 @@
 #include <utility>
 
 #include "reports/analysis/comparison_contrasts.h"
-#include "reports/analysis/comparison_seeds.h"
+#include "reports/analysis/comparison_report.h"
+#include "reports/analysis/demand.h"
 #include "reports/text/words.h"
 
 namespace fakefleet {
@@ -254,18 +254,6 @@ void AddLimits(const Comparison& comparison, Sentences& findings) {
 }
 
 }  // namespace
-
-std::string_view Name(Verdict verdict) {
-  constexpr std::array<std::string_view, 6> kNames{"same", "better", "worse", "noise", "unmeasured", "waste"};
-  return kNames.at(static_cast<std::size_t>(verdict));
-}
-
-std::string FormatDifference(const MeanEstimate& difference, page::Unit unit) {
-  std::string text = difference.mean == 0 ? "" : difference.mean < 0 ? "-" : "+";
-  text += page::Format(std::abs(difference.mean), unit);
-  const double margin = difference.interval ? difference.interval->high - difference.mean : 0;
-  return margin > 0 ? text + " ± " + page::Format(margin, unit) : text;
-}
 
 std::vector<std::string> ComparisonFindings(const Comparison& comparison) {
   Sentences findings;

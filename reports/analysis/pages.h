@@ -12,13 +12,12 @@ namespace fakefleet {
 
 page::Page RunPage(const StoreReader& store, const StoredRun& run);
 page::Page ComparisonPage(const StoreReader& store, std::span<const StoredRun> runs);
-page::Page ScalingPage(const StoreReader& store, std::span<const StoredRun> runs);
 page::Page CapacityPage(const StoreReader& store, std::span<const StoredRun> runs);
 
 // A bar for each of `names`: where the GPU-hours went, as means over its runs.
 page::Chart HoursChart(std::span<const std::string> names, std::span<const std::vector<const StoredRun*>> runs);
 // Allocation and queue over time, waits by size, the map of nodes, throughput against placement. Chart ids start with
-// `prefix`, and titles name `label` unless it is empty.
+// `prefix`, and titles name `label`.
 std::vector<page::Section> RunSections(const StoreReader& store, const StoredRun& run, const std::string& prefix,
                                        const std::string& label);
 

@@ -6,8 +6,8 @@
 
 #include "models/core/check.h"
 #include "models/results/guesses.h"
-#include "reports/analysis/own_report.h"
 #include "reports/analysis/pages.h"
+#include "reports/analysis/report_format.h"
 #include "reports/analysis/scaling.h"
 #include "reports/text/words.h"
 
@@ -24,7 +24,7 @@ page::Page Answer(const StoreReader& store, Runs runs) {
   const auto& sweep = runs.front().info.sweep;
   if (!sweep) return RunPage(store, runs.front());
   if (sweep->kind == "compare") return ComparisonPage(store, runs);
-  if (sweep->kind == "scale") return ScalingPage(store, runs);
+  if (sweep->kind == "scale") return ScalingPage(AnalyseScaling(store, runs));
   if (sweep->kind == "capacity") return CapacityPage(store, runs);
   throw StoreRefused(
       fmt::format("this release cannot report a sweep of kind '{}'; report its runs one by one", sweep->kind));

@@ -96,11 +96,10 @@ page::Chart HoursChart(std::span<const std::string> names, std::span<const std::
 std::vector<page::Section> RunSections(const StoreReader& store, const StoredRun& run, const std::string& prefix,
                                        const std::string& label) {
   std::vector<page::Section> sections = ChartSections(store, run, WaitsBySize(ReadJobOutcomes(store, run)));
-  const std::string id_start = prefix.empty() || prefix.ends_with('-') ? prefix : prefix + '-';
   for (page::Section& section : sections) {
-    if (!label.empty()) section.title += ": " + label;
+    section.title += ": " + label;
     for (auto& block : section.blocks) {
-      if (auto* chart = std::get_if<page::Chart>(&block)) chart->id = id_start + chart->id;
+      if (auto* chart = std::get_if<page::Chart>(&block)) chart->id = prefix + '-' + chart->id;
     }
   }
   return sections;

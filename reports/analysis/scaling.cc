@@ -1,11 +1,7 @@
 #include "reports/analysis/scaling.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <limits>
-
-#include "reports/analysis/scaling_json.h"
 
 namespace fakefleet {
 namespace {
@@ -86,14 +82,6 @@ ScalingPoint& PointOf(Scaling& scaling, const StoredRun& run) {
 }
 
 }  // namespace
-
-std::string CaseName(const std::string& arm, const GridPoint& point, std::string_view left_out) {
-  std::string name = arm;
-  for (const auto& [path, value] : point) {
-    if (path != left_out) name += fmt::format("{}{}={}", name.empty() ? "" : ", ", path, value);
-  }
-  return name;
-}
 
 MeanEstimate ScalingPoint::Estimate(std::string_view metric) const {
   const auto found = values.find(metric);

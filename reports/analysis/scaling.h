@@ -12,8 +12,6 @@
 
 namespace fakefleet {
 
-using GridPoint = std::vector<std::pair<std::string, std::string>>;
-
 struct ScalingQuestion {
   std::string axis;  // The first path whose values are all numbers or times. Empty if there is none.
   bool axis_is_time = false;
@@ -22,9 +20,6 @@ struct ScalingQuestion {
   bool grows = false;
   std::vector<std::string> warnings;
 };
-
-// "gang, pools.train.count=8", without the path `left_out`.
-std::string CaseName(const std::string& arm, const GridPoint& point, std::string_view left_out = {});
 
 // One case, over its seeds.
 struct ScalingPoint {
@@ -58,5 +53,12 @@ struct Scaling {
 
 Scaling AnalyseScaling(const StoreReader& store, std::span<const StoredRun> runs);
 page::Page ScalingPage(const Scaling& scaling);
+
+// One line, for --json. `warnings` come before the question's own.
+std::string ScalingJson(const Scaling& scaling, std::span<const std::string> warnings);
+
+// For SweepPlace::question. Reading anything else throws StoreError.
+std::string QuestionJson(const ScalingQuestion& question);
+ScalingQuestion ReadScalingQuestion(const std::string& text);
 
 }  // namespace fakefleet

@@ -1,8 +1,9 @@
-#include "reports/analysis/scaling_json.h"
 
 #include <nlohmann/json.hpp>
 
 #include "models/results/guesses.h"
+#include "reports/analysis/capacity.h"
+#include "reports/analysis/scaling.h"
 #include "reports/text/json_text.h"
 
 namespace fakefleet {
@@ -35,11 +36,6 @@ Question Read(const std::string& text) {
   } catch (const Json::exception& error) {
     throw StoreRefused(std::string("the sweep's stored question is damaged: ") + error.what());
   }
-}
-
-template <typename T>
-Json OrNull(const std::optional<T>& value) {
-  return value ? Json(*value) : Json();
 }
 
 Json Joined(std::span<const std::string> first, const std::vector<std::string>& second) {

@@ -177,8 +177,4 @@ page::Page ScalingPage(const Scaling& scaling) {
   return result;
 }
 
-page::Page ScalingPage(const StoreReader& store, std::span<const StoredRun> runs) {
-  return ScalingPage(AnalyseScaling(store, runs));
-}
-
 }  // namespace fakefleet

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 #include <limits>
 
@@ -179,13 +178,6 @@ double WithOverdueJobs(double mean_s, double completed, std::span<const double> 
 
 }  // namespace
 
-std::optional<double> ParsePlainNumber(std::string_view text) {
-  double number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  if (error != std::errc() || end != text.end() || !std::isfinite(number)) return std::nullopt;
-  return number;
-}
-
 Target ParseTarget(std::string_view text, TimeReader read_time) {
   Target target{.text = std::string(Trim(text))};
   const std::string_view name = TakeUntil(text, "{<>=!");
@@ -204,8 +196,8 @@ Target ParseTarget(std::string_view text, TimeReader read_time) {
 
 TargetOutcome NoJobMatches() { return {.why = "no job matches", .matches_jobs = false, .gap = kEndless}; }
 
-TargetOutcome JudgeTarget(const Target& target, const Metrics& metrics, const JobOutcomes& jobs, bool is_cut_short,
-                          const std::set<std::string>& finite_workloads) {
+TargetOutcome OutcomeOf(const Target& target, const Metrics& metrics, const JobOutcomes& jobs, bool is_cut_short,
+                        const std::set<std::string>& finite_workloads) {
   const auto wanted = [&](const JobKind& kind) { return Matches(target, kind); };
   const Metrics own = is_cut_short ? MetricsOf(jobs, wanted) : MetricsOf(WithEndlessWaits(jobs), wanted);
   if (!target.filters.empty() && own.Total(Metric::kJobs) == 0) return NoJobMatches();

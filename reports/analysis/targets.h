@@ -39,9 +39,6 @@ using TimeReader = std::optional<double> (*)(std::string_view);
 
 // Throws BadTarget, with what to do.
 Target ParseTarget(std::string_view text, TimeReader read_time);
-// A finite number, and nothing else.
-std::optional<double> ParsePlainNumber(std::string_view text);
-
 struct TargetOutcome {
   std::optional<double> value;  // Absent if the run does not tell; `why` then says why not.
   std::string why;
@@ -54,7 +51,7 @@ TargetOutcome NoJobMatches();
 
 // `is_cut_short`: the run ended while jobs were arriving, so some have had no time to start. The jobs of
 // `finite_workloads` are meant to end.
-TargetOutcome JudgeTarget(const Target& target, const Metrics& metrics, const JobOutcomes& jobs, bool is_cut_short,
-                          const std::set<std::string>& finite_workloads);
+TargetOutcome OutcomeOf(const Target& target, const Metrics& metrics, const JobOutcomes& jobs, bool is_cut_short,
+                        const std::set<std::string>& finite_workloads);
 
 }  // namespace fakefleet

@@ -1,6 +1,6 @@
 #include <algorithm>
-#include <cctype>
 
+#include "models/core/ascii.h"
 #include "reports/page/markup.h"
 #include "reports/page/write.h"
 #include "reports/text/terminal.h"
@@ -10,18 +10,17 @@ namespace {
 
 constexpr std::size_t kMostChartRows = 60;
 
-bool IsAlphanumeric(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0; }
-
 // Whether the character would be markup, or make a link, between what comes before and after it.
 bool IsMarkup(std::string_view before, char c, std::string_view after) {
   const bool ends_word = after.empty() || after.front() == ' ';
   const bool after_number = !before.empty() && before.find_first_not_of("0123456789") == std::string_view::npos;
   switch (c) {
     case '_':
-      return before.empty() || after.empty() || !IsAlphanumeric(before.back()) || !IsAlphanumeric(after.front());
+      return before.empty() || after.empty() || !ascii::IsAlphanumeric(before.back()) ||
+             !ascii::IsAlphanumeric(after.front());
     case '-':
     case '+':
-      return before.empty() && (after.empty() || !IsAlphanumeric(after.front()));
+      return before.empty() && (after.empty() || !ascii::IsAlphanumeric(after.front()));
     case '.':
       return (after_number && ends_word) || before.ends_with("www");
     case ')':
@@ -50,7 +49,7 @@ Cell IntervalCell(const std::optional<Interval>& interval, Unit unit) {
 }
 
 Table DataOf(const StackedBars& bars) {
-  Table table{.columns = {TitleWithUnit(bars.axis)}};
+  Table table{.columns = {bars.axis.title}};
   table.columns.insert(table.columns.end(), bars.categories.begin(), bars.categories.end());
   for (const StackedBars::Series& series : bars.series) {
     std::vector<Cell>& row = table.rows.emplace_back(1, Cell{.text = series.name});
@@ -60,7 +59,7 @@ Table DataOf(const StackedBars& bars) {
 }
 
 Table DataOf(const Lines& lines) {
-  Table table{.columns = {"", TitleWithUnit(lines.x), TitleWithUnit(lines.y)}};
+  Table table{.columns = {"", lines.x.title, lines.y.title}};
   for (const Lines::Series& series : lines.series) {
     for (const Lines::Point& point : series.points) {
       table.rows.push_back({{.text = series.name},
@@ -76,7 +75,7 @@ Table DataOf(const Lines& lines) {
 Table DataOf(const Dots& dots) {
   const bool intervals = std::ranges::any_of(dots.rows, [](const auto& row) { return row.interval.has_value(); });
   const bool ranges = std::ranges::any_of(dots.rows, [](const auto& row) { return row.range.has_value(); });
-  Table table{.columns = {"", TitleWithUnit(dots.axis)}};
+  Table table{.columns = {"", dots.axis.title}};
   if (intervals) table.columns.emplace_back("Interval");
   if (ranges) table.columns.emplace_back("Range");
   for (const Dots::Row& dot : dots.rows) {

@@ -48,11 +48,4 @@ std::string FormatInterval(const Interval& interval, Unit unit) {
   return Format(interval.low, unit) + " to " + Format(interval.high, unit);
 }
 
-std::string TitleWithUnit(const Axis& axis) {
-  const bool of_gpus = axis.unit == Unit::kGpus || axis.unit == Unit::kGpuHours;
-  if (!of_gpus || axis.title.find("GPU") != std::string::npos) return axis.title;
-  const std::string unit = axis.unit == Unit::kGpus ? "GPUs" : "GPU-hours";
-  return axis.title.empty() ? unit : fmt::format("{} ({})", axis.title, unit);
-}
-
 }  // namespace fakefleet::page

@@ -26,9 +26,6 @@ Cell CellAt(const std::vector<Cell>& row, std::size_t column);
 // "1m to 2m30s"
 std::string FormatInterval(const Interval& interval, Unit unit);
 
-// The title of an axis, with the unit if neither the title nor the numbers give it.
-std::string TitleWithUnit(const Axis& axis);
-
 template <typename... Arguments>
 void Append(std::string& out, fmt::format_string<Arguments...> format, Arguments&&... arguments) {
   out += fmt::format(format, std::forward<Arguments>(arguments)...);

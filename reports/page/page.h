@@ -79,7 +79,7 @@ struct Dots {
 struct HeatMap {
   std::string rows_title, value_title;
   std::vector<std::string> rows;
-  double start_s = 0, span_s = 0;
+  double span_s = 0;
   std::vector<std::vector<float>> values;  // By row, then by span.
 };
 

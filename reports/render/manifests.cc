@@ -1,4 +1,3 @@
-#include "reports/render/manifests.h"
 
 #include <fmt/format.h>
 
@@ -8,10 +7,10 @@
 #include <unordered_map>
 #include <utility>
 
+#include "reports/render/classes.h"
 #include "reports/render/controllers.h"
 #include "reports/render/objects.h"
-#include "reports/render/priority_classes.h"
-#include "reports/render/runtime_classes.h"
+#include "reports/render/render.h"
 
 namespace fakefleet {
 namespace {

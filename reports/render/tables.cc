@@ -1,4 +1,3 @@
-#include "reports/render/tables.h"
 
 #include <fmt/format.h>
 
@@ -8,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "reports/render/render.h"
 #include "reports/text/table.h"
 
 namespace fakefleet {

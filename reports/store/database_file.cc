@@ -4,12 +4,14 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdint>
 #include <filesystem>
+#include <fstream>
+#include <string_view>
 #include <system_error>
 
 #include "reports/files/draft.h"
 #include "reports/store/errors.h"
-#include "reports/store/own_format.h"
 #include "reports/store/schema.h"
 
 namespace fakefleet {
@@ -19,6 +21,75 @@ namespace fs = std::filesystem;
 using Write = std::function<void(sqlite::Connection&)>;
 
 constexpr mode_t kDatabaseMode = 0644;  // As SQLite would make it.
+
+// Places in the headers of a database and of its journal: https://www.sqlite.org/fileformat2.html
+constexpr std::size_t kVersionAt = 60, kApplicationAt = 68, kHeaderBytes = 100;
+constexpr std::size_t kEarlierPagesAt = 16, kPageSizeAt = 24, kJournalHeaderBytes = 28;
+
+constexpr std::uintmax_t kLargestFileChecked = std::uintmax_t{16} << 20;
+
+std::int32_t BigEndianAt(std::string_view bytes, std::size_t offset) {
+  std::uint32_t value = 0;
+  for (const char byte : bytes.substr(offset, sizeof value)) value = (value << 8) | static_cast<unsigned char>(byte);
+  return static_cast<std::int32_t>(value);
+}
+
+std::uintmax_t SizeOf(const std::string& path) {
+  std::error_code ignored;
+  return fs::file_size(path, ignored);
+}
+
+// The first run in a file that was empty reaches the disk before the header does.
+bool HasJournalOfFirstRun(const sqlite::Connection& database) {
+  std::string header(kJournalHeaderBytes, '\0');
+  std::ifstream(database.JournalPath(), std::ios::binary).read(header.data(), kJournalHeaderBytes);
+  return BigEndianAt(header, kEarlierPagesAt) == 0 && BigEndianAt(header, kPageSizeAt) == kPageBytes;
+}
+
+void RequireOwn(const std::string& path, std::int64_t application, std::int64_t version) {
+  if (application != kApplicationId) throw NotADatabase(path);
+  if (version < 1) throw DamagedDatabase(path, "it has no format");
+  if (version <= kFormatVersion) return;
+  throw StoreRefused(fmt::format(
+      "{}: the database has format {}, and this release knows up to format {}; use a newer fakefleet, or name "
+      "another file",
+      path, version, kFormatVersion));
+}
+
+// Call it before any statement. A statement would let SQLite roll back another program's journal, or copy its
+// write-ahead log into its file.
+void RequireOwnHeader(sqlite::Connection& database, const std::string& path) {
+  std::string header = database.FirstBytes(kHeaderBytes);
+  if (header == std::string(kHeaderBytes, '\0')) {
+    if (HasJournalOfFirstRun(database)) return;
+    header = database.FirstBytes(kHeaderBytes);  // That run may just have ended.
+  }
+  if (header.empty()) return;
+  if (header.size() < kHeaderBytes || !sqlite::StartsLikeADatabase(header)) throw NotADatabase(path);
+  RequireOwn(path, BigEndianAt(header, kApplicationAt), BigEndianAt(header, kVersionAt));
+}
+
+// False if the file is empty. Call it in a transaction, so that no other process is part way through filling it.
+bool HasOwnSchema(sqlite::Connection& database, const std::string& path) {
+  // SQLite takes a file of one byte for an empty database, so the size is the test.
+  const std::uintmax_t size = SizeOf(path);
+  if (size == 0) return false;
+  RequireOwn(path, database.QueryInteger("PRAGMA application_id"), FormatOf(database));
+  // SQLite notices missing pages, but fills a short one with zeros.
+  if (size % database.QueryInteger("PRAGMA page_size") != 0) throw DamagedDatabase(path, "its end is cut off");
+  return true;
+}
+
+// Looks for missing tables and, unless the file is so large that it would hold up every command, for damaged pages.
+void RequireUndamaged(sqlite::Connection& database, const std::string& path) {
+  const std::vector<std::string_view> names = RunTables(FormatOf(database));
+  const std::int64_t tables = database.QueryInteger(
+      fmt::format("SELECT count(*) FROM sqlite_schema WHERE name IN ('_runs', '{}')", fmt::join(names, "', '")));
+  if (tables != std::ssize(names) + 1) throw DamagedDatabase(path, "a table is missing");
+  if (SizeOf(path) > kLargestFileChecked) return;
+  sqlite::Statement check = database.Prepare("PRAGMA quick_check(1)");
+  if (!check.Step() || check.Text(0) != "ok") throw DamagedDatabase(path, "PRAGMA quick_check finds a fault");
+}
 
 bool Exists(const fs::path& path) { return access(path.c_str(), F_OK) == 0; }
 bool IsWritable(const fs::path& path) { return access(path.c_str(), W_OK) == 0; }
@@ -44,7 +115,7 @@ sqlite::Connection OpenOwn(const std::string& path) {
     throw StoreRefused(fmt::format("{}: no such file; name a database that fakefleet wrote", path));
   if (!fs::is_regular_file(status))
     throw StoreRefused(fmt::format("{}: not a regular file; name a file for the database", path));
-  sqlite::Connection database(path, sqlite::IfAbsent::kFail);
+  sqlite::Connection database(path);
   RequireOwnHeader(database, path);
   return database;
 }
@@ -65,7 +136,7 @@ bool Create(const std::string& path, const WaitHooks& hooks, const Write& write)
   Draft draft(path, kDatabaseMode, hooks);
   if (Exists(path)) return false;
   {
-    sqlite::Connection database(draft.path(), sqlite::IfAbsent::kFail, path);
+    sqlite::Connection database(draft.path(), path);
     database.Execute(BeginWritingSql("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;").c_str());
     UpgradeSchema(database);
     write(database);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include <stdexcept>
 #include <string_view>
 
@@ -19,12 +21,14 @@ class StoreRefused : public StoreError {
 
 class NotADatabase : public StoreRefused {
  public:
-  explicit NotADatabase(std::string_view path);
+  explicit NotADatabase(std::string_view path)
+      : StoreRefused(fmt::format("{}: not a fakefleet database; name another file", path)) {}
 };
 
 class DamagedDatabase : public StoreRefused {
  public:
-  DamagedDatabase(std::string_view path, std::string_view sign);
+  DamagedDatabase(std::string_view path, std::string_view sign)
+      : StoreRefused(fmt::format("{}: the database is damaged ({}); restore it, or name another file", path, sign)) {}
 };
 
 }  // namespace fakefleet

@@ -12,7 +12,6 @@
 #include "reports/store/reader.h"
 #include "reports/store/run_rows.h"
 #include "reports/store/schema.h"
-#include "reports/store/stored_runs.h"
 
 namespace fakefleet {
 namespace {

@@ -10,7 +10,6 @@
 #include "reports/store/first_format.h"
 #include "reports/store/pod_blocks.h"
 #include "reports/store/run_rows.h"
-#include "reports/store/stored_runs.h"
 
 namespace fakefleet {
 namespace {

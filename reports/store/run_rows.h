@@ -5,8 +5,10 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "models/core/time.h"
+#include "reports/store/reader.h"
 #include "reports/store/sqlite.h"
 
 namespace fakefleet {
@@ -23,6 +25,11 @@ struct RunInFile {
 
 // A query for the run's row of `_runs`, as SelectFrom gives it.
 sqlite::Statement RowOfRun(const RunInFile& run);
+
+// StoreReader::Runs, for one who already has the file open.
+std::vector<StoredRun> ReadRuns(sqlite::Connection& database, std::string_view path);
+// Nothing if the file has no such run.
+std::optional<StoredRun> ReadRun(const RunInFile& run);
 
 // Walks one run's rows of one of RunTables, by key. The cells are those of SelectFrom. One that no writer would have
 // stored throws StoreRefused, so that nothing that is built on a run has to doubt it.

@@ -6,7 +6,6 @@
 #include <array>
 
 #include "reports/store/pod_blocks.h"
-#include "reports/store/views.h"
 
 namespace fakefleet {
 namespace {

@@ -36,4 +36,7 @@ std::int64_t FormatOf(sqlite::Connection& database);
 // a run. It rewrites no row, so its cost does not grow with the file.
 void UpgradeSchema(sqlite::Connection& database);
 
+// Makes the views of the current format, in place of any earlier ones of their names. A user's own views stay.
+void ReplaceViews(sqlite::Connection& database);
+
 }  // namespace fakefleet

@@ -90,14 +90,13 @@ std::string_view Statement::Text(int column) const {
 
 void Connection::Close::operator()(sqlite3* connection) const { sqlite3_close_v2(connection); }
 
-Connection::Connection(const std::string& path, IfAbsent if_absent, std::string name)
+Connection::Connection(const std::string& path, std::string name)
     : name_(std::make_unique<const std::string>(std::move(name))) {
   const std::string plain_name = path.starts_with('/') ? path : "./" + path;
-  const int create = if_absent == IfAbsent::kCreate ? SQLITE_OPEN_CREATE : 0;
   sqlite3* connection = nullptr;
   // Even a reader asks to write, so that it can undo what a killed writer began. A read-only file still opens.
   const int status =
-      sqlite3_open_v2(plain_name.c_str(), &connection, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | create, nullptr);
+      sqlite3_open_v2(plain_name.c_str(), &connection, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);
   connection_.reset(connection);
   if (status != SQLITE_OK) throw StoreError(fmt::format("{}: {}", *name_, sqlite3_errstr(status)));
   sqlite3_busy_timeout(connection, kBusyMilliseconds);

@@ -46,14 +46,12 @@ class Statement {
   const std::string* name_;
 };
 
-enum class IfAbsent { kFail, kCreate };
-
-// Opening it leaves the file as it is. Closing it rolls back a transaction that was not committed.
+// The file must exist, and opening it changes nothing. Closing it rolls back a transaction that was not committed.
 class Connection {
  public:
   // `path` is always a file's name, even if it looks like ":memory:" or a URI. Errors call it `name`.
-  Connection(const std::string& path, IfAbsent if_absent, std::string name);
-  Connection(const std::string& path, IfAbsent if_absent) : Connection(path, if_absent, path) {}
+  Connection(const std::string& path, std::string name);
+  explicit Connection(const std::string& path) : Connection(path, path) {}
 
   // The start of the file as it stands, without a lock. Fewer if it is shorter.
   [[nodiscard]] std::string FirstBytes(std::size_t count);

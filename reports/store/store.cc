@@ -1,5 +1,7 @@
 #include "reports/store/store.h"
 
+#include <fmt/format.h>
+
 #include <limits>
 #include <optional>
 #include <string_view>
@@ -142,6 +144,14 @@ std::int64_t RunWriter::Commit(const RunInfo& info, const RunResult& result) {
     tables->InsertInto(database, run_id);
   });
   return run_id;
+}
+
+std::string CaseName(const std::string& arm, const GridPoint& point, std::string_view left_out) {
+  std::string name = arm;
+  for (const auto& [path, value] : point) {
+    if (path != left_out) name += fmt::format("{}{}={}", name.empty() ? "" : ", ", path, value);
+  }
+  return name;
 }
 
 }  // namespace fakefleet

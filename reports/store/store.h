@@ -4,13 +4,15 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
 
 #include "models/results/records.h"
 #include "models/results/run_result.h"
 #include "reports/files/waiting.h"
 #include "reports/store/errors.h"
 #include "reports/store/schema.h"
-#include "reports/store/sweep_place.h"
 
 namespace fakefleet {
 
@@ -27,6 +29,25 @@ class Store {
  private:
   std::string path_;
   WaitHooks hooks_;
+};
+
+// Each varied path, with its value as written.
+using GridPoint = std::vector<std::pair<std::string, std::string>>;
+
+// "gang, pools.train.count=8", without the path `left_out`.
+std::string CaseName(const std::string& arm, const GridPoint& point, std::string_view left_out = {});
+
+// A run's place in a sweep. It is stored with the run, so that a sweep can be resumed, merged and reported from the
+// database alone.
+struct SweepPlace {
+  std::string id;    // The same for the same inputs, flags and version, whatever the shard, threads or output.
+  std::string kind;  // compare, scale or capacity
+  // A run is the same run if it has the same id and index. A search, which cannot know its total, has 0.
+  std::uint64_t index = 0, total = 0;
+  std::string arm;  // What is compared: a policy, a variant's name, or both.
+  GridPoint point;
+  std::string question;      // JSON that the command keeps for its report: --by, targets.
+  std::uint64_t shards = 1;  // How many shared the sweep. A run belongs to shard `index % shards`.
 };
 
 // Where a run came from: its row of the view `runs`.

@@ -1,4 +1,3 @@
-#include "reports/store/views.h"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,3 @@
-#include "reports/text/job_explanation.h"
 
 #include <fmt/format.h>
 

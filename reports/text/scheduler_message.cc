@@ -1,9 +1,9 @@
-#include "reports/text/scheduler_message.h"
 
 #include <algorithm>
-#include <charconv>
 #include <functional>
-#include <system_error>
+
+#include "models/core/ascii.h"
+#include "reports/text/summary.h"
 
 namespace fakefleet {
 namespace {
@@ -32,15 +32,13 @@ std::vector<NodeRefusal> RefusalsIn(std::string_view message) {
     std::string_view entry = list.substr(0, NextEntry(list));
     list.remove_prefix(std::min(list.size(), entry.size() + 2));
     const std::size_t space = entry.find(' ');
-    std::uint64_t nodes = 0;
-    if (space == std::string_view::npos || std::from_chars(&entry.front(), &entry[space], nodes).ec != std::errc{}) {
-      return {};
-    }
+    const auto nodes = ascii::ParseInteger<std::uint64_t>(entry.substr(0, space));
+    if (!nodes || space == std::string_view::npos) return {};
     entry.remove_prefix(space + 1);
     if (constexpr std::string_view kSubject = "node(s) "; entry.starts_with(kSubject)) {
       entry.remove_prefix(kSubject.size());
     }
-    refusals.push_back({.nodes = nodes, .reason = std::string(entry)});
+    refusals.push_back({.nodes = *nodes, .reason = std::string(entry)});
   }
   std::ranges::stable_sort(refusals, std::greater{}, &NodeRefusal::nodes);
   return refusals;

@@ -11,7 +11,6 @@
 #include "models/results/guesses.h"
 #include "models/results/metrics.h"
 #include "reports/text/accounts.h"
-#include "reports/text/scheduler_message.h"
 #include "reports/text/table.h"
 #include "reports/text/terminal.h"
 #include "reports/text/words.h"

@@ -1,40 +1,18 @@
 #include "reports/text/terminal.h"
 
 #include <fmt/format.h>
+#include <unicode/utf8.h>
 
 #include <algorithm>
-#include <array>
-#include <bit>
-#include <optional>
+#include <cstdint>
+
+#include "models/core/ascii.h"
+#include "reports/text/words.h"
 
 namespace fakefleet {
 namespace {
 
 constexpr std::size_t kLineWidth = 100;
-
-struct Character {
-  char32_t code = 0;
-  std::size_t bytes = 1;
-};
-
-bool IsContinuation(char byte) { return (static_cast<unsigned char>(byte) & 0xc0U) == 0x80; }
-
-// Absent unless the text starts with well-formed UTF-8.
-std::optional<Character> FirstCharacter(std::string_view text) {
-  const auto first = static_cast<unsigned char>(text.front());
-  const auto bytes = static_cast<std::size_t>(std::countl_one(first));
-  if (bytes == 0) return Character{.code = first};
-  if (bytes == 1 || bytes > 4 || bytes > text.size()) return std::nullopt;
-  char32_t code = first & (0x7fU >> bytes);
-  for (const char byte : text.substr(1, bytes - 1)) {
-    if (!IsContinuation(byte)) return std::nullopt;
-    code = code << 6U | (static_cast<unsigned char>(byte) & 0x3fU);
-  }
-  constexpr std::array<char32_t, 5> kLeastCode{0, 0, 0x80, 0x800, 0x10000};
-  const bool surrogate = code >= 0xd800 && code <= 0xdfff;
-  if (code < kLeastCode[bytes] || code > 0x10ffff || surrogate) return std::nullopt;
-  return Character{.code = code, .bytes = bytes};
-}
 
 bool IsUnprintable(char32_t code) {
   const auto within = [code](char32_t first, char32_t last) { return code >= first && code <= last; };
@@ -51,8 +29,7 @@ std::string Escape(char32_t code) {
 }
 
 bool NeedsNoQuotes(char c) {
-  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') ||
-         std::string_view("_-+=./:,@%").find(c) != std::string_view::npos;
+  return ascii::IsAlphanumeric(c) || std::string_view("_-+=./:,@%").find(c) != std::string_view::npos;
 }
 
 // Bash's $'...', the only quoting that can spell out a control character.
@@ -64,27 +41,34 @@ std::string QuoteWithEscapes(std::string_view word) {
   return quoted + '\'';
 }
 
+// Some spreadsheets trim a cell before they read it.
+bool IsFormula(std::string_view text) {
+  return text.find_first_of("=+-@") == text.find_first_not_of(' ') && text.find_first_of("=+-@") != std::string::npos &&
+         !ParsePlainNumber(text);
+}
+
 }  // namespace
 
 std::string Harmless(std::string_view text) {
   std::string shown;
   shown.reserve(text.size());
-  while (!text.empty()) {
-    const std::optional<Character> character = FirstCharacter(text);
-    if (!character) {
-      shown += fmt::format("\\x{:02x}", static_cast<unsigned char>(text.front()));
-    } else if (IsUnprintable(character->code)) {
-      shown += Escape(character->code);
+  const auto* bytes = reinterpret_cast<const std::uint8_t*>(text.data());
+  for (std::size_t start = 0, end = 0; start < text.size(); start = end) {
+    UChar32 code = 0;
+    U8_NEXT(bytes, end, text.size(), code);
+    if (code < 0) {
+      shown += fmt::format("\\x{:02x}", fmt::join(bytes + start, bytes + end, "\\x"));
+    } else if (IsUnprintable(code)) {
+      shown += Escape(code);
     } else {
-      shown += text.substr(0, character->bytes);
+      shown += text.substr(start, end - start);
     }
-    text.remove_prefix(character ? character->bytes : 1);
   }
   return shown;
 }
 
 std::size_t DisplayWidth(std::string_view text) {
-  return text.size() - static_cast<std::size_t>(std::ranges::count_if(text, IsContinuation));
+  return static_cast<std::size_t>(std::ranges::count_if(text, [](char byte) { return !U8_IS_TRAIL(byte); }));
 }
 
 std::string Paragraph(std::string_view lead, std::string_view text) {
@@ -114,6 +98,16 @@ std::string ShellQuote(std::string_view word) {
   std::string quoted = "'";
   for (const char c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
   return quoted + '\'';
+}
+
+std::string CsvCell(std::string_view text) {
+  std::string cell = Harmless(text);
+  if (IsFormula(cell)) cell.insert(cell.begin(), '\'');
+  // Where a comma is the decimal sign, spreadsheets split at semicolons.
+  if (cell.find_first_of(",;\"") == std::string::npos) return cell;
+  std::string quoted = "\"";
+  for (const char c : cell) quoted.append(c == '"' ? 2 : 1, c);
+  return quoted + '"';
 }
 
 }  // namespace fakefleet

@@ -1,4 +1,3 @@
-#include "reports/text/verdicts.h"
 
 #include <fmt/format.h>
 
@@ -9,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "reports/text/explanation.h"
 #include "reports/text/table.h"
 #include "reports/text/terminal.h"
 #include "reports/text/words.h"

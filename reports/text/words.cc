@@ -4,8 +4,11 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <tuple>
 #include <vector>
+
+#include "models/core/ascii.h"
 
 namespace fakefleet {
 namespace {
@@ -19,9 +22,9 @@ NumberedName SplitNumber(std::string_view name) {
   constexpr std::size_t kMostDigits = 18;
   const std::size_t stem = name.find_last_not_of("0123456789") + 1;
   if (name.size() - stem > kMostDigits) return {.stem = name};
-  NumberedName split{.stem = name.substr(0, stem), .digits = name.substr(stem)};
-  std::from_chars(name.data() + stem, name.data() + name.size(), split.number);
-  return split;
+  const std::string_view digits = name.substr(stem);
+  return {
+      .stem = name.substr(0, stem), .digits = digits, .number = ascii::ParseInteger<std::uint64_t>(digits).value_or(0)};
 }
 
 bool SameFamily(const NumberedName& a, const NumberedName& b) {
@@ -84,6 +87,13 @@ std::string NameRanges(std::span<const std::string_view> names, std::size_t widt
     text += TakeFamily(rest, room);
   }
   return rest.empty() ? text : fmt::format("{} and {} more", text, WithCommas(rest.size()));
+}
+
+std::optional<double> ParsePlainNumber(std::string_view text) {
+  double number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  if (error != std::errc() || end != text.end() || !std::isfinite(number)) return std::nullopt;
+  return number;
 }
 
 }  // namespace fakefleet

@@ -49,7 +49,7 @@ BENCHMARK(StorePods)->Arg(1)->Arg(40'000)->Arg(1'000'000)->Unit(benchmark::kMill
 void QueryMillionPods(benchmark::State& state, const char* sql) {
   const ScratchFile file("runs.db");
   StoreRun(file.path(), 1'000'000);
-  sqlite::Connection database(file.path(), sqlite::IfAbsent::kFail);
+  sqlite::Connection database(file.path());
   for ([[maybe_unused]] auto iteration : state) benchmark::DoNotOptimize(database.QueryInteger(sql));
 }
 BENCHMARK_CAPTURE(QueryMillionPods, allocations, "SELECT count(*) FROM allocations")->Unit(benchmark::kMillisecond);

@@ -60,8 +60,7 @@ Drawing Draw(const HeatMap& map) {
 
   const std::size_t row_height = std::clamp<std::size_t>(320 / rows, 3, 20);
   Drawing drawing{.legend = Legend(map.value_title)};
-  const Scale time({.title = "Cluster time", .unit = Unit::kSeconds}, {map.start_s, map.start_s + map.span_s * spans},
-                   Scale::Ends::kTight);
+  const Scale time({.title = "Cluster time", .unit = Unit::kSeconds}, {0, map.span_s * spans}, Scale::Ends::kTight);
   AddBottomAxis(drawing, time, kMapTop, kMapTop + rows * row_height);
   Append(drawing.elements, R"(<svg class="heat" y="{}" height="{}" viewBox="0 0 {} {}" preserveAspectRatio="none">)",
          kMapTop, rows * row_height, spans, rows);

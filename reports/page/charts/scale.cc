@@ -1,10 +1,10 @@
 #include "reports/page/charts/scale.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
-
-#include "reports/page/markup.h"
 
 namespace fakefleet::page {
 namespace {
@@ -73,7 +73,7 @@ std::string TickLabel(double value, Unit unit) {
 
 }  // namespace
 
-Scale::Scale(const Axis& axis, std::vector<double> values, Ends ends) : title_(TitleWithUnit(axis)) {
+Scale::Scale(const Axis& axis, std::vector<double> values, Ends ends) : title_(axis.title) {
   std::erase_if(values, [](double value) { return !std::isfinite(value); });
   std::ranges::sort(values);
   values.erase(std::unique(values.begin(), values.end()), values.end());

@@ -2,9 +2,9 @@
 #include <unistd.h>
 
 #include "reports/analysis/pages.h"
+#include "reports/analysis/report_format.h"
 #include "reports/analysis/run_charts.h"
-#include "reports/analysis/runs_csv.h"
-#include "reports/text/csv.h"
+#include "reports/text/terminal.h"
 
 namespace fakefleet {
 namespace {

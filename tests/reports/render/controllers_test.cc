@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "reports/render/manifests.h"
+#include "reports/render/render.h"
 
 namespace fakefleet {
 namespace {

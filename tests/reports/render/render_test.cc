@@ -1,11 +1,11 @@
+#include "reports/render/render.h"
+
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include <sstream>
 
-#include "reports/render/manifests.h"
-#include "reports/render/priority_classes.h"
-#include "reports/render/tables.h"
+#include "reports/render/classes.h"
 #include "reports/text/yaml_writer.h"
 
 namespace fakefleet {

@@ -1,6 +1,7 @@
-#include "reports/render/runtime_classes.h"
 
 #include <gtest/gtest.h>
+
+#include "reports/render/classes.h"
 
 namespace fakefleet {
 namespace {

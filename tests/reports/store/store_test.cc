@@ -100,7 +100,7 @@ class StoreTest : public testing::Test {
 
   // Each row as text, with bars between its cells.
   [[nodiscard]] std::vector<std::string> Rows(std::string_view sql) const {
-    sqlite::Connection database(path_, sqlite::IfAbsent::kFail);
+    sqlite::Connection database(path_);
     sqlite::Statement query = database.Prepare(sql);
     std::vector<std::string> rows;
     while (query.Step()) {
@@ -291,13 +291,14 @@ TEST_F(StoreTest, RefusesOtherFiles) {
 }
 
 TEST_F(StoreTest, RefusesAnotherProgramsDatabase) {
-  sqlite::Connection(path_, sqlite::IfAbsent::kCreate).Execute("CREATE TABLE runs(x)");
+  std::ofstream(path_).close();
+  sqlite::Connection(path_).Execute("CREATE TABLE runs(x)");
   ExpectRefusedUntouched("not a fakefleet database");
 }
 
 TEST_F(StoreTest, RefusesANewerFormat) {
   ASSERT_EQ(StorePods(1), 1);
-  sqlite::Connection(path_, sqlite::IfAbsent::kFail).Execute("PRAGMA user_version = 99");
+  sqlite::Connection(path_).Execute("PRAGMA user_version = 99");
   ExpectRefusedUntouched("has format 99");
 }
 

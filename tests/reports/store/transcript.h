@@ -73,7 +73,7 @@ class DatabasesTest : public testing::Test {
 
   // Each row as text, with bars between its cells.
   [[nodiscard]] std::vector<std::string> Rows(const std::string& name, std::string_view sql) const {
-    sqlite::Connection database(Path(name), sqlite::IfAbsent::kFail);
+    sqlite::Connection database(Path(name));
     std::vector<std::string> rows;
     for (sqlite::Statement query = database.Prepare(sql); query.Step();) {
       std::string& row = rows.emplace_back(query.Text(0));
@@ -83,7 +83,8 @@ class DatabasesTest : public testing::Test {
   }
 
   void Execute(const std::string& name, const char* sql) const {
-    sqlite::Connection(Path(name), sqlite::IfAbsent::kCreate).Execute(sql);
+    std::ofstream(Path(name), std::ios::app).close();
+    sqlite::Connection(Path(name)).Execute(sql);
   }
 
   [[nodiscard]] std::string Bytes(const std::string& name) const {

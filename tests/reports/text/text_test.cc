@@ -2,7 +2,7 @@
 #include <gtest/gtest.h>
 
 #include "models/core/random.h"
-#include "reports/text/scheduler_message.h"
+#include "reports/text/summary.h"
 #include "reports/text/table.h"
 #include "reports/text/terminal.h"
 #include "reports/text/words.h"

@@ -1,14 +1,24 @@
-#include "reports/analysis/runs_csv.h"
+#include "reports/analysis/report_format.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "reports/analysis/own_report.h"
-#include "reports/text/csv.h"
+#include "reports/text/terminal.h"
 
 namespace fakefleet {
 namespace {
+
+constexpr std::string_view kFirstCsvColumns = "run_id,scenario,policy,arm";
+
+// All of the text if there is no `mark`.
+std::string_view AfterLast(std::string_view text, std::string_view mark) {
+  const std::size_t place = text.rfind(mark);
+  return place == std::string_view::npos ? text : text.substr(place + mark.size());
+}
+
+// Git and editors may have changed the ends of its lines.
+std::string_view WithoutLastBreaks(std::string_view text) { return text.substr(0, text.find_last_not_of("\r\n") + 1); }
 
 std::vector<std::string> VariedPaths(std::span<const StoredRun> runs) {
   std::vector<std::string> paths;
@@ -49,6 +59,19 @@ std::string RunsCsv(std::span<const StoredRun> runs) {
   csv += fmt::format(",seed,{}\n", fmt::join(MetricNames(), ","));
   for (const StoredRun& run : runs) csv += Row(run, paths);
   return csv;
+}
+
+bool IsOwnReport(std::string_view text, ReportFormat format) {
+  if (format == ReportFormat::kHtml)
+    return text.starts_with("<!DOCTYPE html>") && AfterLast(text, "<p>").starts_with(kMadeBy);
+  if (format == ReportFormat::kMarkdown) {
+    // Notes that hold a pasted report have a title of their own, or go on after it.
+    return text.starts_with("# ") && text.find("\n# ") == std::string_view::npos &&
+           AfterLast(WithoutLastBreaks(text), "\n").starts_with(kMadeBy);
+  }
+  // A sheet to which someone has added a column no longer ends with a metric.
+  const std::string_view header = WithoutLastBreaks(text.substr(0, text.find('\n')));
+  return header.starts_with(kFirstCsvColumns) && MetricNamed(AfterLast(header, ",")).has_value();
 }
 
 }  // namespace fakefleet

@@ -1,11 +1,13 @@
-#include "reports/analysis/overload.h"
+#include "reports/analysis/demand.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
+#include <utility>
+#include <vector>
 
-#include "models/results/metrics.h"
+#include "reports/analysis/statistics.h"
 
 namespace fakefleet {
 namespace {
@@ -40,9 +42,41 @@ bool QueueGrows(const JobOutcomes& outcomes, double start, double end) {
          lengths[3] - lengths[1] >= std::max(kLeastJobs, kLeastShare * static_cast<double>(outcomes.jobs.size()));
 }
 
+struct FaultFinder final : NullRecorder {
+  using NullRecorder::Record;
+  void Record(const EventRecord& event) override { found = found || event.reason == "GpuFailed"; }
+
+  bool found = false;
+};
+
+bool MetRandomFault(const StoreReader& store, const StoredRun& run) {
+  FaultFinder finder;
+  store.Replay(run.id, finder);
+  return finder.found;
+}
+
+std::vector<std::pair<double, double>> Submissions(const StoreReader& store, const StoredRun& run) {
+  const JobOutcomes outcomes = ReadJobOutcomes(store, run);
+  std::vector<std::pair<double, double>> submissions;
+  submissions.reserve(outcomes.jobs.size());
+  for (const JobOutcomes::Job& job : outcomes.jobs) {
+    submissions.emplace_back(job.submitted_s, outcomes.kinds[job.kind].gpus);
+  }
+  std::ranges::sort(submissions);
+  return submissions;
+}
+
+// The load is taken over the time of arrivals, or else over the whole run, whose length a tie-break can change.
+bool AskSameGpuTime(const Metrics& first, const Metrics& second, bool has_arrivals) {
+  const std::optional<double> first_load = first[Metric::kOfferedLoad], second_load = second[Metric::kOfferedLoad];
+  if (!first_load || !second_load) return first_load == second_load;
+  return (has_arrivals && AreNear(*first_load, *second_load)) ||
+         AreNear(*first_load * first.Total(Metric::kSimulated), *second_load * second.Total(Metric::kSimulated));
+}
+
 }  // namespace
 
-Pressure JudgePressure(const Metrics& metrics, const JobOutcomes& outcomes) {
+Pressure PressureOf(const Metrics& metrics, const JobOutcomes& outcomes) {
   const std::vector<double> instants = ArrivalInstants(outcomes);
   if (instants.empty()) return {};
   const double end = metrics.Total(Metric::kSimulated);
@@ -57,6 +91,16 @@ Pressure JudgePressure(const Metrics& metrics, const JobOutcomes& outcomes) {
     pressure.overload = "the queue is still growing when the last job arrives";
   }
   return pressure;
+}
+
+bool HaveSameJobsAndFaults(const StoreReader& store, std::span<const StoredRun* const> runs) {
+  const StoredRun& first = *runs.front();
+  const auto submissions = Submissions(store, first);
+  const bool has_arrivals = !submissions.empty() && submissions.back().first > 0;
+  return std::ranges::all_of(runs, [&](const StoredRun* run) {
+    return AskSameGpuTime(first.result.metrics, run->result.metrics, has_arrivals) &&
+           (run == &first || Submissions(store, *run) == submissions) && !MetRandomFault(store, *run);
+  });
 }
 
 }  // namespace fakefleet
