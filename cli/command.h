@@ -59,4 +59,8 @@ struct Command {
 // "did you mean 'NEAREST'?" or, if nothing is near, `otherwise`.
 std::string Hint(std::string_view word, const std::vector<std::string_view>& known, std::string_view otherwise);
 
+// Reads a command line whose first two words are the program and the command, or throws UsageError. Every command also
+// takes --help. A flag must be spelt in full, so that adding one never breaks a script.
+Arguments Parse(const Command& command, const std::vector<std::string>& words);
+
 }  // namespace fakefleet

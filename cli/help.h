@@ -17,4 +17,7 @@ std::string Synopsis(const Command& command);
 std::string ProgramHelp(std::span<const Command> commands);
 std::string CommandHelp(const Command& command);
 
+// fakefleet(1), in roff. It holds no date and no path, so that every build of a version gives the same page.
+std::string ManualPage(std::span<const Command> commands);
+
 }  // namespace fakefleet

@@ -1,8 +1,8 @@
-#include "cli/manual_page.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "cli/help.h"
 #include "cli/version.h"
@@ -16,33 +16,15 @@ namespace {
 constexpr std::size_t kExampleWidth = 64;
 
 // Left alone, roff obeys some of these, and typesets the rest as characters that a shell does not take.
-std::string_view EscapeOf(char c) {
-  switch (c) {
-    case '\\':
-      return "\\e";
-    case '-':
-      return "\\-";
-    case '\'':
-      return "\\(aq";
-    case '"':
-      return "\\(dq";
-    case '`':
-      return "\\(ga";
-    case '^':
-      return "\\(ha";
-    case '~':
-      return "\\(ti";
-    default:
-      return {};
-  }
-}
+constexpr auto kRoffEscapes = std::to_array<std::pair<char, std::string_view>>(
+    {{'\\', "\\e"}, {'-', "\\-"}, {'\'', "\\(aq"}, {'"', "\\(dq"}, {'`', "\\(ga"}, {'^', "\\(ha"}, {'~', "\\(ti"}});
 
 std::string Roff(std::string_view text) {
   std::string roff;
   for (const char c : text) {
     if (c == '.' && (roff.empty() || roff.back() == '\n')) roff += "\\&";  // Or the line would be a request.
-    const std::string_view escape = EscapeOf(c);
-    roff += escape.empty() ? std::string_view(&c, 1) : escape;
+    const auto* escape = std::ranges::find(kRoffEscapes, c, &std::pair<char, std::string_view>::first);
+    roff += escape == kRoffEscapes.end() ? std::string_view(&c, 1) : escape->second;
   }
   return roff;
 }

@@ -7,10 +7,10 @@
 #include <ostream>
 #include <system_error>
 
+#include "cli/command.h"
 #include "cli/commands/commands.h"
 #include "cli/help.h"
 #include "cli/interrupt.h"
-#include "cli/parse.h"
 #include "cli/version.h"
 #include "reports/store/errors.h"
 #include "scenarios/load.h"

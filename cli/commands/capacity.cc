@@ -8,7 +8,7 @@
 #include "cli/commands/commands.h"
 #include "cli/scale/growth.h"
 #include "cli/sweep/sweep.h"
-#include "cli/sweep/whole_number.h"
+#include "models/core/ascii.h"
 #include "models/scenario/trace.h"
 #include "reports/page/write.h"
 #include "reports/text/summary.h"
@@ -36,8 +36,8 @@ CapacityQuestion ReadQuestion(const Arguments& arguments) {
   const Varied varied = ParseVaried(ranges.front());
   const std::string_view range = varied.values.front();
   const std::size_t dots = range.find("..");
-  const auto low = ParseWholeNumber(range.substr(0, dots));
-  const auto high = ParseWholeNumber(dots == std::string_view::npos ? "" : range.substr(dots + 2));
+  const auto low = ascii::ParseInteger<std::uint32_t>(range.substr(0, dots));
+  const auto high = ascii::ParseInteger<std::uint32_t>(dots == std::string_view::npos ? "" : range.substr(dots + 2));
   if (varied.values.size() > 1 || !low || !high || *low > *high) {
     throw UsageError(fmt::format("--vary '{}' needs a range of whole numbers, the lower first, such as {}=1..512",
                                  ranges.front(), varied.path));

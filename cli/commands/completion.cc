@@ -1,8 +1,8 @@
+#include "cli/completion/completion.h"
+
 #include <fmt/format.h>
 
 #include "cli/commands/commands.h"
-#include "cli/completion/shells.h"
-#include "cli/completion/suggest.h"
 
 namespace fakefleet {
 namespace {

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <system_error>
 
 #include "cli/commands/commands.h"
@@ -10,6 +9,7 @@
 #include "fake_devices/intel/labels.h"
 #include "fake_devices/intel/offer.h"
 #include "fake_devices/intel/scan.h"
+#include "models/core/ascii.h"
 #include "reports/text/table.h"
 #include "reports/text/terminal.h"
 #include "reports/text/words.h"
@@ -53,9 +53,8 @@ ExitStatus Generate(const Arguments& arguments, const Console& console) {
 
 std::int32_t SharedDevNum(const Arguments& arguments) {
   const std::string text = arguments.Value("shared-dev-num").value_or("1");
-  std::int32_t number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error == std::errc{} && end == text.data() + text.size() && number <= kMostIntelShares) return number;
+  if (const auto number = ascii::ParseInteger<std::int32_t>(text); number && *number <= kMostIntelShares)
+    return *number;
   throw UsageError(fmt::format("--shared-dev-num cannot be '{}'; use a number from 1 to {}", text, kMostIntelShares));
 }
 

@@ -1,7 +1,6 @@
 #include "cli/help.h"
 
 #include "cli/commands/commands.h"
-#include "cli/manual_page.h"
 
 namespace fakefleet {
 namespace {

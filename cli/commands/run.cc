@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <chrono>
 #include <optional>
 
 #include "cli/commands/commands.h"
@@ -12,8 +11,6 @@
 #include "cli/json.h"
 #include "cli/progress.h"
 #include "cli/report_file.h"
-#include "cli/scratch_database.h"
-#include "cli/version.h"
 #include "reports/analysis/run_charts.h"
 #include "reports/store/store.h"
 #include "reports/text/summary.h"
@@ -24,44 +21,25 @@
 namespace fakefleet {
 namespace {
 
-struct FinishedRun {
-  RunResult result;
-  double wall_s = 0;
-  std::optional<std::int64_t> run_id;
-};
-
-FinishedRun RunInto(Recorder& recorder, const Scenario& scenario, const Arguments& arguments, const Console& console) {
-  const auto start = std::chrono::steady_clock::now();
-  ProgressWatcher watcher(console);
-  const RunOptions options = WithExtenderClient(watcher.Options(arguments.Has("verify")), arguments);
-  FinishedRun run{.result = Simulate(scenario, options, recorder)};
-  run.wall_s = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+StoredRun RunInto(Recorder& recorder, const LoadedScenario& loaded, const Arguments& arguments,
+                  const Console& console) {
+  std::optional<ProgressWatcher> watcher(std::in_place, console);
+  StoredRun run = RunToStore(loaded.scenario, loaded.digest,
+                             WithExtenderClient(watcher->Options(arguments.Has("verify")), arguments), recorder);
+  watcher.reset();  // Its line goes before the warnings come.
+  run.result.warnings = AddWarnings(loaded, run.result.warnings, console);
   return run;
 }
 
-FinishedRun RunAndStore(const LoadedScenario& loaded, const std::optional<Store>& store, const Arguments& arguments,
-                        const Console& console) try {
-  if (!store) {
-    NullRecorder nowhere;
-    FinishedRun run = RunInto(nowhere, loaded.scenario, arguments, console);
-    run.result.warnings = AddWarnings(loaded, run.result.warnings, console);
-    return run;
-  }
+StoredRun RunAndStore(const LoadedScenario& loaded, const Store& store, const Arguments& arguments,
+                      const Console& console) try {
   const InterruptGuard guard;
-  RunWriter writer(*store);
-  FinishedRun run = RunInto(writer, loaded.scenario, arguments, console);
-  run.result.warnings = AddWarnings(loaded, run.result.warnings, console);
+  RunWriter writer(store);
+  StoredRun run = RunInto(writer, loaded, arguments, console);
   ThrowIfInterrupted();
-  run.run_id = writer.Commit({.scenario = loaded.scenario.name,
-                              .policy = run.result.policy,
-                              .seed = loaded.scenario.seed,
-                              .parameters = SettingsJson(Settings(arguments)),
-                              .input_digest = loaded.digest,
-                              .version = std::string(Version()),
-                              .wall_s = run.wall_s,
-                              .command_line = ShellLine(arguments.words),
-                              .warmup = loaded.scenario.warmup},
-                             run.result);
+  run.info.parameters = SettingsJson(Settings(arguments));
+  run.info.command_line = ShellLine(arguments.words);
+  run.id = writer.Commit(run.info, run.result);
   return run;
 } catch (const Interrupted&) {
   if (!arguments.Has("no-db")) console.Complain("This run was not stored. Earlier runs are whole.");
@@ -83,63 +61,45 @@ std::string GroupsText(const std::string& by, std::span<const JobGroup> groups) 
   return fmt::format("\nWaits by {}, and the mean time to completion\n{}", by, table.Format(2));
 }
 
-void PrintOutcome(const FinishedRun& run, const Scenario& scenario, const std::optional<std::vector<JobGroup>>& groups,
-                  const Arguments& arguments, const Console& console) {
-  const std::optional<std::string> database = ChosenDatabase(arguments);
-  const std::optional<std::int64_t> run_id = database ? run.run_id : std::nullopt;
+void PrintOutcome(const StoredRun& run, const std::optional<Store>& store, const Arguments& arguments,
+                  const Console& console) {
+  const std::optional<std::string> database = ChosenDatabase(arguments), by = arguments.Value("by");
+  const std::optional<std::int64_t> run_id = database ? std::optional(run.id) : std::nullopt;
+  std::optional<std::vector<JobGroup>> groups;
+  if (by) groups = GroupJobs(ReadJobOutcomes(StoreReader(*store), run), *by);
   if (arguments.Has("json")) {
-    console.Print(RunJson(run.result, scenario.seed, run_id, groups));
+    console.Print(RunJson(run.result, run.info.seed, run_id, groups));
     return;
   }
-  console.Print(
-      FormatSummary(run.result, {.scenario = scenario.name,
-                                 .seed = scenario.seed,
-                                 .warmup = scenario.warmup,
-                                 .wall_s = run.wall_s,
-                                 .explain_command = SameInputFor("explain", arguments),
-                                 .groups = groups ? GroupsText(arguments.Value("by").value_or(""), *groups) : "",
-                                 .database = database.value_or(""),
-                                 .run_id = run_id}));
-}
-
-// For --by and --report, which work from the database.
-FinishedRun RunAndAnalyse(const LoadedScenario& loaded, const Store& store, const Arguments& arguments,
-                          const Console& console) {
-  FinishedRun run = RunAndStore(loaded, store, arguments, console);
-  const StoreReader reader(store);
-  std::vector<StoredRun> stored = reader.Runs();
-  std::erase_if(stored, [&run](const StoredRun& each) { return each.id != run.run_id; });
-  std::optional<std::vector<JobGroup>> groups;
-  if (const auto by = arguments.Value("by")) groups = GroupJobs(ReadJobOutcomes(reader, stored.at(0)), *by);
-  PrintOutcome(run, loaded.scenario, groups, arguments, console);
-  if (const auto path = arguments.Value("report")) {
-    WriteReport(reader, stored, *path);
-    if (!arguments.Has("json")) console.Print(fmt::format("Wrote {}\n", Harmless(*path)));
-  }
-  return run;
-}
-
-FinishedRun RunAndPrint(const LoadedScenario& loaded, const std::optional<Store>& store, const Arguments& arguments,
-                        const Console& console) {
-  if (!arguments.Has("by") && !arguments.Has("report")) {
-    FinishedRun run = RunAndStore(loaded, store, arguments, console);
-    PrintOutcome(run, loaded.scenario, std::nullopt, arguments, console);
-    return run;
-  }
-  if (store) return RunAndAnalyse(loaded, *store, arguments, console);
-  const ScratchDatabase scratch;
-  return RunAndAnalyse(loaded, Store(scratch.path()), arguments, console);
+  console.Print(FormatSummary(run.result, {.scenario = run.info.scenario,
+                                           .seed = run.info.seed,
+                                           .warmup = run.info.warmup,
+                                           .wall_s = run.info.wall_s,
+                                           .explain_command = SameInputFor("explain", arguments),
+                                           .groups = by ? GroupsText(*by, *groups) : "",
+                                           .database = database.value_or(""),
+                                           .run_id = run_id}));
 }
 
 ExitStatus RunScenario(const Arguments& arguments, const Console& console) {
-  const std::optional<std::string> database = ChosenDatabase(arguments);
+  const std::optional<std::string> database = ChosenDatabase(arguments), report = arguments.Value("report");
   std::optional<Store> store;
   if (database) store.emplace(*database, ConsoleWaitHooks(console));
   CheckReportFlag(arguments, database);
   const LoadedScenario loaded = LoadToSimulate(arguments, console, LoadOptionsForExtenders(arguments));
-  RequireUnread(arguments.Value("report"), loaded.files);
+  RequireUnread(report, loaded.files);
   RequireUnread(database, loaded.files);
-  const FinishedRun run = RunAndPrint(loaded, store, arguments, console);
+
+  std::optional<ScratchDatabase> scratch;  // --by and --report work from a database.
+  if (!store && (report || arguments.Has("by"))) store.emplace(scratch.emplace().path());
+  NullRecorder nowhere;
+  const StoredRun run =
+      store ? RunAndStore(loaded, *store, arguments, console) : RunInto(nowhere, loaded, arguments, console);
+  PrintOutcome(run, store, arguments, console);
+  if (report) {
+    WriteReport(StoreReader(*store), {&run, 1}, *report);
+    if (!arguments.Has("json")) console.Print(fmt::format("Wrote {}\n", Harmless(*report)));
+  }
   const bool met = std::ranges::all_of(run.result.expectations, &ExpectationResult::met);
   return met ? ExitStatus::kDone : ExitStatus::kMissed;
 }

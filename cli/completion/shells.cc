@@ -1,9 +1,9 @@
-#include "cli/completion/shells.h"
 
 #include <fmt/format.h>
 
 #include <array>
 
+#include "cli/completion/completion.h"
 #include "reports/text/terminal.h"
 
 namespace fakefleet {
@@ -98,26 +98,15 @@ complete --command fakefleet --condition __fakefleet_wants_files --force-files
 
 constexpr std::array<Shell, 3> kShells{{{"bash", kBash}, {"zsh", kZsh}, {"fish", kFish}}};
 
-std::string_view NameOf(Suggestions::Kind kind) {
-  switch (kind) {
-    case Suggestions::Kind::kStems:
-      return "stems";
-    case Suggestions::Kind::kFiles:
-      return "files";
-    case Suggestions::Kind::kFolders:
-      return "folders";
-    case Suggestions::Kind::kWords:
-      break;
-  }
-  return "words";
-}
+// In the order of Suggestions::Kind.
+constexpr std::array<std::string_view, 4> kKindNames{"words", "stems", "files", "folders"};
 
 }  // namespace
 
 std::span<const Shell> Shells() { return kShells; }
 
 std::string AnswerForShell(const Suggestions& suggestions) {
-  std::string answer = fmt::format("{}\n", NameOf(suggestions.kind));
+  std::string answer = fmt::format("{}\n", kKindNames.at(static_cast<std::size_t>(suggestions.kind)));
   for (const auto& [text, meaning] : suggestions.words) {
     answer += fmt::format("{}{}{}\n", Harmless(text), meaning.empty() ? "" : "\t", meaning);
   }

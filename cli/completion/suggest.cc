@@ -1,10 +1,10 @@
-#include "cli/completion/suggest.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>
 
+#include "cli/completion/completion.h"
 #include "scenarios/examples.h"
 #include "sim/policies.h"
 

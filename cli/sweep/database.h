@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/scratch_database.h"
+#include "cli/database.h"
 #include "cli/sweep/options.h"
 #include "reports/store/reader.h"
 

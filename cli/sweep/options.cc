@@ -10,7 +10,7 @@
 #include "cli/input.h"
 #include "cli/report_file.h"
 #include "cli/sweep/in_order.h"
-#include "cli/sweep/whole_number.h"
+#include "models/core/ascii.h"
 #include "reports/text/words.h"
 
 namespace fakefleet {
@@ -21,7 +21,7 @@ constexpr std::uint64_t kMostRuns = 100'000, kMostThreads = 1024;
 std::optional<std::uint64_t> CountFlag(const Arguments& arguments, std::string_view flag, std::uint64_t most) {
   const std::optional<std::string> text = arguments.Value(flag);
   if (!text) return std::nullopt;
-  const std::uint64_t count = ParseWholeNumber(*text).value_or(0);
+  const std::uint64_t count = ascii::ParseInteger<std::uint32_t>(*text).value_or(0);
   if (count == 0 || count > most) {
     throw UsageError(
         fmt::format("--{} cannot be '{}'; give a whole number from 1 to {}", flag, *text, WithCommas(most)));

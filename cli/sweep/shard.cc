@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "cli/command.h"
-#include "cli/sweep/whole_number.h"
+#include "models/core/ascii.h"
 
 namespace fakefleet {
 namespace {
@@ -27,7 +27,7 @@ class Launcher {
   [[nodiscard]] std::optional<std::uint64_t> Number(const char* name) const {
     if (!Has(name)) return std::nullopt;
     const std::string_view text = (*environment_)(name);
-    if (const auto number = ParseWholeNumber(text)) return *number;
+    if (const auto number = ascii::ParseInteger<std::uint32_t>(text)) return *number;
     throw UsageError(fmt::format("{} is '{}', which is not a whole number; {}", name, text, kOverride));
   }
 
@@ -101,8 +101,9 @@ class Launcher {
 
 Shard ParseShard(std::string_view text, const Launcher& launcher) {
   const std::size_t slash = text.find('/');
-  const auto count = slash == std::string_view::npos ? std::nullopt : ParseWholeNumber(text.substr(slash + 1));
-  std::optional<std::uint64_t> index = ParseWholeNumber(text.substr(0, slash));
+  const auto count =
+      slash == std::string_view::npos ? std::nullopt : ascii::ParseInteger<std::uint32_t>(text.substr(slash + 1));
+  std::optional<std::uint64_t> index = ascii::ParseInteger<std::uint32_t>(text.substr(0, slash));
   if (slash == 0 && count) {
     index = launcher.Number(kJobIndex);
     if (!index) throw UsageError(fmt::format("--shard {} needs {}, which is not set; give I/N", text, kJobIndex));

@@ -10,6 +10,7 @@
 
 #include "models/core/check.h"
 #include "reports/analysis/statistics.h"
+#include "reports/store/ended_jobs.h"
 
 namespace fakefleet {
 namespace {
@@ -30,20 +31,19 @@ class OutcomeRecorder final : public NullRecorder {
                                  .queue = jobs.queue,
                                  .workload = jobs.workload});
     }
-    series_.Reach(jobs.id) = {
-        .kind = kind->second, .may_be_from_dump = jobs.workload.empty(), .is_bare_pod = jobs.kind == "Pod"};
+    kinds_.Reach(jobs.id) = kind->second;
+    ended_.Note(jobs);
   }
 
-  void Record(const PodSeriesRecord& pods) override { job_series_.Reach(pods.id) = pods.job_series; }
+  void Record(const PodSeriesRecord& pods) override { ended_.Note(pods); }
 
   void Record(const PodRecord& pod) override {
     if (!pod.is_whole_job) {
-      if (pod.phase == PodPhase::kPending) with_pending_pods_.emplace(job_series_[pod.series], pod.copy);
+      if (pod.phase == PodPhase::kPending) with_pending_pods_.emplace(ended_.SeriesOf(pod), pod.copy);
       return;
     }
-    // It ended before a dump was taken. One that ends on arrival during the run has a JobRecord instead.
-    if (pod.finished == pod.submitted && series_[job_series_[pod.series]].may_be_from_dump) return;
-    Count({.series = job_series_[pod.series],
+    if (ended_.Has(pod)) return;
+    Count({.series = ended_.SeriesOf(pod),
            .state = pod.phase,
            .submitted = pod.submitted,
            .started = pod.bound,
@@ -52,7 +52,7 @@ class OutcomeRecorder final : public NullRecorder {
   }
 
   void Record(const JobRecord& job) override {
-    if (!EndedBeforeTheRun(job)) Count(job);
+    if (!ended_.Has(job)) Count(job);
   }
 
   JobOutcomes Take() {
@@ -64,17 +64,13 @@ class OutcomeRecorder final : public NullRecorder {
 
  private:
   using JobKey = std::pair<JobSeriesId, std::uint32_t>;
-  struct Series {
-    std::uint32_t kind = 0;
-    bool may_be_from_dump = false, is_bare_pod = false;
-  };
 
   void Count(const JobRecord& job) {
     if (job.submitted < warm_) return;
     if (job.wait && job.state == PodPhase::kRunning)
       running_.emplace_back(JobKey{job.series, job.copy}, outcomes_.jobs.size());
     const bool completed = job.state == PodPhase::kSucceeded;
-    outcomes_.jobs.push_back({.kind = series_[job.series].kind,
+    outcomes_.jobs.push_back({.kind = kinds_[job.series],
                               .started = job.started != kNever,
                               .completed = completed,
                               .failed = job.state == PodPhase::kFailed,
@@ -85,19 +81,13 @@ class OutcomeRecorder final : public NullRecorder {
                               .completion_s = completed ? Seconds(job.finished - job.submitted) : 0});
   }
 
-  // Such a job is recorded as ending, unstarted, in the instant that it arrives.
-  [[nodiscard]] bool EndedBeforeTheRun(const JobRecord& job) const {
-    const Series& series = series_[job.series];
-    return job.finished == job.submitted && job.started == kNever && series.may_be_from_dump && !series.is_bare_pod;
-  }
-
   SimTime warm_;
   // A job whose pods work alone is Running even while some of them wait.
   std::vector<std::pair<JobKey, std::size_t>> running_;
   std::set<JobKey> with_pending_pods_;
   std::map<std::tuple<GpuShare, std::string, std::string, std::string>, std::uint32_t> kind_numbers_;
-  IdVector<JobSeriesId, Series> series_;
-  IdVector<PodSeriesId, JobSeriesId> job_series_;
+  IdVector<JobSeriesId, std::uint32_t> kinds_;
+  EndedJobs ended_;
   JobOutcomes outcomes_;
 };
 

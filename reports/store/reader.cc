@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "reports/store/database_file.h"
-#include "reports/store/first_format.h"
+#include "reports/store/ended_jobs.h"
 #include "reports/store/pod_blocks.h"
 #include "reports/store/run_rows.h"
 
@@ -47,7 +47,7 @@ class Replayer {
     if (stored.info.format != 1) return;
     const double length_s = stored.result.metrics.Total(Metric::kSimulated);
     if (!(length_s >= 0 && length_s <= Seconds(kLongestTime))) FailAsDamaged(run, "_metrics");
-    old_waits_.emplace(SimTime{FromSeconds(length_s)});
+    first_format_end_ = SimTime{FromSeconds(length_s)};
   }
 
   void SendAll() {
@@ -66,6 +66,11 @@ class Replayer {
   }
 
  private:
+  // Format 1 stored no job's wait. Its metrics were made of waits that end here, and a report must agree with itself.
+  [[nodiscard]] SimTime FirstStartOrEnd(SimTime started, SimTime finished) const {
+    return std::min({started, finished, *first_format_end_});
+  }
+
   void SendSeries() {
     for (RunRows row(run_, "_node_series"); row.Next();) {
       const auto count = row.Number<std::uint32_t>(2);
@@ -84,7 +89,7 @@ class Replayer {
                                  .workload = row.Text(5),
                                  .queue = row.Text(6),
                                  .gpus = Gpus(row, 7)};
-      if (old_waits_) old_waits_->Note(jobs);
+      ended_.Note(jobs);
       recorder_.Record(jobs);
     }
     for (RunRows row(run_, "_job_names"); row.Next();) {
@@ -97,7 +102,7 @@ class Replayer {
                                  .suffix = row.Text(2),
                                  .indexed = row.Flag(3),
                                  .own_name = row.Text(4)};
-      if (old_waits_) old_waits_->Note(pods);
+      ended_.Note(pods);
       recorder_.Record(pods);
     }
   }
@@ -123,7 +128,8 @@ class Replayer {
       for (PodRecord& pod : ReadPodBlock(block, room)) {
         block.Require(pod_series_.Has(pod.series) && nodes_.HasIfAny(pod.node) && messages_.HasIfAny(pod.message) &&
                       device_sets_.HasIfAny(pod.devices));
-        if (old_waits_) pod.wait = old_waits_->Of(pod);
+        if (first_format_end_ && pod.is_whole_job && !ended_.Has(pod))
+          pod.wait = FirstStartOrEnd(pod.bound, pod.finished) - pod.submitted;
         recorder_.Record(pod);
       }
     }
@@ -145,14 +151,15 @@ class Replayer {
                     .throughput = row.RealIfAny(10),
                     .slowdown = row.RealIfAny(11)};
       if (!row.cells().IsNull(12)) job.wait = row.Time(12).since_start;
-      if (old_waits_) job.wait = old_waits_->Of(job);
+      if (first_format_end_ && !ended_.Has(job)) job.wait = FirstStartOrEnd(job.started, job.finished) - job.submitted;
       recorder_.Record(job);
     }
   }
 
   RunInFile run_;
   Recorder& recorder_;
-  std::optional<FirstFormatWaits> old_waits_;
+  std::optional<SimTime> first_format_end_;  // When the run ended, if it is of format 1.
+  EndedJobs ended_;
   SentIds<NodeId> nodes_;
   SentIds<JobSeriesId> job_series_;
   SentIds<PodSeriesId> pod_series_;

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "reports/store/errors.h"
-#include "reports/store/first_format.h"
 #include "reports/store/schema.h"
 
 namespace fakefleet {
@@ -61,6 +60,28 @@ RunResult ReadResult(const RunInFile& run, std::string policy) {
   for (RunRows rows(run, "_expectations"); rows.Next();)
     result.expectations.push_back({.place = rows.Text(1), .description = rows.Text(2), .met = rows.Flag(3)});
   return result;
+}
+
+// Format 1 stored 0 for what it had not measured. The run's other metrics tell which zeros those are.
+void ForgetUnmeasured(Metrics& metrics, Duration warmup) {
+  using enum Metric;
+  const bool is_all_warmup = warmup > Duration{} && metrics.Total(kSimulated) <= Seconds(warmup);
+  const bool none_started = metrics.Total(kJobsNeverStarted) == metrics.Total(kJobs);
+  const double pods_ended = metrics.Total(kPodsSucceeded) + metrics.Total(kPodsFailed);
+  const bool has_gpus = metrics.Total(kGpus) > 0;
+  const auto forget_zero = [&](Metric metric, bool is_unmeasured) {
+    if (is_unmeasured && metrics[metric] == 0) metrics[metric].reset();
+  };
+  for (const MetricInfo& info : kMetrics) {
+    if (IsWait(info.metric) && (none_started || is_all_warmup)) metrics[info.metric].reset();
+    if (info.unit == FigureUnit::kGpuHours) forget_zero(info.metric, is_all_warmup);
+  }
+  if (is_all_warmup) metrics[kGpuAllocation].reset();
+  forget_zero(kJctMean, metrics.Total(kJobsCompleted) == 0 || warmup > Duration{});
+  forget_zero(kMakespan, pods_ended == 0);
+  forget_zero(kLastBind, pods_ended + metrics.Total(kPodsRunning) == 0);
+  forget_zero(kThroughput, /*is_unmeasured=*/true);
+  for (const Metric share : {kGpuAllocation, kGpuAllocationFinal, kOfferedLoad}) forget_zero(share, !has_gpus);
 }
 
 StoredRun RunOfRow(const RunInFile& run, const sqlite::Statement& row) {

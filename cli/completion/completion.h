@@ -26,4 +26,14 @@ struct Suggestions {
 // `finished` are the words between the program's name and `typed`, the one being completed.
 Suggestions Suggest(std::span<const Command> commands, std::span<const std::string> finished, std::string_view typed);
 
+// A script knows no command or flag. At each Tab it asks `fakefleet completion --suggest`, so it cannot fall behind.
+struct Shell {
+  std::string_view name, script;
+};
+
+std::span<const Shell> Shells();
+
+// What the scripts read: a line with the kind, then a line for each word, with any meaning after a tab.
+std::string AnswerForShell(const Suggestions& suggestions);
+
 }  // namespace fakefleet
