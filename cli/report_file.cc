@@ -12,7 +12,7 @@
 #include "models/core/ascii.h"
 #include "reports/analysis/pages.h"
 #include "reports/files/draft.h"
-#include "reports/page/write.h"
+#include "reports/page/page.h"
 #include "reports/store/sqlite.h"
 
 namespace fakefleet {

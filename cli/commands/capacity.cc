@@ -10,7 +10,7 @@
 #include "cli/sweep/sweep.h"
 #include "models/core/ascii.h"
 #include "models/scenario/trace.h"
-#include "reports/page/write.h"
+#include "reports/page/page.h"
 #include "reports/text/summary.h"
 #include "reports/text/words.h"
 

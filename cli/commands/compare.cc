@@ -8,9 +8,9 @@
 #include "cli/input.h"
 #include "cli/scale/varied.h"
 #include "cli/sweep/sweep.h"
-#include "reports/analysis/comparison_contrasts.h"
+#include "reports/analysis/comparison.h"
 #include "reports/analysis/comparison_report.h"
-#include "reports/page/write.h"
+#include "reports/page/page.h"
 #include "reports/text/summary.h"
 #include "sim/policies.h"
 
@@ -20,12 +20,7 @@ namespace {
 std::vector<std::string> Policies(const Arguments& arguments) {
   std::vector<std::string> policies;
   for (const std::string& list : arguments.Values("policy")) {
-    for (std::size_t start = 0; start <= list.size();) {
-      const std::size_t end = std::min(list.find(',', start), list.size());
-      if (end == start) throw UsageError(fmt::format("--policy '{}' has an empty name; write it as A,B", list));
-      policies.push_back(list.substr(start, end - start));
-      start = end + 1;
-    }
+    std::ranges::move(SplitValues("policy", list), std::back_inserter(policies));
   }
   return policies;
 }

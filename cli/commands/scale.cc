@@ -6,7 +6,7 @@
 #include "cli/scale/growth.h"
 #include "cli/sweep/sweep.h"
 #include "reports/analysis/scaling.h"
-#include "reports/page/write.h"
+#include "reports/page/page.h"
 #include "reports/text/summary.h"
 #include "reports/text/words.h"
 

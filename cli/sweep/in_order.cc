@@ -84,12 +84,10 @@ class OrderedTasks {
 }  // namespace
 
 std::size_t UsableCores() {
-#ifdef __linux__
   // Slurm and mpirun bind a process to some of the machine's cores.
   if (cpu_set_t cores; sched_getaffinity(0, sizeof cores, &cores) == 0) {
     return static_cast<std::size_t>(CPU_COUNT(&cores));
   }
-#endif
   return std::max(1U, std::thread::hardware_concurrency());
 }
 

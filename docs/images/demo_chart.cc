@@ -2,7 +2,7 @@
 #include <iostream>
 
 #include "reports/analysis/pages.h"
-#include "reports/page/write.h"
+#include "reports/page/page.h"
 
 int main(int count, char** words) try {
   if (count != 2) throw std::invalid_argument("usage: demo_chart DB > CHART.svg");

@@ -1,31 +1,34 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
-#include <memory>
-#include <span>
+#include <utility>
+#include <vector>
 
 #include "models/core/ids.h"
 #include "models/throughput/network_spec.h"
 
 namespace fakefleet {
 
-// The cluster's network: a tree of nodes, rack switches, block switches and one core. Each link knows the part of a
-// node's own rate that is left to it there when every node sends at once.
+// The cluster's network: a tree of nodes, rack switches, block switches and one core.
 class Fabric {
  public:
   // Racks and blocks are numbered from zero.
-  Fabric(const NetworkSpec& spec, std::span<const std::size_t> rack_of_node,
-         std::span<const std::size_t> block_of_rack);
-  Fabric(const Fabric&) = delete;
-  Fabric& operator=(const Fabric&) = delete;
-  ~Fabric();
+  Fabric(const NetworkSpec& spec, std::vector<std::size_t> rack_of_node, std::vector<std::size_t> block_of_rack)
+      : spec_(spec), rack_of_node_(std::move(rack_of_node)), block_of_rack_(std::move(block_of_rack)) {}
 
-  // That part on the narrowest link between two nodes: 1 within a rack.
-  [[nodiscard]] double ShareBetween(NodeId a, NodeId b) const;
+  // The part of a node's own rate that is left to it on the narrowest link to another, when every node sends at once.
+  [[nodiscard]] double ShareBetween(NodeId a, NodeId b) const {
+    const std::size_t rack = rack_of_node_[Index(a)], other_rack = rack_of_node_[Index(b)];
+    if (rack == other_rack) return 1;
+    const double share = std::min(1.0, 1 / spec_.oversubscription);
+    if (block_of_rack_[rack] == block_of_rack_[other_rack]) return share;
+    return std::min(share, 1 / (spec_.oversubscription * spec_.block_oversubscription));
+  }
 
  private:
-  struct Tree;
-  std::unique_ptr<Tree> tree_;
+  NetworkSpec spec_;
+  std::vector<std::size_t> rack_of_node_, block_of_rack_;
 };
 
 }  // namespace fakefleet

@@ -1,9 +1,10 @@
-#include "reports/analysis/comparison_contrasts.h"
 
 #include <algorithm>
 #include <cmath>
 #include <optional>
 #include <tuple>
+
+#include "reports/analysis/comparison.h"
 
 namespace fakefleet {
 namespace {

@@ -2,7 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "models/results/guesses.h"
-#include "reports/analysis/comparison_contrasts.h"
+#include "reports/analysis/comparison.h"
 #include "reports/analysis/comparison_report.h"
 #include "reports/text/json_text.h"
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "reports/analysis/comparison_contrasts.h"
+#include "reports/analysis/comparison.h"
 #include "reports/analysis/comparison_report.h"
 #include "reports/analysis/pages.h"
 #include "reports/text/words.h"

@@ -9,7 +9,7 @@
 #include <tuple>
 #include <utility>
 
-#include "reports/analysis/comparison_contrasts.h"
+#include "reports/analysis/comparison.h"
 #include "reports/analysis/comparison_report.h"
 #include "reports/analysis/demand.h"
 #include "reports/text/words.h"

@@ -1,4 +1,3 @@
-#include "reports/analysis/scaling_limit.h"
 
 #include <fmt/format.h>
 
@@ -9,6 +8,7 @@
 
 #include "models/results/metrics.h"
 #include "reports/analysis/job_groups.h"
+#include "reports/analysis/scaling.h"
 #include "reports/text/words.h"
 
 namespace fakefleet {

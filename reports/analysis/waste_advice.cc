@@ -1,4 +1,3 @@
-#include "reports/analysis/waste_advice.h"
 
 #include <fmt/format.h>
 
@@ -8,6 +7,7 @@
 #include <vector>
 
 #include "models/scenario/policy_parts.h"
+#include "reports/analysis/run_charts.h"
 
 namespace fakefleet {
 namespace {

@@ -1,6 +1,6 @@
 #include "reports/page/charts/drawing.h"
 #include "reports/page/markup.h"
-#include "reports/page/write.h"
+#include "reports/page/page.h"
 
 namespace fakefleet::page {
 namespace {

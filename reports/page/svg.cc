@@ -2,7 +2,7 @@
 
 #include "reports/page/charts/drawing.h"
 #include "reports/page/markup.h"
-#include "reports/page/write.h"
+#include "reports/page/page.h"
 #include "reports/text/terminal.h"
 
 namespace fakefleet::page {

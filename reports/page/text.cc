@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "reports/page/markup.h"
-#include "reports/page/write.h"
+#include "reports/page/page.h"
 #include "reports/text/table.h"
 #include "reports/text/terminal.h"
 

@@ -192,11 +192,10 @@ void WriteDatabase(const std::string& path, const WaitHooks& hooks, const Write&
   Lock(database, path, hooks, BeginWritingSql());
   const bool is_older = HasOwnSchema(database, path) && FormatOf(database) < kFormatVersion;
   UpgradeSchema(database);
-  const auto last_run = [&] { return database.QueryInteger("SELECT max(id) FROM _runs"); };
-  const std::int64_t last_before = last_run();
+  const std::int64_t next_before = NextRunId(database);
   write(database);
   // An upgrade shuts older releases out, so it is not made for nothing.
-  database.Execute(is_older && last_run() == last_before ? "ROLLBACK" : "COMMIT");
+  database.Execute(is_older && NextRunId(database) == next_before ? "ROLLBACK" : "COMMIT");
 }
 
 }  // namespace fakefleet

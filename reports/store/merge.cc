@@ -72,7 +72,7 @@ void CopyRun(const InputRun& input, sqlite::Connection& output, const WaitHooks&
 
   sqlite::Connection database = BeginReading(input.path, hooks).value();
   const RunInFile run{.database = &database, .path = input.path, .id = input.run.id, .file_format = FormatOf(database)};
-  const std::int64_t new_id = output.QueryInteger("SELECT coalesce(max(id), 0) + 1 FROM _runs");
+  const std::int64_t new_id = NextRunId(output);
   sqlite::Statement info = RowOfRun(run);
   if (!info.Step()) FailAsDamaged(run, "_runs");
   sqlite::Statement insert = PrepareInsert(output, "_runs", info);

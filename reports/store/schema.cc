@@ -107,6 +107,8 @@ std::string InsertIntoSql(std::string_view table) {
 
 std::int64_t FormatOf(sqlite::Connection& database) { return database.QueryInteger("PRAGMA user_version"); }
 
+std::int64_t NextRunId(sqlite::Connection& database) { return database.QueryInteger("SELECT max(id) FROM _runs") + 1; }
+
 void UpgradeSchema(sqlite::Connection& database) {
   const std::int64_t format = FormatOf(database);
   if (format == kFormatVersion) return;

@@ -32,6 +32,9 @@ std::string InsertIntoSql(std::string_view table);
 // The file's. An empty one has 0.
 std::int64_t FormatOf(sqlite::Connection& database);
 
+// Run ids count up from 1.
+std::int64_t NextRunId(sqlite::Connection& database);
+
 // Brings a database of any earlier format, or an empty one, to the current format. Call it in the transaction that adds
 // a run. It rewrites no row, so its cost does not grow with the file.
 void UpgradeSchema(sqlite::Connection& database);

@@ -39,11 +39,9 @@ std::string Repeat(std::string_view item, std::size_t times) {
 
 // Beside the database, since the system's temporary folder may be small or held in memory.
 int OpenNamelessFile(const std::string& database_path) {
-#ifdef O_TMPFILE
   // It never has a name, so no kill can leave it behind. Some file systems, such as NFS, cannot do that.
   const int nameless = open(FollowLinks(database_path).parent_path().c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
   if (nameless >= 0) return nameless;
-#endif
   std::string name = database_path + "-XXXXXX";
   const int descriptor = mkstemp(name.data());
   if (descriptor >= 0) unlink(name.c_str());

@@ -29,22 +29,6 @@ std::optional<std::string_view> TextOrNull(std::string_view text) {
   return text.empty() ? std::nullopt : std::optional(text);
 }
 
-std::int64_t InsertRun(sqlite::Connection& database, const RunInfo& info) {
-  sqlite::Statement insert = database.Prepare(InsertIntoSql("_runs") + "(NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
-  insert.BindText(1, info.scenario);
-  insert.BindText(2, info.policy);
-  insert.BindInteger(3, static_cast<std::int64_t>(info.seed));
-  insert.BindText(4, info.parameters);
-  insert.BindText(5, info.input_digest);
-  insert.BindText(6, info.version);
-  insert.BindReal(7, info.wall_s);
-  insert.BindText(8, info.command_line);
-  insert.BindInteger(9, info.warmup.count());
-  insert.BindInteger(10, info.format);
-  insert.Step();
-  return database.QueryInteger("SELECT last_insert_rowid()");
-}
-
 }  // namespace
 
 Store::Store(std::string path, WaitHooks hooks) : path_(std::move(path)), hooks_(std::move(hooks)) {
@@ -140,7 +124,11 @@ std::int64_t RunWriter::Commit(const RunInfo& info, const RunResult& result) {
 
   std::int64_t run_id = 0;
   WriteDatabase(tables->path, tables->hooks, [&](sqlite::Connection& database) {
-    run_id = InsertRun(database, info);
+    run_id = NextRunId(database);
+    StagedTable runs("_runs", tables->path);
+    runs.Add(run_id, info.scenario, info.policy, info.seed, info.parameters, info.input_digest, info.version,
+             info.wall_s, info.command_line, info.warmup.count(), info.format);
+    runs.InsertInto(database, /*run_id=*/0);  // The key is the whole id.
     tables->InsertInto(database, run_id);
   });
   return run_id;

@@ -267,7 +267,7 @@ TEST_F(CompareTest, BadUsageStoresNothing) {
   WriteScenario(kLongThenShort);
   const std::vector<std::array<std::string, 3>> rows{{"--policy", "fifo", "nothing to compare"},
                                                      {"--policy", "fifo,fifo", "twice"},
-                                                     {"--policy", "fifo,", "empty name"},
+                                                     {"--policy", "fifo,", "empty value"},
                                                      {"--policy", "fifo,fofo", "fofo"},
                                                      {"--variant", "two.yaml", "NAME=FILE"},
                                                      {"--variant", "a=absent.yaml", "absent.yaml"},

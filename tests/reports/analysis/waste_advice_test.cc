@@ -1,6 +1,7 @@
-#include "reports/analysis/waste_advice.h"
 
 #include <gmock/gmock.h>
+
+#include "reports/analysis/run_charts.h"
 
 namespace fakefleet {
 namespace {

@@ -1,3 +1,5 @@
+#include "reports/page/page.h"
+
 #include <gmock/gmock.h>
 
 #include <cmath>
@@ -6,7 +8,6 @@
 
 #include "reports/page/charts/scale.h"
 #include "reports/page/markup.h"
-#include "reports/page/write.h"
 
 namespace fakefleet::page {
 namespace {
