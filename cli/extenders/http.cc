@@ -10,7 +10,7 @@
 namespace fakefleet {
 namespace {
 
-// libcurl brings some 30 libraries with it. Linking it would add 5 ms to the start of every run, so it is loaded when
+// libcurl brings some 30 libraries with it. Linking it would add 4 ms to the start of every run, so it is loaded when
 // it is first called. cmake/Package.cmake names it as a dependency.
 void* CurlFunction(const char* name) {
   static void* const library = [] {
