@@ -25,7 +25,7 @@ Page PageNamed(const std::string& name) {
   section.blocks.emplace_back(Chart{"a", name, name, StackedBars{axis, {name}, {{name, {1}}}}});
   section.blocks.emplace_back(Chart{"b", name, name, Lines{axis, axis, {{name, {{1, 2}}}}, false, {{1, name}}}});
   section.blocks.emplace_back(Chart{"c", name, name, Dots{axis, {{.name = name, .note = name}}}});
-  section.blocks.emplace_back(Chart{"d", name, name, HeatMap{name, name, {name}, 0, 1, {{0.5F}}}});
+  section.blocks.emplace_back(Chart{"d", name, name, HeatMap{name, name, {name}, 1, {{0.5F}}}});
   return {name, name, {name}, {{name, name, {name, 1}}}, {section}};
 }
 
