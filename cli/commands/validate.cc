@@ -28,7 +28,7 @@ std::string PodsRead(const Scenario& scenario) {
     if (!workload.count) ++streams;
     const std::vector<JobVariant> copies{{workload.job, static_cast<double>(workload.count.value_or(0))}};
     for (const JobVariant& kind : workload.trace ? workload.mix : copies) {
-      for (const Role& role : kind.job->roles) pods += static_cast<std::uint64_t>(kind.weight) * role.replicas;
+      pods += static_cast<std::uint64_t>(kind.weight) * kind.job->pods_at_once();
     }
   }
   if (streams == 0) return WithCommas(pods);

@@ -13,23 +13,23 @@ namespace fakefleet {
 
 // What a controller does about a pod that is lost. Where several roles lose pods at once, the later action wins.
 enum class LossAction : std::uint8_t {
-  kCount,       // Replaces it, which uses a retry.
-  kIgnore,      // Replaces it, which does not.
-  kRestartJob,  // Replaces all the job's pods, which uses a retry.
-  kFailIndex,   // Gives up on this completion.
+  kCount,         // Replaces it, which uses a retry.
+  kIgnore,        // Replaces it, which does not.
+  kRestartGroup,  // Replaces all the pods of its group, which uses a retry.
+  kFailGroup,     // Gives up on its group, as a Job does on an index. Requires `groups`.
   kFailJob,
   kUnknown,  // Taken as kCount, with the job's `unknown_loss_warning`.
 };
 
-// Like pods of one job.
+// Like pods of one group.
 struct Role {
   std::shared_ptr<const PodTemplate> pod;
-  std::uint32_t replicas = 1;
-  // A pod's name is the job's, then this, then "-REPLICA" if indexed.
+  std::uint32_t replicas = 1;  // In each group.
+  // A pod's name is the job's, then this, then "-NUMBER" if indexed. A role's numbers run on from group to group.
   std::string suffix;
   bool indexed = false;
   bool is_launcher = false;        // It ends with its job, and without GPUs it is not one of the job's ranks.
-  bool is_created_last = false;    // Only once all the job's other pods run.
+  bool is_created_last = false;    // Only once all the other pods of its group run.
   bool replaced_if_failed = true;  // A deleted pod always is.
   LossAction on_disruption = LossAction::kCount;  // It was preempted or drained, or its node failed.
   LossAction on_failure = LossAction::kCount;     // It was refused, or its container or GPU failed.
@@ -37,13 +37,46 @@ struct Role {
   bool operator==(const Role&) const = default;
 };
 
-// How a job's pods work and are replaced. Every kind of workload is one of these.
-enum class JobStyle : std::uint8_t {
-  kPod,       // One pod, which has the job's name and no controller.
-  kTraining,  // It works only while all its pods run. Under any policy but kube-default it is a gang.
-  kBatch,     // One role. Each pod does the duration's work alone, until `completions` have.
-  kService,   // One role. Each pod works alone, and is replaced at once.
-  kPerNode,   // The same, with a pod on each node that its selector and tolerations allow.
+struct IndexRange {
+  std::uint32_t first = 0, last = 0;
+  bool operator==(const IndexRange&) const = default;
+};
+
+// A job succeeds once `count` of these groups have.
+struct SuccessRule {
+  std::vector<IndexRange> indexes;
+  std::uint32_t count = 0;
+  bool operator==(const SuccessRule&) const = default;
+};
+
+// How a job makes copies of its group, and when it has had enough of them. Each copy has an index, does the work of the
+// job's duration by itself, and restarts by itself.
+struct Groups {
+  std::uint32_t at_once = 1;
+  bool one_per_node = false;         // In place of `at_once`: one on each node that its selector and tolerations allow.
+  std::optional<Duration> in_order;  // If set, each is created only when those before it have run this long.
+  // How many must end; one that ends makes way for the next. Absent: the job is a service, whose groups end only if
+  // they are given a duration.
+  std::optional<std::uint32_t> completions;
+  std::vector<SuccessRule> success_rules;  // Any of them ends the job early.
+  std::optional<std::uint32_t> max_failed;
+  bool operator==(const Groups&) const = default;
+};
+
+// The wait before a lost pod is replaced, under a real control plane. It doubles with each retry that the job has used.
+struct Backoff {
+  Duration first{}, longest{};
+  bool operator==(const Backoff&) const = default;
+};
+
+// What uses a retry, and how many there are. Each role says what the loss of one of its pods leads to.
+struct Retries {
+  std::optional<std::uint32_t> limit, limit_per_group;  // Absent: no limit.
+  // Otherwise only a pod that fails or that interrupts its group's work uses one, so pods lost together use just one.
+  bool counts_every_pod = false;
+  bool counts_container_restarts = true;  // The kubelet's, in a crash loop.
+  Backoff backoff;
+  bool operator==(const Retries&) const = default;
 };
 
 // What a batch scheduler is told about the pods that must start together.
@@ -64,18 +97,6 @@ struct MpiHostfile {
   bool operator==(const MpiHostfile&) const = default;
 };
 
-struct IndexRange {
-  std::uint32_t first = 0, last = 0;
-  bool operator==(const IndexRange&) const = default;
-};
-
-// A batch job succeeds once `count` of these completions have.
-struct SuccessRule {
-  std::vector<IndexRange> indexes;
-  std::uint32_t count = 0;
-  bool operator==(const SuccessRule&) const = default;
-};
-
 // A rule that is not modelled, and that would act while at least `pods` of a training job run, but not all.
 struct PartialStartWarning {
   std::uint32_t pods = 0;          // 0: there is none.
@@ -84,27 +105,27 @@ struct PartialStartWarning {
   bool operator==(const PartialStartWarning&) const = default;
 };
 
+// Only policy/misfits.cc still reads this. It is to ask `groups`.
+enum class JobStyle : std::uint8_t { kPod, kTraining, kGroups };
+
 struct KueueRequest;
 
-// What a manifest asks for, without its name.
+// What a manifest asks for, without its name. Its roles make up a group: pods that work only while all of them run, and
+// that end together. A training job is one group, and a Deployment is many groups of one pod.
 struct JobTemplate {
-  std::string kind = "Pod";
+  std::string kind = "Pod";  // For people to read. It decides nothing in a run.
   std::string namespace_name = "default";
   std::vector<Role> roles;  // In the order in which their pods are created.
-  JobStyle style = JobStyle::kPod;
-
-  std::uint32_t completions = 1;               // Of kBatch; its role's replicas are the parallelism.
-  bool starts_in_order = false;                // Of kService: each pod is created when the one before runs.
-  std::optional<std::uint32_t> backoff_limit;  // Absent: no limit.
-  std::optional<std::uint32_t> backoff_limit_per_index, max_failed_indexes;
-  std::vector<SuccessRule> success_rules;
-  Duration min_ready{};  // With `starts_in_order`, how long the one before must have run.
+  // Without a controller it is a bare pod, which has the job's name and takes the job with it when it is lost.
+  bool has_controller = false;
+  std::optional<Groups> groups;  // Absent: the job is its one group.
+  Retries retries;
   std::optional<Duration> deadline;
   bool suspended = false;      // It creates no pods.
   bool keeps_workers = false;  // They run on, with their GPUs, after the job has ended.
 
   // Of a Pod object: its controller as KIND/NAME, whether or not the input has that. A static pod's is "Node/".
-  std::string controller;
+  std::string owner_reference;
 
   std::string unknown_loss_warning;
   PartialStartWarning partial_start;
@@ -113,7 +134,20 @@ struct JobTemplate {
   std::string queue;
   std::shared_ptr<const KueueRequest> kueue;  // What it asks of Kueue beyond its queue; may be null.
   std::optional<MpiHostfile> hostfile;
+  JobStyle style = JobStyle::kPod;
 
+  [[nodiscard]] std::uint32_t groups_at_once() const { return groups ? groups->at_once : 1; }
+  [[nodiscard]] std::uint32_t group_size() const {
+    std::uint32_t pods = 0;
+    for (const Role& role : roles) pods += role.replicas;
+    return pods;
+  }
+  [[nodiscard]] std::uint32_t pods_at_once() const { return group_size() * groups_at_once(); }
+  [[nodiscard]] bool is_per_node() const { return groups && groups->one_per_node; }
+  [[nodiscard]] std::optional<std::uint32_t> completions() const { return groups ? groups->completions : std::nullopt; }
+  [[nodiscard]] bool runs_to_completion() const { return !groups || groups->completions; }
+  // As a training job's do, whatever its size. Under any policy but kube-default, such a group is a gang.
+  [[nodiscard]] bool pods_work_together() const { return has_controller && (!groups || group_size() > 1); }
   bool operator==(const JobTemplate&) const = default;
 };
 

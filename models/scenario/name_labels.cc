@@ -57,11 +57,7 @@ std::set<Label> LabelsSelectedBy(const Workload& workload) {
   return selected;
 }
 
-bool HasSeveralPods(const JobTemplate& job) {
-  std::uint64_t pods = 0;
-  for (const Role& role : job.roles) pods += role.replicas;
-  return pods > 1 || job.style == JobStyle::kPerNode;
-}
+bool HasSeveralPods(const JobTemplate& job) { return job.is_per_node() || job.pods_at_once() > 1; }
 
 // Judged by the workload alone.
 std::set<Label> CandidatesOf(const Workload& workload) {
@@ -88,7 +84,7 @@ std::map<const Workload*, NameLabels> FindNameLabels(const Scenario& scenario) {
   std::map<const Workload*, NameLabels> found;
   std::map<Label, bool> is_shared;  // Of the candidates that no controller adds.
   for (const Workload& workload : scenario.workloads) {
-    const bool are_bare_pods = workload.job->style == JobStyle::kPod && workload.mix.empty();
+    const bool are_bare_pods = !workload.job->has_controller && workload.mix.empty();
     if (!workload.copies || are_bare_pods) continue;
     std::set<Label> labels = CandidatesOf(workload);
     for (const Label& label : labels) {

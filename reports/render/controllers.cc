@@ -37,10 +37,8 @@ Json PodGroup(const std::string& name, const JobTemplate& job) {
   Json object = Object("PodGroup", name);
   object["apiVersion"] = "scheduling.x-k8s.io/v1alpha1";
   object["metadata"]["namespace"] = job.namespace_name;
-  std::uint32_t pods = 0;
-  for (const Role& role : job.roles) pods += role.replicas;
   Json& spec = object["spec"];
-  spec["minMember"] = std::max(job.gang.min_members.value_or(pods), 1U);
+  spec["minMember"] = std::max(job.gang.min_members.value_or(job.group_size()), 1U);
   if (!job.gang.min_resources.empty()) spec["minResources"] = Quantities(job.gang.min_resources);
   if (job.gang.permit_timeout) {
     spec["scheduleTimeoutSeconds"] = std::chrono::ceil<std::chrono::seconds>(*job.gang.permit_timeout).count();
@@ -102,7 +100,7 @@ Controllers::Controllers(const Scenario& scenario) : names_(FindNameLabels(scena
 }
 
 void Controllers::Note(const Workload& workload, const JobTemplate& job) {
-  if (job.style == JobStyle::kPod) return;
+  if (!job.has_controller) return;
   for (const Role& role : job.roles) {
     owners_.emplace(role.pod.get(), Owner{.workload = &workload, .job = &job, .role = &role});
   }
@@ -125,7 +123,7 @@ void Controllers::Complete(const PodSnapshot& pod, Json& object) const {
   if (owner == owners_.end() || pod.job.size() > kLongestLabelValue) return;
   const auto [workload, job, role] = owner->second;
   if (const auto names = names_.find(workload); names != names_.end()) NameCopy(names->second.labels, pod.job, object);
-  if (job->style != JobStyle::kTraining && job->style != JobStyle::kBatch) return;
+  if (!job->runs_to_completion()) return;
 
   const bool launcher_is_host = job->hostfile && job->hostfile->launcher_is_host;
   if (pod.pod->labels.contains(kKubeflowJobLabel) && (!role->is_launcher || launcher_is_host)) {

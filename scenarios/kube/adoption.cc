@@ -45,7 +45,7 @@ std::optional<ObjectReference> ReadController(const Field& references) {
   return found;
 }
 
-bool IsPod(const WorkloadNote& read) { return read.workload->job->style == JobStyle::kPod; }
+bool IsPod(const WorkloadNote& read) { return !read.workload->job->has_controller; }
 
 bool WorksThrough(std::string_view owner, std::string_view kind) {
   return std::ranges::find(kGoBetweens, std::pair(owner, kind)) != kGoBetweens.end();
@@ -113,8 +113,9 @@ void CountDeletedSuccesses(WorkloadNote& owner, std::span<Workload* const> pods)
       std::ranges::count_if(pods, [](const Workload* pod) { return pod->history.finished == PodPhase::kSucceeded; }));
   if (owner.lineage->succeeded <= present) return;
   JobTemplate job = *owner.workload->job;
-  job.completions -= std::min(job.completions, owner.lineage->succeeded - present);
-  job.roles.front().replicas = std::min(job.roles.front().replicas, job.completions);
+  std::uint32_t& completions = *job.groups->completions;
+  completions -= std::min(completions, owner.lineage->succeeded - present);
+  job.groups->at_once = std::min(job.groups->at_once, completions);
   owner.workload->job = std::make_shared<const JobTemplate>(std::move(job));
 }
 
@@ -146,7 +147,7 @@ void AdoptPods(std::span<WorkloadNote> workloads) {
     if (read.lineage == nullptr || IsPod(read)) continue;
     const std::vector<Workload*>& pods = pods_of[&read];
     const JobTemplate& job = *read.workload->job;
-    const bool is_scaled_to_nothing = job.style == JobStyle::kService && job.roles.front().replicas == 0;
+    const bool is_scaled_to_nothing = !job.runs_to_completion() && job.groups_at_once() == 0;
     read.is_idle = controllers.Above(read) != nullptr || (is_scaled_to_nothing && pods.empty());
     if (read.is_idle) continue;
     CountDeletedSuccesses(read, pods);

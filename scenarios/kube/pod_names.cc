@@ -13,8 +13,7 @@ void SeparatePodNames(std::span<WorkloadNote> workloads) {
   std::vector<Workload*> controllers;
   for (const WorkloadNote& note : workloads) {
     if (note.lineage == nullptr || note.lineage->self.kind.empty()) continue;
-    const JobStyle style = note.workload->job->style;
-    if (style != JobStyle::kPod && style != JobStyle::kTraining) controllers.push_back(note.workload);
+    if (note.workload->job->groups) controllers.push_back(note.workload);
   }
   std::ranges::stable_partition(controllers, [](const Workload* one) { return one->job->kind == "StatefulSet"; });
   std::set<std::pair<std::string_view, std::string_view>> taken;

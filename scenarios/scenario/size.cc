@@ -26,11 +26,8 @@ double ExpectedJobs(const Workload& workload, std::optional<Duration> until) {
 }
 
 double PodsOf(const JobTemplate& job, std::int64_t nodes) {
-  if (job.style == JobStyle::kPerNode) return static_cast<double>(nodes);
-  if (job.style == JobStyle::kBatch) return job.completions;
-  double pods = 0;
-  for (const Role& role : job.roles) pods += role.replicas;
-  return pods;
+  const std::int64_t groups = job.is_per_node() ? nodes : job.completions().value_or(job.groups_at_once());
+  return static_cast<double>(groups) * job.group_size();
 }
 
 double MeanPods(const Workload& workload, std::int64_t nodes) {

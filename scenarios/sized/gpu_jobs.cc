@@ -43,8 +43,7 @@ GpuJob SplitIntoPods(std::int64_t gpus, std::int64_t gpus_per_node, bool keep_ma
 GpuJob SplitEvenly(std::int64_t gpus, std::int64_t pods, bool keep_manifests) {
   const std::int64_t most = (gpus + pods - 1) / pods;
   const std::int64_t full = pods - ((pods * most) - gpus);
-  GpuJob split{.job = {.kind = "Job", .style = pods == 1 ? JobStyle::kPod : JobStyle::kTraining},
-               .pods = {PodAskingFor(most, gpus, keep_manifests)}};
+  GpuJob split{.job = {.kind = "Job", .has_controller = pods != 1}, .pods = {PodAskingFor(most, gpus, keep_manifests)}};
   split.job.roles.push_back({.pod = split.pods[0], .replicas = static_cast<std::uint32_t>(full), .indexed = pods > 1});
   if (full < pods) split.pods.push_back(PodAskingFor(most - 1, gpus, keep_manifests));
   // A role's replicas count from 0, so each smaller pod is a role of its own, to carry on the numbering.

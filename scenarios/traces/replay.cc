@@ -148,7 +148,7 @@ std::optional<Duration> LengthOf(const Run& run) {
 
 // Of a batch Job it is the work of one pod. A controller's own startTime includes its pods' wait, so pods come first.
 std::optional<Duration> RecordedDuration(const DumpedJob& dumped, const JobTemplate& job) {
-  if (job.style == JobStyle::kService || job.style == JobStyle::kPerNode) return std::nullopt;
+  if (!job.runs_to_completion()) return std::nullopt;
   Run whole;
   Duration total{};
   std::int64_t ended = 0;
@@ -158,15 +158,15 @@ std::optional<Duration> RecordedDuration(const DumpedJob& dumped, const JobTempl
     total += LengthOf(run).value_or(Duration{});
     ended += run.end ? 1 : 0;
   }
-  if (ended > 0) return job.style == JobStyle::kBatch ? total / ended : LengthOf(whole);
+  if (ended > 0) return job.groups ? total / ended : LengthOf(whole);
   if (dumped.controller == nullptr) return std::nullopt;
   Run run = RunOfController(dumped.controller->field["status"]);
   run.start = std::max(run.start, whole.start);
   if (!run.start) run.start = ReadTimestamp(dumped.controller->field["metadata"]["creationTimestamp"]);
   const std::optional<Duration> length = LengthOf(run);
-  if (!length || job.style != JobStyle::kBatch) return length;
-  const std::uint32_t at_once = std::max(job.roles.front().replicas, 1U);
-  return *length / std::max((job.completions + at_once - 1) / at_once, 1U);
+  if (!length || !job.groups) return length;
+  const std::uint32_t at_once = std::max(job.groups->at_once, 1U);
+  return *length / std::max((*job.completions() + at_once - 1) / at_once, 1U);
 }
 
 std::optional<Workload> ReadAfresh(const Object& object, TemplateOverrides overrides, KubeObjects& objects) {
@@ -195,7 +195,7 @@ std::optional<Workload> JoinPods(const DumpedJob& dumped, const TemplateOverride
   job.gang = {};  // The job is its own gang, of the pods that the dump has.
   if (job.roles.size() > 1) {
     job.kind = "PodGroup";
-    job.style = JobStyle::kTraining;
+    job.has_controller = true;
   }
   joined->job = std::make_shared<const JobTemplate>(std::move(job));
   return joined;

@@ -99,7 +99,7 @@ GpuJob JobOfPart(RowPart asks, const CardChoice& cards, bool keep_manifests) {
 // One gang, in which the pods of part N are named JOB-N-0, JOB-N-1, ..., or JOB-N if it has one.
 GpuJob JoinParts(std::vector<GpuJob> parts) {
   if (parts.size() == 1) return std::move(parts.front());
-  GpuJob joined{.job = {.kind = "PodGroup", .style = JobStyle::kTraining}};
+  GpuJob joined{.job = {.kind = "PodGroup", .has_controller = true}};
   for (std::size_t part = 0; part < parts.size(); ++part) {
     for (Role& role : parts[part].job.roles) {
       role.suffix.insert(0, fmt::format("-{}", part));

@@ -49,18 +49,16 @@ void Catalog::AddJobs(const Workload& workload, const JobTemplate& job) {
   const JobSeriesId id = jobs_.Add({.workload = &workload, .job = &job, .first_role = IdAt<PodSeriesId>(pods_.size())});
   JobSeries& series = jobs_[id];
   for (const Role& role : job.roles) {
-    const std::uint32_t at_once =
-        job.style == JobStyle::kBatch ? std::min(role.replicas, job.completions) : role.replicas;
-    series.gpus += pods_[AddPods(id, role)].gpus * at_once;
-    series.pods += at_once;
-    if (role.is_created_last) series.pods_created_last += at_once;
+    series.gpus += pods_[AddPods(id, role)].gpus * role.replicas * job.groups_at_once();
+    series.group_size += role.replicas;
+    if (role.is_created_last) series.pods_created_last += role.replicas;
   }
 }
 
 void Catalog::LinkAdoptedPods() {
   std::map<const JobTemplate*, JobSeriesId> owners;
   for (const JobSeriesId id : job_series()) {
-    if (jobs_[id].job->style != JobStyle::kPod) owners.emplace(jobs_[id].job, id);
+    if (jobs_[id].job->has_controller) owners.emplace(jobs_[id].job, id);
   }
   for (JobSeries& series : jobs_) {
     const std::optional<Adoption>& adoption = series.workload->adoption;
@@ -71,6 +69,9 @@ void Catalog::LinkAdoptedPods() {
     pod.job_series = series.owner;
     pod.role = &adoption->owner->roles.at(adoption->role);
     pod.own_name = &series.workload->name;
+    series.group = adoption->owner->is_per_node()
+                       ? static_cast<std::uint32_t>(cluster_.nodes().Find(adoption->node).value_or(pod.named_node))
+                       : adoption->replica / pod.role->replicas;
   }
 }
 

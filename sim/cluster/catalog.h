@@ -34,19 +34,24 @@ struct PodSeries {
 struct JobSeries {
   const Workload* workload = nullptr;
   const JobTemplate* job = nullptr;
-  PodSeriesId first_role{};  // The others follow.
-  std::uint32_t pods = 0, pods_created_last = 0;
-  GpuShare gpus;
-  JobSeriesId owner = kNo<JobSeriesId>;  // If this is a dumped pod that another series adopts.
+  PodSeriesId first_role{};                             // The others follow.
+  std::uint32_t group_size = 0, pods_created_last = 0;  // Of each group.
+  GpuShare gpus;                                        // Of all the groups that it has at once.
+  // If this is a dumped pod that another series adopts: that series, and the index of the pod's group in it.
+  JobSeriesId owner = kNo<JobSeriesId>;
+  std::uint32_t group = 0;
   bool adopts = false;
+
+  [[nodiscard]] PodSeriesId RoleAt(std::size_t position) const {
+    return IdAt<PodSeriesId>(Index(first_role) + position);
+  }
 };
 
-// How many times its duration a job's pods take, if there is room for them: above 1 for a batch Job with more
-// completions.
+// How many times its duration a job takes, if there is room for it: above 1 if it has more completions than groups at
+// once.
 inline double Rounds(const JobSeries& series) {
-  return series.job->style == JobStyle::kBatch && series.pods > 0
-             ? static_cast<double>(series.job->completions) / series.pods
-             : 1;
+  const std::uint32_t at_once = series.job->groups_at_once();
+  return at_once == 0 ? 1 : static_cast<double>(series.job->completions().value_or(at_once)) / at_once;
 }
 
 // The scenario's workloads, made ready once so that submitting a job costs a few integers.

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstdint>
 #include <memory>
-#include <span>
 
 #include "models/core/amount.h"
 #include "models/core/ids.h"
@@ -24,22 +23,25 @@ enum class JobStage : std::uint8_t {
   kEnded,      // Only workers that were left running remain.
 };
 
-// A seat for each of a job's pods, role after role; kNo while it is empty. One seat needs no memory of its own.
-class Seats {
+// The pods of a group, role after role, with kNo for each that does not exist. One pod needs no memory of its own.
+class GroupPods {
  public:
-  void Resize(std::uint32_t count) {
-    count_ = count;
-    if (count <= 1) return;
-    many_ = std::make_unique_for_overwrite<PodId[]>(count);
-    std::ranges::fill(all(), kNo<PodId>);
+  void Resize(std::uint32_t size) {
+    size_ = size;
+    if (size <= 1) return;
+    many_ = std::make_unique_for_overwrite<PodId[]>(size);
+    std::fill_n(many_.get(), size, kNo<PodId>);
   }
-  [[nodiscard]] std::span<PodId> all() { return {count_ <= 1 ? &one_ : many_.get(), count_}; }
-  [[nodiscard]] std::span<const PodId> all() const { return {count_ <= 1 ? &one_ : many_.get(), count_}; }
+  [[nodiscard]] std::uint32_t size() const { return size_; }
+  [[nodiscard]] const PodId* begin() const { return size_ <= 1 ? &one_ : many_.get(); }
+  [[nodiscard]] const PodId* end() const { return begin() + size_; }
+  [[nodiscard]] PodId operator[](std::uint32_t position) const { return begin()[position]; }
+  void Set(std::uint32_t position, PodId pod) { (size_ <= 1 ? one_ : many_[position]) = pod; }
 
  private:
   std::unique_ptr<PodId[]> many_;
   PodId one_ = kNo<PodId>;
-  std::uint32_t count_ = 0;
+  std::uint32_t size_ = 0;
 };
 
 // How far a job's work has come. Only Work changes it. Work is measured in time at full speed.
@@ -52,26 +54,26 @@ struct JobProgress {
   std::uint32_t attempt = 0;  // Changes whenever the finish moves, so that a stale timer does nothing.
 };
 
-// A job owns the progress; its pods are attempts. Where pods work alone, as a batch Job's do, each is the one pod of a
-// member job, and the job that the user submitted is their parent and has no pods of its own. It fills three
-// cache lines, all of which a finish reads.
+// A group of pods and its progress; the pods are attempts. Most jobs are one group. Where a template has `groups`, the
+// job that the user submitted has no pods, and is the parent of a Job for each group. This fills three cache lines, all
+// of which a finish reads.
 struct alignas(PageArena::kAlignment) Job {
   JobSeriesId series{};
   std::uint32_t copy = 0;
   std::uint32_t serial = 0;  // Counts up from 1 in the order of submission.
   JobStage stage = JobStage::kVacant;
   bool demand_is_stale = false;
-  bool is_surplus = false;       // A member whose adopted pod is not to be replaced.
+  bool is_surplus = false;       // A group for an adopted pod that is not to be replaced.
   bool was_interrupted = false;  // It was working when it lost a pod that has not yet been replaced.
   DemandId demand = kNo<DemandId>;
   JobId parent = kNo<JobId>;
-  std::uint32_t replica = 0;  // Of a member.
+  std::uint32_t index = 0;  // Among its parent's groups. With one for each node, it is the node.
 
-  std::uint32_t pods = 0, running = 0;
+  std::uint32_t existing = 0, running = 0;  // Of its pods.
   std::uint32_t restarts = 0, retries_used = 0;
   std::uint16_t failures_in_a_row = 0, fruitless_restarts = 0;
   std::uint32_t nodes = 0, racks = 0;  // When it last started.
-  Seats seats;
+  GroupPods pods;
   SimTime submitted{}, started = kNever;
   Duration duration{};
   Duration estimate = kForever;  // How long a scheduler is told that it will run.

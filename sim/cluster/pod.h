@@ -27,8 +27,9 @@ enum class PodState : std::uint8_t {
 
 // Why a pod is terminating.
 enum class PodEnd : std::uint8_t {
-  kDeleted,  // Through no fault of its own.
-  kFailed,   // The kubelet refused it, or its container failed.
+  kDeleted,    // Through no fault of its own.
+  kGpuFailed,  // A GPU that it held failed.
+  kFailed,     // The kubelet refused it, or its container failed.
 };
 
 // One attempt at a part of a job.
@@ -36,7 +37,8 @@ struct Pod {
   ShapeId shape{};
   JobId job{};
   PodSeriesId series{};
-  std::uint32_t replica = 0, seat = 0;
+  std::uint32_t replica = 0;
+  std::uint32_t position = 0;      // Among its job's `pods`.
   NodeId only_node = kNo<NodeId>;  // A DaemonSet's pod may go nowhere else.
   std::uint32_t serial = 0;        // Counts up from 1 in the order of creation.
   PodState state = PodState::kGone;

@@ -112,7 +112,7 @@ void PodLifecycle::Unreserve(PodId id) {
 }
 
 MessageId PodLifecycle::NotePreemption(JobId job, std::string_view message) {
-  preemptions_ += context_.jobs[job].pods;
+  preemptions_ += context_.jobs[job].existing;
   context_.journal.Event("job/" + context_.journal.NameOf(job), "Preempted", std::string(message));
   return context_.journal.Intern("Preempted", message);
 }
@@ -129,10 +129,14 @@ void PodLifecycle::Evict(PodId id, MessageId why) {
   Terminate(id, context_.loop.now());
 }
 
-void PodLifecycle::Kill(PodId id, MessageId why) {
+void PodLifecycle::Kill(PodId id, MessageId why, PodEnd end) {
   if (pods_[id].state == PodState::kTerminating) return;
   pods_[id].message = why;
-  Stop(id, context_.loop.now(), PodEnd::kDeleted);
+  Stop(id, context_.loop.now(), end);
+}
+
+void PodLifecycle::KillForFailedGpu(PodId id) {
+  Kill(id, context_.journal.Intern("GpuFailed", "a GPU that the pod held failed"), PodEnd::kGpuFailed);
 }
 
 void PodLifecycle::Start(PodId id) {
@@ -153,7 +157,7 @@ void PodLifecycle::Start(PodId id) {
     ++levels.pods_running;
   }
   if (answer.fate != Admission::Fate::kRuns) {
-    Stumble(id, answer);
+    FailToRun(id, answer);
     return;
   }
   Enter(pod, PodState::kRunning);
@@ -163,7 +167,7 @@ void PodLifecycle::Start(PodId id) {
   }
 }
 
-void PodLifecycle::Stumble(PodId id, const Kubelets::Answer& answer) {
+void PodLifecycle::FailToRun(PodId id, const Kubelets::Answer& answer) {
   Pod& pod = pods_[id];
   const bool loops = answer.fate == Admission::Fate::kCrashes &&
                      context_.catalog[pod.series].pod->restart_policy != RestartPolicy::kNever;
@@ -182,7 +186,7 @@ void PodLifecycle::Stumble(PodId id, const Kubelets::Answer& answer) {
 
 void PodLifecycle::Crash(PodId id, MessageId why) {
   if (pods_[id].state != PodState::kRunning) return;
-  Stumble(id, {.fate = Admission::Fate::kCrashes, .looping = why});
+  FailToRun(id, {.fate = Admission::Fate::kCrashes, .looping = why});
 }
 
 void PodLifecycle::Recover(PodId id, MessageId why) {

@@ -50,8 +50,9 @@ class PodLifecycle : public ControlPlaneCalls {
   void End(PodId id, PodPhase phase, bool is_whole_job);
 
   // Deletes the pod with no grace period, unless it is going already.
-  void Kill(PodId id, MessageId why);
-  // The same, with its grace period.
+  void Kill(PodId id, MessageId why, PodEnd end = PodEnd::kDeleted);
+  void KillForFailedGpu(PodId id);
+  // Deletes the pod with its grace period, unless it is going already.
   void Evict(PodId id, MessageId why);
   // The container of a running pod fails, as it will whenever it is restarted. Requires that its policy restarts it.
   void Crash(PodId id, MessageId why);
@@ -78,7 +79,7 @@ class PodLifecycle : public ControlPlaneCalls {
   template <typename Change>
   void ChangeDevices(NodeId node, Change change);
   void Start(PodId id);
-  void Stumble(PodId id, const Kubelets::Answer& answer);
+  void FailToRun(PodId id, const Kubelets::Answer& answer);
   void Terminate(PodId id, SimTime deleted, PodEnd why = PodEnd::kDeleted);
   void Stop(PodId id, SimTime gone, PodEnd why);
 

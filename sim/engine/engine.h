@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "sim/control/controllers/jobs.h"
+#include "sim/control/controllers/job_controller.h"
 #include "sim/control/nodes/gpu_faults.h"
 #include "sim/control/nodes/node_events.h"
 #include "sim/control/pod_lifecycle.h"
@@ -52,7 +52,7 @@ class Engine {
   RunContext context_;
   Sampling sampling_;
   PodLifecycle lifecycle_;
-  Jobs jobs_;
+  JobController jobs_;
   NodeEvents node_events_;
   GpuFaults gpu_faults_;
   Policy policy_;

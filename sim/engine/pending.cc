@@ -88,7 +88,7 @@ std::vector<PendingReason> ExplainPendingPods(const RunContext& context, Framewo
   reasons.reserve(tallies.size());
   for (const auto& [message, tally] : tallies) {
     const JobId job = pods[tally.first].job;
-    const bool is_gang = context.jobs[job].seats.all().size() > 1;
+    const bool is_gang = context.jobs[job].pods.size() > 1;
     std::string text = context.journal.StatusOf({.message = message}).message;
     if (text.find("taint") != std::string::npos &&
         LacksItsQueue(context.cluster.scenario(), *context.catalog[context.jobs[job].series].job)) {

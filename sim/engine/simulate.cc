@@ -27,12 +27,12 @@ std::vector<NodeSnapshot> NodesOf(const Cluster& cluster) {
 PodSnapshot PodOf(const RunContext& context, const PodRecord& pod, Duration duration) {
   const Catalog& catalog = context.catalog;
   const PodSeries& series = catalog[pod.series];
-  const JobStyle style = catalog[series.job_series].job->style;
-  const bool is_daemon = style == JobStyle::kPerNode && series.own_name == nullptr;
+  const JobTemplate& job = *catalog[series.job_series].job;
+  const bool is_daemon = job.is_per_node() && series.own_name == nullptr;
   return {.namespace_name = catalog.NamespaceOf(pod.series),
           .name = catalog.PodName(pod.series, pod.copy, pod.replica),
           .pod = series.pod,
-          .job = style == JobStyle::kPod ? "" : catalog.JobName(series.job_series, pod.copy),
+          .job = job.has_controller ? catalog.JobName(series.job_series, pod.copy) : "",
           .replica = pod.replica,
           .only_node = is_daemon ? context.cluster.nodes().Name(NodeId{pod.replica}) : "",
           .submitted = pod.submitted,
@@ -63,7 +63,7 @@ Snapshot Expand(const Scenario& scenario) {
     const JobArrival job = arrivals.Pop();
     const JobSeries& series = catalog[job.series];
     const PodHistory& history = series.workload->history;
-    if (series.job->style != JobStyle::kPod) {
+    if (series.job->has_controller) {
       snapshot.jobs.push_back({catalog.JobName(job.series, job.copy), {series.workload->job, series.job}});
     }
     for (const auto& [pods, replica] : first_pods.Of(job.series)) {

@@ -63,8 +63,7 @@ std::optional<Suggestion> PodProof::Try(Proposal proposal) const {
   context.journal.Listen([&](const PodRecord& record) {
     changed_fates.Add(record, context.catalog);
     const JobFates::Key job = JobFates::KeyOf(record, context.catalog);
-    if (record.phase == PodPhase::kPending && context.catalog[job.first].job->style == JobStyle::kTraining)
-      ++pending[job];
+    if (record.phase == PodPhase::kPending && context.catalog[job.first].job->pods_work_together()) ++pending[job];
     if (context.journal.NameOf(record) != pod) return;
     const PodStatus status = context.journal.StatusOf(record);
     const bool has_run = status.phase == PodPhase::kRunning || status.phase == PodPhase::kSucceeded;

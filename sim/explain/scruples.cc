@@ -34,7 +34,7 @@ const JobSeries& SourceOf(const RunContext& context, PodId pod) {
 
 bool ServesItsNode(const RunContext& context, PodId pod) {
   const JobTemplate& job = *SourceOf(context, pod).job;
-  return job.style == JobStyle::kPerNode || job.controller.starts_with("DaemonSet/") || job.controller == "Node/";
+  return job.is_per_node() || job.owner_reference.starts_with("DaemonSet/") || job.owner_reference == "Node/";
 }
 
 bool AreSiblings(const RunContext& context, PodId one, PodId other) {
@@ -52,8 +52,8 @@ bool AreSiblings(const RunContext& context, PodId one, PodId other) {
     const auto value = FindLabel(labels_a, key);
     return value && value == FindLabel(labels_b, key);
   };
-  const std::string_view controller = WithoutTemplateHash(rules_a.controller, labels_a);
-  return (!controller.empty() && controller == WithoutTemplateHash(rules_b.controller, labels_b)) ||
+  const std::string_view controller = WithoutTemplateHash(rules_a.owner_reference, labels_a);
+  return (!controller.empty() && controller == WithoutTemplateHash(rules_b.owner_reference, labels_b)) ||
          (!rules_a.gang.group.empty() && rules_a.gang.group == rules_b.gang.group) ||
          std::ranges::any_of(kJobLabels, shares_label);
 }

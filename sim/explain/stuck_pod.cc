@@ -61,7 +61,7 @@ ScenarioEdit StuckPod::InItsTemplate(std::function<void(PodTemplate&)> change) c
   const RunContext& context = engine_.context();
   const Pod& own = cluster().pods()[id_];
   const JobTemplate& job = *context.catalog[context.jobs[own.job].series].job;
-  const bool is_gang = job.style == JobStyle::kTraining || !job.gang.group.empty() || !job.queue.empty();
+  const bool is_gang = job.pods_work_together() || !job.gang.group.empty() || !job.queue.empty();
   std::vector<Source> sources;
   std::set<PodSeriesId> seen;
   for (const PodId id : cluster().pods().ids()) {

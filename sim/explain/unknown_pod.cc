@@ -58,12 +58,13 @@ std::string DescribeUnknownPod(const Scenario& scenario, std::string_view pod) {
   for (const Workload& workload : scenario.workloads) {
     if (workload.count == 0U) continue;
     const std::string job = ClosestCopy(workload, pod);
-    const bool is_bare = workload.job->style == JobStyle::kPod;
+    const bool is_bare = !workload.job->has_controller;
     if (job == pod && !is_bare) return fmt::format("{0} is a {1}, not a pod; use --job {0}", job, workload.job->kind);
     for (const Role& role : workload.job->roles) {
-      if (role.replicas == 0) continue;
+      const std::uint32_t pods = role.replicas * workload.job->groups_at_once();
+      if (pods == 0) continue;
       std::string name = job + role.suffix;
-      if (role.indexed) name += fmt::format("-{}", std::min<std::uint64_t>(NumberIn(pod, name), role.replicas - 1));
+      if (role.indexed) name += fmt::format("-{}", std::min<std::uint64_t>(NumberIn(pod, name), pods - 1));
       if (name == pod && !is_bare) return fmt::format("{} is not created in this run; --job {} says why", pod, job);
       names.push_back(std::move(name));
     }

@@ -28,7 +28,7 @@ Demand::Part Demand::PartFor(const Pod& pod) {
 
 DemandId Demand::Classify(const Job& job) {
   parts_.clear();
-  for (const PodId id : job.seats.all()) {
+  for (const PodId id : job.pods) {
     if (id == kNo<PodId>) continue;
     const Pod& pod = framework_.cluster().pods()[id];
     if (pod.state != PodState::kWaiting || catalog_[pod.series].gpus == GpuShare{}) continue;

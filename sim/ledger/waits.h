@@ -9,13 +9,13 @@
 
 namespace fakefleet {
 
-// Adds up the time that each job is queued. A job with members is queued while any of them is.
+// Adds up the time that each job is queued. A job with groups is queued while any of them is.
 class Waits {
  public:
   // Both must outlive it.
   Waits(const JobTable& jobs, const EventLoop& loop) : jobs_(jobs), loop_(loop) {}
 
-  // For each new job or member, since ids are given out again.
+  // For each new job or group, since ids are given out again.
   void Open(JobId id) { clocks_.Reach(id) = {}; }
   // It lacks a pod that a scheduler must place. Calling this, or End, twice in a row does no harm.
   void Begin(JobId id);
@@ -31,7 +31,7 @@ class Waits {
  private:
   struct Clock {
     Duration waited{};         // While it runs, less the time at which it was set going.
-    std::uint32_t queued = 0;  // The job itself, or its members.
+    std::uint32_t queued = 0;  // The job itself, or its groups.
     bool is_queued = false, was_queued = false;
   };
 

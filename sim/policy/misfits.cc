@@ -66,7 +66,7 @@ bool Misfits::NeverFits(JobSeriesId series) {
 
 bool Misfits::HoldIfTooLarge(PodId pod) {
   const Job& job = context_.jobs[context_.cluster.pods()[pod].job];
-  if (context_.catalog[job.series].pods < 2 || job.started != kNever || !NeverFits(job.series)) return false;
+  if (context_.catalog[job.series].group_size < 2 || job.started != kNever || !NeverFits(job.series)) return false;
   held_.emplace(pod, arrivals_++);
   return true;
 }

@@ -175,7 +175,7 @@ void KueueObjects::ReadTopologyRequest(const Field& metadata, const PodTemplate&
 }
 
 void KueueObjects::ReadRequest(const Field& object, std::span<const Field> pod_templates, JobTemplate& job) {
-  if (job.style == JobStyle::kPod && !job.roles.empty()) ReadTopologyRequest(object["metadata"], *job.roles[0].pod);
+  if (!job.has_controller && !job.roles.empty()) ReadTopologyRequest(object["metadata"], *job.roles[0].pod);
   const auto topology = std::exchange(topology_requests_, {});
   if (job.queue.empty()) return;
   Field label = object["metadata"]["labels"][kPriorityLabel];

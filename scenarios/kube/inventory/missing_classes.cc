@@ -30,10 +30,10 @@ std::optional<WholeDemand> WholeDemandOf(const Scenario& scenario) {
   WholeDemand demand;
   for (const Workload& workload : scenario.workloads) {
     if (workload.history.finished) continue;
-    if (!workload.count || !workload.mix.empty() || workload.job->style == JobStyle::kPerNode) return std::nullopt;
+    if (!workload.count || !workload.mix.empty() || workload.job->is_per_node()) return std::nullopt;
     for (const Role& role : workload.job->roles) {
       if (!NeedsOnlyRoom(*role.pod)) return std::nullopt;
-      demand.pods += static_cast<double>(*workload.count) * role.replicas;
+      demand.pods += static_cast<double>(*workload.count) * role.replicas * workload.job->groups_at_once();
       demand.templates.push_back(role.pod.get());
       for (const auto& [name, amount] : TotalRequests(*role.pod)) {
         demand.largest[name] = std::max(demand.largest[name], amount);

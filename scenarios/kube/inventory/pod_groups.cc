@@ -113,7 +113,7 @@ void PodGroups::Resolve(Diagnostics& diagnostics) const {
     if (found == groups_.end()) {
       const std::string problem = "the pod's PodGroup is not in the input, so it is scheduled as if it named none";
       // A training job is a gang without one.
-      if (member.is_dumped || member.job->style == JobStyle::kTraining) {
+      if (member.is_dumped || member.job->pods_work_together()) {
         diagnostics.Warn(member.place, problem + "; add it");
       } else {
         diagnostics.Assume(member.place, RunsGangs, problem, "add it");

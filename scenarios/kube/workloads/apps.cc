@@ -40,10 +40,11 @@ ManifestWorkload ReadController(const Field& object, JobTemplate job, const Work
   const Field pod_template = spec.Required("template", kExampleTemplate);
   Role& role = job.roles.emplace_back(ReadRole(pod_template, context, {}, inventory));
   role.indexed = true;
+  job.has_controller = true;
   PodTemplate& pod = *inventory.drafts.back().pod;
   LabelSelector selector = ReadSelector(object, job.kind, pod.labels);
-  if (job.style == JobStyle::kService) {
-    role.replicas = ReadReplicas(spec["replicas"]).value_or(1);
+  if (!job.is_per_node()) {
+    job.groups->at_once = ReadReplicas(spec["replicas"]).value_or(1);
     pod.siblings = std::move(selector);
   }
   if (pod.restart_policy != RestartPolicy::kAlways) {
@@ -71,18 +72,18 @@ ManifestWorkload ReadDeployment(const Field& object, const WorkloadContext& cont
                      "paused", "progressDeadlineSeconds"});
   // Paused, it makes no ReplicaSet. One that it already has, as in a dump, keeps its pods.
   const bool makes_no_pods = spec["paused"].Boolean().value_or(false) && spec.origin() != Origin::kDump;
-  return ReadController(object, {.kind = "Deployment", .style = JobStyle::kService, .suspended = makes_no_pods},
-                        context, inventory);
+  return ReadController(object, {.kind = "Deployment", .groups = Groups{}, .suspended = makes_no_pods}, context,
+                        inventory);
 }
 
 ManifestWorkload ReadReplicaSet(const Field& object, const WorkloadContext& context, Inventory& inventory) {
   object["spec"].DoubtKeysBut({"replicas", "selector", "template", "minReadySeconds"});
-  return ReadController(object, {.kind = "ReplicaSet", .style = JobStyle::kService}, context, inventory);
+  return ReadController(object, {.kind = "ReplicaSet", .groups = Groups{}}, context, inventory);
 }
 
 ManifestWorkload ReadReplicationController(const Field& object, const WorkloadContext& context, Inventory& inventory) {
   object["spec"].DoubtKeysBut({"replicas", "selector", "template", "minReadySeconds"});
-  return ReadController(object, {.kind = "ReplicationController", .style = JobStyle::kService}, context, inventory);
+  return ReadController(object, {.kind = "ReplicationController", .groups = Groups{}}, context, inventory);
 }
 
 ManifestWorkload ReadStatefulSet(const Field& object, const WorkloadContext& context, Inventory& inventory) {
@@ -93,19 +94,17 @@ ManifestWorkload ReadStatefulSet(const Field& object, const WorkloadContext& con
   WarnIfStated(spec["volumeClaimTemplates"], "StatefulSet", "pods are placed as if every node could mount them");
   if (ReadRetries(spec["ordinals"]["start"]) > 0U) WarnIfStated(spec["ordinals"], "StatefulSet", "pods count from 0");
   const bool in_order = StatedChoice(spec["podManagementPolicy"], {"OrderedReady", "Parallel"}) != 1U;
-  return ReadController(object,
-                        {.kind = "StatefulSet",
-                         .style = JobStyle::kService,
-                         .starts_in_order = in_order,
-                         .min_ready = ReadSeconds(spec["minReadySeconds"]).value_or(Duration{})},
-                        context, inventory);
+  const Duration min_ready = ReadSeconds(spec["minReadySeconds"]).value_or(Duration{});
+  return ReadController(
+      object, {.kind = "StatefulSet", .groups = Groups{.in_order = in_order ? std::optional(min_ready) : std::nullopt}},
+      context, inventory);
 }
 
 ManifestWorkload ReadDaemonSet(const Field& object, const WorkloadContext& context, Inventory& inventory) {
   const Field spec = object["spec"];
   spec.DoubtKeysBut({"selector", "template", "updateStrategy", "minReadySeconds", "revisionHistoryLimit"});
   ManifestWorkload read =
-      ReadController(object, {.kind = "DaemonSet", .style = JobStyle::kPerNode}, context, inventory);
+      ReadController(object, {.kind = "DaemonSet", .groups = Groups{.one_per_node = true}}, context, inventory);
   AddDaemonTolerations(spec["template"]["spec"]["hostNetwork"].Boolean().value_or(false), inventory.drafts.back());
   return read;
 }

@@ -18,6 +18,7 @@ namespace fakefleet {
 namespace {
 
 constexpr std::uint32_t kDefaultBackoffLimit = 6;
+constexpr Backoff kJobBackoff{.first = std::chrono::seconds{10}, .longest = std::chrono::minutes{6}};
 constexpr std::string_view kExclusiveTopology = "alpha.jobset.sigs.k8s.io/exclusive-topology";
 
 struct JobSpec {
@@ -108,7 +109,7 @@ void AddReplicatedJob(const Field& entry, const Field& set_rules, std::uint32_t 
   if (job.backoff_limit) {
     // Each restart of the set gives its Jobs their retries afresh.
     const std::int64_t retries = ((std::int64_t{*job.backoff_limit} + 1) * (std::int64_t{set_restarts} + 1)) - 1;
-    set.backoff_limit = std::min<std::int64_t>(retries, set.backoff_limit.value_or(kMaxInt32));
+    set.retries.limit = std::min<std::int64_t>(retries, set.retries.limit.value_or(kMaxInt32));
   }
 }
 
@@ -140,16 +141,18 @@ ManifestWorkload ReadJob(const Field& object, const WorkloadContext& context, In
   Role role = ReadRole(pod_template, context, std::move(labels), inventory);
   RefuseAlways(pod_template, *role.pod);
   role.indexed = true;
-  role.replicas = std::min(read.parallelism, read.completions);
-  JobTemplate job{.kind = "Job",
-                  .style = JobStyle::kBatch,
-                  .completions = read.completions,
-                  .backoff_limit = read.backoff_limit,
-                  .backoff_limit_per_index = ReadRetries(spec["backoffLimitPerIndex"]),
-                  .max_failed_indexes = ReadRetries(spec["maxFailedIndexes"]),
-                  .success_rules = ReadSuccessPolicy(spec["successPolicy"], read.completions),
-                  .deadline = read.deadline,
-                  .suspended = spec["suspend"].Boolean().value_or(false)};
+  JobTemplate job{
+      .kind = "Job",
+      .has_controller = true,
+      .groups = Groups{.at_once = std::min(read.parallelism, read.completions), .completions = read.completions},
+      .retries = {.limit = read.backoff_limit,
+                  .limit_per_group = ReadRetries(spec["backoffLimitPerIndex"]),
+                  .counts_every_pod = true,
+                  .backoff = kJobBackoff},
+      .deadline = read.deadline,
+      .suspended = spec["suspend"].Boolean().value_or(false)};
+  job.groups->max_failed = ReadRetries(spec["maxFailedIndexes"]);
+  job.groups->success_rules = ReadSuccessPolicy(spec["successPolicy"], read.completions);
   ReadPodFailurePolicy(spec["podFailurePolicy"], role, job);
   job.roles.push_back(std::move(role));
   return MakeWorkload(object, {&pod_template, 1}, std::move(job), context, inventory);
@@ -160,8 +163,7 @@ ManifestWorkload ReadJobSet(const Field& object, const WorkloadContext& context,
   spec.DoubtKeysBut({"replicatedJobs", "network", "successPolicy", "failurePolicy", "startupPolicy", "suspend",
                      "coordinator", "managedBy", "ttlSecondsAfterFinished", "volumeClaimPolicies"});
   CheckNameFitsALabel(object, context);
-  JobTemplate set{
-      .kind = "JobSet", .style = JobStyle::kTraining, .suspended = spec["suspend"].Boolean().value_or(false)};
+  JobTemplate set{.kind = "JobSet", .has_controller = true, .suspended = spec["suspend"].Boolean().value_or(false)};
   ReadJobSetRules(object, set);
   const std::uint32_t restarts = ReadRetries(spec["failurePolicy"]["maxRestarts"]).value_or(0);
   std::vector<Field> templates;

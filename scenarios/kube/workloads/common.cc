@@ -52,7 +52,7 @@ void ReadQueue(const Field& object, std::span<const Field> pod_templates, const 
       FirstStated(object, pod_templates, [](const Field& metadata) { return metadata["labels"][kKueueQueueLabel]; });
   if (!label.empty() || !context.queue.empty()) {
     job.queue = context.queue.empty() ? label : context.queue;
-    if (job.style != JobStyle::kService) job.suspended = false;  // It is suspended only for its queue to resume it.
+    if (job.runs_to_completion()) job.suspended = false;  // It is suspended only for its queue to resume it.
   } else if (job.queue.empty()) {
     job.queue = FirstStated(object, pod_templates,
                             [](const Field& metadata) { return metadata["annotations"][kVolcanoQueueAnnotation]; });
@@ -103,7 +103,7 @@ Role ReadRole(const Field& pod_template, const WorkloadContext& context, Labels 
 ManifestWorkload MakeWorkload(const Field& object, std::span<const Field> pod_templates, JobTemplate job,
                               const WorkloadContext& context, Inventory& inventory) {
   object.DoubtKeysBut({"apiVersion", "kind", "metadata", "spec", "status"});
-  const bool is_pod = job.style == JobStyle::kPod;
+  const bool is_pod = !job.has_controller;
   if (!is_pod) {  // A Pod is its own template, and has been checked as one.
     CheckMetadataKeys(object["metadata"]);
     ReadLabels(object["metadata"]["labels"]);
@@ -116,9 +116,10 @@ ManifestWorkload MakeWorkload(const Field& object, std::span<const Field> pod_te
   ManifestWorkload result;
   for (std::size_t i = pod_templates.size(); i-- > 0;) Apply(ReadAnnotations(pod_templates[i]["metadata"]), result);
   Apply(ReadAnnotations(object["metadata"]), result);
-  const bool can_end = job.style == JobStyle::kBatch || job.style == JobStyle::kTraining;
+  const bool can_end = !is_pod && job.runs_to_completion();
   if (can_end && !context.is_template) result.workload.history.finished = ReadEnd(object["status"]);
 
+  if (job.groups) job.style = JobStyle::kGroups;
   const auto shared = std::make_shared<JobTemplate>(std::move(job));
   inventory.pod_groups.Join(is_pod ? std::span(&object, 1) : pod_templates, shared);
   result.workload.job = shared;

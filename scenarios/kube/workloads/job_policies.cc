@@ -45,7 +45,7 @@ struct FailureRule {
 };
 
 FailureRule ReadFailureRule(const Field& field) {
-  constexpr std::array kActions{LossAction::kCount, LossAction::kIgnore, LossAction::kFailIndex, LossAction::kFailJob};
+  constexpr std::array kActions{LossAction::kCount, LossAction::kIgnore, LossAction::kFailGroup, LossAction::kFailJob};
   field.DoubtKeysBut({"action", "onExitCodes", "onPodConditions", "name"});
   FailureRule rule{
       .action = kActions.at(
@@ -77,7 +77,7 @@ LifecycleRule ReadLifecycleRule(const Field& field) {
   LifecycleRule rule{.events = field["events"].Texts(), .exit_code = ReadInt32(field["exitCode"])};
   rule.events.emplace_back(TextOrEmpty(field["event"]));
   const std::string_view action = TextOrEmpty(field["action"]);
-  if (action == "RestartJob") rule.action = LossAction::kRestartJob;
+  if (action == "RestartJob") rule.action = LossAction::kRestartGroup;
   if (action == "RestartPod") rule.action = LossAction::kCount;
   if (action == "AbortJob" || action == "TerminateJob") rule.action = LossAction::kFailJob;
   if (field["timeout"]) {

@@ -202,7 +202,7 @@ ManifestWorkload ReadMpiJob(const Field& object, const WorkloadContext& context,
   }
   job.kind = "MPIJob";
   job.namespace_name = context.namespace_name;
-  job.style = JobStyle::kTraining;
+  job.has_controller = true;
   if (!context.is_template) CheckName(object["metadata"], context.name, version, job);
   const std::vector<Field> templates = TemplatesOf(spec, version);
   // Its image may oversubscribe by default, and what the cluster shows outranks the model.

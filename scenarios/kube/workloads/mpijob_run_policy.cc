@@ -23,7 +23,7 @@ void ReadRetriesOfV1(const Field& policy, JobTemplate& job) {
   for (const Field& unused : {policy["backoffLimit"], policy["activeDeadlineSeconds"]}) {
     if (unused) unused.Warn("mpi-operator does not act on backoffLimit or activeDeadlineSeconds in an MPIJob of v1");
   }
-  if (!job.roles.empty() && job.roles.back().pod->restart_policy == RestartPolicy::kNever) job.backoff_limit = 0;
+  if (!job.roles.empty() && job.roles.back().pod->restart_policy == RestartPolicy::kNever) job.retries.limit = 0;
 }
 
 }  // namespace
@@ -40,7 +40,7 @@ void ReadMpiRunPolicy(const Field& spec, MpiVersion version, JobTemplate& job) {
     ReadRetriesOfV1(policy, job);
   } else {
     const auto stated = [&](std::string_view key) { return (is_old && !policy[key] ? spec : policy)[key]; };
-    job.backoff_limit = ReadRetries(stated("backoffLimit")).value_or(kLauncherBackoffLimit);
+    job.retries.limit = ReadRetries(stated("backoffLimit")).value_or(kLauncherBackoffLimit);
     job.deadline = ReadSeconds(stated("activeDeadlineSeconds"));
   }
   std::ignore = ReadSeconds(policy["ttlSecondsAfterFinished"]);  // It removes only the finished launcher.

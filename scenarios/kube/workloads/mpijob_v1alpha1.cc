@@ -112,7 +112,7 @@ JobTemplate ReadMpiJobV1alpha1(const Field& spec, const MpiOperator& flags, cons
   const std::int64_t slots =
       ReadCount(spec["slotsPerWorker"], kMaxInt32).value_or(std::max<std::int64_t>(size.units_per_worker, 1));
   job.hostfile = MpiHostfile{.line_end = fmt::format(" slots={}", slots)};
-  job.backoff_limit = ReadRetries(spec["backoffLimit"]).value_or(kLauncherBackoffLimit);
+  job.retries.limit = ReadRetries(spec["backoffLimit"]).value_or(kLauncherBackoffLimit);
   job.deadline = ReadSeconds(spec["activeDeadlineSeconds"]);
   return job;
 }

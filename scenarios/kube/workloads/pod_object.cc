@@ -82,7 +82,7 @@ ManifestWorkload ReadPod(const Field& object, const WorkloadContext& context, In
   PodTemplate& pod = *draft.pod;
   if (IsSpreadByItsOwner(metadata)) pod.siblings = InferSiblings(pod.labels);
 
-  JobTemplate job{.roles = {{.pod = draft.pod}}, .controller = context.is_template ? "" : ControllerOf(metadata)};
+  JobTemplate job{.roles = {{.pod = draft.pod}}, .owner_reference = context.is_template ? "" : ControllerOf(metadata)};
   ManifestWorkload result = MakeWorkload(object, {}, std::move(job), context, inventory);
   Workload& workload = result.workload;
   // A dumped pod that serves as a template is submitted afresh.

@@ -24,7 +24,7 @@ std::string LowerCase(std::string_view text) {
 void ReadRunPolicy(const Field& policy, JobTemplate& job) {
   policy.DoubtKeysBut({"cleanPodPolicy", "ttlSecondsAfterFinished", "activeDeadlineSeconds", "backoffLimit",
                        "schedulingPolicy", "suspend", "managedBy"});
-  job.backoff_limit = ReadRetries(policy["backoffLimit"]);
+  job.retries.limit = ReadRetries(policy["backoffLimit"]);
   job.deadline = ReadSeconds(policy["activeDeadlineSeconds"]);
   job.suspended = policy["suspend"].Boolean().value_or(false);
 
@@ -76,7 +76,7 @@ void AddReplicas(const Field& replicas, const std::string& type, const WorkloadC
       StatedChoice(replicas["restartPolicy"], {"Always", "OnFailure", "Never", "ExitCode"}).value_or(1);
   pod.restart_policy = static_cast<RestartPolicy>(std::min(policy, kNeverRestarts));
   if (role.replicas == 0) return;
-  if (policy == kNeverRestarts) job.backoff_limit = 0;
+  if (policy == kNeverRestarts) job.retries.limit = 0;
   job.roles.push_back(std::move(role));
 }
 
@@ -85,7 +85,7 @@ void AddReplicas(const Field& replicas, const std::string& type, const WorkloadC
 ManifestWorkload ReadPyTorchJob(const Field& object, const WorkloadContext& context, Inventory& inventory) {
   const Field spec = object.Required("spec", "{pytorchReplicaSpecs: ...}");
   spec.DoubtKeysBut({"pytorchReplicaSpecs", "runPolicy", "elasticPolicy", "nprocPerNode"});
-  JobTemplate job{.kind = "PyTorchJob", .style = JobStyle::kTraining};
+  JobTemplate job{.kind = "PyTorchJob", .has_controller = true};
   ReadRunPolicy(spec["runPolicy"], job);
   NoteElasticPolicy(spec["elasticPolicy"], job);
 

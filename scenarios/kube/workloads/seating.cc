@@ -55,7 +55,7 @@ class Seats {
     if (roles.size() != 1) return false;
     const std::uint32_t role = roles.front();
     const std::optional<std::uint32_t> replica = StatedReplica(pod, job_.roles[role]);
-    const std::uint32_t limit = job_.style == JobStyle::kBatch ? job_.completions : job_.roles[role].replicas;
+    const std::uint32_t limit = job_.completions().value_or(job_.groups_at_once()) * job_.roles[role].replicas;
     return replica && *replica < limit && Take(pod, role, *replica);
   }
 
@@ -63,7 +63,7 @@ class Seats {
     for (const std::uint32_t role : RolesOf(pod)) {
       std::uint32_t& replica = lowest_free_[role];
       while (taken_.contains({role, replica})) ++replica;
-      const bool has_room = job_.style != JobStyle::kTraining || replica < job_.roles[role].replicas;
+      const bool has_room = job_.groups || replica < job_.roles[role].replicas;
       if (has_room && Take(pod, role, replica)) return;
     }
   }
@@ -98,10 +98,10 @@ class Seats {
 
   bool Take(Workload& pod, std::uint32_t role, std::uint32_t replica) {
     // Outside a training job, a finished pod leaves its place to its successor.
-    const bool holds_seat = !pod.history.finished || job_.style == JobStyle::kTraining;
+    const bool holds_seat = !pod.history.finished || !job_.groups;
     if (holds_seat && !taken_.emplace(role, replica).second) return false;
     pod.adoption = {.owner = owner_.job, .role = role, .replica = replica};
-    if (job_.style == JobStyle::kPerNode && PodOf(pod).node_name.empty()) pod.adoption->node = PinnedNode(PodOf(pod));
+    if (job_.is_per_node() && PodOf(pod).node_name.empty()) pod.adoption->node = PinnedNode(PodOf(pod));
     return true;
   }
 

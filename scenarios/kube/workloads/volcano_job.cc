@@ -61,8 +61,9 @@ ManifestWorkload ReadVolcanoJob(const Field& object, const WorkloadContext& cont
   WarnOfRules(spec);
   const std::uint32_t retries = ReadRetries(spec["maxRetry"]).value_or(0);
   JobTemplate job{.kind = "VolcanoJob",
-                  .style = JobStyle::kTraining,
-                  .backoff_limit = retries == 0 ? kDefaultMaxRetry : retries,
+                  .has_controller = true,
+                  // Volcano counts only the restarts of its own making.
+                  .retries = {.limit = retries == 0 ? kDefaultMaxRetry : retries, .counts_container_restarts = false},
                   .queue = std::string(IsStated(spec["queue"]) ? TextOrEmpty(spec["queue"]) : "default")};
 
   const Field tasks = spec.Required("tasks", "[{name: worker, replicas: 2, template: ...}]");

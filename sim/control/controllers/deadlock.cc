@@ -25,12 +25,12 @@ void WarnOfHalfStartedJobs(const RunContext& context) {
   for (const JobId id : context.jobs.ids()) {
     const Job& job = context.jobs[id];
     relief_is_coming |= job.is_working() && job.duration != kForever;
-    const bool waits = std::ranges::any_of(job.seats.all(), [&](PodId pod) {
+    const bool waits = std::ranges::any_of(job.pods, [&](PodId pod) {
       return pod != kNo<PodId> && context.cluster.pods()[pod].state == PodState::kWaiting;
     });
-    const bool holds = std::ranges::any_of(job.seats.all(), [&](PodId seated) {
-      if (seated == kNo<PodId>) return false;
-      const Pod& pod = context.cluster.pods()[seated];
+    const bool holds = std::ranges::any_of(job.pods, [&](PodId own) {
+      if (own == kNo<PodId>) return false;
+      const Pod& pod = context.cluster.pods()[own];
       const PodSeries& series = context.catalog[pod.series];
       return pod.state == PodState::kRunning && (series.gpus > GpuShare{} || !series.role->is_launcher);
     });
@@ -42,7 +42,7 @@ void WarnOfHalfStartedJobs(const RunContext& context) {
   std::vector<std::string> names;
   for (const JobId id : std::span(stuck).first(std::min(stuck.size(), kMostNamed))) {
     const Job& job = context.jobs[id];
-    names.push_back(fmt::format("{} ({} of {} pods)", context.journal.NameOf(id), job.running, job.seats.all().size()));
+    names.push_back(fmt::format("{} ({} of {} pods)", context.journal.NameOf(id), job.running, job.pods.size()));
   }
   if (stuck.size() > kMostNamed) names.push_back(fmt::format("{} more", stuck.size() - kMostNamed));
   const std::string text =

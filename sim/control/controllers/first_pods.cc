@@ -10,12 +10,9 @@ FirstPods::FirstPods(const RunContext& context) : context_(context) {
     const JobSeries& pod = catalog[id];
     if (pod.owner == kNo<JobSeriesId> || pod.workload->history.finished) continue;
     const Adoption& adoption = *pod.workload->adoption;
-    std::uint32_t replica = adoption.replica;
-    if (adoption.owner->style == JobStyle::kPerNode) {
-      replica = static_cast<std::uint32_t>(
-          context.cluster.nodes().Find(adoption.node).value_or(catalog[pod.first_role].named_node));
-    }
-    adopted_[pod.owner].emplace(IdAt<PodSeriesId>(Index(catalog[pod.owner].first_role) + adoption.role), replica);
+    const std::uint32_t size = adoption.owner->roles[adoption.role].replicas;
+    adopted_[pod.owner].emplace(catalog[pod.owner].RoleAt(adoption.role),
+                                (pod.group * size) + (adoption.replica % size));
   }
 }
 
@@ -23,18 +20,20 @@ std::vector<FirstPods::Replica> FirstPods::Of(JobSeriesId id) const {
   const JobSeries& series = context_.catalog[id];
   const JobTemplate& job = *series.job;
   std::vector<Replica> pods;
-  if (job.style != JobStyle::kPod && series.workload->history.finished) return pods;
-  if (job.style == JobStyle::kPerNode) {
-    NodeEligibility wants(context_.cluster, context_.catalog[series.first_role].shape);
+  if (job.has_controller && series.workload->history.finished) return pods;
+  const auto add_group = [&](std::uint32_t index) {
+    for (std::size_t role = 0; role < job.roles.size(); ++role) {
+      const std::uint32_t size = job.roles[role].replicas;
+      for (std::uint32_t i = 0; i < size; ++i) pods.emplace_back(series.RoleAt(role), (index * size) + i);
+    }
+  };
+  if (job.is_per_node()) {
+    NodeEligibility eligible(context_.cluster, context_.catalog[series.first_role].shape);
     for (const NodeId node : context_.cluster.nodes().ids()) {
-      if (wants.GetsPod(node)) pods.emplace_back(series.first_role, static_cast<std::uint32_t>(node));
+      if (eligible.GetsPod(node)) add_group(static_cast<std::uint32_t>(node));
     }
   } else {
-    for (std::size_t role = 0; role < job.roles.size(); ++role) {
-      for (std::uint32_t replica = 0; replica < std::min(job.roles[role].replicas, series.pods); ++replica) {
-        pods.emplace_back(IdAt<PodSeriesId>(Index(series.first_role) + role), replica);
-      }
-    }
+    for (std::uint32_t index = 0; index < job.groups_at_once(); ++index) add_group(index);
   }
   if (const auto adopted = adopted_.find(id); adopted != adopted_.end()) {
     std::erase_if(pods, [&](const Replica& pod) { return adopted->second.contains(pod); });

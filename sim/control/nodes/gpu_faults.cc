@@ -53,7 +53,7 @@ void GpuFaults::Break(std::uint32_t index) {
   for (const PodId pod : context_.cluster.PodsOn(card.node)) {
     const std::span<const Device> held = lifecycle_.kubelets().DevicesIn(context_.cluster.pods()[pod].devices);
     if (std::ranges::find(held, name, &Device::card) == held.end()) continue;
-    lifecycle_.Kill(pod, context_.journal.Intern("GpuFailed", "a GPU that the pod held failed"));
+    lifecycle_.KillForFailedGpu(pod);
   }
   context_.loop.Post(context_.loop.now() + repair, is_repaired_, {index});
 }

@@ -96,7 +96,7 @@ void NodeEvents::FollowCards(NodeId node) {
                              [&state](const Device& device) { return state.IsDead(device.card); })) {
       lifecycle_.Recover(id, looping);
     } else if (context_.catalog[pod.series].pod->restart_policy == RestartPolicy::kNever) {
-      lifecycle_.Kill(id, context_.journal.Intern("GpuFailed", "a GPU that the pod held failed"));
+      lifecycle_.KillForFailedGpu(id);
     } else {
       lifecycle_.Crash(id, looping);
     }

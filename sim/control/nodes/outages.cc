@@ -86,7 +86,7 @@ void Outages::DrainNext(std::uint32_t drain) {
   for (const PodId pod : context_.cluster.PodsOn(node)) {
     // As with kubectl drain --ignore-daemonsets.
     const Job& job = context_.jobs[context_.cluster.pods()[pod].job];
-    if (context_.catalog[job.series].job->style == JobStyle::kPerNode) continue;
+    if (context_.catalog[job.series].job->is_per_node()) continue;
     lifecycle_.Evict(pod, context_.journal.Intern("Evicted", "the pod's node was drained"));
   }
   PostIn(rolling.each, drain_ends_, node, drain);

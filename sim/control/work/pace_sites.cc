@@ -18,7 +18,7 @@ std::optional<double> StatedGpuUse(const Workload& workload) {
 // One that is deleted works on through its grace period.
 bool IsOnItsCards(const Pod& pod) {
   return pod.state == PodState::kRunning ||
-         (pod.state == PodState::kTerminating && pod.end == PodEnd::kDeleted && pod.phase == PodPhase::kRunning);
+         (pod.state == PodState::kTerminating && pod.end != PodEnd::kFailed && pod.phase == PodPhase::kRunning);
 }
 
 }  // namespace
@@ -143,13 +143,13 @@ void RankSites::ShareNics() {
 std::span<const RankSite> RankSites::Of(const Job& job) {
   const Pods& pods = context_.cluster.pods();
   const auto holds_gpus = [&](PodId id) { return kubelets_.GpusIn(pods[id].devices) > GpuShare{}; };
-  const bool uses_gpus = std::ranges::any_of(job.seats.all(), holds_gpus);
+  const bool uses_gpus = std::ranges::any_of(job.pods, holds_gpus);
   // A rate that was measured within a node holds however the ranks there are split into pods.
   const JobProfile* profile = context_.catalog[job.series].workload->profile.get();
   const bool joins_node = profile != nullptr && profile->node_gb_per_s;
   sites_.clear();
   uses_.clear();
-  for (const PodId id : job.seats.all()) {
+  for (const PodId id : job.pods) {
     const Role* role = context_.catalog[pods[id].series].role;
     if (uses_gpus ? holds_gpus(id) : role == nullptr || !role->is_launcher) Add(pods[id], joins_node);
   }

@@ -43,9 +43,9 @@ void Work::PrefetchFinishes() const {
 
   const auto pod_of = [&](std::size_t ahead) -> const Pod* {
     const TimerSubject* const subject = context_.loop.Upcoming(is_done_, ahead);
-    const auto seats =
-        subject == nullptr ? std::span<const PodId>{} : std::as_const(context_.jobs[JobId{subject->id}]).seats.all();
-    return seats.empty() || seats.front() == kNo<PodId> ? nullptr : &context_.cluster.pods()[seats.front()];
+    if (subject == nullptr) return nullptr;
+    const GroupPods& pods = context_.jobs[JobId{subject->id}].pods;
+    return pods.size() == 0 || pods[0] == kNo<PodId> ? nullptr : &context_.cluster.pods()[pods[0]];
   };
   Prefetch(context_.jobs[JobId{far->id}]);
   context_.waits.PrefetchClock(JobId{far->id});
@@ -72,7 +72,7 @@ void Work::Resume(JobId id) {
   JobProgress& progress = job.progress;
   progress.since = context_.loop.now();
   progress.gpus = {};
-  for (const PodId pod : job.seats.all()) progress.gpus += kubelets_.GpusIn(context_.cluster.pods()[pod].devices);
+  for (const PodId pod : job.pods) progress.gpus += kubelets_.GpusIn(context_.cluster.pods()[pod].devices);
   context_.LevelsNow().gpus_working += progress.gpus;
   progress.attempt = 0;
   if (progress.gpus < kWholeCard && progress.gpus > GpuShare{} && !has_warned_of_speed_) WarnOfUnknownSpeed(job);

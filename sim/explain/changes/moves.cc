@@ -158,7 +158,7 @@ class MoveSearch {
     std::map<std::size_t, std::string> nodes;  // By workload.
     for (const auto [pod, to] : moves_) {
       const JobSeries& source = SourceOf(pod_.engine().context(), pod);
-      const bool is_single = source.job->style == JobStyle::kPod && !source.workload->copies;
+      const bool is_single = !source.job->has_controller && !source.workload->copies;
       if (!is_single || source.job->roles.front().pod->node_name.empty()) return nullptr;
       nodes[static_cast<std::size_t>(source.workload - cluster_.scenario().workloads.data())] =
           cluster_.nodes().Name(to);

@@ -82,7 +82,7 @@ void JobRun::ListRoles() {
   story_.suspended = series_->job->suspended;
   for (const Role& role : series_->job->roles) {
     RoleStanding standing{.name = role.suffix.substr(role.suffix.starts_with('-') ? 1 : 0),
-                          .replicas = role.replicas,
+                          .replicas = role.replicas * series_->job->groups_at_once(),
                           .is_created_last = role.is_created_last};
     for (const auto& [seat, pod] : pods_) {
       if (seat.first == &role) standing.pods.push_back(pod);

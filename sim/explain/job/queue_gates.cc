@@ -28,7 +28,7 @@ std::string DescribeKueueGate(const RunContext& context, PodId pod) {
 
 bool HasUnknownQueue(const RunContext& context, PodId pod) {
   const JobTemplate& job = *SourceOf(context, pod).job;
-  return job.style != JobStyle::kPod && LacksItsQueue(context.cluster.scenario(), job);
+  return job.has_controller && LacksItsQueue(context.cluster.scenario(), job);
 }
 
 std::optional<Scenario> WithQueuesForGates(const Scenario& scenario) {
@@ -36,8 +36,7 @@ std::optional<Scenario> WithQueuesForGates(const Scenario& scenario) {
   Scenario changed = scenario;
   for (Workload& workload : changed.workloads) {
     const JobTemplate& job = *workload.job;
-    if (job.style != JobStyle::kPod || std::ranges::none_of(job.roles.front().pod->scheduling_gates, IsKueueGate))
-      continue;
+    if (job.has_controller || std::ranges::none_of(job.roles.front().pod->scheduling_gates, IsKueueGate)) continue;
     EditTemplate(std::span(&workload, 1), &job, [](JobTemplate& edited) {
       const auto pod = std::make_shared<PodTemplate>(*edited.roles.front().pod);
       std::erase_if(pod->scheduling_gates, IsKueueGate);

@@ -203,11 +203,12 @@ class Remedies {
   }
 
   void UseFewerPods() {
-    if (job_.style == JobStyle::kPerNode) return;
-    const std::int64_t replicas = trouble_.role->replicas;
+    if (job_.is_per_node()) return;
+    const bool cuts_groups = job_.groups && job_.group_size() == 1;
+    const std::int64_t replicas = cuts_groups ? job_.groups->at_once : trouble_.role->replicas;
     const auto cut = LeastThatWorks(replicas - 1, [&](std::int64_t fewer) {
       return WorksWithRole([&](JobTemplate& job, Role& role) {
-        role.replicas -= static_cast<std::uint32_t>(fewer);
+        (cuts_groups ? job.groups->at_once : role.replicas) -= static_cast<std::uint32_t>(fewer);
         if (job.gang.min_members)
           job.gang.min_members = static_cast<std::uint32_t>(std::max<std::int64_t>(1, *job.gang.min_members - fewer));
       });

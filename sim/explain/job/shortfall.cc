@@ -15,7 +15,7 @@ Standing StandingOf(const Job& job, const Pods& pods) {
   if (job.is_working()) return job.duration == kForever ? Standing::kWorkingForEver : Standing::kWorking;
   if (job.running == 0) return Standing::kIdle;
   const auto waits = [&](PodId pod) { return pod != kNo<PodId> && pods[pod].state == PodState::kWaiting; };
-  return std::ranges::any_of(job.seats.all(), waits) ? Standing::kHalfStarted : Standing::kIdle;
+  return std::ranges::any_of(job.pods, waits) ? Standing::kHalfStarted : Standing::kIdle;
 }
 
 class Examiner {
@@ -34,8 +34,7 @@ class Examiner {
     trouble_.reason = status.reason;
     trouble_.message = status.message;
     const JobSeries& series = *run_.series();
-    trouble_.is_gang =
-        (series.job->style == JobStyle::kTraining && series.pods > 1) || series.job->gang.min_members > 1U;
+    trouble_.is_gang = series.group_size > 1 || series.job->gang.min_members > 1U;
     if (cluster_.pods()[example].state == PodState::kHeld) {
       trouble_.gated = example;
     } else if (misfit || trouble_.hold) {
@@ -162,7 +161,7 @@ class Examiner {
       const PodSeries& series = context_.catalog[pod.series];
       holds |= series.gpus > GpuShare{} || !series.role->is_launcher;
     }
-    return holds && run_.series()->job->style == JobStyle::kTraining;
+    return holds && run_.series()->job->pods_work_together();
   }
 
   JobRun& run_;

@@ -56,9 +56,9 @@ GangId GangTable::GangFor(JobId id) {
     }
     return entry->second;
   }
-  const bool is_admitted_whole = rules_.joins_members && rules.style == JobStyle::kBatch && !rules.queue.empty();
+  const bool is_admitted_whole = rules_.joins_members && rules.completions() && !rules.queue.empty();
   const bool joins_family =
-      job.parent != kNo<JobId> && rules.style != JobStyle::kPerNode && (is_admitted_whole || rules.gang.min_members);
+      job.parent != kNo<JobId> && !rules.is_per_node() && (is_admitted_whole || rules.gang.min_members);
   const JobId head_id = joins_family ? job.parent : id;
   const Job& head = job_table_[head_id];
   GangId& known = jobs_.Reach(head_id).gang;
@@ -123,7 +123,7 @@ void GangTable::Remove(PodId pod) {
     return;
   }
   // All its pods leave now, since of workers that are kept there will be no word.
-  for (const PodId seated : job.seats.all()) {
+  for (const PodId seated : job.pods) {
     if (seated == kNo<PodId> || GangOf(seated) != id) continue;
     if (pods_[seated].is_placed) ++rows_[id]->finished;
     Drop(seated);
@@ -134,10 +134,9 @@ std::uint32_t GangTable::MinimumOf(GangId id) const {
   std::uint32_t pods = 0, created_last = 0, in_training = 0;
   for (const JobId job : rows_[id]->jobs) {
     const JobSeries& series = catalog_[job_table_[job].series];
-    const bool trains = series.job->style == JobStyle::kTraining;
-    pods += trains ? series.pods : 1;
-    in_training += trains ? series.pods : 0;
-    created_last += trains ? series.pods_created_last : 0;
+    pods += series.group_size;
+    if (series.job->pods_work_together()) in_training += series.group_size;
+    created_last += series.pods_created_last;
   }
   const std::uint32_t stated = TemplateOf(id).gang.min_members.value_or(pods);
   const std::uint32_t wanted = rules_.starts_jobs_whole ? std::max(stated, in_training) : stated;

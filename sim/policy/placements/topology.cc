@@ -40,7 +40,7 @@ class TopologyPlacement : public Placement {
   std::optional<Spot> Choose(PodId pod) override {
     std::optional<NodeId> node = NodeMeantFor(pod);
     if (!node && pods_[pod].only_node == kNo<NodeId>) {
-      const std::vector<DomainShare> plan = Plan(pod, context_.jobs[pods_[pod].job].seats.all());
+      const std::vector<DomainShare> plan = Plan(pod, context_.jobs[pods_[pod].job].pods);
       if (!plan.empty()) node = NodeId{plan.front().domain};
     }
     if (context_.verify) Verify(pod, node);
@@ -84,7 +84,7 @@ class TopologyPlacement : public Placement {
   void Gather(std::span<const PodId> pods) {
     order_.assign(pods.begin(), pods.end());
     job_pods_ = order_;
-    for (const PodId pod : context_.jobs[pods_[pods.front()].job].seats.all()) {
+    for (const PodId pod : context_.jobs[pods_[pods.front()].job].pods) {
       if (pod != kNo<PodId> && IsBooked(pod)) job_pods_.push_back(pod);
     }
     const auto weight = [&](PodId pod) { return std::tuple(SeriesOf(pod).gpus, IsRank(pod), SizeOf(pod)); };

@@ -15,7 +15,8 @@ constexpr std::uint64_t kFewNodes = 16, kFewReplicas = 16, kFewCopies = 4, kFewR
 struct Enough : std::exception {};
 
 bool IsSmall(const JobTemplate& job) {
-  return std::ranges::all_of(job.roles, [](const Role& role) { return role.replicas <= kFewReplicas; });
+  return job.groups_at_once() <= kFewReplicas &&
+         std::ranges::all_of(job.roles, [](const Role& role) { return role.replicas <= kFewReplicas; });
 }
 
 bool IsSmall(const Workload& workload) {

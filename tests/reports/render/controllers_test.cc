@@ -27,7 +27,7 @@ TEST(RenderedControllers, ACopyOfAnMpiJobHasItsOwnHostfileGroupAndLabels) {
   const auto job = std::make_shared<JobTemplate>(JobTemplate{
       .roles = {{.pod = Pod(R"({"restartPolicy": "ExitCode"})"), .replicas = 2, .suffix = "-worker", .indexed = true},
                 {.pod = Pod("{}"), .suffix = "-launcher", .is_launcher = true}},
-      .style = JobStyle::kTraining,
+      .has_controller = true,
       .hostfile = MpiHostfile{.launcher_is_host = true, .line_end = ".{job}:4"}});
   const Json items = Items({.workloads = {{.name = "train", .copies = true, .job = job}}},
                            {.pods = {{.namespace_name = "default",
@@ -56,8 +56,11 @@ TEST(RenderedControllers, ACopysSelectorsAskForItsOwnName) {
       PodTemplate{.labels = {{"app", "train"}},
                   .siblings = LabelSelector{{{.key = "app", .values = {"train"}}}},
                   .manifest = Json{{"spec", {{"topologySpreadConstraints", rules("train")}}}}.dump()});
-  const auto job =
-      std::make_shared<JobTemplate>(JobTemplate{.roles = {{.pod = pod, .replicas = 2}}, .style = JobStyle::kService});
+  const auto job = std::make_shared<JobTemplate>(JobTemplate{.roles = {{
+                                                                 .pod = pod,
+                                                             }},
+                                                             .has_controller = true,
+                                                             .groups = Groups{.at_once = 2}});
   const Json items =
       Items({.workloads = {{.name = "train", .copies = true, .job = job}}},
             {.pods = {{.namespace_name = "default", .name = "train-7-0", .pod = pod, .job = "train-7"}}});

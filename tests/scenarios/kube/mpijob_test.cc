@@ -121,7 +121,7 @@ TEST(MpiJob, EachVersionHasItsDefaults) {
     EXPECT_EQ(job.roles[1].pod->restart_policy, c.launcher);
     EXPECT_EQ(job.roles[0].replaced_if_failed, c.replaces_workers);
     EXPECT_FALSE(job.roles[1].is_created_last);
-    EXPECT_EQ(job.backoff_limit, c.retries);
+    EXPECT_EQ(job.retries.limit, c.retries);
     EXPECT_TRUE(job.keeps_workers);
   }
   EXPECT_EQ(JobOf(MpiJob("v1", Replicas("", "restartPolicy: ExitCode"))).roles.at(1).pod->restart_policy, kNever);
@@ -153,7 +153,7 @@ TEST(MpiJob, ReadsRunPolicy) {
   EXPECT_FALSE(job.keeps_workers);
   EXPECT_TRUE(job.suspended);
   EXPECT_TRUE(job.roles.at(1).is_created_last);
-  EXPECT_EQ(job.backoff_limit, 2U);
+  EXPECT_EQ(job.retries.limit, 2U);
   EXPECT_EQ(job.deadline, std::chrono::seconds{60});
   EXPECT_EQ(job.gang.min_members, 2U);
   EXPECT_EQ(job.gang.permit_timeout, std::chrono::seconds{5});
@@ -161,7 +161,7 @@ TEST(MpiJob, ReadsRunPolicy) {
   EXPECT_EQ(job.queue, "q");
   EXPECT_EQ(job.roles.at(0).pod->priority, 9);
   EXPECT_FALSE(JobOf(MpiJob("v2beta1", spec, "name: j, labels: {kueue.x-k8s.io/queue-name: q}")).suspended);
-  EXPECT_EQ(JobOf(MpiJob("v1alpha2", Replicas("backoffLimit: 1, runPolicy: {backoffLimit: 3}"))).backoff_limit, 3U);
+  EXPECT_EQ(JobOf(MpiJob("v1alpha2", Replicas("backoffLimit: 1, runPolicy: {backoffLimit: 3}"))).retries.limit, 3U);
 }
 
 TEST(MpiJob, RefusesWhatTheOperatorWould) {

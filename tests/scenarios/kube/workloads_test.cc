@@ -72,57 +72,58 @@ Texts Roles(const JobTemplate& job) {
 }
 
 // Each workload by name, and an adopted one with OWNER-KIND ROLE.REPLICA.
-Texts Seats(const std::string& text) {
-  Texts seats;
+Texts Places(const std::string& text) {
+  Texts places;
   for (const Workload& read : LoadText(text).scenario.workloads) {
-    const auto& seat = read.adoption;
-    seats.push_back(seat ? fmt::format("{} {} {}.{}", read.name, seat->owner->kind, seat->role, seat->replica)
-                         : read.name);
+    const auto& place = read.adoption;
+    places.push_back(place ? fmt::format("{} {} {}.{}", read.name, place->owner->kind, place->role, place->replica)
+                           : read.name);
   }
-  std::ranges::sort(seats);
-  return seats;
+  std::ranges::sort(places);
+  return places;
 }
 
-TEST(Workloads, EachKindHasItsStyleAndRoles) {
+TEST(Workloads, EachKindHasItsGroupsAndRoles) {
   struct Case {
     std::string text;
-    JobStyle style;
+    std::optional<Groups> groups;
     Texts roles;
   };
   const std::vector<Case> cases = {
-      {Job(""), JobStyle::kBatch, {"*1"}},
-      {Job("parallelism: 5, completions: 3"), JobStyle::kBatch, {"*3"}},
-      {App("Deployment", "replicas: 4"), JobStyle::kService, {"*4"}},
-      {App("ReplicaSet", ""), JobStyle::kService, {"*1"}},
-      {Of("v1", "ReplicationController", Template() + ", replicas: 2"), JobStyle::kService, {"*2"}},
-      {App("DaemonSet", ""), JobStyle::kPerNode, {"*1"}},
+      {Job(""), Groups{.completions = 1}, {"*1"}},
+      {Job("parallelism: 5, completions: 3"), Groups{.at_once = 3, .completions = 3}, {"*1"}},
+      {App("Deployment", "replicas: 4"), Groups{.at_once = 4}, {"*1"}},
+      {App("ReplicaSet", ""), Groups{}, {"*1"}},
+      {App("StatefulSet", "minReadySeconds: 60"), Groups{.in_order = 1min}, {"*1"}},
+      {App("StatefulSet", "podManagementPolicy: Parallel"), Groups{}, {"*1"}},
+      {Of("v1", "ReplicationController", Template() + ", replicas: 2"), Groups{.at_once = 2}, {"*1"}},
+      {App("DaemonSet", ""), Groups{.one_per_node = true}, {"*1"}},
       {PyTorch("worker: {replicas: 3, " + Template() + "}, Master: {" + Template() + "}"),
-       JobStyle::kTraining,
+       std::nullopt,
        {"-master*1", "-worker*3"}},
-      {Volcano(), JobStyle::kTraining, {"-ps*1", "-default1*3"}},
-      {JobSet(), JobStyle::kTraining, {"-w-0*3", "-w-1*3"}},
+      {Volcano(), std::nullopt, {"-ps*1", "-default1*3"}},
+      {JobSet(), std::nullopt, {"-w-0*3", "-w-1*3"}},
   };
   for (const Case& c : cases) {
     SCOPED_TRACE(c.text);
     const Workload read = First(c.text);
-    EXPECT_EQ(read.job->style, c.style);
+    EXPECT_TRUE(read.job->has_controller);
+    EXPECT_EQ(read.job->groups, c.groups);
     EXPECT_EQ(Roles(*read.job), c.roles);
   }
 }
 
 TEST(Workloads, FillInTheirControllersDefaults) {
-  EXPECT_EQ(First(Job("parallelism: 4")).job->completions, 4U);
-  EXPECT_EQ(First(Job("")).job->backoff_limit, 6U);
+  EXPECT_EQ(First(Job("parallelism: 4")).job->completions(), 4U);
+  EXPECT_EQ(First(Job("")).job->retries.limit, 6U);
   EXPECT_EQ(First(Job("activeDeadlineSeconds: 60")).job->deadline, 1min);
   EXPECT_EQ(First(Job("")).job->roles[0].pod->labels.at("job-name"), "j");
-  EXPECT_TRUE(First(App("StatefulSet", "")).job->starts_in_order);
-  EXPECT_FALSE(First(App("StatefulSet", "podManagementPolicy: Parallel")).job->starts_in_order);
   EXPECT_EQ(First(App("Deployment", "")).job->roles[0].pod->siblings,
             (LabelSelector{{{"app", SelectorOperator::kIn, {"a"}}}}));
   EXPECT_EQ(First(Volcano()).job->gang.min_members, 3U);
   EXPECT_EQ(First(Volcano()).job->roles[0].pod->scheduler_name, "volcano");
-  EXPECT_EQ(First(JobSet("failurePolicy: {maxRestarts: 2}")).job->backoff_limit, 20U);
-  EXPECT_EQ(First(PyTorch("Worker: {restartPolicy: Never, " + Template() + "}")).job->backoff_limit, 0U);
+  EXPECT_EQ(First(JobSet("failurePolicy: {maxRestarts: 2}")).job->retries.limit, 20U);
+  EXPECT_EQ(First(PyTorch("Worker: {restartPolicy: Never, " + Template() + "}")).job->retries.limit, 0U);
   EXPECT_THAT(First(App("DaemonSet", "")).job->roles[0].pod->tolerations,
               Contains(Toleration{"node.kubernetes.io/unschedulable", "", true, TaintEffect::kNoSchedule}));
 }
@@ -194,27 +195,27 @@ TEST(Adoption, FollowsChainsInAnyOrder) {
   std::mt19937 random(seed);
   for (int round = 0; round < 20; ++round) {
     std::ranges::shuffle(objects, random);
-    EXPECT_THAT(Seats(fmt::to_string(fmt::join(objects, ""))),
+    EXPECT_THAT(Places(fmt::to_string(fmt::join(objects, ""))),
                 ElementsAre("j", "j", "j-h-x Deployment 0.0", "j-w-1-2-x JobSet 1.2", "orphan"));
   }
 }
 
 TEST(Adoption, BridgesAReplicaSetThatWasLeftOut) {
-  EXPECT_THAT(Seats(App("Deployment", "") +
-                    PodWith("", Owned("j-h-x", "apps/v1", "ReplicaSet", "j-h") + ", labels: {pod-template-hash: h}")),
+  EXPECT_THAT(Places(App("Deployment", "") +
+                     PodWith("", Owned("j-h-x", "apps/v1", "ReplicaSet", "j-h") + ", labels: {pod-template-hash: h}")),
               ElementsAre("j", "j-h-x Deployment 0.0"));
 }
 
 TEST(Adoption, LeavesAnotherOwnersPodsAlone) {
-  EXPECT_THAT(Seats(Job("", "name: j, uid: other") + PodWith("", Owned("p", "batch/v1", "Job", "j"))),
+  EXPECT_THAT(Places(Job("", "name: j, uid: other") + PodWith("", Owned("p", "batch/v1", "Job", "j"))),
               ElementsAre("j", "p"));
 }
 
-TEST(Adoption, GivesNamedSeatsFirstAndNoneTwice) {
+TEST(Adoption, GivesNamedPlacesFirstAndNoneTwice) {
   std::string text = PyTorch("Worker: {replicas: 2, " + Template() + "}");
   for (const char* name : {"x", "j-worker-0", "z"})
     text += PodWith("", Owned(name, "kubeflow.org/v1", "PyTorchJob", "j"));
-  EXPECT_THAT(Seats(text), ElementsAre("j", "j-worker-0 PyTorchJob 0.0", "x PyTorchJob 0.1", "z"));
+  EXPECT_THAT(Places(text), ElementsAre("j", "j-worker-0 PyTorchJob 0.0", "x PyTorchJob 0.1", "z"));
 }
 
 TEST(Adoption, KeepsWhatAJobHasDone) {
@@ -223,14 +224,14 @@ TEST(Adoption, KeepsWhatAJobHasDone) {
   EXPECT_EQ(First(Job("", "name: j", "conditions: [{type: Failed, status: 'False'}]")).history.finished, std::nullopt);
   // Of three successes, one is still there to be counted.
   const std::string done = PodWith("", Owned("p", "batch/v1", "Job", "j"), "phase: Succeeded");
-  EXPECT_EQ(First(Job("completions: 5", "name: j", "succeeded: 3") + done).job->completions, 3U);
+  EXPECT_EQ(First(Job("completions: 5", "name: j", "succeeded: 3") + done).job->completions(), 3U);
 }
 
 TEST(GpuJobs, AreSplitForTheLargestNode) {
   const Workload read = First(WithWorkloads(
       "{name: w, gpus: {8: 3, 64: 1, 2: 0}, queue: q, priority: 7, restartCost: 2m, estimate: {factor: 3}}"));
   ASSERT_EQ(read.mix.size(), 2U);
-  EXPECT_EQ(read.mix[0].job->style, JobStyle::kPod);
+  EXPECT_FALSE(read.mix[0].job->has_controller);
   EXPECT_EQ(read.mix[0].weight, 3);
   EXPECT_THAT(Roles(*read.mix[1].job), ElementsAre("*8"));
   EXPECT_EQ(read.mix[1].job->queue, "q");

@@ -16,9 +16,9 @@ TEST(SlotTable, KeepsEveryValueInPlaceAsItGrowsAndResetsThoseRemoved) {
   while (alive.size() < 60'000) {
     const JobId id = jobs.Add();
     ASSERT_EQ(jobs[id].serial, 0);
-    ASSERT_TRUE(jobs[id].seats.all().empty());
+    ASSERT_TRUE(jobs[id].pods.size() == 0);
     jobs[id].serial = Index(id) + 1;
-    jobs[id].seats.Resize(Index(id) % 4);
+    jobs[id].pods.Resize(Index(id) % 4);
     alive.emplace_back(id, &jobs[id]);
     if (random.Below(4) != 0) continue;
     std::swap(alive[random.Below(alive.size())], alive.back());
@@ -29,7 +29,7 @@ TEST(SlotTable, KeepsEveryValueInPlaceAsItGrowsAndResetsThoseRemoved) {
   for (const auto& [id, address] : alive) {
     ASSERT_EQ(&jobs[id], address);
     ASSERT_EQ(address->serial, Index(id) + 1);
-    ASSERT_EQ(std::ranges::count(address->seats.all(), kNo<PodId>), Index(id) % 4);
+    ASSERT_EQ(std::ranges::count(address->pods, kNo<PodId>), Index(id) % 4);
   }
 }
 

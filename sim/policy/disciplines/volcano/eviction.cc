@@ -176,7 +176,7 @@ bool VolcanoDiscipline::TryEvictingFor(GangId id, Search& search) {
 
 bool VolcanoDiscipline::IsProtected(GangId id) const {
   const JobTemplate& job = gangs().TemplateOf(id);
-  if (job.style == JobStyle::kPerNode) return true;
+  if (job.is_per_node()) return true;
   return scheduler_.conformance && (job.namespace_name == "kube-system" || gangs()[id].priority >= kSystemPriority);
 }
 

@@ -55,7 +55,7 @@ std::map<PodKind, Tally> CountKinds(Cluster& cluster, const CardReader& reader) 
     for (const Role& role : job.roles) {
       const ShapeId shape = cluster.InternShape(role.pod, job.namespace_name);
       Tally& tally = kinds[{reader.RequestOf(cluster.shapes()[shape]), DescribeNodes(*role.pod)}];
-      tally = {.pods = tally.pods + (jobs * role.replicas), .example = shape};
+      tally = {.pods = tally.pods + (jobs * role.replicas * job.groups_at_once()), .example = shape};
     }
   };
   for (const Workload& workload : cluster.scenario().workloads) {

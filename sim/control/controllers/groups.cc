@@ -1,0 +1,87 @@
+#include <algorithm>
+
+#include "sim/control/controllers/job_controller.h"
+
+namespace fakefleet {
+
+JobId JobController::AddGroup(JobId parent, std::uint32_t index) {
+  const Job& whole = context_.jobs[parent];
+  const JobId id = Open({whole.submitted, whole.series, whole.copy, whole.duration, whole.estimate}, parent);
+  context_.jobs[id].index = index;
+  groups_.at(parent).Add(index, id);
+  return id;
+}
+
+// Ends the job if its rules say so, and else creates the groups that it lacks.
+void JobController::SyncGroups(JobId parent) {
+  GroupSet& groups = groups_.at(parent);
+  if (TemplateOf(parent).is_per_node()) {
+    const ShapeId shape = context_.catalog[SeriesOf(parent).first_role].shape;
+    daemons_.try_emplace(parent, context_.cluster, shape);
+    for (const NodeId node : context_.cluster.nodes().ids()) AddGroupIfWanted(parent, node);
+  } else if (groups.has_all_completions()) {
+    groups.failed() == 0 ? Succeed(parent) : Fail(parent, "FailedIndexes", "Job has failed indexes");
+  } else if (groups.meets_a_success_rule()) {
+    const MessageId why = context_.journal.Intern("Deleted", "its Job met its successPolicy");
+    for (const auto& [index, group] : std::map(groups.live())) {
+      if (!context_.jobs[group].is_working()) End(group, PodPhase::kFailed, why);
+    }
+    Succeed(parent);
+  } else {
+    while (const auto index = groups.TakeNextIndex()) CreateMissingPods(AddGroup(parent, *index));
+  }
+}
+
+void JobController::AddGroupIfWanted(JobId parent, NodeId node) {
+  const auto index = static_cast<std::uint32_t>(node);
+  if (daemons_.at(parent).GetsPod(node) && !groups_.at(parent).live().contains(index)) {
+    CreateMissingPods(AddGroup(parent, index));
+  }
+}
+
+void JobController::OnNodeChanged(NodeId node) {
+  for (auto& [parent, eligible] : daemons_) {
+    const std::map<std::uint32_t, JobId>& live = groups_.at(parent).live();
+    if (const auto group = live.find(static_cast<std::uint32_t>(node)); group == live.end()) {
+      AddGroupIfWanted(parent, node);
+    } else if (!eligible.KeepsPod(node) || !context_.cluster.nodes().IsPresent(node)) {
+      End(group->second, PodPhase::kSucceeded,
+          context_.journal.Intern("Deleted", "its node no longer matches the DaemonSet"));
+    }
+  }
+}
+
+void JobController::OnGroupStarted(const Job& group, bool is_first_time) {
+  Job& parent = context_.jobs[group.parent];
+  GroupSet& groups = groups_.at(group.parent);
+  parent.started = std::min(parent.started, now());
+  for (const PodId pod : group.pods) {
+    const NodeId node = context_.cluster.pods()[pod].node;
+    groups.nodes.insert(node);
+    groups.racks.insert(context_.cluster.racks().RackOf(node));
+  }
+  parent.nodes = static_cast<std::uint32_t>(groups.nodes.size());
+  parent.racks = static_cast<std::uint32_t>(groups.racks.size());
+  const std::optional<Duration> in_order = TemplateOf(group.parent).groups->in_order;
+  if (is_first_time && groups.CountFirstStart() && in_order) Post(*in_order, group_is_due_, group.parent);
+}
+
+void JobController::OnGroupSucceeded(JobId parent, std::uint32_t index) {
+  groups_.at(parent).CountSuccess(index);
+  if (!TemplateOf(parent).is_per_node()) SyncGroups(parent);
+  if (const auto left = groups_.find(parent); left != groups_.end() && left->second.live().empty()) Succeed(parent);
+}
+
+void JobController::FailGroup(JobId group) {
+  const JobId parent = context_.jobs[group].parent;
+  const std::optional<std::uint32_t> most = TemplateOf(parent).groups->max_failed;
+  End(group, PodPhase::kFailed);
+  groups_.at(parent).CountFailure();
+  if (most && groups_.at(parent).failed() > *most) {
+    Fail(parent, "MaxFailedIndexesExceeded", "Job has exceeded the specified maximal number of failed indexes");
+  } else {
+    SyncGroups(parent);
+  }
+}
+
+}  // namespace fakefleet

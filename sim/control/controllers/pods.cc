@@ -1,0 +1,104 @@
+#include <algorithm>
+
+#include "sim/control/controllers/job_controller.h"
+
+namespace fakefleet {
+namespace {
+
+template <typename T>
+std::uint32_t CountDistinct(std::vector<T>& values) {
+  std::ranges::sort(values);
+  return static_cast<std::uint32_t>(std::unique(values.begin(), values.end()) - values.begin());
+}
+
+const PodHistory kNoHistory;
+
+}  // namespace
+
+void JobController::CreateMissingPods(JobId id) {
+  const Job& job = context_.jobs[id];
+  const JobSeries& series = SeriesOf(id);
+  const PodHistory& history = job.restarts == 0 && !series.job->has_controller ? series.workload->history : kNoHistory;
+  std::uint32_t position = 0;
+  for (std::size_t number = 0; number < series.job->roles.size(); ++number) {
+    const Role& role = series.job->roles[number];
+    for (std::uint32_t replica = 0; replica < role.replicas; ++replica, ++position) {
+      if (job.stage != JobStage::kActive || job.pods[position] != kNo<PodId>) continue;
+      if (role.is_created_last && job.running + series.pods_created_last < series.group_size) continue;
+      if (role.is_created_last && series.job->deadline) Post(*series.job->deadline, deadline_passes_, id);
+      CreatePod(id, position, series.RoleAt(number), (job.index * role.replicas) + replica, history);
+    }
+  }
+}
+
+void JobController::CreatePod(JobId id, std::uint32_t position, PodSeriesId series, std::uint32_t replica,
+                              const PodHistory& history) {
+  Job& job = context_.jobs[id];
+  const PodId created = lifecycle_.Create(id, series, replica);
+  Pod& pod = context_.cluster.pods()[created];
+  pod.position = position;
+  // An adopted pod is tied to its node by its own spec.
+  if (TemplateOf(id).is_per_node() && context_.catalog[series].own_name == nullptr) pod.only_node = NodeId{job.index};
+  job.pods.Set(position, created);
+  ++job.existing;
+  if (!history.terminating) BeginWait(id, *context_.catalog[series].pod);
+  lifecycle_.Submit(created, history);
+}
+
+// A pod that names its node stands in no queue, and a DaemonSet is a part of its nodes rather than work for them.
+void JobController::BeginWait(JobId id, const PodTemplate& pod) {
+  if (pod.node_name.empty() && !TemplateOf(id).is_per_node()) context_.waits.Begin(id);
+}
+
+void JobController::OnPodRunning(PodId pod) {
+  const JobId id = context_.cluster.pods()[pod].job;
+  Job& job = context_.jobs[id];
+  if (++job.running == job.pods.size()) {
+    if (job.stage == JobStage::kActive) Start(id);
+  } else if (job.running + SeriesOf(id).pods_created_last == job.pods.size()) {
+    Post({}, pods_are_due_, id);
+  } else if (job.running == TemplateOf(id).partial_start.pods) {
+    WatchPartialStart(id);
+  }
+}
+
+void JobController::WatchPartialStart(JobId id) {
+  constexpr std::chrono::minutes kTimeToBindTheRest{1};
+  if (TemplateOf(id).partial_start.pods > 0) Post(kTimeToBindTheRest, partial_start_lasts_, id);
+}
+
+void JobController::Start(JobId id) {
+  Job& job = context_.jobs[id];
+  const bool is_first_time = job.started == kNever;
+  job.started = std::min(job.started, now());
+  context_.waits.End(id);
+  job.failures_in_a_row = 0;
+  job.nodes = job.racks = 1;
+  if (job.pods.size() > 1) {
+    std::vector<NodeId> nodes;
+    std::vector<RackId> racks;
+    for (const PodId pod_id : job.pods) {
+      const Pod& pod = context_.cluster.pods()[pod_id];
+      const PodSeries& series = context_.catalog[pod.series];
+      if (series.role->is_launcher && series.gpus == GpuShare{}) continue;
+      nodes.push_back(pod.node);
+      racks.push_back(context_.cluster.racks().RackOf(pod.node));
+    }
+    job.nodes = CountDistinct(nodes);
+    job.racks = CountDistinct(racks);
+  }
+  work_.Begin(id);
+  if (job.parent != kNo<JobId>) OnGroupStarted(job, is_first_time);
+}
+
+void JobController::EndPod(PodId pod, PodPhase phase, bool is_whole_job) {
+  const Pod& leaving = context_.cluster.pods()[pod];
+  Job& job = context_.jobs[leaving.job];
+  const std::uint32_t position = leaving.position;
+  if (leaving.state == PodState::kRunning) --job.running;
+  lifecycle_.End(pod, phase, is_whole_job);
+  job.pods.Set(position, kNo<PodId>);
+  --job.existing;
+}
+
+}  // namespace fakefleet
