@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <random>
 
-#include "sim/policy/disciplines/backfill/estimate_lines.h"
 #include "tests/sim/control/controllers/manifests.h"
 #include "tests/sim/harness.h"
 
@@ -154,27 +153,6 @@ TEST(Backfill, WithTrueEstimatesTheHeadStartsAtItsShadowTime) {
     }
   }
   EXPECT_GT(passes, 100);
-}
-
-TEST(EstimateLines, FindsWhatAScanFinds) {
-  constexpr std::uint32_t kGangs = 200;
-  constexpr GangShapeId kShape{0};
-  EstimateLines lines;
-  std::map<std::uint32_t, Duration> present;
-  std::mt19937 random(1);
-  for (int step = 0; step < 5000; ++step) {
-    const auto gang = static_cast<std::uint32_t>(random() % kGangs);
-    if (present.erase(gang) > 0) {
-      lines.Erase(GangId{gang});
-    } else {
-      lines.Insert(GangId{gang}, kShape, {0, gang}, present[gang] = Duration(random() % 100));
-    }
-    const auto after = static_cast<std::uint32_t>(random() % kGangs);
-    const Duration longest(random() % 20);
-    const auto found = std::find_if(present.upper_bound(after), present.end(),
-                                    [&](const auto& entry) { return entry.second <= longest; });
-    ASSERT_EQ(lines.Next(kShape, {0, after}, longest), found == present.end() ? kNo<GangId> : GangId{found->first});
-  }
 }
 
 }  // namespace

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "sim/policy/disciplines/backfill/estimate_lines.h"
 #include "sim/policy/disciplines/backfill/reservation.h"
 #include "sim/policy/disciplines/disciplines.h"
 #include "sim/policy/gangs/gang_discipline.h"
+#include "sim/policy/gangs/gang_lines.h"
 
 namespace fakefleet {
 namespace {
@@ -55,28 +55,17 @@ class Backfill : public GangDiscipline {
  public:
   Backfill(const PolicyContext& context, Placement& placement)
       : GangDiscipline(context, placement),
+        lines_(gangs()),
         reservation_(context, gangs(), [this](GangId id, Trial& trial) { return TryPlace(id, trial); }) {}
 
  private:
-  // Where a walk stands in one line.
-  struct Cursor {
-    EstimateLines::Rank rank;
-    GangShapeId shape{};
-    GangId gang{};
-    Duration longest = kForever;  // Once a long gang has been refused, so would the others of its shape be.
-    bool operator<(const Cursor& other) const { return other.rank < rank; }
-  };
-
   [[nodiscard]] Duration EstimateOf(GangId id) const {
     Duration longest{};
     for (const JobId job : gangs()[id].jobs) longest = std::max(longest, context().jobs[job].estimate);
     return longest;
   }
 
-  void Enqueue(GangId id) override {
-    const Gang& gang = gangs()[id];
-    lines_.Insert(id, gang.shape, {-std::int64_t{gang.priority}, gang.arrival}, EstimateOf(id));
-  }
+  void Enqueue(GangId id) override { lines_.Insert(id, -std::int64_t{gangs()[id].priority}, EstimateOf(id)); }
   void Dequeue(GangId id) override {
     lines_.Erase(id);
     reservation_.OnDequeued(id);
@@ -93,49 +82,29 @@ class Backfill : public GangDiscipline {
   void Decide() override {
     stalled_.clear();
     has_head_ = false;
-    for (const GangShapeId shape : lines_.shapes()) Advance({.rank = EstimateLines::kFront, .shape = shape});
-    while (!cursors_.empty()) {
-      std::pop_heap(cursors_.begin(), cursors_.end());
-      Cursor cursor = cursors_.back();
-      cursors_.pop_back();
-      if (!IsCurrent(cursor) || Visit(cursor)) Advance(cursor);
-    }
+    lines_.Walk([](GangShapeId) { return true; }, [this](GangId id) { return Try(id); });
   }
 
-  // Starting one gang may change another.
-  [[nodiscard]] bool IsCurrent(const Cursor& cursor) const {
-    return lines_.ShapeOf(cursor.gang) == cursor.shape && lines_.RankOf(cursor.gang) == cursor.rank;
-  }
-
-  void Advance(Cursor cursor) {
-    cursor.gang = lines_.Next(cursor.shape, cursor.rank, cursor.longest);
-    if (cursor.gang == kNo<GangId>) return;
-    cursor.rank = lines_.RankOf(cursor.gang);
-    cursors_.push_back(cursor);
-    std::push_heap(cursors_.begin(), cursors_.end());
-  }
-
-  // Returns whether others of its line may yet start.
-  bool Visit(Cursor& cursor) {
-    const GangId id = cursor.gang;
+  Then Try(GangId id) {
     if (id == reservation_.head() && stalled_.empty() && !has_head_ && now() >= reservation_.shadow()) {
-      if (TryStart(id) || TryStartAsPlanned(id)) return true;
+      if (TryStart(id) || TryStartAsPlanned(id)) return Then::kNext;
     }
-    if (!room().IsBlocked(cursor.shape) && !room().CannotFit(cursor.shape)) {
-      if (HasHead() && lines_.EstimateOf(id) > reservation_.shadow() - now()) {
-        if (!TryStartBesideHead(id)) cursor.longest = reservation_.shadow() - now();
-        return true;
+    if (const GangShapeId shape = gangs()[id].shape; !room().IsBlocked(shape) && !room().CannotFit(shape)) {
+      if (HasHead() && EstimateOf(id) > reservation_.shadow() - now()) {
+        // Once a long gang has been refused, so would the others of its shape be.
+        if (!TryStartBesideHead(id)) lines_.SkipLongerThan(reservation_.shadow() - now());
+        return Then::kNext;
       }
-      if (TryStart(id)) return true;
+      if (TryStart(id)) return Then::kNext;
     }
-    if (!has_head_) stalled_.push_back(cursor);
-    return false;
+    if (!has_head_) stalled_.push_back(id);
+    return Then::kSkipLine;
   }
 
   // The head is the first gang that did not fit and has a shadow time. That is sought only once another might pass it.
   bool HasHead() {
-    has_head_ = has_head_ || std::ranges::any_of(stalled_, [this](const Cursor& cursor) {
-                  return IsCurrent(cursor) && !room().NeverFits(cursor.shape) && reservation_.MakeFor(cursor.gang);
+    has_head_ = has_head_ || std::ranges::any_of(stalled_, [this](GangId id) {
+                  return !room().NeverFits(gangs()[id].shape) && reservation_.MakeFor(id);
                 });
     stalled_.clear();
     return has_head_;
@@ -184,10 +153,10 @@ class Backfill : public GangDiscipline {
                                  FormatDuration(reservation_.shadow().since_start)));
   }
 
-  EstimateLines lines_;
+  GangLines<std::int64_t> lines_;
   Reservation reservation_;
   // Of the walk in progress.
-  std::vector<Cursor> cursors_, stalled_;
+  std::vector<GangId> stalled_;  // Those that did not fit. No gang starts until HasHead has looked at them.
   bool has_head_ = false;
 };
 
