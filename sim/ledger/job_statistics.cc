@@ -2,11 +2,22 @@
 
 #include <algorithm>
 
+#include "models/results/metrics.h"
+
 namespace fakefleet {
+namespace {
+
+bool IsBatch(const Workload& workload) {
+  return !workload.trace && std::holds_alternative<AllAtOnce>(workload.arrival);
+}
+
+}  // namespace
 
 void JobStatistics::Submitted(const Job& job, const JobSeries& series) {
   ++submitted_;
-  stream_.Arrived(*series.workload, job.submitted);
+  if (IsBatch(*series.workload) || (stream_.instants > 0 && job.submitted == stream_.last)) return;
+  if (stream_.instants++ == 0) stream_.first = job.submitted;
+  stream_.last = job.submitted;
 }
 
 void JobStatistics::Closed(const Job& job, const JobSeries& series, PodPhase state, SimTime now,
@@ -38,7 +49,24 @@ void JobStatistics::Asked(const Job& job, const JobSeries& series, GpuShare gpus
   gpus_asked_ += gpus;
   const double seconds = Rounds(series) * Seconds(job.duration == kForever ? now - job.submitted : job.duration);
   gpu_seconds_offered_ += Cards(gpus) * seconds;
-  stream_.Asked(*series.workload, job.submitted, Cards(gpus), seconds);
+  // N arrivals span N - 1 gaps, so with the first a stream that fits exactly would seem not to.
+  if (IsBatch(*series.workload) || job.submitted <= std::max(stream_.first, series.workload->start)) return;
+  ++stream_.jobs;
+  stream_.seconds += seconds;
+  stream_.gpu_seconds += Cards(gpus) * seconds;
+}
+
+// The GPUs that the stream would keep busy. Null unless it lasts for ten times its mean job, or until the end of a run
+// that leaves jobs open.
+std::optional<double> JobStatistics::SustainedGpus(SimTime end) const {
+  constexpr double kSteadyLengths = 10;
+  const auto& [first, last, instants, jobs, seconds, gpu_seconds] = stream_;
+  if (instants < 3 || jobs == 0) return std::nullopt;
+  const double span = Seconds(last - first);
+  const bool is_cut_short =
+      completed_ + failed_ < submitted_ && ArrivalsGoOn(Seconds(first), Seconds(last), instants, Seconds(end));
+  if (!is_cut_short && span < kSteadyLengths * seconds / jobs) return std::nullopt;
+  return gpu_seconds / span;
 }
 
 void JobStatistics::Report(Metrics& metrics, SimTime end, GpuShare cluster_gpus) {
@@ -48,10 +76,10 @@ void JobStatistics::Report(Metrics& metrics, SimTime end, GpuShare cluster_gpus)
   if (samples_) metrics[Metric::kThroughput] = Ratio(*samples_, Seconds(end));
   metrics[Metric::kJobsNeverStarted] = static_cast<double>(never_started_);
   metrics[Metric::kJctMean] = Ratio(completion_seconds_, static_cast<double>(completions_timed_));
-  const double span = Seconds(stream_.last_arrival() > SimTime{} ? stream_.last_arrival() : end);
+  const double span = Seconds(stream_.last > SimTime{} ? stream_.last : end);
   metrics[Metric::kOfferedLoad] =
       Ratio(span == 0 ? Cards(gpus_asked_) : gpu_seconds_offered_ / span, Cards(cluster_gpus));
-  if (const std::optional<double> gpus = stream_.Gpus(end, completed_ + failed_ < submitted_)) {
+  if (const std::optional<double> gpus = SustainedGpus(end)) {
     metrics[Metric::kSustainedLoad] = Ratio(*gpus, Cards(cluster_gpus));
   }
 

@@ -7,7 +7,6 @@
 #include "models/results/metrics.h"
 #include "sim/cluster/catalog.h"
 #include "sim/cluster/job.h"
-#include "sim/ledger/sustained_load.h"
 
 namespace fakefleet {
 
@@ -41,6 +40,15 @@ class JobStatistics {
   void Report(Metrics& metrics, SimTime end, GpuShare cluster_gpus);
 
  private:
+  // Jobs that keep arriving. Only they can overload a cluster: a batch or a burst is worked off, however large it is.
+  struct Stream {
+    SimTime first{}, last{};
+    std::uint64_t instants = 0;
+    double jobs = 0, seconds = 0, gpu_seconds = 0;
+  };
+
+  [[nodiscard]] std::optional<double> SustainedGpus(SimTime end) const;
+
   SimTime warm_;
   std::uint64_t submitted_ = 0, closed_ = 0, completed_ = 0, failed_ = 0, never_started_ = 0;
   OpenJobs open_;
@@ -52,7 +60,7 @@ class JobStatistics {
   double gpu_seconds_offered_ = 0;
   std::optional<double> samples_;  // Null until a job with a profile has run.
   GpuShare gpus_asked_;
-  SustainedLoad stream_;
+  Stream stream_;
 };
 
 }  // namespace fakefleet
