@@ -3,10 +3,9 @@
 
 #include "models/core/check.h"
 #include "models/core/random.h"
-#include "sim/cluster/trial.h"
 #include "sim/policy/disciplines/disciplines.h"
 #include "sim/policy/disciplines/kube_queue.h"
-#include "sim/policy/misfits.h"
+#include "sim/policy/gangs/oversized_jobs.h"
 #include "sim/policy/preemption_loops.h"
 #include "sim/scheduler/index/room_watch.h"
 #include "sim/scheduler/index/victim_index.h"
@@ -20,25 +19,24 @@ class KubeDiscipline : public Discipline {
       : context_(context),
         cluster_(context.cluster),
         placement_(placement),
-
         queue_(context.cluster, context.config),
         watched_(context.cluster),
         victims_(context.cluster, context.sampling),
-        misfits_(context),
+        oversized_(context),
         random_(context.cluster.scenario().seed, "preemption"),
         wake_up_(context.loop.Register(Stage::kController, [](TimerSubject) { return false; })) {}
 
   void OnPodWaiting(PodId pod) override {
-    if (!misfits_.Hold(pod)) queue_.Add(pod, now());
+    if (!oversized_.Hold(pod)) queue_.Add(pod, now());
   }
-  void OnPodGone(PodId pod) override { misfits_.Forget(pod); }
+  void OnPodGone(PodId pod) override { oversized_.Forget(pod); }
   void OnPodPlacedByName(PodId pod) override { OfferPod(pod); }
   void OnNodeFreed(NodeId node) override {
     freed_.push_back(node);
-    for (const PodId pod : misfits_.TakeIfNodesChanged()) OnPodWaiting(pod);
+    for (const PodId pod : oversized_.TakeIfNodesChanged()) OnPodWaiting(pod);
   }
   std::optional<std::pair<std::string, std::string>> WhyWaiting(PodId pod) override {
-    if (!misfits_.Holds(pod)) return std::nullopt;
+    if (!oversized_.Holds(pod)) return std::nullopt;
     return std::pair("GangTooLarge", "its job would not fit even if the cluster were empty");
   }
   bool HasRoomFor(PodId pod) override {
@@ -46,7 +44,7 @@ class KubeDiscipline : public Discipline {
     if (AnyNodePasses(plugins, cluster_.nodes(), pod)) return true;
     return MayPreempt(plugins.shape(), cluster_) && FindPreemption(plugins, cluster_, context_.sampling, pod, 0);
   }
-  std::vector<std::string> Warnings() override { return misfits_.Warnings(); }
+  std::vector<std::string> Warnings() override { return oversized_.Warnings(); }
 
   void Schedule() override {
     while (true) {
@@ -62,13 +60,14 @@ class KubeDiscipline : public Discipline {
  private:
   [[nodiscard]] SimTime now() const { return context_.loop.now(); }
 
-  // A pod whose copy has got a name since it was queued leaves the line of the nameless, and keeps its turn.
+  // A pod's shape changes when its copy of a workload gets a name (see CopyNames). It then leaves its line, and keeps
+  // its turn.
   KubeQueue::Turn Current(KubeQueue::Turn turn) {
     const ShapeId shape = cluster_.pods()[turn.pod.id].shape;
     if (shape == turn.shape) return turn;
     queue_.Placed(turn);
     turn.shape = shape;
-    turn.is_veteran = false;
+    turn.is_capped = false;
     return turn;
   }
 
@@ -76,16 +75,16 @@ class KubeDiscipline : public Discipline {
     const PodId pod = turn.pod.id;
     const NodeId nominated = cluster_.pods()[pod].nominated;
     const bool is_pinned = cluster_.pods()[pod].only_node != kNo<NodeId>;
-    const bool is_hopeless = nominated == kNo<NodeId> && !is_pinned && queue_.IsBlocked(turn.shape);
+    const bool is_blocked = nominated == kNo<NodeId> && !is_pinned && queue_.IsBlocked(turn.shape);
     if (context_.observer != nullptr) context_.observer->BeforeAttempt(pod);
-    const std::optional<Spot> spot = is_hopeless ? std::nullopt : placement_.Choose(pod);
+    const std::optional<Spot> spot = is_blocked ? std::nullopt : placement_.Choose(pod);
     const std::optional<NodeId> node = spot ? std::optional(spot->node) : std::nullopt;
     const bool awaits_victims = !node && AwaitsVictims(context_.framework.For(turn.shape), cluster_, pod);
     // An extender's error ends the attempt.
-    const PlacementRefusal* refusal = node || is_hopeless ? nullptr : placement_.RefusalOf(pod);
+    const PlacementRefusal* refusal = node || is_blocked ? nullptr : placement_.RefusalOf(pod);
     const bool has_error = refusal != nullptr && refusal->is_error;
     std::optional<Preemption> preemption;
-    if (!node && !is_hopeless && !awaits_victims && !has_error && MayPreempt(cluster_.ShapeOf(pod), cluster_)) {
+    if (!node && !is_blocked && !awaits_victims && !has_error && MayPreempt(cluster_.ShapeOf(pod), cluster_)) {
       preemption = FindVictims(pod);
     }
     const bool gives_up = preemption && loops_.IsGoingInCircles(pod, now());
@@ -136,9 +135,7 @@ class KubeDiscipline : public Discipline {
   void Bind(PodId pod, Spot spot) {
     if (cluster_.pods()[pod].nominated == spot.node) cluster_.Nominate(pod, kNo<NodeId>);
     WithdrawNomination(pod);
-    Trial trial(cluster_);
-    trial.Place(pod, spot.node, spot.cards);
-    trial.Commit();
+    cluster_.Book(pod, spot.node, spot.cards);
     OfferPod(pod);
     context_.calls.Bind(pod);
   }
@@ -218,7 +215,7 @@ class KubeDiscipline : public Discipline {
   RoomWatch<ShapeId> watched_;
   std::vector<ShapeId> asked_, helped_;
   VictimIndex victims_;
-  Misfits misfits_;
+  OversizedJobs oversized_;
   RandomStream random_;
   TimerKind wake_up_;
   SimTime busy_until_{};

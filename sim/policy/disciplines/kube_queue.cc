@@ -33,13 +33,13 @@ void KubeQueue::Add(PodId pod, SimTime now) {
 
 bool KubeQueue::FindHead(Turn& turn) {
   Line& line = *lines_[turn.shape];
-  while (!line.veterans.empty() && !cluster_.pods().Is(line.veterans.front().pod, PodState::kWaiting)) {
-    line.veterans.Pop();
+  while (!line.capped.empty() && !cluster_.pods().Is(line.capped.front().pod, PodState::kWaiting)) {
+    line.capped.Pop();
   }
-  line.has_turn = !line.veterans.empty() && !line.is_blocked;
+  line.has_turn = !line.capped.empty() && !line.is_blocked;
   if (line.has_turn) {
-    turn.pod = line.veterans.front().pod;
-    turn.rank = line.veterans.front().rank;
+    turn.pod = line.capped.front().pod;
+    turn.rank = line.capped.front().rank;
   }
   return line.has_turn;
 }
@@ -49,8 +49,8 @@ std::optional<KubeQueue::Turn> KubeQueue::Next(SimTime now) {
   // With nothing else to do, the scheduler does not wait for a backoff to end.
   while (!active_.empty() || !backing_off_.empty()) {
     Turn turn = active_.empty() ? backing_off_.Pop() : active_.Pop();
-    if (turn.is_veteran ? FindHead(turn) : cluster_.pods().Is(turn.pod, PodState::kWaiting)) {
-      if (turn.is_veteran) lines_[turn.shape]->veterans.Pop();
+    if (turn.is_capped ? FindHead(turn) : cluster_.pods().Is(turn.pod, PodState::kWaiting)) {
+      if (turn.is_capped) lines_[turn.shape]->capped.Pop();
       return turn;
     }
   }
@@ -59,7 +59,7 @@ std::optional<KubeQueue::Turn> KubeQueue::Next(SimTime now) {
 
 void KubeQueue::Placed(const Turn& turn) {
   Turn next = turn;
-  if (!turn.is_veteran || !FindHead(next)) return;
+  if (!turn.is_capped || !FindHead(next)) return;
   is_ideal_ ? active_.Push(next) : backing_off_.Push(next);
 }
 
@@ -67,7 +67,7 @@ void KubeQueue::NoteFailure(Turn& turn, SimTime now) {
   turn.failures = std::min<std::uint16_t>(turn.failures + 1, kManyFailures);
   if (is_ideal_) return;
   turn.queued = now;
-  if (!turn.is_veteran) turn.rank = turn.is_ahead_of_veterans ? ++front_rank_ : ++back_rank_;
+  if (!turn.is_capped) turn.rank = turn.is_ahead_of_capped ? ++front_rank_ : ++back_rank_;
 }
 
 void KubeQueue::Park(Turn turn, SimTime now, bool waits_for_pods) {
@@ -79,9 +79,9 @@ void KubeQueue::Park(Turn turn, SimTime now, bool waits_for_pods) {
     line->waits_for_pods = waits_for_pods;
     if (waits_for_pods) blocked_on_pods_.push_back(turn.shape);
   }
-  if (turn.is_veteran) line->has_turn = false;
+  if (turn.is_capped) line->has_turn = false;
   if (is_ideal_ || (turn.failures > 1 && Backoff(turn.failures) == config_.max_backoff)) {
-    line->veterans.Push({turn.rank, turn.pod});
+    line->capped.Push({turn.rank, turn.pod});
   } else {
     (waits_for_pods ? parked_for_pods_ : parked_).push_back(turn);
   }
@@ -90,7 +90,7 @@ void KubeQueue::Park(Turn turn, SimTime now, bool waits_for_pods) {
 void KubeQueue::ParkAlone(Turn turn, SimTime now, NodeId only_node) {
   Placed(turn);  // The rest of its line goes on without it.
   NoteFailure(turn, now);
-  turn.is_veteran = false;
+  turn.is_capped = false;
   if (only_node == kNo<NodeId>) {
     parked_.push_back(turn);
   } else {
@@ -117,19 +117,19 @@ KubeQueue::Turn KubeQueue::Released(Turn parked, SimTime now) const {
   return parked;
 }
 
-KubeQueue::Turn KubeQueue::VeteransReleased(SimTime now) const {
-  return Released({.queued = is_ideal_ ? SimTime{} : last_sweep_, .failures = kManyFailures, .is_veteran = true}, now);
+KubeQueue::Turn KubeQueue::CappedReleased(SimTime now) const {
+  return Released({.queued = is_ideal_ ? SimTime{} : last_sweep_, .failures = kManyFailures, .is_capped = true}, now);
 }
 
 void KubeQueue::Enqueue(const Turn& turn, SimTime now) {
   !is_ideal_&& IsBackingOff(turn, now) ? backing_off_.Push(turn) : active_.Push(turn);
 }
 
-void KubeQueue::Unblock(const Turn& veterans, SimTime now, ShapeId shape) {
+void KubeQueue::Unblock(const Turn& capped, SimTime now, ShapeId shape) {
   Line& line = *lines_[shape];
   line.is_blocked = false;
   if (line.waits_for_pods) std::erase(blocked_on_pods_, shape);
-  Turn head = veterans;
+  Turn head = capped;
   head.shape = shape;
   head.priority = cluster_.shapes()[shape].priority;
   if (!line.has_turn && FindHead(head)) Enqueue(head, now);
@@ -143,19 +143,19 @@ void KubeQueue::Sweep(SimTime now, std::span<const NodeId> freed, std::span<cons
     last_sweep_ = now;
     return;
   }
-  Turn veterans = VeteransReleased(now);
+  Turn capped = CappedReleased(now);
   last_sweep_ = now;
-  for (const ShapeId shape : helped) Unblock(veterans, now, shape);
+  for (const ShapeId shape : helped) Unblock(capped, now, shape);
 
-  // Pods that are retried before the veterans get ranks below all earlier ones, rising in the order of their retries.
+  // Pods that are retried before the capped ones get ranks below all earlier ones, rising in the order of their
+  // retries.
   front_rank_ = front_rank_floor_ -= static_cast<std::int64_t>(cluster_.pods().size()) + 1;
   for (std::vector<Turn>* pool : {&parked_, &parked_for_pods_}) {
     for (const Turn& parked : *pool) {
       Turn turn = Released(parked, now);
-      veterans.priority = turn.priority;
-      turn.is_ahead_of_veterans = IsBackingOff(turn, now) || IsBackingOff(veterans, now)
-                                      ? ByBackoff{}(turn, veterans)
-                                      : ByQueueTime{}(turn, veterans);
+      capped.priority = turn.priority;
+      turn.is_ahead_of_capped = IsBackingOff(turn, now) || IsBackingOff(capped, now) ? ByBackoff{}(turn, capped)
+                                                                                     : ByQueueTime{}(turn, capped);
       Enqueue(turn, now);
     }
     pool->clear();
@@ -166,10 +166,10 @@ void KubeQueue::ReleaseWaitersForPods(SimTime now, const Helps& helps) {
   std::vector<ShapeId> helped;
   std::ranges::copy_if(blocked_on_pods_, std::back_inserter(helped), helps);
   if (helped.empty()) return;
-  for (const ShapeId shape : helped) Unblock(VeteransReleased(now), now, shape);
+  for (const ShapeId shape : helped) Unblock(CappedReleased(now), now, shape);
   std::erase_if(parked_for_pods_, [&](Turn parked) {
     if (IsBlocked(parked.shape)) return false;
-    parked.is_ahead_of_veterans = false;
+    parked.is_ahead_of_capped = false;
     Enqueue(Released(parked, now), now);
     return true;
   });

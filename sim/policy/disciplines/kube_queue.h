@@ -15,11 +15,11 @@ namespace fakefleet {
 
 // kube-scheduler's active queue, backoff queue and pool of unschedulable pods, without their cost.
 //
-// The real scheduler retries every parked pod whenever any pod leaves. Call that a sweep. After a few sweeps a pod's
-// backoff is at its cap, and from then on it fails when the other such pods do and keeps its place among them. These
-// veterans wait in one line per shape, and only the head of a line that might now fit is ever touched. The retries
-// of pods that have been parked for five minutes change nothing but queue times, so they are worked out, not run.
-// Under the ideal control plane there is no backoff and a pod keeps its place, so it is a veteran at once.
+// The real scheduler retries every unschedulable pod whenever any pod leaves. Call that a sweep. After a few sweeps a
+// pod's backoff is at podMaxBackoffSeconds, and from then on it fails when the other such pods do and keeps its place
+// among them. These capped pods wait in one line per shape, and only the head of a line that might now fit is ever
+// touched. The retries of pods that have been unschedulable for five minutes change nothing but queue times, so they
+// are worked out, not run. Under the ideal control plane there is no backoff, so a pod counts as capped at once.
 class KubeQueue {
  public:
   struct Turn {
@@ -30,8 +30,8 @@ class KubeQueue {
     std::int64_t rank = 0;  // Orders pods with the same queue time.
     SimTime backoff_ends{};
     std::uint16_t failures = 0;
-    bool is_veteran = false;  // It stands for the head of its shape's line.
-    bool is_ahead_of_veterans = false;
+    bool is_capped = false;  // It stands for the head of its shape's line.
+    bool is_ahead_of_capped = false;
   };
 
   // Both must outlive it.
@@ -70,33 +70,33 @@ class KubeQueue {
       return a.backoff_ends == b.backoff_ends ? ByQueueTime{}(a, b) : a.backoff_ends < b.backoff_ends;
     }
   };
-  struct Veteran {
+  struct CappedPod {
     std::int64_t rank;
     PodHandle pod;
   };
   struct ByRank {
-    bool operator()(const Veteran& a, const Veteran& b) const { return a.rank < b.rank; }
+    bool operator()(const CappedPod& a, const CappedPod& b) const { return a.rank < b.rank; }
   };
   struct Line {
-    OrderedQueue<Veteran, ByRank> veterans;
+    OrderedQueue<CappedPod, ByRank> capped;
     bool is_blocked = false, waits_for_pods = false;
     bool has_turn = false;
   };
 
   [[nodiscard]] Duration Backoff(std::uint16_t failures) const;
   [[nodiscard]] Turn Released(Turn parked, SimTime now) const;
-  [[nodiscard]] Turn VeteransReleased(SimTime now) const;
+  [[nodiscard]] Turn CappedReleased(SimTime now) const;
   void NoteFailure(Turn& turn, SimTime now);
   void Enqueue(const Turn& turn, SimTime now);
   bool FindHead(Turn& turn);
-  void Unblock(const Turn& veterans, SimTime now, ShapeId shape);
+  void Unblock(const Turn& capped, SimTime now, ShapeId shape);
 
   const Cluster& cluster_;
   const SchedulerConfig& config_;
   bool is_ideal_;
   OrderedQueue<Turn, ByQueueTime> active_;
   OrderedQueue<Turn, ByBackoff> backing_off_;
-  std::vector<Turn> parked_, parked_for_pods_;  // Those that are not veterans.
+  std::vector<Turn> parked_, parked_for_pods_;  // Those that are not capped.
   IdVector<ShapeId, std::unique_ptr<Line>> lines_;
   std::multimap<NodeId, Turn> parked_for_node_;
   std::vector<ShapeId> blocked_on_pods_;

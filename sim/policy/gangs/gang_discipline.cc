@@ -7,8 +7,8 @@
 #include <map>
 
 #include "sim/policy/gangs/gang_placing.h"
+#include "sim/policy/gangs/oversized_jobs.h"
 #include "sim/policy/ignored_queues.h"
-#include "sim/policy/misfits.h"
 
 namespace fakefleet {
 
@@ -34,7 +34,7 @@ void GangDiscipline::OnPodPlacedByName(PodId pod) {
   room_.OnPodsBooked();
 }
 
-// The other gangs of its copy may now be refused where the nameless are not, so they leave the line of those.
+// Booking a pod may give its copy of a workload a name, and so new shapes to the copy's waiting pods; see CopyNames.
 void GangDiscipline::RefileRenamed(PodId booked) {
   for (const PodId pod : context_.cluster.copy_names().TakeRenamed(booked)) {
     if (context_.cluster.pods()[pod].node != kNo<NodeId>) continue;
@@ -212,7 +212,7 @@ std::vector<std::string> GangDiscipline::DescribeStalls(std::span<const GangId> 
   std::erase_if(too_large, [&](GangId id) { return stalls.contains(gangs_[id].arrival); });
   std::vector<std::string> warnings;
   for (const auto& [arrival, stall] : stalls) {
-    if (warnings.size() == kMostMisfitsNamed) break;
+    if (warnings.size() == kMostJobsNamed) break;
     warnings.push_back(fmt::format("job {} blocks {}{} for good: {}", gangs_.NameOf(stall.blocker.gang),
                                    gangs_.NameOf(stall.first),
                                    stall.more == 0 ? "" : fmt::format(" and {} more", stall.more), stall.blocker.how));
@@ -230,11 +230,9 @@ std::vector<std::string> GangDiscipline::Warnings() {
                        [this](GangId id) { return room_.NeverFits(gangs_[id].shape); });
   std::vector<std::string> warnings = DescribeStalls(waiting, too_large);
   if (too_large.empty()) return warnings;
-  std::vector<std::string> names;
-  for (const GangId id : std::span(too_large).first(std::min(too_large.size(), kMostMisfitsNamed))) {
-    names.push_back(gangs_.NameOf(id));
-  }
-  warnings.push_back(DescribeMisfits(too_large.size(), std::move(names)));
+  std::vector<std::string> names(too_large.size());
+  std::ranges::transform(too_large, names.begin(), [this](GangId id) { return gangs_.NameOf(id); });
+  warnings.push_back(DescribeOversizedJobs(std::move(names)));
   const Scenario& scenario = context_.cluster.scenario();
   const auto queued = std::ranges::find_if(too_large, [&](GangId id) {
     const JobId job = context_.cluster.pods()[gangs_[id].waiting.front()].job;

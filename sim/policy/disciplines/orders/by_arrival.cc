@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <set>
+
 #include "sim/policy/disciplines/disciplines.h"
 #include "sim/policy/disciplines/orders/order_discipline.h"
 #include "sim/policy/gangs/gang_lines.h"
@@ -34,11 +36,12 @@ class Fifo : public FirstFit {
 
  private:
   void OnRunning(GangId id) override {
-    may_leave_.Reach(id) = {JobOf(id).duration != kForever || !IsPinned(id)};
-    if (may_leave_[id].value) ++leaving_;
+    ++running_;
+    if (JobOf(id).duration == kForever && IsPinned(id)) staying_.insert(id);
   }
   void OnStopped(GangId id) override {
-    if (may_leave_[id].value) --leaving_;
+    --running_;
+    staying_.erase(id);
   }
 
   void Decide() override {
@@ -56,7 +59,7 @@ class Fifo : public FirstFit {
   bool Blocks(GangId id) {
     const GangShapeId shape = gangs()[id].shape;
     const bool lacks_a_neighbour = room().WaitsForPods(shape) && !room().CannotFit(shape);
-    return leaving_ > 0 && Queues(id) && !lacks_a_neighbour && !room().NeverFits(shape);
+    return running_ > staying_.size() && Queues(id) && !lacks_a_neighbour && !room().NeverFits(shape);
   }
 
   std::optional<std::pair<std::string, std::string>> WhyHeldBack(GangId id) override {
@@ -70,13 +73,9 @@ class Fifo : public FirstFit {
     return Blocker{.gang = head_, .how = "it came first, and the jobs that have its room never end"};
   }
 
-  struct MayLeave {
-    bool value = false;
-  };
-
   GangId head_ = kNo<GangId>;  // The gang that holds up the rest.
-  IdVector<GangId, MayLeave> may_leave_;
-  std::size_t leaving_ = 0;  // Running gangs, but for those that stay on their nodes for good.
+  std::size_t running_ = 0;
+  std::set<GangId> staying_;  // Running gangs that never leave their nodes.
 };
 
 }  // namespace

@@ -6,9 +6,7 @@
 namespace fakefleet {
 
 DisplacingDiscipline::DisplacingDiscipline(const PolicyContext& context, Placement& placement)
-    : OrderDiscipline(context, placement),
-      lines_(gangs()),
-      shortfalls_(context, gangs(), [this](PodId pod, GangId waiting) { return GivesWay(pod, waiting); }) {}
+    : OrderDiscipline(context, placement), lines_(gangs()), shortfalls_(context.slots, gangs()) {}
 
 void DisplacingDiscipline::OnNodeFreed(NodeId node) {
   OrderDiscipline::OnNodeFreed(node);
@@ -43,7 +41,7 @@ void DisplacingDiscipline::Decide() {
     if (candidate.is_out) displaced_.push_back(candidate.id);
   }
   candidates_.clear();
-  homes_.clear();
+  bookings_.clear();
   CarryOut(trial);
 }
 
@@ -51,7 +49,7 @@ Then DisplacingDiscipline::Plan(GangId id, Trial& trial) {
   const Gang& gang = gangs()[id];
   const bool is_displaced = !gang.placed.empty() && context().cluster.pods()[gang.placed.front()].node == kNo<NodeId>;
   if (is_displaced) return Then::kNext;
-  if (shortfalls_.IsStillShort(id)) return Then::kSkipLine;
+  if (shortfalls_.IsStillShort(id, [&](PodId pod) { return GivesWay(pod, id); })) return Then::kSkipLine;
   if (!TryPlace(id, trial) && (room().NeverFits(gang.shape) || !TryDisplace(id, trial))) return Then::kSkipLine;
   starting_.push_back(id);
   return Then::kNext;
@@ -64,13 +62,14 @@ bool DisplacingDiscipline::TryDisplace(GangId id, Trial& trial) {
   for (std::size_t index = 0; HasCandidate(index, id); ++index) {
     Candidate& candidate = candidates_[index];
     // A gang that is placing its later members must keep the earlier ones.
-    const bool is_growing = candidate.id == id || (!gangs()[candidate.id].waiting.empty() && IsStarting(candidate.id));
+    const bool is_growing = candidate.id == id ||
+                            (!gangs()[candidate.id].waiting.empty() && std::ranges::count(starting_, candidate.id) > 0);
     if (candidate.is_out || is_growing) continue;
     Evict(candidate.id, trial);
     taken_out_.push_back(index);
     if (room().CannotFit(shape) || !TryPlace(id, trial)) continue;
     for (const std::size_t out : taken_out_) candidates_[out].is_out = true;
-    Spare(index + 1, trial);
+    Reprieve(index + 1, trial);
     return true;
   }
   if (!room().WaitsForPods(shape)) shortfalls_.NoteFailure(id);
@@ -91,26 +90,24 @@ bool DisplacingDiscipline::HasCandidate(std::size_t index, GangId waiting) {
     if (!Outranks(waiting, trend.rank)) return false;
     running_.Erase(id);
     const std::vector<PodId>& pods = gangs()[id].placed;
-    candidates_.push_back({.id = id, .rank = trend.rank, .first_booking = homes_.size(), .bookings = pods.size()});
-    NoteBookings(context().cluster, pods, homes_);
+    candidates_.push_back({.id = id, .rank = trend.rank, .first_booking = bookings_.size(), .bookings = pods.size()});
+    NoteBookings(context().cluster, pods, bookings_);
     return true;
   }
   return false;
 }
 
 // Of that many candidates, puts back those whose room is still there, the foremost first.
-void DisplacingDiscipline::Spare(std::size_t candidates, Trial& trial) {
+void DisplacingDiscipline::Reprieve(std::size_t candidates, Trial& trial) {
   while (candidates > 0) {
     Candidate& candidate = candidates_[--candidates];
     if (!candidate.is_out) continue;
-    const std::span<const Booking> home = std::span(homes_).subspan(candidate.first_booking, candidate.bookings);
-    candidate.is_out = !TryPutBack(home, context().framework, trial);
+    const std::span<const Booking> bookings = std::span(bookings_).subspan(candidate.first_booking, candidate.bookings);
+    candidate.is_out = !TryPutBack(bookings, context().framework, trial);
     if (!candidate.is_out) continue;
-    for (const Booking& booking : home) shortfalls_.NoteFreed(booking.spot.node);
+    for (const Booking& booking : bookings) shortfalls_.NoteFreed(booking.spot.node);
   }
 }
-
-bool DisplacingDiscipline::IsStarting(GangId id) const { return std::ranges::find(starting_, id) != starting_.end(); }
 
 bool DisplacingDiscipline::GivesWay(PodId pod, GangId waiting) const {
   const GangId id = gangs().GangOf(pod);
@@ -119,17 +116,17 @@ bool DisplacingDiscipline::GivesWay(PodId pod, GangId waiting) const {
 
 void DisplacingDiscipline::CarryOut(Trial& trial) {
   if (!displaced_.empty()) {
-    for (const GangId id : starting_) NoteBookings(context().cluster, gangs()[id].waiting, new_homes_);
+    for (const GangId id : starting_) NoteBookings(context().cluster, gangs()[id].waiting, new_bookings_);
     trial.UndoTo(0);
   }
   trial.Commit();
   Rearrange(starting_, displaced_);
   for (const GangId id : displaced_) Requeue(id, "displaced by a job that comes earlier in the discipline's order");
-  for (const auto& [pod, spot] : new_homes_) context().cluster.Book(pod, spot.node, spot.cards);
+  for (const auto& [pod, spot] : new_bookings_) context().cluster.Book(pod, spot.node, spot.cards);
   for (const GangId id : starting_) Start(id);
   starting_.clear();
   displaced_.clear();
-  new_homes_.clear();
+  new_bookings_.clear();
 }
 
 }  // namespace fakefleet

@@ -44,7 +44,7 @@ class DisplacingDiscipline : public OrderDiscipline {
   struct Candidate {
     GangId id{};
     Rank rank;
-    std::size_t first_booking = 0, bookings = 0;  // In `homes_`.
+    std::size_t first_booking = 0, bookings = 0;  // In `bookings_`.
     bool is_out = false;
   };
 
@@ -54,8 +54,7 @@ class DisplacingDiscipline : public OrderDiscipline {
   Then Plan(GangId id, Trial& trial);
   bool TryDisplace(GangId id, Trial& trial);
   bool HasCandidate(std::size_t index, GangId waiting);
-  void Spare(std::size_t candidates, Trial& trial);
-  [[nodiscard]] bool IsStarting(GangId id) const;
+  void Reprieve(std::size_t candidates, Trial& trial);
   [[nodiscard]] bool GivesWay(PodId pod, GangId waiting) const;
   void CarryOut(Trial& trial);
 
@@ -66,7 +65,7 @@ class DisplacingDiscipline : public OrderDiscipline {
   // The hand-out that is being planned.
   std::vector<Candidate> candidates_;  // The last in the order comes first.
   std::vector<GangId> starting_, displaced_;
-  std::vector<Booking> homes_, new_homes_;
+  std::vector<Booking> bookings_, new_bookings_;
   std::vector<std::size_t> taken_out_;  // Candidates, for the gang whose turn it is.
 };
 

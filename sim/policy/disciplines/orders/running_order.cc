@@ -16,20 +16,20 @@ void RunningOrder::Insert(GangId id, Trend trend, SimTime now) {
   const auto lane = lanes_.try_emplace(trend.rate).first;
   Lane& gangs = lane->second;
   const Rank rank = After(trend.rank, trend.rate, -now.since_start);
-  if (spare_.empty()) {
+  if (unused_.empty()) {
     places_.Reach(id) = Place{lane, gangs.emplace_hint(gangs.end(), rank, id)};
     return;
   }
-  spare_.back().key() = rank;
-  spare_.back().mapped() = id;
-  places_.Reach(id) = Place{lane, gangs.insert(gangs.end(), std::move(spare_.back()))};
-  spare_.pop_back();
+  unused_.back().key() = rank;
+  unused_.back().mapped() = id;
+  places_.Reach(id) = Place{lane, gangs.insert(gangs.end(), std::move(unused_.back()))};
+  unused_.pop_back();
 }
 
 void RunningOrder::Erase(GangId id) {
   const std::optional<Place> place = std::exchange(places_.Reach(id), std::nullopt);
   if (!place) return;
-  spare_.push_back(place->lane->second.extract(place->entry));
+  unused_.push_back(place->lane->second.extract(place->entry));
   if (place->lane->second.empty()) lanes_.erase(place->lane);
 }
 

@@ -46,7 +46,7 @@ class RunningOrder {
   };
 
   Lanes lanes_;
-  std::vector<Lane::node_type> spare_;  // A hand-out may take hundreds off the back, and put nearly all of them back.
+  std::vector<Lane::node_type> unused_;  // A hand-out may take hundreds off the back, and put nearly all of them back.
   IdVector<GangId, std::optional<Place>> places_;
 };
 

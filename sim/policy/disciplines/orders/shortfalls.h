@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <vector>
 
 #include "sim/policy/gangs/gang_table.h"
@@ -12,20 +11,45 @@ namespace fakefleet {
 // cost a step for each of those, so it is tried again only once the nodes freed since could make up the number.
 class Shortfalls {
  public:
-  // Whether a booked pod would give way to a waiting gang.
-  using GivesWay = std::function<bool(PodId, GangId)>;
-
-  // The table must outlive it.
-  Shortfalls(const PolicyContext& context, const GangTable& gangs, GivesWay gives_way);
+  // Both must outlive it.
+  Shortfalls(Slots& slots, const GangTable& gangs) : slots_(slots), gangs_(gangs) {}
 
   // Call it while the gangs behind are booked out.
-  void NoteFailure(GangId id);
+  void NoteFailure(GangId id) {
+    const GangShape& shape = gangs_[gangs_[id].shape];
+    const std::int64_t optional_pods = std::ssize(gangs_[id].waiting) - shape.needed;
+    Of(id) = {.gang = id, .freed_seen = freed_.size()};
+    for (const GangShape::Part& part : shape.parts) {
+      const std::int64_t lacking = part.pods - optional_pods - slots_.Total(slots_.SizeOf(part.shape));
+      if (lacking <= 0) continue;
+      Of(id).scarce = part.shape;
+      Of(id).pods = lacking;
+      return;
+    }
+  }
   // The node has more room, or one of its pods has moved back in the order.
-  void NoteFreed(NodeId node);
+  void NoteFreed(NodeId node) {
+    constexpr std::size_t kMostKept = 1 << 16;
+    if (freed_.size() == kMostKept) {
+      freed_.clear();
+      shortfalls_ = {};
+    }
+    freed_.push_back(node);
+  }
   // The gang's shape or rank is about to change.
-  void Forget(GangId id);
+  void Forget(GangId id) {
+    if (Of(id).gang == id) Of(id).gang = kNo<GangId>;
+  }
 
-  bool IsStillShort(GangId id);
+  // `bool gives_way(PodId)` says whether this gang could displace a booked pod.
+  template <typename GivesWay>
+  bool IsStillShort(GangId id, GivesWay gives_way) {
+    auto& [gang, scarce, pods, freed_seen] = Of(id);
+    while (gang == id && pods > 0 && freed_seen < freed_.size()) {
+      pods -= scarce == kNo<ShapeId> ? pods : slots_.Without(scarce, freed_[freed_seen++], gives_way, pods);
+    }
+    return gang == id && pods > 0;
+  }
 
  private:
   struct Shortfall {
@@ -35,11 +59,10 @@ class Shortfalls {
     std::size_t freed_seen = 0;
   };
 
-  [[nodiscard]] std::int64_t SlotsOn(NodeId node, const Shortfall& shortfall);
+  Shortfall& Of(GangId id) { return shortfalls_.Reach(gangs_[id].shape); }
 
   Slots& slots_;
   const GangTable& gangs_;
-  GivesWay gives_way_;
   IdVector<GangShapeId, Shortfall> shortfalls_;
   std::vector<NodeId> freed_;
 };

@@ -9,16 +9,16 @@
 
 namespace fakefleet {
 
-inline constexpr std::size_t kMostMisfitsNamed = 4;
+inline constexpr std::size_t kMostJobsNamed = 4;
 
-// The warning for `count` jobs that could never fit. `names` are the first of them.
-std::string DescribeMisfits(std::size_t count, std::vector<std::string> names);
+// The warning for jobs that could never fit.
+std::string DescribeOversizedJobs(std::vector<std::string> names);
 
 // Finds the jobs of traces that would not fit even an empty cluster, for a discipline that goes pod by pod. Half
 // started, one such row would hold its GPUs for the rest of the run. Other jobs are left to do as they really would.
-class Misfits {
+class OversizedJobs {
  public:
-  explicit Misfits(const PolicyContext& context);
+  explicit OversizedJobs(const PolicyContext& context);
 
   // Whether the pod is of such a job of several pods. It is then kept here.
   bool Hold(PodId pod) { return has_traces_ && HoldIfTooLarge(pod); }

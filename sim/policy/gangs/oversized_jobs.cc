@@ -1,4 +1,4 @@
-#include "sim/policy/misfits.h"
+#include "sim/policy/gangs/oversized_jobs.h"
 
 #include <fmt/format.h>
 
@@ -22,18 +22,20 @@ bool TakesSlotOf(const PodTemplate& pod, const PodTemplate& other) {
 
 }  // namespace
 
-std::string DescribeMisfits(std::size_t count, std::vector<std::string> names) {
+std::string DescribeOversizedJobs(std::vector<std::string> names) {
+  const std::size_t count = names.size();
+  names.resize(std::min(count, kMostJobsNamed));
   if (count > names.size()) names.push_back(fmt::format("and {} more", count - names.size()));
   return fmt::format("{} {} would not fit even if the cluster were empty, and held up no other: {}", count,
                      count == 1 ? "job" : "jobs", fmt::join(names, ", "));
 }
 
-Misfits::Misfits(const PolicyContext& context)
+OversizedJobs::OversizedJobs(const PolicyContext& context)
     : context_(context),
       has_traces_(std::ranges::any_of(context.cluster.scenario().workloads,
                                       [](const Workload& workload) { return workload.trace != nullptr; })) {}
 
-bool Misfits::ExceedsEmptyCluster(const JobSeries& series) const {
+bool OversizedJobs::ExceedsEmptyCluster(const JobSeries& series) const {
   struct LikePods {
     const PodTemplate* pod = nullptr;
     std::int64_t count = 0;
@@ -54,7 +56,7 @@ bool Misfits::ExceedsEmptyCluster(const JobSeries& series) const {
   return series.gpus > context_.catalog.cluster_gpus();
 }
 
-bool Misfits::NeverFits(JobSeriesId series) {
+bool OversizedJobs::NeverFits(JobSeriesId series) {
   const JobSeries& jobs = context_.catalog[series];
   if (!jobs.workload->trace || (jobs.job->style != JobStyle::kPod && jobs.job->style != JobStyle::kTraining)) {
     return false;
@@ -64,14 +66,14 @@ bool Misfits::NeverFits(JobSeriesId series) {
   return known->second;
 }
 
-bool Misfits::HoldIfTooLarge(PodId pod) {
+bool OversizedJobs::HoldIfTooLarge(PodId pod) {
   const Job& job = context_.jobs[context_.cluster.pods()[pod].job];
   if (context_.catalog[job.series].group_size < 2 || job.started != kNever || !NeverFits(job.series)) return false;
   held_.emplace(pod, arrivals_++);
   return true;
 }
 
-std::vector<PodId> Misfits::TakeAll() {
+std::vector<PodId> OversizedJobs::TakeAll() {
   never_fits_.clear();
   std::vector<PodId> pods;
   pods.reserve(held_.size());
@@ -81,7 +83,7 @@ std::vector<PodId> Misfits::TakeAll() {
   return pods;
 }
 
-std::vector<std::string> Misfits::Warnings() {
+std::vector<std::string> OversizedJobs::Warnings() {
   if (!has_traces_) return {};
   std::vector<const Job*> jobs;
   for (const JobId id : context_.jobs.ids()) {
@@ -91,11 +93,12 @@ std::vector<std::string> Misfits::Warnings() {
   if (jobs.empty()) return {};
   std::ranges::sort(jobs, {}, &Job::serial);
   std::vector<std::string> names;
-  for (const Job* job : std::span(jobs).first(std::min(jobs.size(), kMostMisfitsNamed))) {
+  names.reserve(jobs.size());
+  for (const Job* job : jobs) {
     names.push_back(context_.catalog[job->series].job->namespace_name + "/" +
                     context_.catalog.JobName(job->series, job->copy));
   }
-  return {DescribeMisfits(jobs.size(), std::move(names))};
+  return {DescribeOversizedJobs(std::move(names))};
 }
 
 }  // namespace fakefleet
