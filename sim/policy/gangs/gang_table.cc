@@ -6,11 +6,7 @@
 namespace fakefleet {
 
 GangTable::GangTable(const PolicyContext& context, GangRules rules)
-    : cluster_(context.cluster),
-      catalog_(context.catalog),
-      job_table_(context.jobs),
-      rules_(rules),
-      shapes_(context.cluster.pods()) {}
+    : cluster_(context.cluster), catalog_(context.catalog), job_table_(context.jobs), rules_(rules) {}
 
 std::string GangTable::NameOf(GangId id) const {
   const Gang& gang = *rows_[id];
@@ -154,6 +150,29 @@ void GangTable::SortWaiting(Gang& gang) {
   for (const PodId pod : gang.waiting) pods_[pod].position = position++;
 }
 
+// Like pods must be next to each other.
+GangShapeId GangTable::InternShape(const Gang& gang, std::uint32_t needed) {
+  const Pod& first = cluster_.pods()[gang.waiting.front()];
+  const bool is_lone_pod = gang.waiting.size() == 1 && gang.minimum == 1 && first.only_node == kNo<NodeId>;
+  std::optional<GangShapeId>& of_lone_pod = lone_pod_shapes_.Reach(first.shape);
+  if (is_lone_pod && of_lone_pod) return *of_lone_pod;
+  std::vector<GangShape::Part>& parts = sought_.parts;
+  parts.clear();
+  for (const PodId id : gang.waiting) {
+    const Pod& pod = cluster_.pods()[id];
+    if (parts.empty() || parts.back().shape != pod.shape || parts.back().only_node != pod.only_node) {
+      parts.push_back({.shape = pod.shape, .only_node = pod.only_node});
+    }
+    ++parts.back().pods;
+  }
+  sought_.needed = needed;
+  sought_.minimum = gang.minimum;
+  const auto [entry, is_new] = shape_ids_.try_emplace(sought_);
+  if (is_new) entry->second = shapes_.Add(&entry->first);
+  if (is_lone_pod) of_lone_pod = entry->second;
+  return entry->second;
+}
+
 void GangTable::Refresh(GangId id) {
   Gang& gang = *rows_[id];
   gang.minimum = MinimumOf(id);
@@ -170,7 +189,7 @@ void GangTable::Refresh(GangId id) {
   gang.placed_gpus = survey(gang.placed);
   if (gang.waiting.size() > 1) SortWaiting(gang);
   const std::uint32_t needed = std::max(1U, gang.missing());
-  gang.shape = gang.waiting.size() < needed ? kNo<GangShapeId> : shapes_.Intern(gang.waiting, needed, gang.minimum);
+  gang.shape = gang.waiting.size() < needed ? kNo<GangShapeId> : InternShape(gang, needed);
 }
 
 }  // namespace fakefleet

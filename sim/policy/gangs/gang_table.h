@@ -9,13 +9,29 @@
 #include <utility>
 #include <vector>
 
-#include "sim/policy/gangs/gang_shapes.h"
 #include "sim/policy/policy.h"
 
 namespace fakefleet {
 
 // Given out again once its gang has no pods left.
 enum class GangId : std::uint32_t {};
+
+enum class GangShapeId : std::uint32_t {};
+
+// What a gang waits for. If one gang of a shape does not fit, none does.
+struct GangShape {
+  struct Part {
+    ShapeId shape{};
+    NodeId only_node = kNo<NodeId>;
+    std::uint32_t pods = 0;
+    auto operator<=>(const Part&) const = default;
+  };
+
+  std::vector<Part> parts;
+  std::uint32_t needed = 1;   // How many of the pods must be placed at once.
+  std::uint32_t minimum = 1;  // The gang's, which counts the pods that it has already placed.
+  auto operator<=>(const GangShape&) const = default;
+};
 
 // Where disciplines differ about what a gang is.
 struct GangRules {
@@ -58,7 +74,7 @@ class GangTable {
 
   // The reference stays valid.
   [[nodiscard]] const Gang& operator[](GangId id) const { return *rows_[id]; }
-  [[nodiscard]] const GangShape& operator[](GangShapeId id) const { return shapes_[id]; }
+  [[nodiscard]] const GangShape& operator[](GangShapeId id) const { return *shapes_[id]; }
   // Vacant ones too, which are empty.
   [[nodiscard]] IdsBelow<GangId> ids() const { return IdsBelow<GangId>(rows_.size()); }
   // kNo for a pod that is in none, such as a worker that was kept after its job had ended.
@@ -111,13 +127,17 @@ class GangTable {
   void Unlink(PodId pod);
   void Drop(PodId pod);
   void SortWaiting(Gang& gang);
+  GangShapeId InternShape(const Gang& gang, std::uint32_t needed);
   [[nodiscard]] std::uint32_t MinimumOf(GangId id) const;
 
   const Cluster& cluster_;
   const Catalog& catalog_;
   const JobTable& job_table_;
   GangRules rules_;
-  GangShapes shapes_;
+  std::map<GangShape, GangShapeId> shape_ids_;
+  IdVector<GangShapeId, const GangShape*> shapes_;
+  IdVector<ShapeId, std::optional<GangShapeId>> lone_pod_shapes_;  // A short cut for the commonest gang.
+  GangShape sought_;
   IdVector<GangId, std::unique_ptr<Row>> rows_;
   std::vector<GangId> vacant_, changed_;
   IdVector<PodId, PodEntry> pods_;

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "sim/policy/gangs/gang_shapes.h"
+#include "sim/policy/gangs/gang_table.h"
 #include "sim/policy/policy.h"
 
 namespace fakefleet {
