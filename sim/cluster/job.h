@@ -9,6 +9,7 @@
 #include "models/core/time.h"
 #include "sim/cluster/gpu_time.h"
 #include "sim/cluster/pod.h"
+#include "sim/core/prefetch.h"
 
 namespace fakefleet {
 
@@ -57,7 +58,7 @@ struct JobProgress {
 // A group of pods and its progress; the pods are attempts. Most jobs are one group. Where a template has `groups`, the
 // job that the user submitted has no pods, and is the parent of a Job for each group. This fills three cache lines, all
 // of which a finish reads.
-struct alignas(PageArena::kAlignment) Job {
+struct alignas(kCacheLine) Job {
   JobSeriesId series{};
   std::uint32_t copy = 0;
   std::uint32_t serial = 0;  // Counts up from 1 in the order of submission.
