@@ -4,7 +4,6 @@
 
 #include <random>
 
-#include "sim/policy/disciplines/volcano/division.h"
 #include "tests/sim/harness.h"
 
 namespace fakefleet {
@@ -114,37 +113,6 @@ TEST(ManyQueues, ThoseThatArePassedOverCouldNotHaveActed) {
       preemptions += run.Metric("preemptions");
     }
     EXPECT_GT(preemptions, 100) << policy;
-  }
-}
-
-TEST(Division, FollowsDivideByWeightThroughAnyChanges) {
-  constexpr unsigned kClaims = 13;
-  Dice dice(1);
-  const auto amount = [&](unsigned limit) { return static_cast<double>(dice.Below(limit)); };
-  Division division(kClaims);
-  std::vector<QueueClaim> claims(kClaims);
-  double total = 0;
-  for (int step = 0; step < 2000; ++step) {
-    if (step % 50 == 0) division.SetTotal(total = amount(300));
-    const unsigned changed = dice.Below(kClaims);
-    claims[changed] = {.weight = 1 + amount(4),
-                       .cap = amount(80),
-                       .guarantee = dice.Below(3) == 0 ? amount(20) : 0,
-                       .request = dice.Below(5) == 0 ? 0 : amount(50)};
-    division.Set(changed, claims[changed]);
-    division.Settle();
-
-    std::vector<double> deserved(kClaims);
-    std::vector<QueueClaim> asking;
-    for (unsigned i = 0; i < kClaims; ++i) {
-      claims[i].deserved = &deserved[i];
-      if (claims[i].request > 0 || claims[i].guarantee > 0) asking.push_back(claims[i]);
-    }
-    DivideByWeight(total, asking);
-    for (unsigned i = 0; i < kClaims; ++i) {
-      ASSERT_NEAR(division.Of(i), deserved[i], division.IsExact(i) ? 0 : 1e-9) << "step " << step;
-      ASSERT_EQ(division.ByRounds(i), deserved[i]) << "step " << step;
-    }
   }
 }
 

@@ -1,6 +1,7 @@
 // Volcano's cycle, and its enqueue and allocate actions.
 #include <algorithm>
 #include <chrono>
+#include <functional>
 
 #include "models/core/check.h"
 #include "sim/policy/disciplines/volcano/discipline.h"
@@ -13,17 +14,16 @@ constexpr Duration kCycle = std::chrono::seconds{1};
 // Places up to `most` pods, one by one, while their queue allows.
 class WithinQuota : public Placement {
  public:
-  WithinQuota(Placement& inner, const Pods& pods, VolcanoQueues& queues, VolcanoQueueId queue, Usage held,
-              std::size_t most)
+  WithinQuota(Placement& inner, const Pods& pods, VolcanoQueues& queues, QueueId queue, Usage held, std::size_t most)
       : inner_(inner), pods_(pods), queues_(queues), queue_(queue), held_(std::move(held)), most_(most) {}
 
   std::optional<Spot> Choose(PodId pod) override {
     // An earlier try may have been undone.
     for (; !charged_.empty() && pods_[charged_.back()].node == kNo<NodeId>; charged_.pop_back()) {
-      Add(held_, queues_.meter().Of(charged_.back()), -1);
+      Add(held_, queues_.resources().Of(charged_.back()), -1);
     }
     if (charged_.size() == most_) return std::nullopt;
-    const Usage& usage = queues_.meter().Of(pod);
+    const Usage& usage = queues_.resources().Of(pod);
     if (!queues_.Allows(queue_, held_, usage)) {
       was_refused_ = true;
       return std::nullopt;
@@ -41,7 +41,7 @@ class WithinQuota : public Placement {
   Placement& inner_;
   const Pods& pods_;
   VolcanoQueues& queues_;
-  VolcanoQueueId queue_;
+  QueueId queue_;
   Usage held_;
   std::size_t most_;
   std::vector<PodId> charged_;
@@ -50,8 +50,8 @@ class WithinQuota : public Placement {
 
 }  // namespace
 
-void VolcanoDiscipline::OpenGate(VolcanoQueueId id) {
-  const QueueAccount& queue = queues_[id];
+void VolcanoDiscipline::OpenGate(QueueId id) {
+  const QueueState& queue = queues_[id];
   GangLines<Key>& gate = lines_[id]->at_gate;
   const auto fits = [&](const Usage& minimum) { return !VolcanoQueues::Shortage(queue.committed, minimum, queue.cap); };
   gate.Walk([](GangShapeId) { return true; },
@@ -74,7 +74,7 @@ bool VolcanoDiscipline::IsCycleDue() {
 
 // With other nodes there are other caps, and other jobs that can never start.
 void VolcanoDiscipline::Recount() {
-  for (const VolcanoQueueId id : queues_.ids()) Touch(id);
+  for (const QueueId id : queues_.ids()) Touch(id);
   if (!queues_.limits()) return;
   for (const GangId id : gangs().ids()) {
     if (Index(id) >= entries_.size() || !entries_[id].is_waiting) continue;
@@ -92,10 +92,10 @@ void VolcanoDiscipline::Decide() {
 
 void VolcanoDiscipline::Divide() {
   queues_.Divide();
-  within_share_.Refresh([this](VolcanoQueueId id) {
-    for (const GangShapeId shape : lines_[id]->enqueued.shapes()) {
-      within_share_.Offer(id, shape, queues_[id].allocated, LeastOf(shape));
-    }
+  within_share_.Refresh([this](QueueId id) {
+    if (lines_[id]->enqueued.empty()) return;
+    const Usage held = queues_.Allocated(id);
+    for (const GangShapeId shape : lines_[id]->enqueued.shapes()) within_share_.Offer(id, shape, held, LeastOf(shape));
   });
 }
 
@@ -106,7 +106,7 @@ bool VolcanoDiscipline::MayFit(GangShapeId shape) {
   return false;
 }
 
-bool VolcanoDiscipline::MayFitAny(VolcanoQueueId id) {
+bool VolcanoDiscipline::MayFitAny(QueueId id) {
   return std::ranges::any_of(lines_[id]->enqueued.shapes(), [this](GangShapeId shape) { return MayFit(shape); });
 }
 
@@ -116,7 +116,7 @@ void VolcanoDiscipline::CallTurns() {
   // vain, and that has a part in its tie-breaks.
   for (const auto& [shape, ids] : within_share_.offered()) {
     if (!queues_.limits() || room().FailedLastTime(shape) || !room().CannotFit(shape)) continue;
-    for (const VolcanoQueueId id : ids) {
+    for (const QueueId id : ids) {
       MayFitAny(id);  // Only for the failures that it notes.
       if (room().FailedLastTime(shape)) break;
     }
@@ -124,54 +124,50 @@ void VolcanoDiscipline::CallTurns() {
   for (const auto& [shape, ids] : within_share_.allowed()) {
     // An earlier turn may book the pod that it waits for.
     if (room().FailedLastTime(shape) && !MayFit(shape) && !room().WaitsForPods(shape)) continue;
-    for (const VolcanoQueueId id : ids) {
-      if (!queues_.Allows(id, queues_[id].allocated, LeastOf(shape))) {
+    for (const QueueId id : ids) {
+      if (!queues_.Allows(id, LeastOf(shape))) {
         within_share_.Touch(id);
       } else if (MayFitAny(id)) {
         called_.Add(id);
       }
     }
   }
-  called_.Take([this](VolcanoQueueId id) { turns_.push_back(queues_.RankOf(id)); });
+  called_.Take([this](QueueId id) { turns_.push_back(queues_.RankOf(id)); });
 }
 
 void VolcanoDiscipline::VerifyTurns() {
-  for (const VolcanoQueueId id : queues_.ids()) {
+  for (const QueueId id : queues_.ids()) {
     if (std::ranges::find(turns_, id, &QueueRank::id) != turns_.end()) continue;
     for (const GangShapeId shape : lines_[id]->enqueued.shapes()) {
-      Check(!queues_.Allows(id, queues_[id].allocated, LeastOf(shape)) || room().IsBlocked(shape),
+      Check(!queues_.Allows(id, LeastOf(shape)) || room().IsBlocked(shape),
             "a queue that gets no turn could start nothing");
     }
   }
 }
 
 void VolcanoDiscipline::Allocate() {
-  gates_.Take([this](VolcanoQueueId id) {
+  gates_.Take([this](QueueId id) {
     if (!lines_[id]->at_gate.empty()) OpenGate(id);
   });
   Divide();
   CallTurns();
   if (context().verify) VerifyTurns();
-  const auto later = [this](const QueueRank& a, const QueueRank& b) { return queues_.GoesBefore(b, a); };
-  std::ranges::make_heap(turns_, later);
+  std::ranges::make_heap(turns_, std::greater{});
   while (!turns_.empty()) {
-    std::ranges::pop_heap(turns_, later);
-    if (const VolcanoQueueId id = turns_.back().id; StartNext(id)) {
+    std::ranges::pop_heap(turns_, std::greater{});
+    if (const QueueId id = turns_.back().id; StartNext(id)) {
       turns_.back() = queues_.RankOf(id);
-      std::ranges::push_heap(turns_, later);
+      std::ranges::push_heap(turns_, std::greater{});
     } else {
       turns_.pop_back();
     }
   }
 }
 
-bool VolcanoDiscipline::StartNext(VolcanoQueueId id) {
-  const QueueAccount& queue = queues_[id];
+bool VolcanoDiscipline::StartNext(QueueId id) {
   bool started = false;
   lines_[id]->enqueued.Walk(
-      [&](GangShapeId shape) {
-        return !room().IsBlocked(shape) && queues_.Allows(id, queue.allocated, LeastOf(shape));
-      },
+      [&](GangShapeId shape) { return !room().IsBlocked(shape) && queues_.Allows(id, LeastOf(shape)); },
       [&](GangId gang) {
         started = TryTurn(gang);
         return started ? Then::kStop : Then::kSkipLine;
@@ -182,7 +178,7 @@ bool VolcanoDiscipline::StartNext(VolcanoQueueId id) {
 // A gang gives way once it has its minimum, and again after each further pod.
 VolcanoDiscipline::Turn VolcanoDiscipline::PlaceTurn(GangId id, const Usage& held, Trial& trial) {
   const Gang& gang = gangs()[id];
-  const VolcanoQueueId queue = entries_[id].queue;
+  const QueueId queue = entries_[id].queue;
   if (!queues_.Allows(queue, held, LeastOf(gang.shape))) return Turn::kOverShare;
   const std::size_t needed = gangs()[gang.shape].needed;
   const bool is_alone = waiting_ == 1 && trial.mark() == 0;
@@ -198,7 +194,7 @@ VolcanoDiscipline::Turn VolcanoDiscipline::PlaceTurn(GangId id, const Usage& hel
 bool VolcanoDiscipline::TryTurn(GangId id) {
   const GangShapeId shape = gangs()[id].shape;
   Trial trial(context().cluster);
-  const Turn turn = PlaceTurn(id, queues_[entries_[id].queue].allocated, trial);
+  const Turn turn = PlaceTurn(id, queues_.Allocated(entries_[id].queue), trial);
   if (turn == Turn::kNoRoom) room().NoteFailure(shape);
   if (turn != Turn::kPlaced) return false;
   trial.Commit();

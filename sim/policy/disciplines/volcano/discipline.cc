@@ -15,13 +15,13 @@ VolcanoDiscipline::VolcanoDiscipline(const PolicyContext& context, Placement& pl
       preemptors_(queues_) {
   const GangLines<Key> at_gate(gangs());
   const GangLines<Key> enqueued(gangs());
-  for (const VolcanoQueueId id : queues_.ids()) {
-    lines_.Add(std::make_unique<Lines>(Lines{.at_gate = at_gate.Sibling(), .enqueued = enqueued.Sibling()}));
+  for (const QueueId id : queues_.ids()) {
+    lines_.Reach(id) = std::make_unique<Lines>(Lines{.at_gate = at_gate.Sibling(), .enqueued = enqueued.Sibling()});
     evicts_ |= queues_[id].preempts || queues_[id].reclaims;
   }
 }
 
-void VolcanoDiscipline::Touch(VolcanoQueueId id) {
+void VolcanoDiscipline::Touch(QueueId id) {
   queues_.Touch(id);
   within_share_.Touch(id);
   Reconsider(id);
@@ -29,7 +29,7 @@ void VolcanoDiscipline::Touch(VolcanoQueueId id) {
 }
 
 // It may now have something to preempt.
-void VolcanoDiscipline::Reconsider(VolcanoQueueId id) {
+void VolcanoDiscipline::Reconsider(QueueId id) {
   if (!queues_[id].preempts) return;
   futile_.Forget(id);
   preemptors_.Touch(id);
@@ -41,33 +41,33 @@ void VolcanoDiscipline::OnNodeFreed(NodeId node) {
 }
 
 void VolcanoDiscipline::OnOpened(GangId id) {
-  std::optional<VolcanoQueueId>& queue = queue_of_series_.Reach(gangs()[id].series);
+  std::optional<QueueId>& queue = queue_of_series_.Reach(gangs()[id].series);
   if (!queue) queue = queues_.Find(gangs().TemplateOf(id).queue);
   Entry& entry = entries_.Reach(id);
   entry.queue = *queue;
   entry.is_enqueued = false;
   entry.evicted_others_at = kNever;
-  entry.allocated.assign(queues_.meter().size(), 0);
-  if (entry.queue != kNo<VolcanoQueueId> && queues_[entry.queue].gangs++ == 0) Touch(entry.queue);
+  entry.allocated.assign(queues_.resources().size(), 0);
+  if (entry.queue != kNo<QueueId> && queues_[entry.queue].gangs++ == 0) Touch(entry.queue);
 }
 
 void VolcanoDiscipline::OnClosed(GangId id) {
-  const VolcanoQueueId queue = entries_[id].queue;
-  if (queue != kNo<VolcanoQueueId> && --queues_[queue].gangs == 0) Touch(queue);
+  const QueueId queue = entries_[id].queue;
+  if (queue != kNo<QueueId> && --queues_[queue].gangs == 0) Touch(queue);
 }
 
 void VolcanoDiscipline::OnRunning(GangId id) {
   Entry& entry = entries_[id];
-  if (entry.queue == kNo<VolcanoQueueId>) return;
+  if (entry.queue == kNo<QueueId>) return;
   const Gang& gang = gangs()[id];
-  QueueAccount& queue = queues_[entry.queue];
+  QueueState& queue = queues_[entry.queue];
   entry.is_enqueued = true;
   Touch(entry.queue);
-  queues_.meter().Measure(gang.placed, entry.allocated);
-  Add(queue.allocated, entry.allocated);
+  queues_.resources().Measure(gang.placed, entry.allocated);
+  queues_.Allocate(entry.queue, entry.allocated, 1);
   if (queues_.limits()) {
     const std::size_t within_minimum = std::min<std::size_t>(gang.placed.size(), gang.minimum);
-    queues_.meter().Measure(std::span(gang.placed).first(within_minimum), entry.committed_running);
+    queues_.resources().Measure(std::span(gang.placed).first(within_minimum), entry.committed_running);
     Add(queue.committed, entry.committed_running);
   }
   if (evicts_) lines_[entry.queue]->running.emplace(gang.priority, -std::int64_t{gang.arrival}, id);
@@ -75,9 +75,9 @@ void VolcanoDiscipline::OnRunning(GangId id) {
 
 void VolcanoDiscipline::OnStopped(GangId id) {
   Entry& entry = entries_[id];
-  if (entry.queue == kNo<VolcanoQueueId>) return;
-  QueueAccount& queue = queues_[entry.queue];
-  Add(queue.allocated, entry.allocated, -1);
+  if (entry.queue == kNo<QueueId>) return;
+  QueueState& queue = queues_[entry.queue];
+  queues_.Allocate(entry.queue, entry.allocated, -1);
   std::ranges::fill(entry.allocated, 0);
   if (queues_.limits()) Add(queue.committed, entry.committed_running, -1);
   Touch(entry.queue);
@@ -88,8 +88,8 @@ void VolcanoDiscipline::OnStopped(GangId id) {
 
 void VolcanoDiscipline::Enqueue(GangId id) {
   Entry& entry = entries_[id];
-  if (entry.queue == kNo<VolcanoQueueId> || queues_[entry.queue].is_closed) return;
-  QueueAccount& queue = queues_[entry.queue];
+  if (entry.queue == kNo<QueueId> || queues_[entry.queue].is_closed) return;
+  QueueState& queue = queues_[entry.queue];
   const Gang& gang = gangs()[id];
   Lines& lines = *lines_[entry.queue];
   entry.is_waiting = true;
@@ -99,11 +99,11 @@ void VolcanoDiscipline::Enqueue(GangId id) {
     lines.enqueued.Insert(id, KeyOf(id));
     return;
   }
-  entry.pending.assign(queues_.meter().size(), 0);
+  entry.pending.assign(queues_.resources().size(), 0);
   entry.committed_waiting = entry.pending;
   // A job that can never start must not win its queue a share that nobody can use.
   if (room().NeverFits(gang.shape) || VolcanoQueues::Shortage(entry.pending, LeastOf(gang.shape), queue.cap)) return;
-  queues_.meter().Measure(gang.waiting, entry.pending);
+  queues_.resources().Measure(gang.waiting, entry.pending);
   Add(queue.pending, entry.pending);
   if (queue.has_gate && !entry.is_enqueued) {
     lines.at_gate.Insert(id, KeyOf(id));
@@ -145,7 +145,7 @@ VolcanoDiscipline::Key VolcanoDiscipline::KeyOf(GangId id) {
 
 Usage VolcanoDiscipline::MinimumOf(GangId id) {
   const Resources& stated = gangs().TemplateOf(id).gang.min_resources;
-  return stated.empty() ? LeastOf(gangs()[id].shape) : queues_.meter().Of(stated, 0);
+  return stated.empty() ? LeastOf(gangs()[id].shape) : queues_.resources().Of(stated, 0);
 }
 
 void VolcanoDiscipline::LetIn(GangId id) {

@@ -12,14 +12,13 @@
 
 #include "sim/policy/disciplines/volcano/futile_searches.h"
 #include "sim/policy/disciplines/volcano/queues_within_share.h"
-#include "sim/policy/disciplines/volcano/victims.h"
 #include "sim/policy/gangs/gang_discipline.h"
 #include "sim/policy/gangs/gang_lines.h"
 
 namespace fakefleet {
 
-// Its hooks keep the queues' books (discipline.cc). A cycle is enqueue and allocate (allocation.cc), and then reclaim
-// and preempt (eviction.cc). messages.cc says why a job waits.
+// Its hooks count what each queue holds and asks for (discipline.cc). A cycle is enqueue and allocate (allocation.cc),
+// and then reclaim and preempt (eviction.cc). messages.cc says why a job waits.
 class VolcanoDiscipline : public GangDiscipline {
  public:
   VolcanoDiscipline(const PolicyContext& context, Placement& placement);
@@ -38,9 +37,9 @@ class VolcanoDiscipline : public GangDiscipline {
     GangLines<Key> at_gate, enqueued;
     std::set<VictimRank> running;  // Kept only if some queue evicts.
   };
-  // What a gang has added to its queue's books, to be taken off again.
+  // What a gang has added to its queue's sums, to be taken off again.
   struct Entry {
-    VolcanoQueueId queue = kNo<VolcanoQueueId>;
+    QueueId queue = kNo<QueueId>;
     Usage allocated, pending, committed_running, committed_waiting;
     bool is_waiting = false, is_enqueued = false;
     SimTime evicted_others_at = kNever;
@@ -58,12 +57,12 @@ class VolcanoDiscipline : public GangDiscipline {
   std::optional<std::pair<std::string, std::string>> WhyHeldBack(GangId id) override;
   std::optional<Blocker> BlockerOf(GangId id) override;
 
-  void Touch(VolcanoQueueId id);
-  void Reconsider(VolcanoQueueId id);
+  void Touch(QueueId id);
+  void Reconsider(QueueId id);
   Key KeyOf(GangId id);
   const Usage& LeastOf(GangShapeId shape) {
     Usage& least = least_.Reach(shape);
-    if (least.empty()) least = queues_.meter().LeastOf(gangs()[shape]);
+    if (least.empty()) least = queues_.resources().LeastOf(gangs()[shape]);
     return least;
   }
   Usage MinimumOf(GangId id);
@@ -71,23 +70,23 @@ class VolcanoDiscipline : public GangDiscipline {
 
   bool IsCycleDue();
   void Recount();
-  void OpenGate(VolcanoQueueId id);
+  void OpenGate(QueueId id);
   void Divide();
   // Both note the failure of a shape that lacks the slots.
   bool MayFit(GangShapeId shape);
-  bool MayFitAny(VolcanoQueueId id);
+  bool MayFitAny(QueueId id);
   void CallTurns();
   void VerifyTurns();
   void Allocate();
-  bool StartNext(VolcanoQueueId id);
+  bool StartNext(QueueId id);
   bool TryTurn(GangId id);
   // Books what the gang takes in one turn, if its queue holds `held`.
   Turn PlaceTurn(GangId id, const Usage& held, Trial& trial);
 
   bool EvictForOne(Action action);
-  void OfferToPreempt(VolcanoQueueId id);
+  void OfferToPreempt(QueueId id);
   std::vector<QueueRank> ClaimantsFor(Action action);
-  bool IsWorthSearching(const Search& search, VolcanoQueueId id, GangShapeId shape);
+  bool IsWorthSearching(const Search& search, QueueId id, GangShapeId shape);
   void VerifyPassedOver(const Search& search, const std::vector<QueueRank>& claimants);
   void VerifyFutile(GangId claimant, Search search);
   bool TryEvictingFor(GangId id, Search& search);
@@ -95,27 +94,27 @@ class VolcanoDiscipline : public GangDiscipline {
   template <typename Suffices>
   bool TakeVictims(const Search& search, Eviction& eviction, Suffices suffices);
   template <typename Suffices>
-  bool TakeFrom(VolcanoQueueId id, Eviction& eviction, Suffices suffices);
+  bool TakeFrom(QueueId id, Eviction& eviction, Suffices suffices);
   bool DrfAllows(const Usage& victim_keeps, const Eviction& eviction);
-  bool IsAboveDeserved(VolcanoQueueId lender, const Usage& usage, const Eviction& eviction);
-  std::vector<JobId> SpareTheNeedless(Eviction& eviction, Trial& trial);
+  bool IsAboveDeserved(QueueId lender, const Usage& usage, const Eviction& eviction);
+  std::vector<JobId> ReprieveVictims(Eviction& eviction, Trial& trial);
   [[nodiscard]] bool IsProtected(GangId id) const;
 
   const VolcanoScheduler scheduler_;
   Placement& placement_;
   VolcanoQueues queues_;
-  const Usage nothing_ = queues_.meter().Zero();
-  Hopefuls within_share_;
-  Hopefuls preemptors_;  // They have gangs that may be taken, without which their share would hold the claimant.
+  const Usage nothing_ = queues_.resources().Zero();
+  QueuesWithinShare within_share_;
+  QueuesWithinShare preemptors_;  // The same, if the victims in their own queue were gone.
   FutileSearches futile_{context(), gangs()};
   QueueList gates_, called_;
-  IdVector<VolcanoQueueId, std::unique_ptr<Lines>> lines_;
+  IdVector<QueueId, std::unique_ptr<Lines>> lines_;
   IdVector<GangId, Entry> entries_;
   IdVector<GangShapeId, Usage> least_;
-  IdVector<JobSeriesId, std::optional<VolcanoQueueId>> queue_of_series_;
+  IdVector<JobSeriesId, std::optional<QueueId>> queue_of_series_;
   std::vector<QueueRank> turns_;
   std::size_t waiting_ = 0;
-  SimTime next_cycle_ = kNever, explained_at_ = kNever;
+  SimTime next_cycle_ = kNever;
   bool evicts_ = false;
 };
 

@@ -2,6 +2,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
+#include <map>
 
 #include "models/core/check.h"
 #include "sim/policy/disciplines/volcano/discipline.h"
@@ -11,6 +13,52 @@ namespace {
 
 constexpr std::int32_t kSystemPriority = 2'000'000'000;
 constexpr double kShareTolerance = 1e-6;
+
+// Pods of one gang that are evicted together.
+struct Victim {
+  std::vector<JobId> jobs;
+  std::vector<PodId> pods;
+};
+
+// The parts in which a running gang may be taken: each job above its minimum, the newest first, and then the rest.
+std::vector<Victim> SplitIntoVictims(const PolicyContext& context, const Gang& gang, bool keeps_minimum) {
+  std::map<std::uint32_t, Victim, std::greater<>> by_age;
+  for (const PodId pod : gang.placed) {
+    const JobId job = context.cluster.pods()[pod].job;
+    if (context.jobs[job].stage != JobStage::kActive) continue;
+    Victim& victim = by_age.try_emplace(context.jobs[job].serial, Victim{.jobs = {job}}).first->second;
+    victim.pods.push_back(pod);
+  }
+  std::vector<Victim> victims;
+  Victim rest;
+  std::size_t left = gang.placed.size() + gang.finished;
+  for (auto& [serial, victim] : by_age) {
+    if (left - victim.pods.size() >= gang.minimum) {
+      left -= victim.pods.size();
+      victims.push_back(std::move(victim));
+    } else {
+      rest.jobs.push_back(victim.jobs.front());
+      rest.pods.insert(rest.pods.end(), victim.pods.begin(), victim.pods.end());
+    }
+  }
+  if (!keeps_minimum && !rest.pods.empty()) victims.push_back(std::move(rest));
+  return victims;
+}
+
+// Books evicted pods back on `nodes`, one for each, if they all still fit.
+bool TryReturn(const PolicyContext& context, const Victim& victim, const std::vector<NodeId>& nodes, Trial& trial) {
+  const std::size_t mark = trial.mark();
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    const ShapePlugins& plugins = context.framework.For(context.cluster.pods()[victim.pods[i]].shape);
+    // Its node's own rules are not asked again: a pod stays on a node that has since been cordoned.
+    if (!context.cluster.HasRoom(plugins.shape(), nodes[i]) || !plugins.NeighboursAllow(nodes[i])) {
+      trial.UndoTo(mark);
+      return false;
+    }
+    trial.Place(victim.pods[i], nodes[i]);
+  }
+  return true;
+}
 
 }  // namespace
 
@@ -32,11 +80,11 @@ struct VolcanoDiscipline::Eviction {
 // One action's search, through all its claimants.
 struct VolcanoDiscipline::Search {
   Action action;
-  std::vector<VolcanoQueueId> lenders;  // For preempt, the claimant's own queue.
-  std::set<GangShapeId> hopeless;       // All that the lenders can give leaves too few slots for these.
+  std::vector<QueueId> lenders;          // For preempt, the claimant's own queue.
+  std::set<GangShapeId> short_of_slots;  // All that the lenders can give leaves too few slots for these.
 };
 
-void VolcanoDiscipline::OfferToPreempt(VolcanoQueueId id) {
+void VolcanoDiscipline::OfferToPreempt(QueueId id) {
   const std::set<VictimRank>& running = lines_[id]->running;
   const auto lowest = std::ranges::find_if(running, [this](const VictimRank& rank) {
     const Gang& gang = gangs()[std::get<GangId>(rank)];
@@ -49,7 +97,7 @@ void VolcanoDiscipline::OfferToPreempt(VolcanoQueueId id) {
       return scheduler_.priority_limits_preempt && std::get<0>(rank) >= priority;
     };
     if (is_spared(*lowest) || futile_.Contains(id, shape)) continue;
-    Usage held = queues_[id].allocated;
+    Usage held = queues_.Allocated(id);
     for (const VictimRank& rank : running) {
       if (is_spared(rank) || queues_.Allows(id, held, LeastOf(shape))) break;
       Add(held, entries_[std::get<GangId>(rank)].allocated, -1);
@@ -61,32 +109,33 @@ void VolcanoDiscipline::OfferToPreempt(VolcanoQueueId id) {
 std::vector<QueueRank> VolcanoDiscipline::ClaimantsFor(Action action) {
   const bool reclaims = action == Action::kReclaim;
   if (!reclaims) {
-    for (const VolcanoQueueId id : futile_.Revive([this](GangId gang) { return entries_[gang].queue; })) {
+    for (const QueueId id : futile_.Revive([this](GangId gang) { return entries_[gang].queue; })) {
       preemptors_.Touch(id);
     }
-    preemptors_.Refresh([this](VolcanoQueueId id) { OfferToPreempt(id); });
+    preemptors_.Refresh([this](QueueId id) { OfferToPreempt(id); });
   }
   for (const auto& [shape, ids] : (reclaims ? within_share_ : preemptors_).allowed()) {
     if (room().NeverFits(shape)) continue;
-    for (const VolcanoQueueId id : ids) {
+    for (const QueueId id : ids) {
       if (!reclaims || queues_[id].reclaims) called_.Add(id);
     }
   }
   std::vector<QueueRank> claimants;
-  called_.Take([&](VolcanoQueueId id) { claimants.push_back(queues_.RankOf(id)); });
-  std::ranges::sort(claimants, [this](const QueueRank& a, const QueueRank& b) { return queues_.GoesBefore(a, b); });
+  called_.Take([&](QueueId id) { claimants.push_back(queues_.RankOf(id)); });
+  std::ranges::sort(claimants);
   return claimants;
 }
 
-bool VolcanoDiscipline::IsWorthSearching(const Search& search, VolcanoQueueId id, GangShapeId shape) {
+bool VolcanoDiscipline::IsWorthSearching(const Search& search, QueueId id, GangShapeId shape) {
   const bool reclaims = search.action == Action::kReclaim;
-  if (reclaims ? search.hopeless.contains(shape) : futile_.Contains(id, shape)) return false;
-  return queues_.Allows(id, reclaims ? queues_[id].allocated : nothing_, LeastOf(shape)) && !room().NeverFits(shape);
+  if (reclaims ? search.short_of_slots.contains(shape) : futile_.Contains(id, shape)) return false;
+  const bool is_allowed = reclaims ? queues_.Allows(id, LeastOf(shape)) : queues_.Allows(id, nothing_, LeastOf(shape));
+  return is_allowed && !room().NeverFits(shape);
 }
 
 // Call it when no claimant has evicted anything.
 void VolcanoDiscipline::VerifyPassedOver(const Search& search, const std::vector<QueueRank>& claimants) {
-  for (const VolcanoQueueId id : queues_.ids()) {
+  for (const QueueId id : queues_.ids()) {
     if (!(search.action == Action::kReclaim ? queues_[id].reclaims : queues_[id].preempts)) continue;
     const bool was_asked = std::ranges::count(claimants, id, &QueueRank::id) > 0;
     for (const GangShapeId shape : lines_[id]->enqueued.shapes()) {
@@ -98,7 +147,7 @@ void VolcanoDiscipline::VerifyPassedOver(const Search& search, const std::vector
 
 // It counts slots afresh, under a probe, so that checking alters no later tie-break.
 void VolcanoDiscipline::VerifyFutile(GangId claimant, Search search) {
-  const VolcanoQueueId own = entries_[claimant].queue;
+  const QueueId own = entries_[claimant].queue;
   if (search.action == Action::kPreempt) search.lenders = {own};
   const PolicyContext& real = context();
   Eviction eviction = BeginEviction(claimant, search.action);
@@ -122,11 +171,11 @@ bool VolcanoDiscipline::EvictForOne(Action action) {
   const std::vector<QueueRank> claimants = ClaimantsFor(action);
   if (claimants.empty() && !context().verify) return false;
   Search search{.action = action};
-  if (action == Action::kReclaim && queues_.limits()) search.lenders = queues_.Lenders();
+  if (action == Action::kReclaim && queues_.limits()) search.lenders = queues_.Overused();
   if (action == Action::kReclaim && search.lenders.empty()) return false;
   bool evicted = false;
   for (const QueueRank& rank : claimants) {
-    const VolcanoQueueId id = rank.id;
+    const QueueId id = rank.id;
     if (action == Action::kPreempt) search.lenders = {id};
     lines_[id]->enqueued.Walk([&](GangShapeId shape) { return IsWorthSearching(search, id, shape); },
                               [&](GangId gang) {
@@ -134,7 +183,7 @@ bool VolcanoDiscipline::EvictForOne(Action action) {
                                 return evicted ? Then::kStop : Then::kSkipLine;
                               });
     if (evicted) return true;
-    // What it was offered on may have been too hopeful, or the division may have fallen since.
+    // What it was offered on may have been too generous, or the division may have fallen since.
     if (action == Action::kPreempt) preemptors_.Touch(id);
   }
   if (context().verify) VerifyPassedOver(search, claimants);
@@ -144,7 +193,7 @@ bool VolcanoDiscipline::EvictForOne(Action action) {
 bool VolcanoDiscipline::TryEvictingFor(GangId id, Search& search) {
   if (entries_[id].evicted_others_at == now()) return false;
   if (!context().cluster.ShapeOf(gangs()[id].waiting.front()).pod->may_preempt) return false;
-  const VolcanoQueueId own = entries_[id].queue;
+  const QueueId own = entries_[id].queue;
   const Action action = search.action;
   const GangShapeId shape = gangs()[id].shape;
   Trial trial(context().cluster);
@@ -156,11 +205,11 @@ bool VolcanoDiscipline::TryEvictingFor(GangId id, Search& search) {
     lacked_slots = lacked_slots && LacksSlots(id);
     return false;
   });
-  const std::vector<JobId> jobs = found ? SpareTheNeedless(eviction, trial) : std::vector<JobId>{};
+  const std::vector<JobId> jobs = found ? ReprieveVictims(eviction, trial) : std::vector<JobId>{};
   trial.UndoTo(0);
   if (!found) {
     if (lacked_slots && action == Action::kPreempt) futile_.Add(own, shape);
-    if (lacked_slots && std::ranges::count(search.lenders, own) == 0) search.hopeless.insert(shape);
+    if (lacked_slots && std::ranges::count(search.lenders, own) == 0) search.short_of_slots.insert(shape);
     return false;
   }
   entries_[id].evicted_others_at = now();
@@ -170,7 +219,7 @@ bool VolcanoDiscipline::TryEvictingFor(GangId id, Search& search) {
   for (const JobId job : jobs) context().calls.DeletePods(job, message);
   Settle();
   TryTurn(id);
-  search.hopeless.clear();
+  search.short_of_slots.clear();
   return !jobs.empty();
 }
 
@@ -184,23 +233,23 @@ VolcanoDiscipline::Eviction VolcanoDiscipline::BeginEviction(GangId claimant, Ac
   return {.claimant = claimant,
           .action = action,
           .needs = LeastOf(gangs()[claimant].shape),
-          .own_queue_holds = queues_[entries_[claimant].queue].allocated};
+          .own_queue_holds = queues_.Allocated(entries_[claimant].queue)};
 }
 
 // Hands the lenders' victims in turn to `suffices`, which books each out, and stops when that returns true.
 template <typename Suffices>
 bool VolcanoDiscipline::TakeVictims(const Search& search, Eviction& eviction, Suffices suffices) {
-  return std::ranges::any_of(search.lenders, [&](VolcanoQueueId lender) {
+  return std::ranges::any_of(search.lenders, [&](QueueId lender) {
     const bool may_lend = search.action == Action::kPreempt || lender != entries_[eviction.claimant].queue;
     return may_lend && TakeFrom(lender, eviction, suffices);
   });
 }
 
 template <typename Suffices>
-bool VolcanoDiscipline::TakeFrom(VolcanoQueueId id, Eviction& eviction, Suffices suffices) {
+bool VolcanoDiscipline::TakeFrom(QueueId id, Eviction& eviction, Suffices suffices) {
   const bool preempts = eviction.action == Action::kPreempt;
   const bool keeps_minimum = preempts ? scheduler_.gang_limits_preempt : scheduler_.gang_limits_reclaim;
-  eviction.lender_holds = queues_[id].allocated;
+  eviction.lender_holds = queues_.Allocated(id);
   for (const auto& [priority, age, gang] : lines_[id]->running) {
     if (preempts && scheduler_.priority_limits_preempt && priority >= gangs()[eviction.claimant].priority) break;
     if (!preempts && !IsAboveDeserved(id, eviction.needs, eviction)) break;
@@ -208,7 +257,7 @@ bool VolcanoDiscipline::TakeFrom(VolcanoQueueId id, Eviction& eviction, Suffices
     Usage gang_keeps = entries_[gang].allocated;
     for (Victim& victim : SplitIntoVictims(context(), gangs()[gang], keeps_minimum)) {
       Eviction::Taken taken{.victim = std::move(victim)};
-      queues_.meter().Measure(taken.victim.pods, taken.usage);
+      queues_.resources().Measure(taken.victim.pods, taken.usage);
       Add(gang_keeps, taken.usage, -1);
       if (preempts ? !DrfAllows(gang_keeps, eviction) : !IsAboveDeserved(id, taken.usage, eviction)) break;
       for (const PodId pod : taken.victim.pods) taken.nodes.push_back(context().cluster.pods()[pod].node);
@@ -227,7 +276,7 @@ bool VolcanoDiscipline::DrfAllows(const Usage& victim_keeps, const Eviction& evi
 }
 
 // In some resource that both `usage` and the claimant take.
-bool VolcanoDiscipline::IsAboveDeserved(VolcanoQueueId lender, const Usage& usage, const Eviction& eviction) {
+bool VolcanoDiscipline::IsAboveDeserved(QueueId lender, const Usage& usage, const Eviction& eviction) {
   for (std::size_t r = 0; r < usage.size(); ++r) {
     if (usage[r] > 0 && eviction.needs[r] > 0 && Exceeds(eviction.lender_holds[r], queues_.Deserved(lender, r))) {
       return true;
@@ -237,8 +286,8 @@ bool VolcanoDiscipline::IsAboveDeserved(VolcanoQueueId lender, const Usage& usag
 }
 
 // Returns the jobs that must go after all.
-std::vector<JobId> VolcanoDiscipline::SpareTheNeedless(Eviction& eviction, Trial& trial) {
-  const VolcanoQueueId queue = entries_[eviction.claimant].queue;
+std::vector<JobId> VolcanoDiscipline::ReprieveVictims(Eviction& eviction, Trial& trial) {
+  const QueueId queue = entries_[eviction.claimant].queue;
   std::vector<JobId> jobs;
   for (auto taken = eviction.taken.rbegin(); taken != eviction.taken.rend(); ++taken) {
     Usage with_it = eviction.own_queue_holds;

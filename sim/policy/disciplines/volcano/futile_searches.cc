@@ -4,11 +4,11 @@
 
 namespace fakefleet {
 
-bool FutileSearches::Contains(VolcanoQueueId id, GangShapeId shape) const {
+bool FutileSearches::Contains(QueueId id, GangShapeId shape) const {
   return Index(id) < shapes_.size() && std::ranges::find(shapes_[id], shape) != shapes_[id].end();
 }
 
-void FutileSearches::Add(VolcanoQueueId id, GangShapeId shape) {
+void FutileSearches::Add(QueueId id, GangShapeId shape) {
   if (shapes_.Reach(id).empty()) ++queues_;
   shapes_[id].push_back(shape);
   std::int64_t pods = 0;
@@ -19,17 +19,17 @@ void FutileSearches::Add(VolcanoQueueId id, GangShapeId shape) {
   }
 }
 
-bool FutileSearches::Forget(VolcanoQueueId id) {
+bool FutileSearches::Forget(QueueId id) {
   if (shapes_.Reach(id).empty()) return false;
   shapes_[id].clear();
   --queues_;
   return true;
 }
 
-std::vector<VolcanoQueueId> FutileSearches::Revive(const std::function<VolcanoQueueId(GangId)>& queue_of) {
-  std::vector<VolcanoQueueId> revived;
-  const auto revive = [&](VolcanoQueueId id) {
-    if (id != kNo<VolcanoQueueId> && Forget(id)) revived.push_back(id);
+std::vector<QueueId> FutileSearches::Revive(const std::function<QueueId(GangId)>& queue_of) {
+  std::vector<QueueId> revived;
+  const auto revive = [&](QueueId id) {
+    if (id != kNo<QueueId> && Forget(id)) revived.push_back(id);
   };
   for (const NodeId node : freed_) {
     context_.cluster.ForEachPodOn(node, [&](PodId pod) {

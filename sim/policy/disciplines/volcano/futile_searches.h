@@ -17,24 +17,24 @@ class FutileSearches {
   // The table must outlive it.
   FutileSearches(const PolicyContext& context, const GangTable& gangs) : context_(context), gangs_(gangs) {}
 
-  [[nodiscard]] bool Contains(VolcanoQueueId id, GangShapeId shape) const;
+  [[nodiscard]] bool Contains(QueueId id, GangShapeId shape) const;
   // No trial may be open.
-  void Add(VolcanoQueueId id, GangShapeId shape);
+  void Add(QueueId id, GangShapeId shape);
   // Returns whether it had any.
-  bool Forget(VolcanoQueueId id);
+  bool Forget(QueueId id);
 
   void OnNodeFreed(NodeId node) {
     if (queues_ > 0) freed_.push_back(node);
   }
   // Forgets the queues that the freed nodes may help, and returns them. `queue_of` may give kNo.
-  std::vector<VolcanoQueueId> Revive(const std::function<VolcanoQueueId(GangId)>& queue_of);
+  std::vector<QueueId> Revive(const std::function<QueueId(GangId)>& queue_of);
 
  private:
   PolicyContext context_;
   const GangTable& gangs_;
-  IdVector<VolcanoQueueId, std::vector<GangShapeId>> shapes_;
-  std::size_t queues_ = 0;                                // That have some.
-  std::map<ShapeId, std::set<VolcanoQueueId>> short_of_;  // A queue may stay here after it is forgotten.
+  IdVector<QueueId, std::vector<GangShapeId>> shapes_;
+  std::size_t queues_ = 0;                         // That have some.
+  std::map<ShapeId, std::set<QueueId>> short_of_;  // A queue may stay here after it is forgotten.
   std::vector<NodeId> freed_;
 };
 

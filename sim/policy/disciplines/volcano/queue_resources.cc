@@ -7,10 +7,10 @@
 
 namespace fakefleet {
 
-Meter::Meter(const PolicyContext& context, bool only_gpus) : cluster_(context.cluster) {
+QueueResources::QueueResources(const PolicyContext& context, bool only_gpus) : cluster_(context.cluster) {
   constexpr auto kCard = static_cast<double>(kWholeCard.value);
-  Gauge& gpus = gauges_.emplace_back(Gauge{.name = std::string(kNvidiaGpu), .per_unit = kCard});
-  std::vector<Gauge> others;
+  Resource& gpus = resources_.emplace_back(Resource{.name = std::string(kNvidiaGpu), .per_unit = kCard});
+  std::vector<Resource> others;
   for (const ResourceId id : IdsBelow<ResourceId>(cluster_.resources().size())) {
     const std::string& name = cluster_.resources().Name(id);
     const auto per_unit = static_cast<double>(context.catalog.GpusPerUnit(id).value);
@@ -27,16 +27,16 @@ Meter::Meter(const PolicyContext& context, bool only_gpus) : cluster_(context.cl
     }
   }
   if (only_gpus) gpus.name = "GPUs";
-  gauges_.insert(gauges_.end(), others.begin(), others.end());
+  resources_.insert(resources_.end(), others.begin(), others.end());
 }
 
-Usage Meter::OfNodes() const {
+Usage QueueResources::OfNodes() const {
   const Nodes& nodes = cluster_.nodes();
   Usage total = Zero();
   for (const NodeId node : nodes.ids()) {
     if (!nodes.IsPresent(node)) continue;
     for (std::size_t r = 0; r < size(); ++r) {
-      for (const auto& [id, factor] : gauges_[r].sources) {
+      for (const auto& [id, factor] : resources_[r].sources) {
         total[r] += factor * static_cast<double>(nodes.KindOf(node).Allocatable(id).value);
       }
     }
@@ -44,39 +44,39 @@ Usage Meter::OfNodes() const {
   return total;
 }
 
-Usage Meter::Of(const Resources& resources, double otherwise) const {
+Usage QueueResources::Of(const Resources& listed, double otherwise) const {
   Usage usage(size(), otherwise);
   for (std::size_t r = 0; r < size(); ++r) {
-    const auto stated = resources.find(r == 0 ? kNvidiaGpu : std::string_view(gauges_[r].name));
-    if (stated != resources.end()) usage[r] = gauges_[r].per_unit * static_cast<double>(stated->second.value);
+    const auto stated = listed.find(r == 0 ? kNvidiaGpu : std::string_view(resources_[r].name));
+    if (stated != listed.end()) usage[r] = resources_[r].per_unit * static_cast<double>(stated->second.value);
   }
   return usage;
 }
 
-Usage Meter::OfGpus(GpuShare gpus, double otherwise) const {
+Usage QueueResources::OfGpus(GpuShare gpus, double otherwise) const {
   Usage usage{static_cast<double>(gpus.value)};
   usage.resize(size(), otherwise);
   return usage;
 }
 
-const Usage& Meter::Of(ShapeId shape) {
+const Usage& QueueResources::Of(ShapeId shape) {
   Usage& usage = of_shape_.Reach(shape);
   if (!usage.empty()) return usage;
-  for (const Gauge& gauge : gauges_) {
+  for (const Resource& resource : resources_) {
     double& amount = usage.emplace_back();
-    for (const auto& [id, factor] : gauge.sources) {
+    for (const auto& [id, factor] : resource.sources) {
       amount += factor * static_cast<double>(cluster_.shapes()[shape].Booked(id).value);
     }
   }
   return usage;
 }
 
-void Meter::Measure(std::span<const PodId> pods, Usage& sum) {
+void QueueResources::Measure(std::span<const PodId> pods, Usage& sum) {
   sum.assign(size(), 0);
   for (const PodId pod : pods) Add(sum, Of(pod));
 }
 
-Usage Meter::LeastOf(const GangShape& shape) {
+Usage QueueResources::LeastOf(const GangShape& shape) {
   Usage least = Zero();
   for (std::size_t r = 0; r < size(); ++r) {
     std::vector<GangShape::Part> parts = shape.parts;
@@ -91,9 +91,9 @@ Usage Meter::LeastOf(const GangShape& shape) {
   return least;
 }
 
-std::string Meter::Format(std::size_t r, double amount) const {
-  if (r == 0) return fmt::format("{}", std::round(100 * amount / gauges_[r].per_unit) / 100);
-  return FormatQuantity(gauges_[r].name, Amount{std::llround(std::min(amount, 9e18))});
+std::string QueueResources::Format(std::size_t r, double amount) const {
+  if (r == 0) return fmt::format("{}", std::round(100 * amount / resources_[r].per_unit) / 100);
+  return FormatQuantity(resources_[r].name, Amount{std::llround(std::min(amount, 9e18))});
 }
 
 }  // namespace fakefleet

@@ -11,7 +11,7 @@
 
 namespace fakefleet {
 
-// An amount of each of a Meter's resources. In floating point, since a cluster's bytes may overflow an integer.
+// An amount of each of the QueueResources. In floating point, since a cluster's bytes may overflow an integer.
 using Usage = std::vector<double>;
 
 inline void Add(Usage& sum, const Usage& usage, double times = 1) {
@@ -20,20 +20,18 @@ inline void Add(Usage& sum, const Usage& usage, double times = 1) {
 
 // Forgives the rounding of a division by weights.
 inline bool Exceeds(double amount, double limit) { return amount > limit + limit * 1e-9 + 1e-6; }
-// The amount exceeds every limit up to this.
-inline double SureToExceed(double amount) { return amount * (1 - 2e-9) - 2e-6; }
 
 // Measures pods and nodes in the resources that queues share.
-class Meter {
+class QueueResources {
  public:
   // With `only_gpus` there is one resource, in which GPUs of every kind count as cards.
-  Meter(const PolicyContext& context, bool only_gpus);
+  QueueResources(const PolicyContext& context, bool only_gpus);
 
-  [[nodiscard]] std::size_t size() const { return gauges_.size(); }
+  [[nodiscard]] std::size_t size() const { return resources_.size(); }
   [[nodiscard]] Usage Zero() const { return Usage(size(), 0.0); }
   [[nodiscard]] Usage OfNodes() const;
   // `otherwise` stands for what is not listed.
-  [[nodiscard]] Usage Of(const Resources& resources, double otherwise) const;
+  [[nodiscard]] Usage Of(const Resources& listed, double otherwise) const;
   [[nodiscard]] Usage OfGpus(GpuShare gpus, double otherwise) const;
   // The references last until the next call.
   const Usage& Of(ShapeId shape);
@@ -42,18 +40,18 @@ class Meter {
   // The least that the pods which it needs can take.
   Usage LeastOf(const GangShape& shape);
 
-  [[nodiscard]] const std::string& NameOf(std::size_t r) const { return gauges_[r].name; }
+  [[nodiscard]] const std::string& NameOf(std::size_t r) const { return resources_[r].name; }
   [[nodiscard]] std::string Format(std::size_t r, double amount) const;
 
  private:
-  struct Gauge {
+  struct Resource {
     std::string name;
     double per_unit = 1;  // Keeps parts of a card whole numbers, so that sums are exact.
     std::vector<std::pair<ResourceId, double>> sources;
   };
 
   const Cluster& cluster_;
-  std::vector<Gauge> gauges_;
+  std::vector<Resource> resources_;
   IdVector<ShapeId, Usage> of_shape_;
 };
 

@@ -1,7 +1,7 @@
 #include "sim/policy/disciplines/volcano/queues.h"
 
 #include <algorithm>
-#include <cmath>
+#include <functional>
 #include <utility>
 
 #include "models/core/check.h"
@@ -13,9 +13,6 @@ namespace {
 constexpr std::string_view kDefaultQueue = "default";
 // Of a queue without quota: it gets what the others leave.
 constexpr double kLeastWeight = 1e-6;
-
-// Whether rounding might decide which of two shares is the greater.
-bool AreClose(double a, double b) { return std::abs(a - b) <= 1e-7 * std::max(a, b); }
 
 double Share(double held, double deserved) {
   if (held <= 0) return 0;
@@ -29,7 +26,7 @@ bool HasQuotas(const Scenario& scenario) { return scenario.queues && !scenario.q
 
 VolcanoQueues::VolcanoQueues(const PolicyContext& context, const VolcanoScheduler& scheduler)
     : scheduler_(scheduler),
-      meter_(context, HasQuotas(context.cluster.scenario()) && !HasQueueObjects(context.cluster.scenario())),
+      resources_(context, HasQuotas(context.cluster.scenario()) && !HasQueueObjects(context.cluster.scenario())),
       verify_(context.verify),
       watch_(context.cluster.nodes(), [this](const NodeChange&) { nodes_changed_ = true; }) {
   const Scenario& scenario = context.cluster.scenario();
@@ -37,33 +34,37 @@ VolcanoQueues::VolcanoQueues(const PolicyContext& context, const VolcanoSchedule
     for (const VolcanoQueue& queue : scenario.volcano->queues) AddObject(queue);
   }
   if (HasQuotas(scenario)) AddQuotas(*scenario.queues);
-  are_stated_ = !accounts_.empty();
+  are_stated_ = !by_name_.empty();
   limits_ = are_stated_ && scheduler.proportion;
   AddObject({.name = std::string(kDefaultQueue)});
-  if (limits_) divisions_.assign(meter_.size(), Division(size()));
-  if (limits_ && std::ranges::any_of(accounts_, &QueueAccount::reclaims)) {
-    excesses_.assign(meter_.size(), SummaryTree<Excess>(size()));
-  }
+  shares_.assign(resources_.size(),
+                 {IdVector<QueueId, QueueClaim>(size(), {.weight = 0}), IdVector<QueueId, double>(size())});
   CountNodes();
 }
 
 // The first of a name counts.
-void VolcanoQueues::AddQueue(QueueAccount account) {
-  if (!by_name_.try_emplace(account.name, IdAt<VolcanoQueueId>(accounts_.size())).second) return;
-  account.cap = account.allocated = account.pending = account.committed = meter_.Zero();
-  account.preempts |= scheduler_.preempt;
-  account.reclaims = (account.reclaims || scheduler_.reclaim) && scheduler_.proportion;
-  accounts_.Add(std::move(account));
+void VolcanoQueues::AddQueue(QueueState queue, const Usage& capability, const Usage& guarantee) {
+  if (by_name_.contains(queue.name)) return;
+  const QueueId id = by_name_[queue.name] = tree_.Add(root_);
+  for (std::size_t r = 0; r < resources_.size(); ++r) {
+    TreeQuota<double>& quota = *queue.quotas.emplace_back(&tree_.QuotaOf(id, "", resources_.NameOf(r)));
+    quota.nominal = guarantee[r];
+    quota.lending_limit = 0;
+    quota.borrowing_limit = capability[r] - guarantee[r];
+  }
+  queue.cap = queue.pending = queue.committed = resources_.Zero();
+  queue.preempts |= scheduler_.preempt;
+  queue.reclaims = (queue.reclaims || scheduler_.reclaim) && scheduler_.proportion;
+  queues_.Reach(id) = std::move(queue);
 }
 
 void VolcanoQueues::AddObject(const VolcanoQueue& queue) {
   AddQueue({.name = queue.name,
             .weight = static_cast<double>(queue.weight),
             .priority = queue.priority,
-            .capability = meter_.Of(queue.capability, kUnlimited),
-            .guarantee = meter_.Of(queue.guarantee, 0),
             .reclaimable = queue.reclaimable,
-            .is_closed = queue.is_closed});
+            .is_closed = queue.is_closed},
+           resources_.Of(queue.capability, kUnlimited), resources_.Of(queue.guarantee, 0));
 }
 
 void VolcanoQueues::AddQuotas(const QueueQuotas& quotas) {
@@ -81,16 +82,15 @@ void VolcanoQueues::AddQuotas(const QueueQuotas& quotas) {
     const double by_quota = mean_cards > 0 ? Cards(queue.quota) / mean_cards : 1;
     AddQueue({.name = queue.name,
               .weight = std::max(kLeastWeight, queue.weight ? static_cast<double>(*queue.weight) : by_quota),
-              .capability = meter_.OfGpus(queue.quota + borrowed, kUnlimited),
-              .guarantee = meter_.OfGpus(queue.quota - lent, 0),
               .preempts = queue.preemption.within_queue != PreemptionRule::kNever,
-              .reclaims = queue.preemption.reclaim_within_cohort != PreemptionRule::kNever});
+              .reclaims = queue.preemption.reclaim_within_cohort != PreemptionRule::kNever},
+             resources_.OfGpus(queue.quota + borrowed, kUnlimited), resources_.OfGpus(queue.quota - lent, 0));
   }
 }
 
-VolcanoQueueId VolcanoQueues::Find(std::string_view name) const {
+QueueId VolcanoQueues::Find(std::string_view name) const {
   const auto found = by_name_.find(name.empty() || !are_stated_ ? kDefaultQueue : name);
-  return found == by_name_.end() ? kNo<VolcanoQueueId> : found->second;
+  return found == by_name_.end() ? kNo<QueueId> : found->second;
 }
 
 bool VolcanoQueues::FollowNodes() {
@@ -100,15 +100,21 @@ bool VolcanoQueues::FollowNodes() {
 }
 
 void VolcanoQueues::CountNodes() {
-  total_ = meter_.OfNodes();
-  for (std::size_t r = 0; r < divisions_.size(); ++r) divisions_[r].SetTotal(total_[r]);
-  for (const VolcanoQueueId id : ids()) Touch(id);
-  Usage guaranteed = meter_.Zero();
-  for (const QueueAccount& queue : accounts_) Add(guaranteed, queue.guarantee);
-  for (QueueAccount& queue : accounts_) {
-    for (std::size_t r = 0; r < meter_.size(); ++r) {
-      const double left = std::max(0.0, total_[r] - guaranteed[r]) + queue.guarantee[r];
-      queue.cap[r] = std::min(queue.capability[r], guaranteed[r] > queue.guarantee[r] ? left : kUnlimited);
+  total_ = resources_.OfNodes();
+  Usage guaranteed = resources_.Zero();
+  for (std::size_t r = 0; r < resources_.size(); ++r) {
+    for (const QueueId id : ids()) guaranteed[r] += queues_[id].quotas[r]->nominal;
+    tree_.QuotaOf(root_, "", resources_.NameOf(r)).nominal = std::max(0.0, total_[r] - guaranteed[r]);
+    shares_[r].is_stale = true;
+  }
+  tree_.SumUp();
+  for (const QueueId id : ids()) {
+    QueueState& queue = queues_[id];
+    Touch(id);
+    for (std::size_t r = 0; r < resources_.size(); ++r) {
+      // The size of the cluster is no cap by itself.
+      const TreeQuota<double>& quota = *queue.quotas[r];
+      queue.cap[r] = guaranteed[r] > quota.nominal ? quota.ceiling : quota.nominal + *quota.borrowing_limit;
     }
     // A Scenario's queue that asks for preemption could never preempt from behind a gate.
     queue.has_gate = limits_ && scheduler_.enqueue && queue.preempts == scheduler_.preempt &&
@@ -116,45 +122,50 @@ void VolcanoQueues::CountNodes() {
   }
 }
 
-QueueClaim VolcanoQueues::ClaimOf(VolcanoQueueId id, std::size_t r) const {
-  const QueueAccount& queue = accounts_[id];
-  if (queue.gangs == 0) return {};
-  return {queue.weight, queue.cap[r], queue.guarantee[r], queue.allocated[r] + queue.pending[r]};
+Usage VolcanoQueues::Allocated(QueueId id) const {
+  Usage usage(resources_.size());
+  std::ranges::transform(queues_[id].quotas, usage.begin(), &TreeQuota<double>::usage);
+  return usage;
+}
+
+void VolcanoQueues::Allocate(QueueId id, const Usage& usage, double times) {
+  for (std::size_t r = 0; r < usage.size(); ++r) queues_[id].quotas[r]->Use(usage[r] * times);
+}
+
+void VolcanoQueues::Claim(QueueId id, std::size_t r) {
+  const QueueState& queue = queues_[id];
+  const double guarantee = queue.quotas[r]->guaranteed;
+  const double request = queue.quotas[r]->usage + queue.pending[r];
+  const bool asks = queue.gangs > 0 && (request != 0 || guarantee != 0);
+  const double most = asks ? std::max(guarantee, std::min(queue.cap[r], request)) : 0;
+  double& deserved = shares_[r].deserved[id];
+  const QueueClaim claim{asks ? queue.weight : 0, most, guarantee, most, &deserved};
+  const QueueClaim before = std::exchange(shares_[r].claims[id], claim);
+  // While a queue asks for more than it gets, it makes no difference how much more.
+  const bool is_same = before.request == most || deserved < std::min(before.request, most);
+  shares_[r].is_stale |= before.weight != claim.weight || !is_same;
+  if (!asks) deserved = 0;
 }
 
 void VolcanoQueues::Divide() {
-  touched_.Take([this](VolcanoQueueId id) {
-    for (std::size_t r = 0; r < divisions_.size(); ++r) divisions_[r].Set(Index(id), ClaimOf(id, r));
-    for (std::size_t r = 0; r < excesses_.size() && accounts_[id].reclaimable; ++r) {
-      const double held = accounts_[id].allocated[r];
-      const Division::Levels levels = divisions_[r].LevelsFor(Index(id), held);
-      excesses_[r].Set(Index(id), levels.all > 0 ? Excess{levels.later, levels.all} : Excess{});
-    }
+  touched_.Take([this](QueueId id) {
+    for (std::size_t r = 0; r < shares_.size(); ++r) Claim(id, r);
   });
-  for (Division& division : divisions_) division.Settle();
-  if (verify_) VerifyDivision();
-}
-
-void VolcanoQueues::VerifyDivision() const {
-  for (std::size_t r = 0; r < divisions_.size(); ++r) {
-    std::vector<double> deserved(size());
-    std::vector<QueueClaim> claims;
-    for (const VolcanoQueueId id : ids()) {
-      QueueClaim claim = ClaimOf(id, r);
-      claim.deserved = &deserved[Index(id)];
-      if (claim.request != 0 || claim.guarantee != 0) claims.push_back(claim);
-    }
-    DivideByWeight(total_[r], claims);
-    for (const VolcanoQueueId id : ids()) {
-      Check(std::abs(Deserved(id, r) - deserved[Index(id)]) <= 1e-9 * total_[r],
-            "a queue deserves what a division from nothing gives it");
-    }
+  for (std::size_t r = 0; limits_ && r < shares_.size(); ++r) {
+    auto& [claims, deserved, is_stale] = shares_[r];
+    if (!is_stale && !verify_) continue;
+    const auto before = is_stale ? IdVector<QueueId, double>() : deserved;
+    asking_.clear();
+    std::ranges::copy_if(claims, std::back_inserter(asking_), [](const QueueClaim& claim) { return claim.weight > 0; });
+    DivideByWeight(total_[r], asking_);
+    Check(is_stale || std::ranges::equal(before, deserved), "a division that is left out would change nothing");
+    if (std::exchange(is_stale, false)) ++divisions_;
   }
 }
 
-Usage VolcanoQueues::DeservedByRounds(VolcanoQueueId id) {
+Usage VolcanoQueues::Deserved(QueueId id) const {
   Usage deserved;
-  for (Division& division : divisions_) deserved.push_back(division.ByRounds(Index(id)));
+  for (const Shares& shares : shares_) deserved.push_back(shares.deserved[id]);
   return deserved;
 }
 
@@ -165,76 +176,24 @@ std::optional<std::size_t> VolcanoQueues::Shortage(const Usage& held, const Usag
   return std::nullopt;
 }
 
-QueueRank VolcanoQueues::RankOf(VolcanoQueueId id) const {
+QueueRank VolcanoQueues::RankOf(QueueId id) const {
   if (!limits_) return {.id = id};
-  QueueRank rank{.id = id, .priority = accounts_[id].priority};
-  double exact = 0;
-  double inexact = 0;
-  for (std::size_t r = 0; r < divisions_.size(); ++r) {
-    const double share = Share(accounts_[id].allocated[r], Deserved(id, r));
-    if (share == 0 || divisions_[r].IsExact(Index(id))) {
-      exact = std::max(exact, share);
-      continue;
-    }
-    if (AreClose(share, inexact)) {
-      rank.resource.reset();
-    } else if (share > inexact) {
-      rank.resource = r;
-    }
-    inexact = std::max(inexact, share);
-  }
-  rank.share = std::max(exact, inexact);
-  rank.is_exact = inexact == 0 || (exact > inexact && !AreClose(exact, inexact));
-  if (exact > inexact || AreClose(exact, inexact)) rank.resource.reset();
-  return rank;
-}
-
-double VolcanoQueues::ShareByRounds(VolcanoQueueId id) {
   double share = 0;
-  for (std::size_t r = 0; r < divisions_.size(); ++r) {
-    share = std::max(share, Share(accounts_[id].allocated[r], divisions_[r].ByRounds(Index(id))));
+  for (std::size_t r = 0; r < shares_.size(); ++r) {
+    share = std::max(share, Share(queues_[id].quotas[r]->usage, Deserved(id, r)));
   }
-  return share;
+  return {-std::int64_t{queues_[id].priority}, share, id};
 }
 
-// Between shares that are equal on paper, the rounding of the plugin's rounds decides.
-bool VolcanoQueues::GoesBefore(const QueueRank& a, const QueueRank& b) {
-  if (a.priority != b.priority) return a.priority > b.priority;
-  const auto by_rounds = [&] { return std::pair(ShareByRounds(a.id), a.id) < std::pair(ShareByRounds(b.id), b.id); };
-  const bool is_clear =
-      !AreClose(a.share, b.share) || (a.is_exact && b.is_exact) ||
-      (a.resource && a.resource == b.resource && divisions_[*a.resource].AreAlike(Index(a.id), Index(b.id)));
-  if (!is_clear) return by_rounds();
-  const bool goes_before = std::pair(a.share, a.id) < std::pair(b.share, b.id);
-  if (verify_) Check(goes_before == by_rounds(), "queues are in the order that the plugin's rounds give them");
-  return goes_before;
-}
-
-std::vector<VolcanoQueueId> VolcanoQueues::Lenders() {
-  if (excesses_.empty()) return {};  // Nobody reclaims.
-  std::vector<VolcanoQueueId> ids;
-  for (std::size_t r = 0; r < excesses_.size(); ++r) {
-    const Division::Levels now = divisions_[r].levels();
-    const auto exceeds = [now](Excess excess) { return excess.later >= now.later && excess.all >= now.all; };
-    for (auto next = excesses_[r].Find(exceeds); next; next = excesses_[r].Find(exceeds, *next + 1)) {
-      ids.push_back(IdAt<VolcanoQueueId>(*next));
-    }
-  }
-  std::ranges::sort(ids);
-  ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
-  const auto lends = [this](const QueueRank& rank) { return accounts_[rank.id].reclaimable && Exceeds(rank.share, 1); };
-  for (std::size_t i = 0; verify_ && i < size(); ++i) {
-    const auto id = IdAt<VolcanoQueueId>(i);
-    Check(!lends(RankOf(id)) || std::ranges::binary_search(ids, id), "every queue above its share is a lender");
-  }
+std::vector<QueueId> VolcanoQueues::Overused() const {
   std::vector<QueueRank> ranks;
-  for (const VolcanoQueueId id : ids) {
-    if (const QueueRank rank = RankOf(id); lends(rank)) ranks.push_back(rank);
+  for (const QueueId id : ids()) {
+    if (const QueueRank rank = RankOf(id); queues_[id].reclaimable && Exceeds(rank.share, 1)) ranks.push_back(rank);
   }
-  std::ranges::sort(ranks, [this](const QueueRank& a, const QueueRank& b) { return GoesBefore(b, a); });
-  ids.clear();
-  for (const QueueRank& rank : ranks) ids.push_back(rank.id);
-  return ids;
+  std::ranges::sort(ranks, std::greater{});
+  std::vector<QueueId> overused(ranks.size());
+  std::ranges::transform(ranks, overused.begin(), &QueueRank::id);
+  return overused;
 }
 
 double VolcanoQueues::DominantShare(const Usage& usage) const {

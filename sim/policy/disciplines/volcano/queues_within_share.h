@@ -11,35 +11,38 @@ namespace fakefleet {
 class QueuesByShape {
  public:
   // Replaces the queue's shapes with these, and leaves the argument empty.
-  void Set(VolcanoQueueId id, std::vector<GangShapeId>& shapes);
+  void Set(QueueId id, std::vector<GangShapeId>& shapes);
   [[nodiscard]] auto begin() const { return queues_.begin(); }
   [[nodiscard]] auto end() const { return queues_.end(); }
 
  private:
-  std::map<GangShapeId, std::set<VolcanoQueueId>> queues_;
-  IdVector<VolcanoQueueId, std::vector<GangShapeId>> shapes_;
+  std::map<GangShapeId, std::set<QueueId>> queues_;
+  IdVector<QueueId, std::vector<GangShapeId>> shapes_;
 };
 
 // For each shape, the queues in which a gang of that shape waits that their deserved share may allow. Any other queue
-// sleeps until its own books change, or the division rises to what it lacks.
-class Hopefuls {
+// is not looked at until its own jobs change, or it comes to deserve what it lacks.
+class QueuesWithinShare {
  public:
   // It must outlive this.
-  explicit Hopefuls(VolcanoQueues& queues);
+  explicit QueuesWithinShare(VolcanoQueues& queues)
+      : queues_(queues), awaited_(queues.resources().size(), IdVector<QueueId, double>(queues.size(), kUnlimited)) {}
 
   // The queue must be looked at again.
-  void Touch(VolcanoQueueId id) { touched_.Add(id); }
-  // Calls `offer_all(VolcanoQueueId)` for the queues that are touched or woken. Requires an up-to-date division.
+  void Touch(QueueId id) { touched_.Add(id); }
+  // Calls `offer_all(QueueId)` for the queues that are touched or woken. Requires an up-to-date division.
   template <typename OfferAll>
   void Refresh(OfferAll offer_all) {
     Wake();
-    touched_.Take([&](VolcanoQueueId id) {
+    touched_.Take([&](QueueId id) {
+      for (auto& awaited : awaited_) awaited[id] = kUnlimited;
       offer_all(id);
-      File(id);
+      offered_.Set(id, offers_);
+      allowed_.Set(id, allowed_offers_);
     });
   }
   // For that callback: a gang of this shape asks for `more`, and its queue would hold `held` beside it.
-  void Offer(VolcanoQueueId id, GangShapeId shape, const Usage& held, const Usage& more);
+  void Offer(QueueId id, GangShapeId shape, const Usage& held, const Usage& more);
 
   // A queue stays here when the division falls, until it is touched.
   [[nodiscard]] const QueuesByShape& allowed() const { return allowed_; }
@@ -47,15 +50,13 @@ class Hopefuls {
 
  private:
   void Wake();
-  void File(VolcanoQueueId id);
 
   VolcanoQueues& queues_;
   QueueList touched_;
   QueuesByShape offered_, allowed_;
-  std::vector<SummaryTree<Division::Levels>> alarms_;  // By resource.
-  // Of the offers so far.
-  std::vector<GangShapeId> offers_, allowed_offers_;
-  Usage awaited_;
+  std::vector<GangShapeId> offers_, allowed_offers_;  // Of the queue that is being looked at.
+  std::vector<IdVector<QueueId, double>> awaited_;    // By resource: the least share that would allow a refused offer.
+  std::uint64_t divisions_seen_ = 0;
 };
 
 }  // namespace fakefleet
