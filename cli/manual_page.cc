@@ -99,8 +99,9 @@ Flags go after the command and are spelt in full.
 Every command takes \fB\-\-help\fR.
 {overview}.SH COMMANDS
 {commands}.SH POLICIES
-\fB\-\-policy\fR names a discipline, a placement, or one of each joined by \fB+\fR.
-.SS "Disciplines: who goes next"
+\fB\-\-policy\fR names a quota system, a discipline, a placement, or up to one of each joined by \fB+\fR.
+.SS "Quota systems: who is admitted"
+{quotas}.SS "Disciplines: who goes next"
 {disciplines}.SS "Placements: where"
 {placements}.SH "EXIT STATUS"
 .TP
@@ -145,8 +146,8 @@ std::string ManualPage(std::span<const Command> commands) {
   for (const Command& command : commands) sections += CommandSection(command);
   return fmt::format(fmt::runtime(kPage), fmt::arg("version", Roff(Version())), fmt::arg("input", Roff(kAboutInput)),
                      fmt::arg("overview", Summaries(commands)), fmt::arg("commands", sections),
-                     fmt::arg("disciplines", Summaries(Disciplines())), fmt::arg("placements", Summaries(Placements())),
-                     fmt::arg("examples", Summaries(Examples())));
+                     fmt::arg("quotas", Summaries(QuotaSystems())), fmt::arg("disciplines", Summaries(Disciplines())),
+                     fmt::arg("placements", Summaries(Placements())), fmt::arg("examples", Summaries(Examples())));
 }
 
 }  // namespace fakefleet

@@ -61,7 +61,10 @@ Suggestions PoliciesFor(const Flag& flag, std::string_view lead, std::string_vie
   const bool takes_list = flag.value.find(',') != std::string_view::npos;
   const std::string prefix = fmt::format("{}{}", lead, Through(value, takes_list ? ",+" : "+"));
   Suggestions suggestions{.kind = Kind::kStems};
-  if (!prefix.ends_with('+')) AddNames(Disciplines(), prefix, suggestions);
+  const auto ends_prefix = [&](const PolicyPart& part) { return prefix.ends_with(fmt::format("{}+", part.name)); };
+  if (!prefix.ends_with('+')) AddNames(QuotaSystems(), prefix, suggestions);
+  if (!prefix.ends_with('+') || std::ranges::any_of(QuotaSystems(), ends_prefix))
+    AddNames(Disciplines(), prefix, suggestions);
   AddNames(Placements(), prefix, suggestions);
   return suggestions;
 }

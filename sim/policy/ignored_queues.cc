@@ -8,8 +8,8 @@
 namespace fakefleet {
 
 std::vector<std::string> IgnoredQueues(const Scenario& scenario, std::string_view policy) {
-  const bool is_kueue = policy.find("kueue") != std::string_view::npos;
-  const bool is_volcano = policy.find("volcano") != std::string_view::npos;
+  const bool is_kueue = PolicyIsAnyOf(policy, {"kueue"});
+  const bool is_volcano = PolicyIsAnyOf(policy, {"volcano"});
   std::vector<std::string> warnings;
   const auto warn = [&](std::string_view what) {
     warnings.push_back(fmt::format("the policy {} ignores {}", policy, what));

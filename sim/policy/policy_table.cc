@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 #include "models/core/nearest.h"
 #include "sim/policies.h"
@@ -22,9 +23,14 @@ constexpr std::string_view kDefault = "kube-default";
 
 using MakePlacement = std::unique_ptr<Placement> (*)(const PolicyContext&);
 
+struct QuotaRow {
+  std::string_view name, summary;
+  MakeQuotaSystem make;
+};
+
 struct DisciplineRow {
   std::string_view name, summary;
-  std::unique_ptr<Discipline> (*make)(const PolicyContext&, Placement&);
+  MakeDiscipline make;
   MakePlacement make_own_placement = MakeKubePlacement;  // For when the policy names none.
 };
 
@@ -34,6 +40,10 @@ struct PlacementRow {
 };
 
 // clang-format off
+constexpr auto kQuotaSystems = std::to_array<QuotaRow>({
+    {"kueue", "Whole jobs are admitted against quotas, with borrowing and preemption", NewQuotaSystem<kueue::Kueue>},
+});
+
 constexpr auto kDisciplines = std::to_array<DisciplineRow>({
     {kDefault, "kube-scheduler's queue: pod by pod, with backoff and preemption", MakeKubeDiscipline},
     {"gang", "Whole jobs or nothing, by priority and then arrival", MakeGangDiscipline},
@@ -45,7 +55,6 @@ constexpr auto kDisciplines = std::to_array<DisciplineRow>({
     {"srsf", "The least remaining time times GPUs first, with preemption", MakeSrsf},
     {"las", "The least time run so far first, in three queues, with preemption", MakeLas},
     {"las-gpu", "As las, but by GPU time", MakeLasGpu},
-    {"kueue", "Whole jobs are admitted against quotas, with borrowing and preemption", MakeKueue},
     {"volcano", "Volcano: gangs in queues that share the cluster by weight", MakeVolcano, MakeVolcanoPlacement},
     {"backfill", "In order, but a job may pass if its estimate shows that the first is not delayed", MakeBackfillDiscipline},
 });
@@ -77,13 +86,12 @@ std::vector<PolicyPart> List(const auto& table) {
   return parts;
 }
 
-void CheckIsKnown(std::string_view name, const SourceLine& source) {
-  if (Find(kDisciplines, name) != nullptr || Find(kPlacements, name) != nullptr) return;
+[[noreturn]] void RefuseUnknown(std::string_view name, const SourceLine& source) {
   std::vector<std::string_view> known;
-  known.reserve(kDisciplines.size() + kPlacements.size());
-  for (const DisciplineRow& row : kDisciplines) known.push_back(row.name);
-  for (const PlacementRow& row : kPlacements) {
-    if (row.name != kDefault) known.push_back(row.name);
+  for (const auto& parts : {QuotaSystems(), Disciplines(), Placements()}) {
+    for (const PolicyPart& part : parts) {
+      if (std::ranges::count(known, part.name) == 0) known.push_back(part.name);
+    }
   }
   const std::optional<std::string> nearest = Nearest(name, known);
   throw ScenarioError(source, fmt::format("policy: unknown policy \"{}\"; {}", name,
@@ -91,59 +99,91 @@ void CheckIsKnown(std::string_view name, const SourceLine& source) {
                                                   : fmt::format("use one of {}", fmt::join(known, ", "))));
 }
 
-// The placement is null if the name leaves it to the discipline.
-std::pair<const DisciplineRow*, const PlacementRow*> Parse(std::string_view name, const SourceLine& source = {}) {
-  const std::size_t plus = name.find('+');
-  if (plus == std::string_view::npos) {
-    CheckIsKnown(name, source);
-    if (const DisciplineRow* discipline = Find(kDisciplines, name)) return {discipline, nullptr};
-    return {Find(kDisciplines, kDefault), Find(kPlacements, name)};
+// Null stands for a part that is not named. There is a quota system or a discipline.
+struct Parts {
+  const QuotaRow* quota_system = nullptr;
+  const DisciplineRow* discipline = nullptr;
+  const PlacementRow* placement = nullptr;
+
+  [[nodiscard]] MakePlacement OwnPlacement() const {
+    return discipline != nullptr ? discipline->make_own_placement : MakeKubePlacement;
   }
-  const std::string_view left = name.substr(0, plus);
-  const std::string_view right = name.substr(plus + 1);
-  if (!left.empty() && !right.empty() && right.find('+') == std::string_view::npos) {
-    CheckIsKnown(left, source);
-    CheckIsKnown(right, source);
-    for (const auto& [first, second] : {std::pair(left, right), std::pair(right, left)}) {
-      const DisciplineRow* discipline = Find(kDisciplines, first);
-      const PlacementRow* placement = Find(kPlacements, second);
-      if (discipline != nullptr && placement != nullptr) return {discipline, placement};
+};
+
+Parts Parse(std::string_view name, const SourceLine& source = {}) {
+  if (name.empty()) name = kDefault;
+  Parts parts;
+  int defaults = 0;
+  bool is_valid = true;
+  const auto take = [&](const auto*& slot, const auto* row) {
+    if (row != nullptr) is_valid &= std::exchange(slot, row) == nullptr;
+    return row != nullptr;
+  };
+  for (const auto& letters : std::views::split(name, '+')) {
+    const std::string_view part(letters.begin(), letters.end());
+    if (part.empty()) {
+      is_valid = false;
+    } else if (part == kDefault) {
+      ++defaults;
+    } else if (!take(parts.quota_system, Find(kQuotaSystems, part)) &&
+               !take(parts.discipline, Find(kDisciplines, part)) && !take(parts.placement, Find(kPlacements, part))) {
+      RefuseUnknown(part, source);
     }
   }
-  throw ScenarioError(
-      source,
-      fmt::format("policy: \"{}\" must join one discipline and one placement, as gang+topology does; 'fakefleet "
-                  "policies' lists them",
-                  name));
+  // kube-default is both a discipline and a placement. Beside a quota system alone, it is the placement.
+  if (parts.quota_system == nullptr && parts.discipline == nullptr) {
+    parts.discipline = Find(kDisciplines, kDefault);
+    --defaults;
+  }
+  if (parts.placement == nullptr && defaults-- > 0) parts.placement = Find(kPlacements, kDefault);
+  for (; defaults > 0; --defaults) take(parts.discipline, Find(kDisciplines, kDefault));
+  if (is_valid) return parts;
+  throw ScenarioError(source,
+                      fmt::format("policy: \"{}\" must join one discipline and one placement, as gang+topology does{}; "
+                                  "'fakefleet policies' lists them",
+                                  name, parts.quota_system != nullptr ? ", behind one quota system" : ""));
 }
 
 }  // namespace
 
+std::vector<PolicyPart> QuotaSystems() { return List(kQuotaSystems); }
 std::vector<PolicyPart> Disciplines() { return List(kDisciplines); }
 std::vector<PolicyPart> Placements() { return List(kPlacements); }
 
-void CheckPolicyName(std::string_view name, const SourceLine& source) {
-  if (!name.empty()) Parse(name, source);
+void CheckPolicyName(std::string_view name, const SourceLine& source) { Parse(name, source); }
+
+std::string QuotaPrefix(std::string_view name) {
+  const Parts parts = Parse(name);
+  return parts.quota_system != nullptr && parts.discipline != nullptr ? fmt::format("{}+", parts.quota_system->name)
+                                                                      : "";
 }
 
 std::string PolicyIdentity(std::string_view name) {
-  const auto [discipline, placement] = Parse(name.empty() ? kDefault : name);
-  const bool is_its_own = placement == nullptr || placement->make == discipline->make_own_placement;
-  return is_its_own ? std::string(discipline->name) : fmt::format("{}+{}", discipline->name, placement->name);
+  const Parts parts = Parse(name);
+  const auto [quota_system, discipline, placement] = parts;
+  std::string identity = QuotaPrefix(name).append(discipline != nullptr ? discipline->name : quota_system->name);
+  const bool is_implied = placement == nullptr || placement->make == parts.OwnPlacement();
+  if (!is_implied || (quota_system != nullptr && identity.ends_with(kDefault)))
+    identity.append("+").append(placement->name);
+  return identity;
 }
 
 Policy MakePolicy(std::string_view name, const PolicyContext& context) {
-  if (name.empty()) name = kDefault;
-  const auto [discipline, placement] = Parse(name, context.cluster.scenario().policy_source);
-  Policy policy{.name = std::string(name),
-                .placement = placement == nullptr ? discipline->make_own_placement(context) : placement->make(context)};
+  const Parts parts = Parse(name, context.cluster.scenario().policy_source);
+  const auto [quota_system, discipline, placement] = parts;
+  Policy policy{.name = std::string(name.empty() ? kDefault : name),
+                .placement = (placement != nullptr ? placement->make : parts.OwnPlacement())(context)};
   ExtenderPlacement* extenders = nullptr;
   if (AsksExtenders(context, *policy.placement)) {
     auto asking = std::make_unique<ExtenderPlacement>(context, std::move(policy.placement));
     extenders = asking.get();
     policy.placement = std::move(asking);
   }
-  policy.discipline = WithExtenderReports(context, extenders, discipline->make(context, *policy.placement));
+  const MakeDiscipline make = discipline != nullptr ? discipline->make : nullptr;
+  policy.discipline =
+      WithExtenderReports(context, extenders,
+                          quota_system != nullptr ? MakeGate(context, *policy.placement, quota_system->make, make)
+                                                  : make(context, *policy.placement));
   return policy;
 }
 

@@ -91,6 +91,7 @@ TEST_F(Install, BashCompletesAsOneTypes) {
       {"run --db=my\t", "run --db=my\\ scenario.yaml $"},
       {"run --seed my\t", "run --seed my$"},
       {"run --policy backf\t+to\t", "run --policy backfill+topology$"},
+      {"run --policy kue\t+backf\t+bi\t", "run --policy kueue+backfill+binpack$"},
       {"run --policy gang+fif\t", "run --policy gang+fif$"},
       {"run --policy gang,fif\t", "run --policy gang,fif$"},
       {"compare --policy=gang,fif\t+bi\t", "compare --policy=gang,fifo+binpack$"},

@@ -8,6 +8,7 @@
 
 #include "models/kube/extenders.h"
 #include "models/results/guesses.h"
+#include "models/scenario/policy_parts.h"
 #include "scenarios/kube/api/fields.h"
 
 namespace fakefleet {
@@ -23,10 +24,6 @@ bool AnyJobTemplate(const Scenario& scenario, Test test) {
     return test(*workload.job) ||
            std::ranges::any_of(workload.mix, [&](const JobVariant& variant) { return test(*variant.job); });
   });
-}
-
-bool HasPolicyPart(const Scenario& scenario, std::string_view part) {
-  return scenario.policy.find(part) != std::string::npos;
 }
 
 }  // namespace
@@ -52,11 +49,11 @@ std::string RunWarning(const Field& field, std::string problem, std::string fix)
 bool RunsJobs(const Scenario& scenario) { return !scenario.node_groups.empty() && !scenario.workloads.empty(); }
 
 bool RunsGangs(const Scenario& scenario) {
-  return RunsJobs(scenario) && !scenario.policy.empty() && !HasPolicyPart(scenario, "kube-default");
+  return RunsJobs(scenario) && !scenario.policy.empty() && !PolicyIsAnyOf(scenario.policy, {"kube-default"});
 }
 
 bool RunsKueueJobs(const Scenario& scenario) {
-  return RunsJobs(scenario) && HasPolicyPart(scenario, "kueue") &&
+  return RunsJobs(scenario) && PolicyIsAnyOf(scenario.policy, {"kueue"}) &&
          AnyJobTemplate(scenario, [](const JobTemplate& job) { return !job.queue.empty(); });
 }
 
@@ -87,7 +84,9 @@ bool RunsOnlyWrittenJobs(const Scenario& scenario) {
 
 // Any other policy is one that the user has put in kube-scheduler's place.
 bool RunsKubeScheduler(const Scenario& scenario) {
-  constexpr auto kPolicies = std::to_array<std::string_view>({"", "kube-default", "gang", "coscheduling", "kueue"});
+  constexpr auto kPolicies =
+      std::to_array<std::string_view>({"", "kube-default", "gang", "coscheduling", "kueue", "kueue+gang",
+                                       "kueue+coscheduling", "kueue+kube-default+kube-default"});
   return RunsOnlyWrittenJobs(scenario) && std::ranges::find(kPolicies, scenario.policy) != kPolicies.end();
 }
 
@@ -110,7 +109,7 @@ bool RunsKubePreemption(const Scenario& scenario) {
 }
 
 bool RunsVolcano(const Scenario& scenario) {
-  return RunsOnlyWrittenJobs(scenario) && HasPolicyPart(scenario, "volcano");
+  return RunsOnlyWrittenJobs(scenario) && PolicyIsAnyOf(scenario.policy, {"volcano"});
 }
 
 bool HoldsAnything(const Field& field) {

@@ -160,23 +160,26 @@ class Remedies {
 
   // Only what bears on the cause, and never a discipline that would drop the quotas or the gangs.
   [[nodiscard]] std::vector<std::string> PoliciesWorthTrying() const {
-    const std::string now = PolicyIdentity(run_.story().policy);
+    const std::string gate = QuotaPrefix(run_.story().policy);
+    const std::string now = PolicyIdentity(run_.story().policy).substr(gate.size());
     const std::size_t plus = std::min(now.find('+'), now.size());
     std::vector<std::string> disciplines{now.substr(0, plus)};
     const bool is_half_started =
         std::ranges::count(trouble_.shortfall.holders, Holder::Standing::kHalfStarted, &Holder::standing) > 0;
     if (PolicyGoesPodByPod(now) && (trouble_.is_gang || is_half_started)) {
-      disciplines.emplace_back(scenario_.kueue || scenario_.queues ? "kueue" : scenario_.volcano ? "volcano" : "gang");
+      const bool needs_gate = gate.empty() && (scenario_.kueue || scenario_.queues);
+      disciplines.emplace_back(needs_gate ? "kueue" : scenario_.volcano ? "volcano" : "gang");
     }
     if (trouble_.reason == "BehindInQueue") disciplines.emplace_back("backfill");
     if (trouble_.reason == "BehindInQueue" || trouble_.reason == "WouldDelayHead")
       disciplines.emplace_back("first-fit");
 
     std::vector<std::string> policies;
-    for (const std::string& other : std::span(disciplines).subspan(1)) policies.push_back(other + now.substr(plus));
+    for (const std::string& other : std::span(disciplines).subspan(1))
+      policies.push_back(gate + other + now.substr(plus));
     if (PolicyPacks(now)) return policies;
     for (const std::string& each : disciplines)
-      policies.push_back(each == "kube-default" ? "binpack" : each + "+binpack");
+      policies.push_back(gate + each == "kube-default" ? "binpack" : gate + each + "+binpack");
     return policies;
   }
 

@@ -223,7 +223,7 @@ std::vector<std::string> GangDiscipline::DescribeStalls(std::span<const GangId> 
 std::vector<std::string> GangDiscipline::Warnings() {
   std::vector<GangId> waiting, too_large;
   for (const GangId id : gangs_.ids()) {
-    if (gangs_[id].shape != kNo<GangShapeId>) waiting.push_back(id);
+    if (gangs_[id].shape != kNo<GangShapeId> && WarnsOf(id)) waiting.push_back(id);
   }
   std::ranges::sort(waiting, {}, [this](GangId id) { return gangs_[id].arrival; });
   std::ranges::copy_if(waiting, std::back_inserter(too_large),

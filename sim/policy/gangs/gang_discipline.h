@@ -21,22 +21,22 @@ namespace fakefleet {
 // called only from Schedule, Start, Requeue and Settle, and must not call those.
 class GangDiscipline : public Discipline {
  public:
-  void OnPodWaiting(PodId pod) final;
-  void OnPodPlacedByName(PodId pod) final;
-  void OnPodGone(PodId pod) final { gangs_.Remove(pod); }
-  void OnNodeFreed(NodeId node) override;
-  void Schedule() override;
-  std::optional<std::pair<std::string, std::string>> WhyWaiting(PodId pod) override;
-  bool HasRoomFor(PodId pod) final;
-  std::vector<std::string> Warnings() override;
-
- protected:
   // A waiting gang that keeps another from ever starting.
   struct Blocker {
     GangId gang{};
     std::string how;  // A clause about it, such as "it heads the queue".
   };
 
+  void OnPodWaiting(PodId pod) override;
+  void OnPodPlacedByName(PodId pod) override;
+  void OnPodGone(PodId pod) override { gangs_.Remove(pod); }
+  void OnNodeFreed(NodeId node) override;
+  void Schedule() override;
+  std::optional<std::pair<std::string, std::string>> WhyWaiting(PodId pod) override;
+  bool HasRoomFor(PodId pod) override;
+  std::vector<std::string> Warnings() override;
+
+ protected:
   // The placement must outlive it.
   GangDiscipline(const PolicyContext& context, Placement& placement, GangRules rules = {});
 
@@ -55,6 +55,8 @@ class GangDiscipline : public Discipline {
   virtual std::optional<std::pair<std::string, std::string>> WhyHeldBack(GangId /*id*/) { return std::nullopt; }
   // For the warning of a stall, at the end of the run.
   virtual std::optional<Blocker> BlockerOf(GangId /*id*/) { return std::nullopt; }
+  // Whether the waiting gang is this discipline's to warn of.
+  [[nodiscard]] virtual bool WarnsOf(GangId /*id*/) const { return true; }
   // The placement that TryStart and TryPlace use unless they are given one.
   virtual Placement& PlacementOf(GangId /*id*/) { return placement_; }
 

@@ -3,11 +3,14 @@
 #include <gtest/gtest.h>
 
 #include <fstream>
+#include <map>
+#include <set>
 #include <sstream>
 
 #include "sim/engine/engine.h"
 #include "sim/policy/gangs/gang_discipline.h"
 #include "sim/policy/gangs/gang_lines.h"
+#include "sim/policy/quota/gate.h"
 #include "tests/sim/harness.h"
 
 namespace fakefleet {
@@ -55,6 +58,31 @@ std::unique_ptr<Discipline> MakeNewestFirst(const PolicyContext& context, Placem
   return std::make_unique<NewestFirst>(context, placement);
 }
 
+// Admits two jobs at a time, the oldest first.
+class TwoAtATime : public QuotaSystem {
+ public:
+  TwoAtATime(const PolicyContext& /*context*/, QuotaGate& gate) : gate_(gate) {}
+
+  [[nodiscard]] bool Manages(const JobTemplate& job) const override { return job.namespace_name == "default"; }
+  void Enqueue(GangId job) override { pending_[gate_.jobs()[job].arrival] = job; }
+  void Dequeue(GangId job) override { pending_.erase(gate_.jobs()[job].arrival); }
+  void Recharge(GangId job) override { admitted_.insert(job); }
+  void Release(GangId job) override { admitted_.erase(job); }
+  bool AdmitJobs() override {
+    if (pending_.empty() || admitted_.size() >= 2) return false;
+    gate_.Admit(pending_.begin()->second);
+    return true;
+  }
+  std::optional<std::pair<std::string, std::string>> WhyPending(GangId /*job*/) override {
+    return std::pair("TooManyJobs", "two jobs are admitted already");
+  }
+
+ private:
+  QuotaGate& gate_;
+  std::map<std::uint32_t, GangId> pending_;
+  std::set<GangId> admitted_;
+};
+
 class BindLog : public ControlPlaneCalls {
  public:
   explicit BindLog(const RunContext& run) : run_(run) {}
@@ -76,7 +104,7 @@ class BindLog : public ControlPlaneCalls {
 };
 
 // The examples are not in the table of policies, so the pods are gated from the run's own and handed over afterwards.
-TEST(Extending, TheExamplesPutTheNewestJobsOnTheFirstNodes) {
+std::vector<std::string> BindsOfThreePods(MakeDiscipline make) {
   std::string yaml = ScenarioYaml("pools: [{name: node, count: 2, cpu: 4, memory: 8Gi}]");
   for (const char* name : {"a", "b", "c"}) yaml += PodYaml(name, "cpu: 3", "", "schedulingGates: [{name: wait}]");
   const Scenario scenario = ScenarioOf(yaml);
@@ -90,13 +118,24 @@ TEST(Extending, TheExamplesPutTheNewestJobsOnTheFirstNodes) {
   const PolicyContext context{run.cluster, engine.framework(), sampling,           run.loop, log,  engine.slots(),
                               run.catalog, run.jobs,           scenario.scheduler, nullptr,  false};
   const auto placement = MakeFirstNode(context);
-  const auto discipline = MakeNewestFirst(context, *placement);
+  const auto discipline = make(context, *placement);
   for (const PodId pod : run.cluster.pods().ids()) {
     run.cluster.pods()[pod].state = PodState::kWaiting;
     discipline->OnPodWaiting(pod);
   }
   discipline->Schedule();
-  EXPECT_THAT(log.binds, ::testing::ElementsAre("default/c on node-0", "default/b on node-1"));
+  return log.binds;
+}
+
+TEST(Extending, TheExamplesPutTheNewestJobsOnTheFirstNodes) {
+  EXPECT_THAT(BindsOfThreePods(MakeNewestFirst), ::testing::ElementsAre("default/c on node-0", "default/b on node-1"));
+}
+
+TEST(Extending, TheQuotaSystemKeepsTheThirdJobFromTheDiscipline) {
+  const MakeDiscipline gated = [](const PolicyContext& context, Placement& placement) {
+    return MakeGate(context, placement, NewQuotaSystem<TwoAtATime>, MakeNewestFirst);
+  };
+  EXPECT_THAT(BindsOfThreePods(gated), ::testing::ElementsAre("default/b on node-0", "default/a on node-1"));
 }
 
 std::string SourceFile(const std::string& path) {
@@ -114,7 +153,7 @@ TEST(Extending, TheManualShowsTheCodeThatIsTested) {
     at += fence.size();
     EXPECT_THAT(code, ::testing::HasSubstr(page.substr(at, page.find("```", at) - at)));
   }
-  EXPECT_EQ(examples, 2);
+  EXPECT_EQ(examples, 3);
 }
 
 }  // namespace

@@ -185,6 +185,9 @@ TEST(PolicyTable, RefusesOtherNames) {
       {"binpack+spread", "must join one"},
       {"gang+", "must join one"},
       {"gang+binpack+spread", "must join one"},
+      {"kueue+kueue", "must join one"},
+      {"kueue+gang+fifo", "must join one"},
+      {"kueue+gang+binpack+kube-default", "must join one"},
   };
   for (const auto& test : cases) {
     EXPECT_THAT([&] { RunOf(Fleet(1), {"policy=" + test.first}); },

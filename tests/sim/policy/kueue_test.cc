@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "sim/policies.h"
 #include "tests/sim/harness.h"
 
 namespace fakefleet {
@@ -256,6 +257,123 @@ TEST(PolicyChoice, FollowsTheInputUnlessOneIsStated) {
       {Fleet("policy: gang") + pod("volcano"), "gang"},
   };
   for (const auto& [yaml, policy] : rows) EXPECT_EQ(ScenarioOf(yaml).policy, policy) << yaml;
+}
+
+// Kueue in front of the discipline that is the parameter.
+class KueueBefore : public testing::TestWithParam<std::string_view> {
+ protected:
+  static std::string Alone() { return fmt::format("policy={}+binpack", GetParam()); }
+  static std::string Gated() { return fmt::format("policy=kueue+{}+binpack", GetParam()); }
+
+  // More than three nodes can do, in the queues a and b.
+  static std::string Busy(int seed, std::string_view queues) {
+    constexpr std::string_view kWork =
+        "count: 15, arrival: {poisson: 12/h}, duration: {exponential: {mean: 40m}}, checkpoint: continuous, "
+        "estimate: {factor: 2}, gpus: {1: 3, 2: 1, 4: 2, 8: 1}";
+    return ScenarioYaml(fmt::format(
+        "seed: {0}, controlPlane: {1}, pools: [{{name: n, count: 3, resources: {{nvidia.com/gpu: 8}}}}], events: "
+        "[{{at: "
+        "1h, node: n-0, fail: 30m}}], workloads: [{{name: a, queue: a, {2}}}, {{name: b, queue: b, {2}}}, {{name: "
+        "b-urgent, queue: b, priority: 5, {2}}}, {{name: c, count: 3, gpus: 16, duration: 10m, arrival: {{every: "
+        "3h}}}}], {3}",
+        seed, seed % 2 == 0 ? "ideal" : "real", kWork, queues));
+  }
+};
+
+std::vector<std::string_view> AllDisciplines() {
+  std::vector<std::string_view> names;
+  for (const PolicyPart& discipline : Disciplines()) names.push_back(discipline.name);
+  return names;
+}
+
+INSTANTIATE_TEST_SUITE_P(Every, KueueBefore, testing::ValuesIn(AllDisciplines()));
+
+std::size_t MostGpusAtOnce(const Outcome& run, std::string_view prefix) {
+  std::size_t most = 0;
+  for (const PodRow& newest : run.pods) {
+    std::size_t gpus = 0;
+    for (const PodRow& pod : run.pods) {
+      const bool runs = pod.bound && pod.bound <= newest.bound && (!pod.finished || pod.finished > newest.bound);
+      if (runs && pod.name.starts_with(prefix)) gpus += pod.devices.size();
+    }
+    most = std::max(most, gpus);
+  }
+  return most;
+}
+
+TEST_P(KueueBefore, KeepsEachQueueWithinItsLimitAndStartsEveryJob) {
+  for (int seed = 0; seed < 4; ++seed) {
+    const Outcome run = RunOf(Busy(seed,
+                                   "queues: [{name: a, cohort: x, quota: 8, borrowingLimit: 2, preemption: both}, "
+                                   "{name: b, cohort: x, quota: 8, borrowingLimit: 4, preemption: both}]"),
+                              {Gated()});
+    EXPECT_EQ(run.Metric("jobs_completed"), 48) << seed;
+    EXPECT_THAT(MostGpusAtOnce(run, "a-"), testing::AllOf(testing::Ge(8), testing::Le(10))) << seed;
+    EXPECT_THAT(MostGpusAtOnce(run, "b-"), testing::AllOf(testing::Ge(8), testing::Le(12))) << seed;
+    EXPECT_THAT(run.events, Contains(testing::Field(&EventRecord::message, HasSubstr("Preempted for")))) << seed;
+  }
+}
+
+TEST_P(KueueBefore, ChangesNothingForJobsThatAreNotItsOwn) {
+  const auto binds = [](const std::string& policy) {
+    std::vector<std::tuple<std::string, std::string, std::optional<double>>> rows;
+    for (const PodRow& pod : RunOf(Busy(1, ""), {policy}).pods) rows.emplace_back(pod.name, pod.node, pod.bound);
+    return rows;
+  };
+  EXPECT_EQ(binds(Gated()), binds(Alone()));
+}
+
+TEST_P(KueueBefore, TakesBackAJobThatStillWaitsForNodes) {
+  const Outcome run =
+      RunOf(Fleet("until: 50s, pools: [{name: n, count: 1, resources: {nvidia.com/gpu: 8}}], queues: [{name: q, "
+                  "quota: 12, preemption: priority}]") +
+                Jobs({{.name = "hog", .queue = "q", .gpus = 12},
+                      {.name = "urgent", .queue = "q", .gpus = 2, .at = 10, .priority = 1, .pods = 2}}),
+            {Gated()});
+  EXPECT_EQ(LastStart(run, "urgent"), 10);
+  EXPECT_EQ(LastStart(run, "hog"), kNeverStarts);
+}
+
+TEST_P(KueueBefore, SaysWhyAJobIsNotAdmitted) {
+  const Outcome run = RunOf(Queues("{name: q, quota: 4}") + Jobs({{.name = "first", .queue = "q", .gpus = 4},
+                                                                  {.name = "second", .queue = "q", .at = 1}}),
+                            {Gated(), "until=50s"});
+  EXPECT_THAT(run.pods, Contains(testing::Field(&PodRow::reason, "WaitingForQuota")).Times(1));
+}
+
+TEST_P(KueueBefore, KeepsPodsToTheirFlavorAndTopologyAcrossAFailure) {
+  for (const std::string_view topology : {"", "topologyName: t"}) {
+    const Outcome run =
+        RunOf(Fleet("events: [{at: 10s, node: spot-0, fail: 20s}], pools: [{name: any, count: 2, resources: "
+                    "{nvidia.com/gpu: 4}}, "
+                    "{name: spot, count: 2, labels: {kind: spot}, resources: {nvidia.com/gpu: 8}}]") +
+                  Object("Topology", "t", "spec: {levels: [{nodeLabel: kubernetes.io/hostname}]}") +
+                  Object("ResourceFlavor", "spot", fmt::format("spec: {{nodeLabels: {{kind: spot}}, {}}}", topology)) +
+                  QueueOf({"spot"}, 16) + Jobs({{.name = "j", .queue = "q", .gpus = 4, .pods = 4}}),
+              {Gated()});
+    EXPECT_EQ(run.Job("j").state, PodPhase::kSucceeded) << topology;
+    EXPECT_THAT(NodesOf(run, "j"), testing::AllOf(testing::SizeIs(6), testing::Each(testing::StartsWith("spot"))));
+  }
+}
+
+TEST(KueueGate, LeavesTheOrderOfAdmittedJobsToTheDiscipline) {
+  const std::string yaml = Queues("{name: q, quota: 200}") + Jobs({{.name = "running", .queue = "q", .gpus = 60},
+                                                                   {.name = "large", .queue = "q", .gpus = 64, .at = 1},
+                                                                   {.name = "small", .queue = "q", .at = 2}});
+  EXPECT_EQ(LastStart(RunOf(yaml, {"policy=kueue+first-fit"}), "small"), 2);
+  EXPECT_EQ(LastStart(RunOf(yaml, {"policy=kueue+fifo"}), "small"), 200);
+}
+
+TEST(KueueGate, HasOneIdentityForAllSpellings) {
+  const std::vector<std::pair<std::string_view, std::string_view>> cases = {
+      {"kueue+kube-default", "kueue"},
+      {"binpack+kueue", "kueue+binpack"},
+      {"kueue+gang+kube-default", "kueue+gang"},
+      {"binpack+backfill+kueue", "kueue+backfill+binpack"},
+      {"kueue+kube-default+binpack", "kueue+kube-default+binpack"},
+      {"kueue+kube-default+kube-default", "kueue+kube-default+kube-default"},
+  };
+  for (const auto& [spelling, identity] : cases) EXPECT_EQ(PolicyIdentity(spelling), identity);
 }
 
 }  // namespace

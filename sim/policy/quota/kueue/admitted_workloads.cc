@@ -11,8 +11,24 @@ using enum PreemptionRule;
 // Whether it is the same flavor and resource as one that is wanted and that the preemptor's own quota cannot give.
 bool IsContested(const Quota& quota, const Charges& wanted) {
   return std::ranges::any_of(wanted, [&](const Charge& each) {
-    return each.quota->pool == quota.pool && each.amount > each.quota->Available();
+    return each.quota->parent == quota.parent && each.amount > each.quota->Available();
   });
+}
+
+void Take(const Charges& charges) {
+  for (const auto& [quota, amount] : charges) quota->Use(amount);
+}
+
+void GiveBack(const Charges& charges) {
+  for (const auto& [quota, amount] : charges) quota->Use(-amount);
+}
+
+constexpr std::int64_t kAnyLevel = std::numeric_limits<std::int64_t>::min();
+
+// The least that its cohort must have available for the charge to fit, if its queue first gives back `freed`.
+std::int64_t LevelToFit(const Charge& charge, std::int64_t freed) {
+  const std::int64_t more = charge.amount - freed;
+  return more > charge.quota->ceiling - charge.quota->usage ? kNoLevel : more - charge.quota->UnusedGuarantee();
 }
 
 bool AreWithinNominal(const Charges& charges) {
@@ -34,30 +50,33 @@ std::int64_t LimitToBorrow(const QueuePreemption& rules, std::int32_t priority) 
 
 }  // namespace
 
-Admissions::Admissions(QuotaBooks& books) : books_(books), by_queue_(books.size()), cohorts_(books.cohorts()) {
-  for (std::size_t queue = 0; queue < books.size(); ++queue) {
-    cohorts_[books[queue].cohort].reclaims |= books[queue].spec->preemption.reclaim_within_cohort != kNever;
+AdmittedWorkloads::AdmittedWorkloads(ClusterQueues& queues)
+    : queues_(queues), by_queue_(queues.tree().size()), cohorts_(queues.tree().size()) {
+  for (const QueueId cohort : IdsBelow<QueueId>(cohorts_.size())) {
+    for (const QueueId queue : queues.tree().ChildrenOf(cohort)) {
+      cohorts_[cohort].reclaims |= queues[queue].spec->preemption.reclaim_within_cohort != kNever;
+    }
   }
 }
 
-bool Admissions::Expect(Standing standing) {
-  Cohort& cohort = cohorts_[books_[standing.queue].cohort];
-  if (!cohort.reclaims || standing.priority >= cohort.lowest_priority) return false;
-  cohort.lowest_priority = standing.priority;
+bool AdmittedWorkloads::Expect(WorkloadInfo info) {
+  Cohort& cohort = cohorts_[queues_[info.queue].cohort];
+  if (!cohort.reclaims || info.priority >= cohort.lowest_priority) return false;
+  cohort.lowest_priority = info.priority;
   return true;
 }
 
-void Admissions::Add(GangId id, Standing standing) {
+void AdmittedWorkloads::Add(GangId id, WorkloadInfo info) {
   Held& held = held_.Reach(id);
-  held.standing = standing;
-  const Order order{standing.priority, -++admitted_};
-  const QueueBooks& queue = books_[standing.queue];
+  held.info = info;
+  const Order order{info.priority, -++admissions_};
+  const Queue& queue = queues_[info.queue];
   const auto rank = [&](Ranking& ranking) { return ranking.emplace_hint(ranking.begin(), order, id); };
-  if (queue.spec->preemption.within_queue != kNever) held.in_queue = rank(by_queue_[standing.queue]);
+  if (queue.spec->preemption.within_queue != kNever) held.in_queue = rank(by_queue_[info.queue]);
   if (Cohort& cohort = cohorts_[queue.cohort]; cohort.reclaims) held.in_cohort = rank(cohort.admitted);
 }
 
-bool Admissions::Recharge(GangId id, const Charges& charges) {
+bool AdmittedWorkloads::Recharge(GangId id, const Charges& charges) {
   Charges& before = held_[id].charges;
   if (before == charges) return false;
   const bool held_some = !before.empty();
@@ -67,45 +86,48 @@ bool Admissions::Recharge(GangId id, const Charges& charges) {
   return held_some;
 }
 
-void Admissions::Remove(GangId id) {
+void AdmittedWorkloads::Remove(GangId id) {
   Recharge(id, {});
   Held& held = held_[id];
-  const std::size_t queue = held.standing.queue;
+  const QueueId queue = held.info.queue;
   if (const auto entry = std::exchange(held.in_queue, std::nullopt)) by_queue_[queue].erase(*entry);
   if (const auto entry = std::exchange(held.in_cohort, std::nullopt))
-    cohorts_[books_[queue].cohort].admitted.erase(*entry);
+    cohorts_[queues_[queue].cohort].admitted.erase(*entry);
 }
 
-bool Admissions::Holds(GangId id, const Charges& wanted, bool only_borrowed) const {
+bool AdmittedWorkloads::Holds(GangId id, const Charges& wanted, QueueId queue) const {
+  if (Index(id) >= held_.size()) return false;
+  const bool is_own = held_[id].info.queue == queue;
   return std::ranges::any_of(held_[id].charges, [&](const Charge& each) {
-    return IsContested(*each.quota, wanted) && (!only_borrowed || each.quota->usage > each.quota->nominal);
+    return IsContested(*each.quota, wanted) && (is_own || each.quota->usage > each.quota->nominal);
   });
 }
 
 template <typename Visit>
-void Admissions::ForEachOutranked(Standing preemptor, Visit visit) const {
-  const PreemptionRule rule = books_[preemptor.queue].spec->preemption.within_queue;
+void AdmittedWorkloads::ForEachCandidateInQueue(WorkloadInfo preemptor, Visit visit) const {
+  const PreemptionRule rule = queues_[preemptor.queue].spec->preemption.within_queue;
   for (const auto& [order, id] : by_queue_[preemptor.queue]) {
     const bool is_lower = order.first < preemptor.priority;
     if (!is_lower && (rule == kLowerPriority || order.first > preemptor.priority)) return;
-    if ((is_lower || held_[id].standing.arrival > preemptor.arrival) && !visit(id)) return;
+    if ((is_lower || held_[id].info.arrival > preemptor.arrival) && !visit(id)) return;
   }
 }
 
-Admissions::Ranking::const_iterator Admissions::NextBorrower(std::size_t queue, const Charges& wanted,
-                                                             std::int64_t limit, Ranking::const_iterator from) const {
-  const auto end = cohorts_[books_[queue].cohort].admitted.end();
+AdmittedWorkloads::Ranking::const_iterator AdmittedWorkloads::NextBorrower(QueueId queue, const Charges& wanted,
+                                                                           std::int64_t limit,
+                                                                           Ranking::const_iterator from) const {
+  const auto end = cohorts_[queues_[queue].cohort].admitted.end();
   if (Fit(wanted)) return end;
   for (; from != end && from->first.first < limit; ++from) {
-    if (held_[from->second].standing.queue != queue && Holds(from->second, wanted, true)) return from;
+    if (held_[from->second].info.queue != queue && Holds(from->second, wanted, queue)) return from;
   }
   return end;
 }
 
-std::vector<GangId> Admissions::Fewest(std::size_t queue, const Charges& charges, std::int64_t limit,
-                                       const std::vector<GangId>& own, bool may_borrow) {
+std::vector<GangId> AdmittedWorkloads::MinimalPreemptions(QueueId queue, const Charges& charges, std::int64_t limit,
+                                                          const std::vector<GangId>& own, bool may_borrow) {
   const auto fits = [&] { return Fit(charges) && (may_borrow || !WouldBorrow(charges)); };
-  const Ranking& others = cohorts_[books_[queue].cohort].admitted;
+  const Ranking& others = cohorts_[queues_[queue].cohort].admitted;
   std::vector<GangId> victims;
   const auto take = [&](GangId id) {
     GiveBack(held_[id].charges);
@@ -132,40 +154,40 @@ std::vector<GangId> Admissions::Fewest(std::size_t queue, const Charges& charges
   return victims;
 }
 
-std::vector<GangId> Admissions::VictimsFor(Standing preemptor, const Charges& charges) {
-  const QueuePreemption& rules = books_[preemptor.queue].spec->preemption;
+std::vector<GangId> AdmittedWorkloads::VictimsFor(WorkloadInfo preemptor, const Charges& charges) {
+  const QueuePreemption& rules = queues_[preemptor.queue].spec->preemption;
   const bool borrows_by_force = rules.borrow_within_cohort != kNever;
   if (!borrows_by_force && !AreWithinNominal(charges)) return {};
-  const std::size_t queue = preemptor.queue;
+  const QueueId queue = preemptor.queue;
   std::vector<GangId> own;
-  ForEachOutranked(preemptor, [&](GangId id) {
-    if (Holds(id, charges, false)) own.push_back(id);
+  ForEachCandidateInQueue(preemptor, [&](GangId id) {
+    if (Holds(id, charges, queue)) own.push_back(id);
     return true;
   });
   if (own.empty() && !borrows_by_force && WouldBorrow(charges)) return {};
   std::vector<GangId> victims;
   if (borrows_by_force) {
-    victims = Fewest(queue, charges, LimitToBorrow(rules, preemptor.priority), own, /*may_borrow=*/true);
+    victims = MinimalPreemptions(queue, charges, LimitToBorrow(rules, preemptor.priority), own, /*may_borrow=*/true);
   }
   const bool is_below_nominal = std::ranges::all_of(charges, [](const Charge& each) {
     return each.amount <= each.quota->Available() || each.quota->usage < each.quota->nominal;
   });
-  const Ranking& others = cohorts_[books_[queue].cohort].admitted;
+  const Ranking& others = cohorts_[queues_[queue].cohort].admitted;
   const std::int64_t limit = LimitToReclaim(rules, preemptor.priority);
   if (victims.empty() && is_below_nominal && NextBorrower(queue, charges, limit, others.begin()) != others.end()) {
-    victims = Fewest(queue, charges, limit, own, /*may_borrow=*/false);
+    victims = MinimalPreemptions(queue, charges, limit, own, /*may_borrow=*/false);
   }
-  return victims.empty() ? Fewest(queue, charges, kNobody, own, /*may_borrow=*/true) : victims;
+  return victims.empty() ? MinimalPreemptions(queue, charges, kNobody, own, /*may_borrow=*/true) : victims;
 }
 
-std::span<const std::int64_t> Admissions::LevelsToPreempt(Standing preemptor, const Charges& charges) const {
-  const QueueBooks& queue = books_[preemptor.queue];
+std::span<const std::int64_t> AdmittedWorkloads::LevelsToAdmit(WorkloadInfo preemptor, const Charges& charges) const {
+  const Queue& queue = queues_[preemptor.queue];
   const QueuePreemption& rules = queue.spec->preemption;
   std::vector<std::int64_t>& freed = levels_;  // By all the victims that its own queue could give.
   freed.assign(charges.size(), 0);
   bool has_enough = false;
   if (rules.borrow_within_cohort != kNever || AreWithinNominal(charges)) {
-    ForEachOutranked(preemptor, [&](GangId id) {
+    ForEachCandidateInQueue(preemptor, [&](GangId id) {
       has_enough = true;
       for (std::size_t i = 0; i < charges.size(); ++i) {
         const auto held = std::ranges::find(held_[id].charges, charges[i].quota, &Charge::quota);

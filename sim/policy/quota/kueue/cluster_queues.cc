@@ -7,14 +7,6 @@
 namespace fakefleet::kueue {
 namespace {
 
-constexpr std::int64_t kLargestPool = std::int64_t{1} << 61;
-
-void Use(Quota& quota, std::int64_t amount) {
-  *quota.pool += std::max<std::int64_t>(0, quota.usage - quota.kept);
-  quota.usage += amount;
-  *quota.pool -= std::max<std::int64_t>(0, quota.usage - quota.kept);
-}
-
 ClusterQueue AsClusterQueue(const QueueQuota& queue) {
   ResourceQuota quota{.resource = std::string(kAnyGpu), .nominal = {queue.quota.value}};
   if (queue.borrowing_limit) quota.borrowing_limit = Amount{queue.borrowing_limit->value};
@@ -26,98 +18,58 @@ ClusterQueue AsClusterQueue(const QueueQuota& queue) {
           .strict_fifo = queue.strict_fifo};
 }
 
-void SetCeiling(Quota& quota) {
-  quota.ceiling = quota.kept + *quota.pool;
-  if (const auto limit = quota.spec->borrowing_limit) {
-    quota.ceiling = std::min(quota.ceiling, quota.nominal + limit->value);
-  }
-}
-
 }  // namespace
 
-bool WouldBorrow(std::span<const Charge> charges) {
-  return std::ranges::any_of(charges,
-                             [](const Charge& each) { return each.quota->usage + each.amount > each.quota->nominal; });
-}
-
-void Take(std::span<const Charge> charges) {
-  for (const Charge& charge : charges) Use(*charge.quota, charge.amount);
-}
-
-void GiveBack(std::span<const Charge> charges) {
-  for (const Charge& charge : charges) Use(*charge.quota, -charge.amount);
-}
-
 std::string Describe(const Quota& quota, std::int64_t amount) {
-  const std::string& resource = quota.spec->resource;
+  const std::string_view resource = quota.resource;
   amount = std::max<std::int64_t>(0, amount);
   if (resource == kAnyGpu) return fmt::format("{:g} {}", Cards({amount}), amount == kWholeCard.value ? "GPU" : "GPUs");
   return fmt::format("{} {}", FormatQuantity(resource, {amount}), resource);
 }
 
-QuotaBooks::QuotaBooks(const Scenario& scenario) : scenario_(scenario) {
+ClusterQueues::ClusterQueues(const Scenario& scenario) : scenario_(scenario) {
   if (scenario.queues) {
     for (const QueueQuota& queue : scenario.queues->queues) Add(own_specs_.emplace_back(AsClusterQueue(queue)), true);
   }
   if (scenario.kueue) {
     for (const ClusterQueue& queue : scenario.kueue->cluster_queues) Add(queue, false);
   }
-  for (QueueBooks& queue : queues_) {
-    for (std::vector<FlavorBooks>& group : queue.groups) {
-      for (FlavorBooks& flavor : group) std::ranges::for_each(flavor.quotas, SetCeiling);
-    }
-  }
+  tree_.SumUp();
 }
 
-void QuotaBooks::Add(const ClusterQueue& spec, bool is_own) {
-  const std::size_t cohort =
-      spec.cohort.empty() ? cohorts_.size() : cohort_ids_.try_emplace(spec.cohort, cohorts_.size()).first->second;
-  if (cohort == cohorts_.size()) cohorts_.emplace_back();
-  cohorts_[cohort].push_back(queues_.size());
-  (is_own ? own_queues_ : cluster_queues_).emplace(spec.name, queues_.size());
-  QueueBooks& queue = queues_.emplace_back(QueueBooks{.spec = &spec, .cohort = cohort, .counts_only_gpus = is_own});
+void ClusterQueues::Add(const ClusterQueue& spec, bool is_own) {
+  if (spec.cohort.empty() || !cohorts_.contains(spec.cohort)) cohorts_[spec.cohort] = tree_.Add();
+  const QueueId id = tree_.Add(cohorts_[spec.cohort]);
+  (is_own ? own_queues_ : cluster_queues_).emplace(spec.name, id);
+  Queue& queue = queues_.Reach(id) = {.spec = &spec, .cohort = tree_.ParentOf(id), .counts_only_gpus = is_own};
   for (const ResourceGroup& group : spec.groups) {
-    std::vector<FlavorBooks>& flavors = queue.groups.emplace_back();
+    std::vector<Flavor>& flavors = queue.groups.emplace_back();
     for (const auto& [name, quotas] : group) {
-      FlavorBooks& books = flavors.emplace_back();
-      books.flavor = is_own ? &any_node_ : &scenario_.kueue->flavors.at(name);
-      for (const ResourceQuota& quota : quotas) {
-        const std::int64_t lent = quota.lending_limit.value_or(quota.nominal).value;
-        std::int64_t& pool = pools_[{cohort, name, quota.resource}];
-        pool = std::min(kLargestPool, pool + lent);
-        books.quotas.push_back(
-            {.spec = &quota, .pool = &pool, .nominal = quota.nominal.value, .kept = quota.nominal.value - lent});
+      flavors.push_back({.spec = is_own ? &any_node_ : &scenario_.kueue->flavors.at(name)});
+      for (const ResourceQuota& stated : quotas) {
+        Quota& quota = *flavors.back().quotas.emplace_back(&tree_.QuotaOf(id, name, stated.resource));
+        quota.nominal = stated.nominal.value;
+        if (stated.borrowing_limit) quota.borrowing_limit = stated.borrowing_limit->value;
+        if (stated.lending_limit) quota.lending_limit = stated.lending_limit->value;
       }
     }
   }
 }
 
-std::vector<std::int64_t*> QuotaBooks::PoolsOf(std::size_t cohort) {
-  std::vector<std::int64_t*> pools;
-  const auto end = pools_.lower_bound({cohort + 1, "", ""});
-  for (auto pool = pools_.lower_bound({cohort, "", ""}); pool != end; ++pool) pools.push_back(&pool->second);
-  return pools;
-}
-
-bool QuotaBooks::Selects(const ClusterQueue& queue, const std::string& namespace_name) const {
-  return queue.namespaces && queue.namespaces->Matches(LabelsOfNamespace(scenario_, namespace_name));
-}
-
-QuotaBooks::Route QuotaBooks::RouteOf(const JobTemplate& job) const {
+ClusterQueues::Route ClusterQueues::RouteOf(const JobTemplate& job) const {
   Route route = FindQueue(job);
-  for (std::size_t queue = 0; queue < size(); ++queue) {
-    if (route.queue ? queue != *route.queue : route.problem.empty()) continue;
-    for (const std::vector<FlavorBooks>& group : queues_[queue].groups) {
-      for (const FlavorBooks& books : group) {
-        if (!books.flavor->tolerations.empty()) route.tolerant_flavors.push_back(books.flavor);
+  for (const Queue& queue :
+       route.queue ? std::span(&queues_[*route.queue], 1) : std::span(queues_.begin(), queues_.end())) {
+    for (const std::vector<Flavor>& group : queue.groups) {
+      for (const Flavor& flavor : group) {
+        if (!flavor.spec->tolerations.empty()) route.tolerant_flavors.push_back(flavor.spec);
       }
     }
   }
   return route;
 }
 
-QuotaBooks::Route QuotaBooks::FindQueue(const JobTemplate& job) const {
-  if (queues_.empty() || job.queue.empty()) return {};
+ClusterQueues::Route ClusterQueues::FindQueue(const JobTemplate& job) const {
   if (const auto own = own_queues_.find(job.queue); own != own_queues_.end()) return {.queue = own->second};
   if (!scenario_.kueue) return {.problem = fmt::format("the Scenario has no queue named {}", job.queue)};
   const std::string name = fmt::format("LocalQueue {}/{}", job.namespace_name, job.queue);
@@ -133,7 +85,7 @@ QuotaBooks::Route QuotaBooks::FindQueue(const JobTemplate& job) const {
     route.problem = name + " is inactive: its stopPolicy holds it";
   } else if (!spec.inactive.empty()) {
     route.problem = fmt::format("ClusterQueue {} is inactive: {}", spec.name, spec.inactive);
-  } else if (!Selects(spec, job.namespace_name)) {
+  } else if (!spec.namespaces || !spec.namespaces->Matches(LabelsOfNamespace(scenario_, job.namespace_name))) {
     route.problem =
         fmt::format("the namespaceSelector of ClusterQueue {} does not match the namespace {}; {{}} matches all",
                     spec.name, job.namespace_name);

@@ -1,110 +1,77 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <functional>
-#include <limits>
 #include <map>
 #include <optional>
-#include <utility>
+#include <set>
 #include <vector>
 
-#include "sim/policy/quota/kueue/cohort_need.h"
+#include "sim/policy/quota/kueue/pending_workloads.h"
 
 namespace fakefleet::kueue {
 
-// Runs admission cycles. In a cycle each queue puts one job forward, by the books as they stand at its start, and those
-// jobs take their turns in order. Once the first few have emptied the pools, the turns of the rest come to nothing. So
-// jobs are shelved by their Prospect, and a queue is asked only when its job is next on a shelf that the pools can
-// still pay for. Only where preemption might decide is it asked at the start, since that depends on more than the
-// pools.
-class Contenders {
+// Kueue's scheduling cycles. In a cycle each queue nominates one job, its head, by the usage at the cycle's start. The
+// heads then take their turns: those that need not borrow first, then the more urgent, then the older.
+//
+// A cohort may have hundreds of queues, and little quota to spare. So queues are grouped by what their jobs need of the
+// cohort, and a cycle asks only the groups whose need is met.
+class Cycles {
  public:
-  using Visitor = std::function<void(std::size_t queue, Line& line, GangId gang)>;
-
-  // All must outlive it. With `verify`, it checks each cycle against asking every queue.
-  Contenders(QuotaBooks& books, WaitingJobs& waiting, const Admissions& admissions, bool verify);
+  // All must outlive it. With `verify`, it checks each cycle by asking the other queues too.
+  Cycles(ClusterQueues& queues, PendingWorkloads& pending, const AdmittedWorkloads& admitted, bool verify);
 
   // The queue's jobs or usage have changed.
-  void Touch(std::size_t queue);
-  // The same, and it may now have a job to put forward.
-  void Stir(std::size_t queue);
-  // The same, and so may every queue of its cohort: it has given quota back.
-  void StirCohort(std::size_t queue);
-  [[nodiscard]] bool IsStirred() const { return !stirred_.empty(); }
-
-  // One cycle of the stirred cohorts. It visits the jobs in order, and may leave out those that cannot be admitted.
-  void Cycle(std::uint64_t round, const Visitor& visit);
-  // A visitor must call this before it changes a queue other than the one that it visits.
-  void BeforeChanging(std::size_t queue) { Ask(queue, /*at_start=*/false); }
+  void NoteChange(QueueId queue) { changed_.Add(queue); }
+  // The same, and it may now have a job to nominate.
+  void Retry(QueueId queue);
+  // The same, and it has released quota, so the inadmissible workloads of its whole cohort are tried again.
+  void RetryCohort(QueueId queue);
+  [[nodiscard]] bool IsDue() const { return !due_.empty(); }
+  // One cycle of the cohorts that are due. `admit` gets each head that can still be admitted at its turn.
+  void Run(const std::function<void(const Nomination&)>& admit);
 
  private:
-  static constexpr std::uint64_t kNotRefused = std::numeric_limits<std::uint64_t>::max();
+  // What a cohort must have available for a job to fit or to find victims: every charge of some assignment, in every
+  // resource group. It depends only on the job's own queue.
+  struct Term {
+    const Quota* of_cohort = nullptr;
+    std::int64_t level = 0;
+    bool ends_assignment = false, ends_group = false;
+    auto operator<=>(const Term&) const = default;
+  };
+  using Need = std::vector<Term>;
+  using Needs = std::map<Need, std::set<QueueId>>;
 
-  struct Label {
-    Prospect prospect;
-    bool is_first = true;
-    Prospect
-        ahead;  // Of an earlier job of the queue, unless it is the first. While that fits, this is not put forward.
-    auto operator<=>(const Label&) const = default;
+  struct CohortState {
+    Needs needs;
+    std::uint64_t releases = 0;
   };
-  using Seniority = std::pair<std::int64_t, std::uint32_t>;  // The end of a CycleRank.
-  using Shelf = std::map<Seniority, std::size_t>;            // To the queue.
-  using Shelves = std::map<Label, Shelf>;
-  struct Filing {
-    Shelves::iterator shelf;
-    Shelf::iterator entry;
-  };
-  struct Cohort {
-    std::vector<std::pair<std::int64_t*, std::int64_t>> pools;  // With their levels at the start of the cycle.
-    Shelves shelves;
-    std::vector<std::size_t> touched;
-    std::uint64_t refunds = 0, refunds_at_start = 0;
-    bool is_stirred = false;
-  };
-  struct Queue {
-    std::vector<Filing> filings;
-    std::uint64_t asked_in = 0;
-    std::uint64_t refused_at = kNotRefused;  // Its cohort's refunds when it had no job. It is not asked until the next.
-    bool is_touched = false;
-  };
-  struct Head {
-    CycleRank rank;
-    std::size_t queue = 0;
-    Line* line = nullptr;
-    GangId gang{};
-  };
-  struct Cursor {
-    CycleRank rank;
-    Shelves::const_iterator shelf;
-    Shelf::const_iterator entry;
+  struct QueueState {
+    std::vector<Needs::iterator> needs;
+    std::uint64_t asked_in = 0;                    // A cycle.
+    std::optional<std::uint64_t> inadmissible_at;  // Its cohort's releases when it last had no job to nominate.
   };
 
-  Cohort& CohortOf(std::size_t queue) { return cohorts_[books_[queue].cohort]; }
-  void Refile(std::size_t queue);
-  void Open(std::size_t id);
-  std::optional<Head> HeadOf(std::size_t queue, bool may_preempt);
-  void Ask(std::size_t queue, bool at_start);
-  void Push(Cursor cursor, Shelf::const_iterator entry);
-  void TakeFromShelf();
-  void ResumeUnpaid();
-  void VerifyUpTo(const Head* head);
+  static bool IsMet(const Need& need);
+  CohortState& CohortOf(QueueId queue) { return cohorts_[queues_[queue].cohort]; }
+  bool FindNeed(QueueId queue, const Line& line, Need& need) const;
+  void Regroup(QueueId queue);
+  void Ask(QueueId queue);
+  void AskCohort(QueueId id);
 
-  QuotaBooks& books_;
-  WaitingJobs& waiting_;
-  const Admissions& admissions_;
+  ClusterQueues& queues_;
+  PendingWorkloads& pending_;
+  const AdmittedWorkloads& admitted_;
   bool verify_;
-  std::vector<Cohort> cohorts_;
-  std::vector<Queue> queues_;
-  std::vector<std::size_t> stirred_, cycling_;  // Cohorts.
-  Label label_;
-  std::vector<Filing> filings_;
-
-  // The cycle that is running.
-  std::uint64_t cycle_ = 0, round_ = 0;
-  std::optional<CycleRank> reached_;      // The last turn.
-  std::vector<Head> heads_, expected_;    // Heaps.
-  std::vector<Cursor> cursors_, unpaid_;  // A heap; and those that wait for a refund.
-  bool was_refunded_ = false;
+  IdVector<QueueId, CohortState> cohorts_;
+  IdVector<QueueId, QueueState> states_;
+  QueueList changed_, due_;  // Queues, and cohorts.
+  std::uint64_t cycle_ = 0;
+  std::vector<Nomination> heads_;
+  Need need_;
+  std::vector<Needs::iterator> needs_before_;
 };
 
 }  // namespace fakefleet::kueue

@@ -45,7 +45,7 @@ const TopologyRequest* TopologyRequestOf(const PolicyContext& context, PodId pod
   return nullptr;
 }
 
-const Resources& Flavors::RequestsOf(PodId pod) {
+const Resources& FlavorAssigner::RequestsOf(PodId pod) {
   const PodSeries& series = SeriesOf(pod);
   Resources& requests = requests_.Reach(series.shape);
   if (requests.empty()) {
@@ -56,45 +56,45 @@ const Resources& Flavors::RequestsOf(PodId pod) {
   return requests;
 }
 
-bool Flavors::DrawsOn(PodId pod, const FlavorBooks& books) {
-  return std::ranges::any_of(
-      books.quotas, [&](const Quota& quota) { return AmountOf(RequestsOf(pod), quota.spec->resource) > Amount{}; });
+bool FlavorAssigner::DrawsOn(PodId pod, const Flavor& flavor) {
+  return std::ranges::any_of(flavor.quotas,
+                             [&](const Quota* quota) { return AmountOf(RequestsOf(pod), quota->resource) > Amount{}; });
 }
 
-void Flavors::AddCharges(FlavorBooks& books, std::span<const PodId> pods, Charges& charges) {
+void FlavorAssigner::AddCharges(Flavor& flavor, std::span<const PodId> pods, Charges& charges) {
   constexpr std::int64_t kLargestCharge = std::int64_t{1} << 60;
-  for (Quota& quota : books.quotas) {
+  for (Quota* const quota : flavor.quotas) {
     std::int64_t amount = 0;
     for (const PodId pod : pods) {
-      amount = std::min(kLargestCharge, amount + AmountOf(RequestsOf(pod), quota.spec->resource).value);
+      amount = std::min(kLargestCharge, amount + AmountOf(RequestsOf(pod), quota->resource).value);
     }
-    if (amount > 0) charges.push_back({.quota = &quota, .amount = amount});
+    if (amount > 0) charges.push_back({.quota = quota, .amount = amount});
   }
 }
 
-std::string Flavors::Objection(const FlavorBooks& books, std::span<const PodId> pods) {
-  const ResourceFlavor& flavor = *books.flavor;
+std::string FlavorAssigner::Mismatch(const Flavor& flavor, std::span<const PodId> pods) {
+  const ResourceFlavor& spec = *flavor.spec;
   for (const PodId id : pods) {
-    if (!DrawsOn(id, books)) continue;
+    if (!DrawsOn(id, flavor)) continue;
     const PodTemplate& pod = *SeriesOf(id).pod;
-    for (const Taint& taint : flavor.taints) {
+    for (const Taint& taint : spec.taints) {
       if (taint.effect != TaintEffect::kPreferNoSchedule && !AnyTolerates(pod.tolerations, taint) &&
-          !AnyTolerates(flavor.tolerations, taint)) {
+          !AnyTolerates(spec.tolerations, taint)) {
         return fmt::format("it does not tolerate the taint {}", taint.key);
       }
     }
-    if (!Agrees(pod, flavor.node_labels)) return "its node selector or affinity rules out the flavor's labels";
+    if (!Agrees(pod, spec.node_labels)) return "its node selector or affinity rules out the flavor's labels";
     const TopologyRequest* const request = TopologyRequestOf(context_, id);
     if (request == nullptr) continue;
-    if (flavor.topology.empty()) return "it has a topology annotation, which needs a ResourceFlavor with a Topology";
-    if (!request->level.empty() && std::ranges::find(flavor.topology, request->level) == flavor.topology.end()) {
+    if (spec.topology.empty()) return "it has a topology annotation, which needs a ResourceFlavor with a Topology";
+    if (!request->level.empty() && std::ranges::find(spec.topology, request->level) == spec.topology.end()) {
       return fmt::format("the Topology has no level {}", request->level);
     }
   }
   return {};
 }
 
-std::string Flavors::Uncovered(const QueueBooks& queue, std::span<const PodId> pods) {
+std::string FlavorAssigner::Uncovered(const Queue& queue, std::span<const PodId> pods) {
   if (queue.counts_only_gpus) return {};
   for (const PodId pod : pods) {
     for (const auto& request : RequestsOf(pod)) {
@@ -108,64 +108,65 @@ std::string Flavors::Uncovered(const QueueBooks& queue, std::span<const PodId> p
   return {};
 }
 
-Options Flavors::OptionsFor(QueueBooks& queue, std::span<const PodId> pods) {
-  Options options{.problem = Uncovered(queue, pods)};
-  for (std::vector<FlavorBooks>& group : queue.groups) {
-    std::vector<Option> open;
-    std::vector<std::string> objections;
-    for (FlavorBooks& books : group) {
-      Option option{.books = &books};
-      AddCharges(books, pods, option.charges);
-      if (option.charges.empty()) break;
-      std::string objection = Objection(books, pods);
-      if (objection.empty()) objection = AboveCeiling(option.charges);
-      if (objection.empty()) {
-        open.push_back(std::move(option));
+Assignments FlavorAssigner::AssignmentsFor(Queue& queue, std::span<const PodId> pods) {
+  Assignments assignments{.problem = Uncovered(queue, pods)};
+  for (std::vector<Flavor>& group : queue.groups) {
+    std::vector<Assignment> open;
+    std::vector<std::string> mismatches;
+    for (Flavor& flavor : group) {
+      Assignment assignment{.flavor = &flavor};
+      AddCharges(flavor, pods, assignment.charges);
+      if (assignment.charges.empty()) break;
+      std::string mismatch = Mismatch(flavor, pods);
+      if (mismatch.empty()) mismatch = AboveCeiling(assignment.charges);
+      if (mismatch.empty()) {
+        open.push_back(std::move(assignment));
       } else {
-        objections.push_back(queue.counts_only_gpus ? objection
-                                                    : fmt::format("in flavor {}, {}", books.flavor->name, objection));
+        mismatches.push_back(queue.counts_only_gpus ? mismatch
+                                                    : fmt::format("in flavor {}, {}", flavor.spec->name, mismatch));
       }
     }
     if (!open.empty()) {
-      options.groups.push_back(std::move(open));
-    } else if (options.problem.empty()) {
-      options.problem = fmt::to_string(fmt::join(objections, "; "));
+      assignments.groups.push_back(std::move(open));
+    } else if (assignments.problem.empty()) {
+      assignments.problem = fmt::to_string(fmt::join(mismatches, "; "));
     }
   }
-  return options;
+  return assignments;
 }
 
-std::vector<FlavorBooks*> Flavors::InUseBy(QueueBooks& queue, std::span<const PodId> placed) {
+std::vector<Flavor*> FlavorAssigner::InUseBy(Queue& queue, std::span<const PodId> placed) {
   const Cluster& cluster = context_.cluster;
-  const auto holds_them = [&](const FlavorBooks& books) {
+  const auto holds_them = [&](const Flavor& flavor) {
     return std::ranges::all_of(placed, [&](PodId pod) {
-      return !DrawsOn(pod, books) || std::ranges::all_of(books.flavor->node_labels, [&](const auto& label) {
+      return !DrawsOn(pod, flavor) || std::ranges::all_of(flavor.spec->node_labels, [&](const auto& label) {
         return cluster.nodes().Label(cluster.pods()[pod].node, label.first) == label.second;
       });
     });
   };
-  std::vector<FlavorBooks*> flavors;
-  for (std::vector<FlavorBooks>& group : queue.groups) {
+  std::vector<Flavor*> flavors;
+  for (std::vector<Flavor>& group : queue.groups) {
     const auto found = std::ranges::find_if(group, holds_them);
     if (!group.empty()) flavors.push_back(found == group.end() ? &group.front() : &*found);
   }
   return flavors;
 }
 
-std::vector<Option> Flavors::ShortOfQuota(QueueBooks& queue, std::span<const PodId> pods) {
-  std::vector<Option> lacking;
-  for (std::vector<FlavorBooks>& group : queue.groups) {
-    std::vector<Option> open;
-    for (FlavorBooks& books : group) {
-      if (Objection(books, pods).empty()) AddCharges(books, pods, open.emplace_back(Option{.books = &books}).charges);
+std::vector<Assignment> FlavorAssigner::ShortOfQuota(Queue& queue, std::span<const PodId> pods) {
+  std::vector<Assignment> lacking;
+  for (std::vector<Flavor>& group : queue.groups) {
+    std::vector<Assignment> open;
+    for (Flavor& flavor : group) {
+      if (Mismatch(flavor, pods).empty())
+        AddCharges(flavor, pods, open.emplace_back(Assignment{.flavor = &flavor}).charges);
     }
-    const auto fits = [](const Option& option) { return Fit(option.charges); };
+    const auto fits = [](const Assignment& assignment) { return Fit(assignment.charges); };
     if (!open.empty() && std::ranges::none_of(open, fits)) lacking.push_back(std::move(open.front()));
   }
   return lacking;
 }
 
-ShapeId Flavors::Amended(ShapeId shape, const ResourceFlavor& flavor, bool with_labels) {
+ShapeId FlavorAssigner::Amended(ShapeId shape, const ResourceFlavor& flavor, bool with_labels) {
   const auto [entry, is_new] = shapes_.try_emplace({shape, &flavor, with_labels});
   if (is_new) {
     const Shape& before = context_.cluster.shapes()[shape];
@@ -177,17 +178,17 @@ ShapeId Flavors::Amended(ShapeId shape, const ResourceFlavor& flavor, bool with_
   return entry->second;
 }
 
-ShapeId Flavors::ShapeIn(PodId pod, std::span<FlavorBooks* const> flavors) {
+ShapeId FlavorAssigner::ShapeIn(PodId pod, std::span<Flavor* const> flavors) {
   ShapeId shape = SeriesOf(pod).shape;
-  for (const FlavorBooks* const books : flavors) {
-    const ResourceFlavor& flavor = *books->flavor;
-    if ((flavor.node_labels.empty() && flavor.tolerations.empty()) || !DrawsOn(pod, *books)) continue;
-    shape = Amended(shape, flavor, /*with_labels=*/true);
+  for (const Flavor* const flavor : flavors) {
+    const ResourceFlavor& spec = *flavor->spec;
+    if ((spec.node_labels.empty() && spec.tolerations.empty()) || !DrawsOn(pod, *flavor)) continue;
+    shape = Amended(shape, spec, /*with_labels=*/true);
   }
   return context_.cluster.copy_names().OwnShape(pod, shape);
 }
 
-ShapeId Flavors::ShapeWhileGated(PodId pod, std::span<const ResourceFlavor* const> flavors) {
+ShapeId FlavorAssigner::ShapeWhileGated(PodId pod, std::span<const ResourceFlavor* const> flavors) {
   ShapeId shape = SeriesOf(pod).shape;
   for (const ResourceFlavor* const flavor : flavors) {
     if (Agrees(*SeriesOf(pod).pod, flavor->node_labels)) shape = Amended(shape, *flavor, /*with_labels=*/false);

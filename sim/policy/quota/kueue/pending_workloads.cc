@@ -4,8 +4,8 @@
 
 namespace fakefleet::kueue {
 
-Line& WaitingJobs::LineFor(Standing standing, std::span<const PodId> pods) {
-  sought_.first = standing.priority;
+Line& PendingWorkloads::LineFor(WorkloadInfo info, std::span<const PodId> pods) {
+  sought_.first = info.priority;
   auto& parts = sought_.second;
   parts.clear();
   for (const PodId pod : pods) {
@@ -16,14 +16,15 @@ Line& WaitingJobs::LineFor(Standing standing, std::span<const PodId> pods) {
     }
     ++std::get<2>(parts.back());
   }
-  const auto [entry, is_new] = queues_[standing.queue].lines.try_emplace(sought_);
+  const auto [entry, is_new] = queues_[info.queue].lines.try_emplace(sought_);
   if (is_new) {
-    entry->second = {.options = flavors_.OptionsFor(books_[standing.queue], pods), .priority = standing.priority};
+    entry->second = {.assignments = assigner_.AssignmentsFor(cluster_queues_[info.queue], pods),
+                     .priority = info.priority};
   }
   return entry->second;
 }
 
-void WaitingJobs::Reorder(Line& line, std::size_t queue) {
+void PendingWorkloads::Reorder(Line& line, QueueId queue) {
   const auto rank = [](const Line* each) {
     return std::pair(-std::int64_t{each->priority}, each->gangs.begin()->first);
   };
@@ -32,58 +33,57 @@ void WaitingJobs::Reorder(Line& line, std::size_t queue) {
   if (!line.gangs.empty()) occupied.insert(std::ranges::lower_bound(occupied, rank(&line), {}, rank), &line);
 }
 
-void WaitingJobs::Insert(Line& line, Standing standing, GangId id) {
-  const auto entry = line.gangs.emplace_hint(line.gangs.end(), standing.arrival, id);
-  if (entry == line.gangs.begin()) Reorder(line, standing.queue);
+void PendingWorkloads::Insert(Line& line, WorkloadInfo info, GangId id) {
+  const auto entry = line.gangs.emplace_hint(line.gangs.end(), info.arrival, id);
+  if (entry == line.gangs.begin()) Reorder(line, info.queue);
 }
 
-void WaitingJobs::Erase(Line& line, Standing standing) {
-  const bool was_first = line.gangs.begin()->first == standing.arrival;
-  line.gangs.erase(standing.arrival);
-  if (was_first) Reorder(line, standing.queue);
+void PendingWorkloads::Erase(Line& line, WorkloadInfo info) {
+  const bool was_first = line.gangs.begin()->first == info.arrival;
+  line.gangs.erase(info.arrival);
+  if (was_first) Reorder(line, info.queue);
 }
 
-Option* WaitingJobs::Pick(Standing standing, std::vector<Option>& options, std::uint64_t round, bool may_preempt) {
-  const ClusterQueue& spec = *books_[standing.queue].spec;
-  const bool preempts = may_preempt && Preempts(spec);
-  Option* by_borrowing = nullptr;
-  Option* by_preemption = nullptr;
-  for (Option& option : options) {
-    if (option.passed_over_in == round) continue;
-    if (Fit(option.charges)) {
-      if (!spec.tries_next_flavor_before_borrowing || !WouldBorrow(option.charges)) return &option;
-      if (by_borrowing == nullptr) by_borrowing = &option;
-    } else if (preempts && by_preemption == nullptr && !admissions_.VictimsFor(standing, option.charges).empty()) {
-      if (spec.preempts_before_next_flavor) return &option;
-      by_preemption = &option;
+// By the queue's flavorFungibility.
+Assignment* PendingWorkloads::Pick(WorkloadInfo info, std::vector<Assignment>& assignments) {
+  const ClusterQueue& spec = *cluster_queues_[info.queue].spec;
+  const bool preempts = spec.preemption.within_queue != PreemptionRule::kNever ||
+                        spec.preemption.reclaim_within_cohort != PreemptionRule::kNever;
+  Assignment* by_borrowing = nullptr;
+  Assignment* by_preemption = nullptr;
+  for (Assignment& assignment : assignments) {
+    if (assignment.is_passed_over) continue;
+    if (Fit(assignment.charges)) {
+      if (!spec.tries_next_flavor_before_borrowing || !WouldBorrow(assignment.charges)) return &assignment;
+      if (by_borrowing == nullptr) by_borrowing = &assignment;
+    } else if (preempts && by_preemption == nullptr && !admitted_.VictimsFor(info, assignment.charges).empty()) {
+      if (spec.preempts_before_next_flavor) return &assignment;
+      by_preemption = &assignment;
     }
   }
   return by_borrowing != nullptr ? by_borrowing : by_preemption;
 }
 
-std::optional<Nomination> WaitingJobs::Assess(std::size_t queue, Line& line, std::uint64_t round, bool may_preempt) {
-  if (!line.options.problem.empty()) return std::nullopt;
-  const auto [arrival, gang] = *line.gangs.begin();
-  const Standing standing{.queue = queue, .priority = line.priority, .arrival = arrival};
-  std::vector<Option*> picked;
-  for (std::vector<Option>& group : line.options.groups) {
-    Option* const option = Pick(standing, group, round, may_preempt);
-    if (option == nullptr) return std::nullopt;
-    picked.push_back(option);
+std::optional<Nomination> PendingWorkloads::Assess(QueueId queue, Line& line) {
+  if (!line.assignments.problem.empty()) return std::nullopt;
+  const WorkloadInfo info = line.First(queue);
+  std::vector<Assignment*> picked;
+  charges_.clear();
+  for (std::vector<Assignment>& group : line.assignments.groups) {
+    Assignment* const assignment = Pick(info, group);
+    if (assignment == nullptr) return std::nullopt;
+    picked.push_back(assignment);
+    charges_.insert(charges_.end(), assignment->charges.begin(), assignment->charges.end());
   }
-  Charges charges;
-  for (const Option* option : picked) charges.insert(charges.end(), option->charges.begin(), option->charges.end());
-  Nomination nomination{
-      .line = &line, .gang = gang, .standing = standing, .borrows = WouldBorrow(charges), .options = std::move(picked)};
-  if (Fit(charges)) return nomination;
-  nomination.victims = admissions_.VictimsFor(standing, charges);
+  Nomination nomination{&line, line.gangs.begin()->second, info, WouldBorrow(charges_), std::move(picked)};
+  if (Fit(charges_)) return nomination;
+  nomination.victims = admitted_.VictimsFor(info, charges_);
   return nomination.victims.empty() ? std::nullopt : std::optional(std::move(nomination));
 }
 
-std::optional<Nomination> WaitingJobs::Nominate(std::size_t queue, std::uint64_t round, bool may_preempt) {
-  for (Line* const line : queues_[queue].occupied) {
-    if (auto nomination = Assess(queue, *line, round, may_preempt)) return nomination;
-    if (books_[queue].spec->strict_fifo) break;
+std::optional<Nomination> PendingWorkloads::Nominate(QueueId queue) {
+  for (Line* const line : LinesOf(queue)) {
+    if (auto nomination = Assess(queue, *line)) return nomination;
   }
   return std::nullopt;
 }

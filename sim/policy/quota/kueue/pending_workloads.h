@@ -4,7 +4,6 @@
 #include <map>
 #include <optional>
 #include <span>
-#include <string>
 #include <tuple>
 #include <vector>
 
@@ -15,70 +14,69 @@ namespace fakefleet::kueue {
 
 // Jobs of one queue and priority that ask for the same. If the oldest cannot be admitted, none can.
 struct Line {
-  Options options;
+  Assignments assignments;
   std::int32_t priority = 0;
   std::map<std::uint32_t, GangId> gangs;  // By arrival.
+
+  [[nodiscard]] WorkloadInfo First(QueueId queue) const { return {queue, priority, gangs.begin()->first}; }
 };
 
 // How a queue's next job would be admitted.
 struct Nomination {
   Line* line = nullptr;
   GangId gang{};
-  Standing standing;
+  WorkloadInfo info;
   bool borrows = false;
-  std::vector<Option*> options;  // One of each group.
+  std::vector<Assignment*> assignments;  // One of each group.
   std::vector<GangId> victims;
 };
 
-// The order of a cycle: jobs that need not borrow go first, then the more urgent, then the older.
-using CycleRank = std::tuple<bool, std::int64_t, std::uint32_t>;
-inline CycleRank RankInCycle(bool borrows, std::int32_t priority, std::uint32_t arrival) {
-  return {borrows, -std::int64_t{priority}, arrival};
-}
-
-inline bool Preempts(const ClusterQueue& queue) {
-  return queue.preemption.within_queue != PreemptionRule::kNever ||
-         queue.preemption.reclaim_within_cohort != PreemptionRule::kNever;
-}
-
 // The jobs that wait for quota, queue by queue.
-class WaitingJobs {
+class PendingWorkloads {
  public:
   // All must outlive it.
-  WaitingJobs(const PolicyContext& context, QuotaBooks& books, Flavors& flavors, Admissions& admissions)
-      : context_(context), books_(books), flavors_(flavors), admissions_(admissions), queues_(books.size()) {}
+  PendingWorkloads(const PolicyContext& context, ClusterQueues& queues, FlavorAssigner& assigner,
+                   AdmittedWorkloads& admitted)
+      : context_(context),
+        cluster_queues_(queues),
+        assigner_(assigner),
+        admitted_(admitted),
+        queues_(queues.tree().size()) {}
 
   // The reference stays valid.
-  Line& LineFor(Standing standing, std::span<const PodId> pods);
-  void Insert(Line& line, Standing standing, GangId id);
-  void Erase(Line& line, Standing standing);
-  // Those with jobs, in the order in which they are tried.
-  [[nodiscard]] std::span<Line* const> LinesOf(std::size_t queue) const { return queues_[queue].occupied; }
-  // Requires a queue that is not empty.
-  [[nodiscard]] GangId HeadOf(std::size_t queue) const {
-    return queues_[queue].occupied.front()->gangs.begin()->second;
+  Line& LineFor(WorkloadInfo info, std::span<const PodId> pods);
+  void Insert(Line& line, WorkloadInfo info, GangId id);
+  void Erase(Line& line, WorkloadInfo info);
+  // Those whose first job may be nominated, in the order in which they are tried.
+  [[nodiscard]] std::span<Line* const> LinesOf(QueueId queue) const {
+    const std::span<Line* const> lines = queues_[queue].occupied;
+    return cluster_queues_[queue].spec->strict_fifo && !lines.empty() ? lines.first(1) : lines;
   }
+  // Requires a queue that is not empty.
+  [[nodiscard]] GangId HeadOf(QueueId queue) const { return queues_[queue].occupied.front()->gangs.begin()->second; }
 
-  // The first job that can be admitted. Options that lacked room in this round are passed over.
-  std::optional<Nomination> Nominate(std::size_t queue, std::uint64_t round, bool may_preempt);
-  std::optional<Nomination> Assess(std::size_t queue, Line& line, std::uint64_t round, bool may_preempt = true);
+  // The first job that can be admitted.
+  std::optional<Nomination> Nominate(QueueId queue);
+  // How the line's first job could be admitted now.
+  std::optional<Nomination> Assess(QueueId queue, Line& line);
 
  private:
   using Key = std::pair<std::int32_t, std::vector<std::tuple<ShapeId, const TopologyRequest*, std::uint32_t>>>;
-  struct Queue {
+  struct Lines {
     std::map<Key, Line> lines;
     std::vector<Line*> occupied;  // In the order of their first jobs.
   };
 
-  Option* Pick(Standing standing, std::vector<Option>& options, std::uint64_t round, bool may_preempt);
-  void Reorder(Line& line, std::size_t queue);
+  Assignment* Pick(WorkloadInfo info, std::vector<Assignment>& assignments);
+  void Reorder(Line& line, QueueId queue);
 
   PolicyContext context_;
-  QuotaBooks& books_;
-  Flavors& flavors_;
-  Admissions& admissions_;
-  std::vector<Queue> queues_;
+  ClusterQueues& cluster_queues_;
+  FlavorAssigner& assigner_;
+  AdmittedWorkloads& admitted_;
+  IdVector<QueueId, Lines> queues_;
   Key sought_;
+  Charges charges_;
 };
 
 }  // namespace fakefleet::kueue
