@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <span>
 #include <string>
 #include <tuple>
@@ -56,5 +57,7 @@ class FlavorAssigner {
 
 // Null if the pod's template has no topology annotation.
 const TopologyRequest* TopologyRequestOf(const PolicyContext& context, PodId pod);
+// Places pods within a flavor that has a Topology. The flavor must outlive it.
+std::unique_ptr<Placement> MakeTopologyFit(const PolicyContext& context, const ResourceFlavor& flavor);
 
 }  // namespace fakefleet::kueue

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "sim/policy/quota/kueue/topology_fit.h"
-
 namespace fakefleet::kueue {
 namespace {
 

@@ -1,5 +1,4 @@
-#include "sim/policy/quota/kueue/topology_fit.h"
-
+// Kueue's topology-aware scheduling.
 #include <algorithm>
 #include <iterator>
 
