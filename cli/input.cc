@@ -19,6 +19,12 @@ constexpr const char* kStandardInputName = "<stdin>";
 
 }  // namespace
 
+Flag EncodingFlag() {
+  return {.name = "encoding",
+          .value = "NAME",
+          .help = "The encoding of tables that have no byte order mark, such as windows-1252 (default: UTF-8)."};
+}
+
 std::vector<Flag> WithScenarioFlags(std::initializer_list<Flag> own) {
   std::vector<Flag> flags(own);
   flags.insert(flags.end(),
@@ -30,7 +36,8 @@ std::vector<Flag> WithScenarioFlags(std::initializer_list<Flag> own) {
                  .help = "Override a field under the Scenario's spec; list entries go by name. May be repeated.",
                  .repeats = true},
                 {.name = kAllowGuesses,
-                 .help = "Go on where the input leaves open something that can change the answer, and say so first."}});
+                 .help = "Go on where the input leaves open something that can change the answer, and say so first."},
+                EncodingFlag()});
   return flags;
 }
 
@@ -51,6 +58,7 @@ LoadOptions WithInputs(const Arguments& arguments, LoadOptions options) {
   }
   options.inputs = arguments.operands;
   options.settings = Settings(arguments);
+  options.encoding = arguments.Value("encoding").value_or("");
   options.allow_guesses = options.allow_guesses || AllowsGuesses(arguments);
   return options;
 }
@@ -116,6 +124,7 @@ std::string SameInputFor(std::string_view command, const Arguments& arguments) {
   for (const std::string_view flag : kSettingFlags) {
     if (const auto value = arguments.Value(flag)) words.insert(words.end(), {fmt::format("--{}", flag), *value});
   }
+  if (const auto encoding = arguments.Value("encoding")) words.insert(words.end(), {"--encoding", *encoding});
   if (arguments.Has("contact-extenders")) words.emplace_back("--contact-extenders");
   if (AllowsGuesses(arguments)) words.push_back(fmt::format("--{}", kAllowGuesses));
   return ShellLine(words);

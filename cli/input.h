@@ -12,8 +12,10 @@
 // What the commands that read a scenario have in common.
 namespace fakefleet {
 
-// The command's own flags, followed by --policy, --seed, --until, --set and --allow-guesses.
+// The command's own flags, followed by --policy, --seed, --until, --set, --allow-guesses and --encoding.
 std::vector<Flag> WithScenarioFlags(std::initializer_list<Flag> own);
+
+Flag EncodingFlag();
 
 // What those flags set, as PATH=VALUE. Of two settings for one path the later counts.
 std::vector<std::string> Settings(const Arguments& arguments);

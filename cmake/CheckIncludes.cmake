@@ -12,7 +12,7 @@ set(cli_may_include ${libraries})
 
 # The engine and what it stands on know no YAML, JSON, SQL, HTTP or terminal.
 set(engine models fake_devices sim)
-set(outside_world "^(yaml\\.h|nlohmann/|sqlite3\\.h|httplib\\.h|curl/|iostream|boost/program_options)")
+set(outside_world "^(yaml\\.h|nlohmann/|rapidjson/|unicode/|magic\\.h|zlib\\.h|sqlite3\\.h|httplib\\.h|curl/|iostream|boost/program_options)")
 
 # Each of these folders of sim/ may include only those before it.
 set(sim_order core cluster scheduler ledger policy control engine explain)
@@ -79,7 +79,7 @@ foreach(library IN LISTS libraries)
       elseif(library IN_LIST engine AND header MATCHES "${outside_world}")
         message(SEND_ERROR "${file} includes ${header}; leave input and output to scenarios/, reports/ or cli/")
       elseif(library STREQUAL scenarios AND header MATCHES "^(fstream|fcntl\\.h)$" AND NOT file MATCHES "/input_file\\.cc$")
-        message(SEND_ERROR "${file} includes ${header}; open files with InputFile, so that the digest covers them")
+        message(SEND_ERROR "${file} includes ${header}; open files with InputLog, so that the digest covers them")
       endif()
     endforeach()
   endforeach()

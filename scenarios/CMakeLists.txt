@@ -1,5 +1,7 @@
 find_package(nlohmann_json 3.11 REQUIRED)
-find_package(Iconv REQUIRED)
+find_package(ICU REQUIRED COMPONENTS uc)
+find_path(RAPIDJSON_INCLUDE_DIR rapidjson/reader.h REQUIRED)
+find_library(LIBMAGIC_LIBRARY magic REQUIRED)
 find_package(ZLIB REQUIRED)
 find_path(LIBYAML_INCLUDE_DIR yaml.h REQUIRED)
 find_library(LIBYAML_LIBRARY yaml REQUIRED)
@@ -16,5 +18,5 @@ endforeach()
 file(CONFIGURE OUTPUT example_rows.inc CONTENT "@example_rows@" @ONLY)
 
 fakefleet_library(scenarios PUBLIC fakefleet_models
-  PRIVATE fakefleet_fake_devices nlohmann_json::nlohmann_json ${LIBYAML_LIBRARY} Iconv::Iconv ZLIB::ZLIB)
-target_include_directories(fakefleet_scenarios PRIVATE ${PROJECT_BINARY_DIR} ${LIBYAML_INCLUDE_DIR})
+  PRIVATE fakefleet_fake_devices nlohmann_json::nlohmann_json ${LIBYAML_LIBRARY} ${LIBMAGIC_LIBRARY} ICU::uc ZLIB::ZLIB)
+target_include_directories(fakefleet_scenarios PRIVATE ${PROJECT_BINARY_DIR} ${LIBYAML_INCLUDE_DIR} ${RAPIDJSON_INCLUDE_DIR})

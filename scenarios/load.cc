@@ -37,7 +37,7 @@ class Loader {
         diagnostics_(options.strict, options.allow_guesses),
         log_(options.skip_digest ? Digest::Unwanted() : Digest()),
         kube_(options.keep_manifests),
-        traces_(log_, diagnostics_) {}
+        traces_(log_, diagnostics_, options.encoding) {}
 
   LoadedScenario Load() && {
     ReadOverlays();
@@ -146,10 +146,13 @@ class Loader {
   }
 
   void Open(const std::string& file, const std::function<void(ByteSource&, const std::string& name)>& read) {
-    if (InputFile input(file, log_, options_->standard_input); input.source() != nullptr) {
-      read(*input.source(), file == kStandardInput ? std::string(kStandardInputName) : file);
-    } else {
-      diagnostics_.Error({.file = file}, "cannot be read: " + input.failure(), "check the path and its permissions");
+    const bool is_standard_input = file == kStandardInput && options_->standard_input != nullptr;
+    const std::string name(is_standard_input ? kStandardInputName : file);
+    const auto reader = [&](ByteSource& source) { read(source, name); };
+    if (is_standard_input) {
+      log_.Read(*options_->standard_input, name, diagnostics_, reader);
+    } else if (const std::error_code failure = log_.ReadFile(file, diagnostics_, reader)) {
+      diagnostics_.Error({.file = file}, "cannot be read: " + failure.message(), "check the path and its permissions");
     }
   }
 

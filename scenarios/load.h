@@ -17,6 +17,7 @@ struct LoadOptions {
   // Files that are laid over the input, before `settings`. A Scenario's fields, or a bare map of them, are merged key
   // by key, list entries by name. Other objects are added, each replacing the input's of the same kind and name.
   std::vector<std::string> overlays;
+  std::string encoding;          // Of tables without a byte order mark. Empty: UTF-8.
   bool strict = false;           // Refuse whatever an API server would, and every guess, even if they are allowed.
   bool allow_guesses = false;    // Only warn of a guess that can change the answer.
   bool keep_manifests = false;   // Fill in PodTemplate::manifest.

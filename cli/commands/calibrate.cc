@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "cli/commands/commands.h"
+#include "cli/input.h"
 #include "models/hardware/gpu_catalogue.h"
 #include "reports/text/terminal.h"
 #include "reports/text/words.h"
@@ -115,8 +116,8 @@ std::string ProfileYaml(const JobProfile& profile, const std::string& name, cons
   return indented;
 }
 
-StepTable ReadSteps(const std::string& file, StepTableUse use, const Console& console) {
-  StepTable steps = ReadStepTable(file, *console.in, use);
+StepTable ReadSteps(const std::string& file, StepTableUse use, const Arguments& arguments, const Console& console) {
+  StepTable steps = ReadStepTable(file, *console.in, use, arguments.Value("encoding").value_or(""));
   console.Warn(steps.warnings);
   return steps;
 }
@@ -131,12 +132,12 @@ ExitStatus Calibrate(const Arguments& arguments, const Console& console) {
     throw UsageError("standard input can hold only one of the two tables; give the other as a file");
   }
 
-  const StepTable measured = ReadSteps(arguments.operands.front(), StepTableUse::kFit, console);
+  const StepTable measured = ReadSteps(arguments.operands.front(), StepTableUse::kFit, arguments, console);
   const Calibration fit(measured.samples, *bytes, arguments.Has("sharded"));
   WarnOfUnmeasuredBatches(fit, measured.samples, console);
 
   if (const std::optional<std::string> file = arguments.Value("predict")) {
-    const StepTable asked = ReadSteps(*file, StepTableUse::kPredict, console);
+    const StepTable asked = ReadSteps(*file, StepTableUse::kPredict, arguments, console);
     console.Print(Predictions(fit, asked, *file));
     WarnOfUnmeasuredBatches(fit, asked.samples, console);
     console.Complain(Describe(fit.error()));
@@ -164,7 +165,8 @@ Command CalibrateCommand() {
                 {.name = "sharded", .help = "The job is fully sharded, and so also gathers its parameters."},
                 {.name = "name", .value = "NAME", .help = "The profile's name. Default: calibrated."},
                 {.name = "batch", .value = "N", .help = "The profile's batch per GPU. Default: the largest measured."},
-                {.name = "gpu", .value = "PRODUCT", .help = "The GPU measured, so that times are scaled to others."}},
+                {.name = "gpu", .value = "PRODUCT", .help = "The GPU measured, so that times are scaled to others."},
+                EncodingFlag()},
       .examples = {{.purpose = "Make a profile from measurements",
                     .line = "fakefleet calibrate steps.csv --gradient-bytes 438e6"},
                    {.purpose = "Predict larger jobs",

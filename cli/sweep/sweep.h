@@ -16,8 +16,8 @@
 namespace fakefleet {
 
 // The command's own flags, followed by those of every sweep: --seeds, --jobs, --shard, --db, --no-db, --json, --report,
-// --verify, --contact-extenders, --seed, --until, --set and --allow-guesses. --policy is the command's to declare,
-// since it may be a list.
+// --verify, --contact-extenders, --seed, --until, --set, --allow-guesses and --encoding. --policy is the command's to
+// declare, since it may be a list.
 std::vector<Flag> WithSweepFlags(std::initializer_list<Flag> own);
 
 // What --seeds says. Throws UsageError.

@@ -59,6 +59,13 @@ void Diagnostics::Error(const Location& where, std::string problem, std::string 
   if (described_errors_.insert(Describe(error)).second) errors_.push_back(std::move(error));
 }
 
+void Diagnostics::ReplaceErrors(const std::string& file, std::string problem, std::string fix) {
+  std::erase_if(errors_, [&](const InputError& error) {
+    return error.file == file && described_errors_.erase(Describe(error)) > 0;
+  });
+  Error({.file = file}, std::move(problem), std::move(fix));
+}
+
 void Diagnostics::Guess(const Location& where, std::string problem, std::string fix) {
   guesses_.Add(At(where, std::move(problem), std::move(fix)));
 }

@@ -43,6 +43,8 @@ class Diagnostics {
 
   // The same error in the same place is kept once.
   void Error(const Location& where, std::string problem, std::string fix);
+  // One error in place of all that the file has had.
+  void ReplaceErrors(const std::string& file, std::string problem, std::string fix);
   // `problem` says what is assumed, and `fix` what to add. Those with the same problem are listed once. It does not
   // count as an error, so the reader goes on with its assumption.
   void Guess(const Location& where, std::string problem, std::string fix);

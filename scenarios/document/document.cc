@@ -142,12 +142,4 @@ void Document::Remove(ValueId last) {
   ExtendInnermost();
 }
 
-void Document::EmptyInnermost() {
-  const Value& open = At(innermost());
-  text_size_ = std::size_t{open.offset} + open.key_size;
-  values_.resize(Index(innermost()) + 1);
-  open_.back().members = 0;
-  ExtendInnermost();
-}
-
 }  // namespace fakefleet

@@ -87,8 +87,6 @@ class Document {
   void MarkAsOverlay();
   // Takes back the value that was completed last, and keeps its memory for the next.
   void Remove(ValueId last);
-  // Takes back all members of the innermost open list or map.
-  void EmptyInnermost();
 
   // How many lists and maps are open, and the innermost of them.
   [[nodiscard]] std::size_t depth() const { return open_.size(); }

@@ -1,12 +1,18 @@
+// RapidJSON forces its small functions inline only under NDEBUG, which is never defined here.
+#define RAPIDJSON_FORCEINLINE __attribute__((always_inline))
+
 #include <fmt/format.h>
+#include <rapidjson/error/en.h>
+#include <rapidjson/reader.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
-#include <cstdint>
-#include <iterator>
+#include <cstring>
 #include <nlohmann/json.hpp>
+#include <utility>
 
-#include "scenarios/document/json_shortcut.h"
 #include "scenarios/document/parsers.h"
 #include "scenarios/document/scalar.h"
 #include "scenarios/document/stray_text.h"
@@ -14,168 +20,157 @@
 namespace fakefleet {
 namespace {
 
-using Json = nlohmann::json;
+// Every x86-64 and 64-bit Arm processor has vectors of this width. A comparison sets all bits of each byte that passes.
+using Bytes = signed char __attribute__((vector_size(16)));
 
-// Printable ASCII that stands for itself in a string.
-bool IsPlain(char byte) { return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\'; }
-
-// Hands bytes to the parser, and counts the lines, which the parser does not tell. The parser is slow, so it is spared
-// what it need not see: the members that the shortcut takes, indentation, and strings that need no decoding.
-class Cursor {
- public:
-  explicit Cursor(ByteSource& source) : source_(&source), line_(source.Line()) {}
-
-  [[nodiscard]] std::string_view Peek() const { return source_->Peek(); }
-  void Advance() {
-    const std::string_view bytes = Peek();
-    line_ += line_ended_ ? 1 : 0;
-    line_ended_ = bytes.front() == '\n';
-    const std::size_t step = in_string_ ? StepInString(bytes.front()) : StepOutsideString(bytes);
-    source_->Skip(step);
-    stretch_ += step;
-    if (stretch_ > kLongestStretch) throw StretchTooLong(line_);
+// The first byte that `stops`, or a place before it if that lies within 16 bytes of `end`.
+[[gnu::always_inline]] inline const char* SkipUntil(const char* at, const char* end, auto stops) {
+  const auto zeros = [](std::uint64_t word) {
+    return std::endian::native == std::endian::little ? std::countr_zero(word) : std::countl_zero(word);
+  };
+  for (Bytes bytes{}; end - at >= std::ptrdiff_t{sizeof bytes}; at += sizeof bytes) {
+    std::memcpy(&bytes, at, sizeof bytes);
+    const auto [first, second] = std::bit_cast<std::array<std::uint64_t, 2>>(stops(bytes));
+    if (first != 0) return at + (zeros(first) / 8);
+    if (second != 0) return at + sizeof first + (zeros(second) / 8);
   }
-  void EndStretch() { stretch_ = 0; }
+  return at;
+}
 
-  // Call it just after an opening brace or bracket. If it succeeds, the parser sees the closing one next.
-  void TryShortcut(Document& document) {
-    if (const auto taken = TakeJsonMembers(Peek(), line_, document)) {
-      source_->Skip(taken->bytes);
-      line_ = taken->line;
+// A ByteSource as RapidJSON's input stream. It also counts the lines, which RapidJSON does not.
+class JsonStream {
+ public:
+  using Ch = char;
+
+  explicit JsonStream(ByteSource& source) : source_(&source), line_(source.Line()) { NextChunk(); }
+
+  // A zero at the end.
+  [[gnu::always_inline]] char Peek() { return at_ != end_ || NextChunk() ? *at_ : '\0'; }
+  [[gnu::always_inline]] char Take() { return at_ != end_ || NextChunk() ? *at_++ : '\0'; }
+  [[nodiscard]] std::size_t Tell() const { return offset_ + static_cast<std::size_t>(at_ - start_); }
+  // RapidJSON names these, but calls them only to parse in place.
+  static char* PutBegin() { return nullptr; }
+  static void Put(char /*byte*/) {}
+  static char* Push(std::size_t /*size*/) { return nullptr; }
+  static std::size_t PutEnd(char* /*begin*/) { return 0; }
+
+  // A dump is mostly indentation and plain strings, so these two go 16 bytes at a time.
+  [[gnu::always_inline]] void SkipSpace() {
+    for (char byte = Peek(); byte <= ' ' && (byte == ' ' || byte == '\n' || byte == '\r' || byte == '\t');
+         byte = Peek()) {
+      line_ += byte == '\n' ? 1 : 0;
+      ++at_;
+      if (byte == '\n') at_ = SkipUntil(at_, end_, [](Bytes bytes) { return bytes != ' '; });
     }
   }
-
-  // Of the byte taken last.
-  [[nodiscard]] int line() const { return line_; }
-  // The string that has just ended, given what the parser made of it. Valid until the next byte is taken.
-  [[nodiscard]] std::string_view Text(std::string_view parsed) const { return withheld_.empty() ? parsed : withheld_; }
-
- private:
-  std::size_t StepInString(char byte) {
-    in_string_ = escaped_ || byte != '"';
-    escaped_ = !escaped_ && byte == '\\';
-    return 1;
+  // ASCII that stands for itself in a string. What is not ASCII is negative.
+  std::string_view TakePlainText() {
+    const char* const first = at_;
+    at_ = SkipUntil(at_, end_, [](Bytes bytes) { return (bytes < ' ') | (bytes == '"') | (bytes == '\\'); });
+    return {first, at_};
   }
 
-  std::size_t StepOutsideString(std::string_view bytes) {
-    if (line_ended_ || bytes.front() == ':') return std::min(bytes.find_first_not_of(' ', 1), bytes.size());
-    if (bytes.front() != '"') return 1;
-    in_string_ = true;
-    std::size_t end = 1;
-    while (end < bytes.size() && IsPlain(bytes[end])) ++end;
-    withheld_ = bytes.substr(end).starts_with('"') ? bytes.substr(1, end - 1) : std::string_view();
-    return 1 + withheld_.size();
+  void EndValue() {
+    CheckStretch();
+    value_end_ = Tell();
+  }
+  // Leaves the source at the next byte.
+  void Finish() {
+    offset_ = Tell();
+    source_->Skip(static_cast<std::size_t>(at_ - std::exchange(start_, at_)));
+  }
+  [[nodiscard]] int line() const { return line_; }
+  // The byte taken last, if it is still at hand.
+  [[nodiscard]] std::string_view Last() const { return {at_ == start_ ? at_ : at_ - 1, at_}; }
+
+ private:
+  void CheckStretch() const {
+    if (Tell() - value_end_ > kLongestStretch) throw StretchTooLong(line_);
+  }
+  [[gnu::noinline]] bool NextChunk() {
+    Finish();
+    CheckStretch();
+    const std::string_view chunk = source_->Peek();
+    start_ = at_ = chunk.data();
+    end_ = at_ + chunk.size();
+    return at_ != end_;
   }
 
   ByteSource* source_;
+  const char *start_ = nullptr, *at_ = nullptr, *end_ = nullptr;
+  std::size_t offset_ = 0, value_end_ = 0;  // Of `start_`, and of the end of the last value.
   int line_;
-  std::size_t stretch_ = 0;  // The bytes since the last value.
-  bool line_ended_ = false, in_string_ = false, escaped_ = false;
-  std::string_view withheld_;  // The parser sees "" in its place.
 };
 
-// Compares equal to any other only at the end of the input, which is all that the parser asks.
-struct ByteIterator {
-  using iterator_category = std::input_iterator_tag;
-  using value_type = char;
-  using difference_type = std::ptrdiff_t;
-  using pointer = const char*;
-  using reference = char;
-
-  char operator*() const { return cursor->Peek().front(); }
-  bool operator==(const ByteIterator& /*end*/) const { return cursor->Peek().empty(); }
-  ByteIterator& operator++() {
-    cursor->Advance();
-    return *this;
-  }
-
-  Cursor* cursor;
-};
-
-// The parser's message without its error number and position, and without the input that it quotes, which may be
-// a secret.
-std::string Reason(std::string_view message) {
-  if (const std::size_t dash = message.find(" - "); dash != std::string_view::npos) message.remove_prefix(dash + 3);
-  if (message.starts_with('[')) message.remove_prefix(message.find(' ') + 1);
-  return std::string(message.substr(0, std::min(message.find("; last read"), message.find(" parsing '"))));
-}
-
-// `read` ends with the byte at which the parser stopped.
-std::string Advice(std::string_view reason, std::string_view read, std::string_view unread) {
-  constexpr std::size_t kNearBytes = 40;
-  if (reason.find("UTF-8") != std::string_view::npos) return std::string(kSaveAsUtf8);
-  if (read.ends_with('/') && (unread.starts_with('/') || unread.starts_with('*')))
-    return kJsonComment.AdviceOn("the line");
-  if (reason.starts_with("unexpected '}'; expected string") || reason.starts_with("unexpected ']'; expected '['")) {
-    return "remove the trailing comma before it";
-  }
-  const std::string near = std::string(read.substr(read.size() - std::min<std::size_t>(read.size(), 2)))
-                               .append(unread.substr(0, std::min(unread.find('\n'), kNearBytes)));
-  const std::optional<StrayText> stray = FindStrayText(near);
-  return stray ? stray->AdviceOn("the line") : "check the commas, quotes and brackets, and that the file is whole";
-}
-
-class JsonEvents final : public nlohmann::json_sax<Json> {
- public:
-  JsonEvents(Cursor& cursor, Document& document, const ValueHandler& completed, std::size_t deepest_shortcut)
-      : cursor_(&cursor), document_(&document), completed_(&completed), deepest_shortcut_(deepest_shortcut) {}
-
-  bool null() override { return Add(ValueType::kNull, "null"); }
-  bool boolean(bool value) override { return Add(ValueType::kBoolean, value ? "true" : "false"); }
-  bool number_integer(std::int64_t value) override { return Add(ValueType::kNumber, fmt::format_int(value).c_str()); }
-  bool number_unsigned(std::uint64_t value) override { return Add(ValueType::kNumber, fmt::format_int(value).c_str()); }
-  bool number_float(double /*value*/, const std::string& text) override { return Add(ValueType::kNumber, text); }
-  bool string(std::string& text) override { return Add(ValueType::kText, cursor_->Text(text)); }
-  bool binary(binary_t& /*bytes*/) override { return false; }
-  bool start_object(std::size_t /*size*/) override { return Open(ValueType::kMap); }
-  bool start_array(std::size_t /*size*/) override { return Open(ValueType::kList); }
-  bool end_object() override { return Complete(document_->Close()); }
-  bool end_array() override { return Complete(document_->Close()); }
-  bool key(std::string& text) override {
-    key_ = cursor_->Text(text);
+struct JsonUtf8 : rapidjson::UTF8<> {
+  // Copies the next characters of a string.
+  static bool Validate(JsonStream& from, auto& to) {
+    const std::string_view plain = from.TakePlainText();
+    if (plain.empty()) return UTF8::Validate(from, to);
+    std::memcpy(to.Push(plain.size()), plain.data(), plain.size());
     return true;
   }
-  bool parse_error(std::size_t /*offset*/, const std::string& token, const Json::exception& error) override {
-    const std::string reason = Reason(error.what());
-    throw MalformedText{
-        .line = cursor_->line(), .problem = "not valid JSON: " + reason, .fix = Advice(reason, token, cursor_->Peek())};
+  // RapidJSON lets the second half of a surrogate pair stand alone, which UTF-8 cannot hold.
+  static void Encode(auto& to, unsigned code) { UTF8::Encode(to, code >= 0xdc00 && code <= 0xdfff ? 0xfffd : code); }
+};
+
+class JsonHandler : public rapidjson::BaseReaderHandler<JsonUtf8, JsonHandler> {
+ public:
+  JsonHandler(JsonStream& stream, Document& document, const ValueHandler& completed)
+      : stream_(&stream), document_(&document), completed_(&completed) {}
+
+  bool Null() { return Add(ValueType::kNull, "null"); }
+  bool Bool(bool value) { return Add(ValueType::kBoolean, value ? "true" : "false"); }
+  bool RawNumber(const char* text, std::size_t size, bool /*copy*/) { return Add(ValueType::kNumber, {text, size}); }
+  bool String(const char* text, std::size_t size, bool /*copy*/) { return Add(ValueType::kText, {text, size}); }
+  bool Key(const char* text, std::size_t size, bool /*copy*/) {
+    if (size > key_buffer_.size()) key_buffer_.resize(size);
+    key_ = {std::char_traits<char>::copy(key_buffer_.data(), text, size), size};
+    return true;
   }
+  bool StartObject() { return Open(ValueType::kMap); }
+  bool StartArray() { return Open(ValueType::kList); }
+  bool EndObject(std::size_t /*members*/) { return Complete(document_->Close()); }
+  bool EndArray(std::size_t /*members*/) { return Complete(document_->Close()); }
 
  private:
   bool Add(ValueType type, std::string_view text) {
-    const ValueId id = document_->AddScalar(key_, cursor_->line(), type, text);
-    key_.clear();
+    const ValueId id = document_->AddScalar(std::exchange(key_, {}), stream_->line(), type, text);
     return Complete(id);
   }
   bool Open(ValueType type) {
-    const bool holds_items =
-        type == ValueType::kList && (document_->depth() == 0 || (document_->depth() == 1 && key_ == kItemsKey));
-    document_->Open(key_, cursor_->line(), type);
-    key_.clear();
-    if (!holds_items && document_->depth() <= deepest_shortcut_) cursor_->TryShortcut(*document_);
+    document_->Open(std::exchange(key_, {}), stream_->line(), type);  // This limits the depth of RapidJSON's recursion.
     return true;
   }
   bool Complete(ValueId id) {
-    cursor_->EndStretch();
+    stream_->EndValue();
     if (document_->depth() <= kReportedDepth) (*completed_)(id);
     return true;
   }
 
-  Cursor* cursor_;
+  JsonStream* stream_;
   Document* document_;
   const ValueHandler* completed_;
-  std::size_t deepest_shortcut_;
-  std::string key_;
+  std::string key_buffer_;  // It never shrinks, which is quicker than assigning each key.
+  std::string_view key_;
 };
 
-void Parse(ByteSource& source, Document& document, const ValueHandler& completed, std::size_t deepest_shortcut) {
-  Cursor cursor(source);
-  JsonEvents events(cursor, document, completed, deepest_shortcut);
-  Json::sax_parse(ByteIterator{&cursor}, ByteIterator{&cursor}, &events, Json::input_format_t::json, /*strict=*/false);
+// The parser stopped between `last` and `unread`.
+std::string JsonAdvice(rapidjson::ParseErrorCode code, const std::string& last, std::string_view unread) {
+  constexpr std::size_t kNearBytes = 40;
+  if (code == rapidjson::kParseErrorStringInvalidEncoding) return std::string(kSaveAsUtf8);
+  if (unread.starts_with("//") || unread.starts_with("/*")) return kJsonComment.AdviceOn("the line");
+  if ((code == rapidjson::kParseErrorObjectMissName && unread.starts_with('}')) ||
+      (code == rapidjson::kParseErrorValueInvalid && unread.starts_with(']'))) {
+    return "remove the trailing comma before it";
+  }
+  const std::optional<StrayText> stray =
+      FindStrayText(last + std::string(unread.substr(0, std::min(unread.find('\n'), kNearBytes))));
+  return stray ? stray->AdviceOn("the line") : "check the commas, quotes and brackets, and that the file is whole";
 }
 
 std::string JsonString(std::string_view text) {
-  return Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 std::string JsonNumber(std::string_view text) {
@@ -185,23 +180,32 @@ std::string JsonNumber(std::string_view text) {
 }
 
 }  // namespace
+}  // namespace fakefleet
+
+template <>
+[[gnu::always_inline]] inline void rapidjson::SkipWhitespace(fakefleet::JsonStream& is) {
+  is.SkipSpace();
+}
+
+namespace fakefleet {
 
 void ParseJsonValue(ByteSource& source, Document& document, const ValueHandler& completed) {
-  // Where the shortcut fails it is tried again one level down, so this bounds how often a byte is looked at.
-  constexpr std::size_t kDeepestShortcut = 8;
-  Parse(source, document, completed, kDeepestShortcut);
-}
-
-void ParseJsonValuePlainly(ByteSource& source, Document& document, const ValueHandler& completed) {
-  Parse(source, document, completed, 0);
-}
-
-std::optional<JsonScalar> DecodeJsonScalar(std::string_view token) {
-  Json value = Json::parse(token, nullptr, /*allow_exceptions=*/false);
-  if (value.is_string()) return JsonScalar{ValueType::kText, std::move(value.get_ref<std::string&>())};
-  if (value.is_number())
-    return JsonScalar{ValueType::kNumber, value.is_number_float() ? std::string(token) : value.dump()};
-  return std::nullopt;
+  using namespace rapidjson;
+  JsonStream stream(source);
+  JsonHandler handler(stream, document, completed);
+  const ParseResult result =
+      GenericReader<JsonUtf8, JsonUtf8>()
+          .Parse<kParseValidateEncodingFlag | kParseNumbersAsStringsFlag | kParseStopWhenDoneFlag>(stream, handler);
+  const std::string last(stream.Last());
+  stream.Finish();
+  if (!result.IsError()) return;
+  std::string reason = source.Peek().empty() ? "Unexpected end of input." : GetParseError_En(result.Code());
+  if (result.Code() == kParseErrorStringEscapeInvalid && last != "\\")
+    reason = "Line break or control character in a string.";
+  reason.pop_back();  // The full stop.
+  throw MalformedText{.line = stream.line(),
+                      .problem = "not valid JSON: " + reason,
+                      .fix = JsonAdvice(result.Code(), last, source.Peek())};
 }
 
 std::string WriteJson(const Document& document, ValueId id) {

@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <functional>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -23,17 +22,7 @@ MalformedText StretchTooLong(int line);
 
 // All add what they read to `document`, and throw MalformedText.
 void ParseJsonValue(ByteSource& source, Document& document, const ValueHandler& completed);
-// The same without the shortcut of json_shortcut.h, to check it against.
-void ParseJsonValuePlainly(ByteSource& source, Document& document, const ValueHandler& completed);
 void ParseYamlStream(ByteSource& source, Document& document, const ValueHandler& completed);
-
-// A string or a number, as a Document holds it.
-struct JsonScalar {
-  ValueType type;
-  std::string text;
-};
-// Absent if `token` is not one valid string or number.
-std::optional<JsonScalar> DecodeJsonScalar(std::string_view token);
 
 // A value of a document, without spaces.
 std::string WriteJson(const Document& document, ValueId id);

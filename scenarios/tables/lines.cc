@@ -1,12 +1,25 @@
 #include "scenarios/tables/lines.h"
 
+#include <unicode/ustring.h>
+
+#include <cstdint>
+#include <cstring>
 #include <utility>
 
 #include "scenarios/document/document.h"
-#include "scenarios/text/encoding.h"
 
 namespace fakefleet {
 namespace {
+
+bool IsAscii(std::string_view text) {
+  std::uint64_t bits = 0;
+  for (std::uint64_t word = 0; text.size() >= sizeof word; text.remove_prefix(sizeof word)) {
+    std::memcpy(&word, text.data(), sizeof word);
+    bits |= word;
+  }
+  for (const char byte : text) bits |= static_cast<unsigned char>(byte);
+  return (bits & 0x8080808080808080U) == 0;
+}
 
 void ReplaceAll(std::string& text, std::string_view old, std::string_view replacement) {
   std::string replaced;
@@ -21,10 +34,9 @@ void ReplaceAll(std::string& text, std::string_view old, std::string_view replac
 }  // namespace
 
 void TableLines::Normalise(std::string& line) {
-  if (std::optional<std::string> recoded = RecodeIfNotUtf8(line)) {
-    line = std::move(*recoded);
-    if (first_recoded_ == 0) first_recoded_ = lines_read_;
-  }
+  UErrorCode status = U_ZERO_ERROR;
+  u_strFromUTF8(nullptr, 0, nullptr, line.data(), static_cast<int>(line.size()), &status);
+  if (status == U_INVALID_CHAR_FOUND && first_not_utf8_ == 0) first_not_utf8_ = lines_read_;
   for (const std::string_view space : {"\u00a0", "\u2009", "\u202f"}) ReplaceAll(line, space, " ");
   ReplaceAll(line, "\ufeff", "");  // Joined files have a byte order mark each.
 }

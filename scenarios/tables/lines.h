@@ -10,7 +10,7 @@ namespace fakefleet {
 
 inline constexpr std::size_t kLongestTableRow = std::size_t{16} << 20U;
 
-// The lines of a table, ended by LF, CRLF or CR, in UTF-8 and with plain spaces for no-break ones. Throws
+// The lines of a table, ended by LF, CRLF or CR, with plain spaces for no-break ones. Throws
 // MalformedText.
 class TableLines {
  public:
@@ -26,8 +26,8 @@ class TableLines {
   // The lines to come, each ended by LF, until they are longer than `bytes`. Next still goes through them.
   std::string_view Ahead(std::size_t bytes = std::string_view::npos);
 
-  // The first line that was taken as Windows-1252, or 0.
-  [[nodiscard]] int first_recoded() const { return first_recoded_; }
+  // The first line that is not UTF-8, or 0.
+  [[nodiscard]] int first_not_utf8() const { return first_not_utf8_; }
 
  private:
   bool Read(std::string& line);
@@ -36,7 +36,7 @@ class TableLines {
   ByteSource& source_;
   std::string text_, ahead_;
   std::size_t passed_ = 0;  // Of `ahead_`.
-  int number_ = 0, lines_read_ = 0, first_recoded_ = 0;
+  int number_ = 0, lines_read_ = 0, first_not_utf8_ = 0;
 };
 
 }  // namespace fakefleet

@@ -129,13 +129,20 @@ void CheckThatItCanBeFitted(const StepTable& steps, const Location& file, Diagno
 
 }  // namespace
 
-StepTable ReadStepTable(const std::string& path, std::istream& standard_input, StepTableUse use) {
-  InputLog log;
-  InputFile file(path, log, &standard_input);
-  if (file.source() == nullptr) throw BadInput({{.file = path, .problem = file.failure(), .fix = "check the path"}});
+StepTable ReadStepTable(const std::string& path, std::istream& standard_input, StepTableUse use,
+                        const std::string& encoding) {
   Diagnostics diagnostics;
-  TableReader table(*file.source(), path, diagnostics, kColumnNames);
-  StepTable steps = ReadRows(table, use);
+  StepTable steps;
+  const auto read = [&](ByteSource& source) {
+    source.AssumeEncoding(encoding);
+    TableReader table(source, path, diagnostics, kColumnNames);
+    steps = ReadRows(table, use);
+  };
+  if (InputLog log; path == "-") {
+    log.Read(standard_input, path, diagnostics, read);
+  } else if (const std::error_code failure = log.ReadFile(path, diagnostics, read)) {
+    diagnostics.Error({.file = path}, failure.message(), "check the path");
+  }
   if (use == StepTableUse::kFit && diagnostics.error_count() == 0) {
     CheckThatItCanBeFitted(steps, {.file = path}, diagnostics);
   }

@@ -26,7 +26,8 @@ enum class StepTableUse : std::uint8_t {
   kPredict,  // Any step times are not read.
 };
 
-// Reads a file, or "-", or throws BadInput.
-StepTable ReadStepTable(const std::string& path, std::istream& standard_input, StepTableUse use);
+// Reads a file, or "-", or throws BadInput. `encoding` is as in ByteSource::AssumeEncoding.
+StepTable ReadStepTable(const std::string& path, std::istream& standard_input, StepTableUse use,
+                        const std::string& encoding = {});
 
 }  // namespace fakefleet

@@ -33,6 +33,14 @@ bool IsTotalLabel(std::string_view cell) {
                        {"total", "totals", "grand total", "subtotal", "sum", "summe", "gesamt"});
 }
 
+// No library tells Windows-1252 from the other code pages in a small table, and a wrong guess would change names.
+void RequireUtf8(const TableLines& lines) {
+  if (lines.first_not_utf8() == 0) return;
+  throw MalformedText{.line = lines.first_not_utf8(),
+                      .problem = "the line is not UTF-8",
+                      .fix = "name the table's encoding, as in --encoding windows-1252, or save it as UTF-8"};
+}
+
 }  // namespace
 
 bool IsMissingValue(std::string_view cell) {
@@ -56,11 +64,10 @@ void TableReader::ReadHeader(std::span<const std::string_view> known_columns) {
   if (place.line == 0) {
     throw MalformedText{.problem = "the table is empty", .fix = "start it with a line that names the columns"};
   }
-  if (!place.is_recognised && lines_.Ahead(0).find('\0') != std::string_view::npos) {
-    throw MalformedText{.line = place.line,
-                        .problem = "the file is not text",
-                        .fix = "if it is a workbook, save its sheet as CSV in UTF-8"};
+  if (lines_.Ahead(0).substr(0, kBytesOfFirstLines).find('\0') != std::string_view::npos) {
+    throw MalformedText{.problem = "the file is not text", .fix = "save it as CSV in UTF-8"};
   }
+  RequireUtf8(lines_);
   kubectl_output_ = RecogniseKubectlOutput(lines_.Ahead(kBytesOfFirstLines));
   if (!place.is_recognised && RefuseKubectlOutput()) {
     is_broken_ = true;
@@ -136,15 +143,14 @@ std::optional<TableColumn> TableReader::FindWithUnit(std::string_view name) cons
 
 bool TableReader::ReadRow() {
   try {
-    if (!is_broken_ && row_.Next(lines_, dialect_)) return true;
+    if (is_broken_ || !row_.Next(lines_, dialect_)) return false;
+    RequireUtf8(lines_);
+    return true;
   } catch (const MalformedText& text) {
     diagnostics_.Error({.file = file_, .line = text.line}, text.problem, text.fix);
+    is_broken_ = true;
+    return false;
   }
-  if (!std::exchange(is_broken_, true) && lines_.first_recoded() > 0) {
-    diagnostics_.Warn({.file = file_, .line = lines_.first_recoded()},
-                      "text that is not UTF-8 is read as Windows-1252 (Latin-1)");
-  }
-  return false;
 }
 
 // A line that is there for people: a rule, a comment, a count of the rows, or the title of a file that was joined on.

@@ -91,11 +91,7 @@ bool IsTable(const std::string& file, ByteSource& source) {
   // A workbook cannot be read, but the reader of tables says what to do with one.
   if (scan::IsOneOf(extension, {".csv", ".tsv", ".psv", ".swf", ".xlsx", ".xls", ".ods"})) return true;
   if (scan::IsOneOf(extension, {".yaml", ".yml", ".json"})) return false;
-  try {
-    return StartsLikeTable(source.Peek());
-  } catch (const MalformedText&) {
-    return false;  // The reader of objects meets the same fault, and reports it.
-  }
+  return StartsLikeTable(source.Peek());
 }
 
 std::string NameAfterFile(const std::string& file, EntryNames& names) {
@@ -105,7 +101,7 @@ std::string NameAfterFile(const std::string& file, EntryNames& names) {
 }
 
 void Traces::ReadInput(ByteSource& source, const std::string& file, KubeObjects& objects) {
-  diagnostics_->NoteFile(file);
+  source.AssumeEncoding(encoding_);
   TableReader table(source, file, *diagnostics_, KnownColumns(std::nullopt));
   if (IsNodeList(table)) {
     ReadNodeList(table, objects, *diagnostics_);
@@ -147,20 +143,17 @@ std::optional<Traces::EntryTable> Traces::ReadEntry(const Field& entry) {
   const std::optional<std::string_view> name = path.Text();
   if (!name) return std::nullopt;
   const std::string file = PathBeside(path.Locate().file, std::string(*name));
-  InputFile input(file, *log_);
-  if (input.source() == nullptr) {
-    path.Error(fmt::format("{} cannot be read: {}", Quote(file), input.failure()),
+  std::optional<TraceTable> read;
+  const std::error_code failure = log_->ReadFile(file, *diagnostics_, [&](ByteSource& source) {
+    source.AssumeEncoding(encoding_);
+    TableReader table(source, file, *diagnostics_, KnownColumns(entry));
+    if (IsNodeList(table)) return path.Error(Quote(*name) + " lists nodes, not jobs", "name it under `include`");
+    read = ReadTraceTable(table, file, entry, *diagnostics_);
+  });
+  if (failure) {
+    path.Error(fmt::format("{} cannot be read: {}", Quote(file), failure.message()),
                "check the path and its permissions");
-    return std::nullopt;
   }
-  diagnostics_->NoteFile(file);
-  ByteSource& source = *input.source();
-  TableReader table(source, file, *diagnostics_, KnownColumns(entry));
-  if (IsNodeList(table)) {
-    path.Error(Quote(*name) + " lists nodes, not jobs", "name it under `include`");
-    return std::nullopt;
-  }
-  std::optional<TraceTable> read = ReadTraceTable(table, file, entry, *diagnostics_);
   if (!read) return std::nullopt;
   if (saturate && !read->AsksForGpus()) {
     entry["saturate"].Error("is a share of the cluster's GPUs, and no row asks for any", "remove it");

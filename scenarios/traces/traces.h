@@ -18,8 +18,9 @@ namespace fakefleet {
 // The traces of one input. No two of their jobs get the same name.
 class Traces {
  public:
-  // Both must outlive it.
-  Traces(InputLog& log, Diagnostics& diagnostics) : log_(&log), diagnostics_(&diagnostics) {}
+  // The first two must outlive it. `encoding` is that of the tables, as in ByteSource::AssumeEncoding.
+  Traces(InputLog& log, Diagnostics& diagnostics, std::string encoding)
+      : log_(&log), diagnostics_(&diagnostics), encoding_(std::move(encoding)) {}
 
   // A table among the inputs. A node list is added to `objects`, and a trace is kept for TakeInputs.
   void ReadInput(ByteSource& source, const std::string& file, KubeObjects& objects);
@@ -51,6 +52,7 @@ class Traces {
 
   InputLog* log_;
   Diagnostics* diagnostics_;
+  std::string encoding_;
   std::vector<std::pair<std::string, TraceTable>> inputs_;  // With their files.
   std::map<std::string, EntryTable> entries_;               // By the path of the entry.
   std::map<std::string, std::vector<DumpedObject>> dumps_;

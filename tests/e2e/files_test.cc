@@ -93,8 +93,6 @@ TEST_F(FilesTest, EveryEncodingGivesTheCleanResult) {
              R"(tr '\n' '\r')",
              "cat bom - | iconv -f UTF-8 -t UTF-16LE",
              "cat bom - | iconv -f UTF-8 -t UTF-16BE",
-             "iconv -f UTF-8 -t UTF-16LE",
-             "iconv -f UTF-8 -t UTF-16BE",
              "cat bom - | iconv -f UTF-8 -t UTF-32LE",
              "cat bom - | iconv -f UTF-8 -t UTF-32BE",
              "gzip",
@@ -150,6 +148,25 @@ TEST_F(FilesTest, AScenarioAndAllThatItNamesMayBeGzipped) {
   EXPECT_EQ(Rows("select name from jobs order by name"), (Words{"a", "w-0"}));
 }
 
+TEST_F(FilesTest, ATableIsReadInTheEncodingThatIsNamed) {
+  std::string table = "name,submit,duration,gpus\n";
+  for (int row = 0; row < 12'000; ++row) table += "a,1000,1,0\n";  // More than one chunk.
+  Write("t", table + "café€,0,60,0\n");
+  Write("s", "{apiVersion: fakefleet/v1, kind: Scenario, spec: {workloads: [{name: t, trace: é.csv}]}}");
+  for (const std::string script : {
+           "iconv -f UTF-8 -t CP1252 t | show - --encoding windows-1252",
+           "iconv -f UTF-8 -t CP1252 t | gzip > é.csv; show s --encoding cp1252",
+           "iconv -f UTF-8 -t UTF-16BE t > t.csv; show t.csv --encoding utf-16be",
+           "cat bom t | show - --encoding windows-1252",
+       }) {
+    const Outcome outcome = Shell(R"(show() { ff render --at 1s node "$@"; }; )" + script);
+    EXPECT_THAT(outcome.out, HasSubstr("café€")) << script << outcome.err;
+  }
+  ExpectRefusals({{"iconv -f UTF-8 -t CP1252 t | run -", "<stdin>:12002: ", "--encoding"},
+                  {"run t --encoding klingon", "t: ", "klingon is not known"},
+                  {"run t --encoding ascii", "t: ", "another encoding"}});
+}
+
 TEST_F(FilesTest, GzipLeavesTheDigestAsItIs) {
   ASSERT_EQ(Shell("ff run clean && gzip < clean | ff run -").status, 0);
   EXPECT_EQ(Rows("select count(*), count(distinct input_digest) from runs"), Words{"2|1"});
@@ -159,14 +176,17 @@ TEST_F(FilesTest, OtherFormatsAreNamed) {
   ExpectRefusals({
       {"gzip < clean | head -c 200 > f; run f", "f: ", "cut short"},
       {"{ gzip < node; cat web; } > f; run f", "f: ", "damaged"},
-      {"gzip < clean | gzip > f; run f", "f: ", "compressed twice"},
+      {"gzip < clean | gzip > f; run f", "f: ", "gzip compressed"},
       {"tar cf f clean; run f", "f: ", "tar archive"},
       {"tar czf f clean; run f", "f: ", "tar archive"},
-      {R"(printf 'PK\3\4' > f; run f)", "f: ", "xlsx"},
-      {R"(printf '\050\265\057\375' > f; run f)", "f: ", "zstd"},
-      {R"(printf '\3757zXZ' > f; run f)", "f: ", "xz"},
+      {"python3 -m zipfile -c f.xlsx clean; run f.xlsx", "f.xlsx: ", "Zip archive"},
+      {"iconv -t UTF-16LE clean > f; run f", "f: ", "UTF-16 without a byte order mark"},
+      {R"(printf '%%PDF-1.4\n1 0 obj\n' | run -)", "<stdin>: ", "PDF"},
+      {R"(printf '{\\rtf1\\ansi\nsubmit,duration,gpus,note\\\n0,1,1,a}' > f.csv; run f.csv)", "f.csv: ", "Rich Text"},
+      {R"(printf '\050\265\057\375\4\0' > f; run f)", "f: ", "Zstandard"},
+      {R"(printf '\3757zXZ\0\0\4' > f; run f)", "f: ", "XZ"},
       {"rm f; ff run clean --db f; run f", "f: ", "SQLite"},
-      {R"(run "$0")", "fakefleet: ", "binary"},
+      {R"(run "$0")", "fakefleet: ", "ELF"},
       {"{ cat bom clean | iconv -f UTF-8 -t UTF-16LE; echo; } > f; run f", "f: ", "UTF-16LE"},
       {R"(LC_ALL=C sed 's/caf/\xe9/' clean > f; run f)", "f:22: ", "Latin-1"},
       {R"(printf '{"a": "\351"}' > f; run f)", "f:1: ", "Latin-1"},

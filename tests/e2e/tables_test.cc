@@ -25,6 +25,7 @@ TEST_F(Tables, ASpreadsheetsTraceRunsHoweverItIsGiven) {
   for (std::size_t way = 0; way < ways.size(); ++way) {
     const std::string database = std::to_string(way) + ".db";
     Words arguments = {"run", "--db", database, "--set", std::string(kPool), "--set", "controlPlane=ideal"};
+    arguments.insert(arguments.end(), {"--encoding", "windows-1252"});
     arguments.insert(arguments.end(), ways[way].begin(), ways[way].end());
     const Outcome run = Call(arguments, trace);
     ASSERT_EQ(run.status, 0) << run.err;

@@ -108,8 +108,6 @@ TEST(TraceForms, CellsHaveTheirRightValues) {
        "other"},
       {Native("a,1,1,2\nb,2,1,4\nTotal,3,2,6"), "a@1+1n2 b@2+1n4 ! <stdin>:4: a row of totals is left out"},
       {Native("a,1,1,2\nGrand Total:,,1,"), "a@1+1n2 ! <stdin>:3: a row of totals is left out"},
-      {Native("caf\xe9\x80,0,1,1"),
-       "caf\u00e9\u20ac@0+1n1 ! <stdin>:2: text that is not UTF-8 is read as Windows-1252 (Latin-1)"},
       {"submit,duration,gpus,Memory [GB],CPU (millicores)\n0,1,1,1.5,500\n1,1,1,2 GiB,2k\n",
        "@0+1c500mm1500Mn1 @1+1c2000m2Gin1"},
       {"submit;duration;gpus;cpu;memory;priority\n0;1;1;0,5;1,5Gi;7,0\n", "@0+1c500mm1536Min1"},
@@ -170,7 +168,8 @@ TEST(TraceForms, WhatIsInDoubtIsNamed) {
        "error <stdin>:3: AllocTRES: \"billing=8+\" was cut to fit its column; export with separators, as sacct -P "
        "does"},
       {"JobID JobName AllocCPUS\n----- ------- ---------\n1       train         8\n", "export it with sacct -P"},
-      {std::string("PK\3\4\0\0", 6), "save its sheet as CSV", "name: t"},
+      {std::string("PK\3\4\0\0", 6), "the file is binary", "name: t"},
+      {Native("caf\xe9\x80,0,1,1"), "<stdin>:2: the line is not UTF-8; name the table's encoding, as in --encoding"},
   };
   for (const Case& c : cases) EXPECT_THAT(Read(c.table, c.fields), HasSubstr(c.result)) << c.table;
 }

@@ -1,10 +1,10 @@
 #include <algorithm>
 
 #include "models/core/check.h"
+#include "scenarios/document/parsers.h"
 #include "scenarios/document/read.h"
 #include "scenarios/kube/api/selectors.h"
 #include "tests/fuzz/targets/targets.h"
-#include "tests/scenarios/json_transcript.h"
 
 namespace fakefleet::fuzz {
 namespace {
@@ -64,14 +64,6 @@ void CheckMeaning(const Requirement& requirement) {
 }
 
 }  // namespace
-
-bool Json(std::string_view input) {
-  ByteSource source(input);
-  ByteSource same_source(input);
-  const std::vector<std::string> plain = JsonTranscript(source, ParseJsonValuePlainly);
-  Check(JsonTranscript(same_source, ParseJsonValue) == plain, "the shortcut reads what the plain parser does");
-  return plain.back().starts_with("ended");
-}
 
 bool Yaml(std::string_view input) {
   const std::optional<Document> document = Parse(input);

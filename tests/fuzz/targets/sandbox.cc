@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "models/core/check.h"
+#include "scenarios/document/input_file.h"
 #include "scenarios/document/read.h"
 
 namespace fakefleet::fuzz {
@@ -70,10 +71,10 @@ bool MayLeaveSandbox(std::string_view text, const std::vector<std::string>& sett
   });
   // From a stream, as the loader does, so that it is decoded in the same way.
   std::istringstream stream{std::string(text)};
-  Digest digest = Digest::Unwanted();
-  ByteSource source(stream, digest);
-  ReadObjects(source, "input", ignored, [&](const Field& object, std::string_view /*implied_kind*/) {
-    leads_out |= LeadsOut(object.Copy(), kRootValue);
+  InputLog().Read(stream, "input", ignored, [&](ByteSource& source) {
+    ReadObjects(source, "input", ignored, [&](const Field& object, std::string_view /*implied_kind*/) {
+      leads_out |= LeadsOut(object.Copy(), kRootValue);
+    });
   });
   return leads_out;
 }

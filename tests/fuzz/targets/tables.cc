@@ -2,6 +2,7 @@
 #include <sstream>
 
 #include "models/core/check.h"
+#include "scenarios/document/input_file.h"
 #include "scenarios/tables/step_times.h"
 #include "scenarios/tables/table.h"
 #include "tests/fuzz/targets/targets.h"
@@ -15,16 +16,17 @@ using Rows = std::vector<std::vector<std::string>>;
 std::optional<Rows> ReadRows(std::string_view text) {
   constexpr auto kKnownColumns = std::to_array<std::string_view>({"name", "size"});
   std::istringstream stream{std::string(text)};
-  Digest digest = Digest::Unwanted();
-  ByteSource source(stream, digest);
   Diagnostics diagnostics;
-  TableReader table(source, "input", diagnostics, kKnownColumns);
-  Rows rows{table.header()};
-  for (int line = table.line(); table.Next(); line = table.line()) {
-    Check(table.line() > line, "lines count up");
-    Check(table.cells().size() == table.header().size(), "a row has a cell for each column");
-    rows.emplace_back(table.cells().begin(), table.cells().end());
-  }
+  Rows rows;
+  InputLog().Read(stream, "input", diagnostics, [&](ByteSource& source) {
+    TableReader table(source, "input", diagnostics, kKnownColumns);
+    rows = {table.header()};
+    for (int line = table.line(); table.Next(); line = table.line()) {
+      Check(table.line() > line, "lines count up");
+      Check(table.cells().size() == table.header().size(), "a row has a cell for each column");
+      rows.emplace_back(table.cells().begin(), table.cells().end());
+    }
+  });
   return diagnostics.error_count() == 0 ? std::optional(std::move(rows)) : std::nullopt;
 }
 

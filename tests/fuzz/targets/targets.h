@@ -12,7 +12,6 @@ bool Times(std::string_view input);  // Lengths, rates and timestamps.
 bool Cells(std::string_view input);  // Dates, lengths and numbers as other programs write them.
 bool SlurmValues(std::string_view input);
 
-bool Json(std::string_view input);
 bool Yaml(std::string_view input);
 bool Selectors(std::string_view input);  // A map with a `selector`, a `nodeAffinity` or both.
 bool Tables(std::string_view input);
@@ -31,7 +30,6 @@ inline constexpr auto kTargets = std::to_array<Target>({{"quantity", Quantities}
                                                         {"time", Times},
                                                         {"cell", Cells},
                                                         {"slurm", SlurmValues},
-                                                        {"json", Json},
                                                         {"yaml", Yaml},
                                                         {"selector", Selectors},
                                                         {"table", Tables},
