@@ -11,7 +11,7 @@ namespace fakefleet {
 namespace {
 
 constexpr std::size_t kLargestMebibytes = 512;
-constexpr std::size_t kMostSpareBytes = 4096;
+constexpr std::size_t kMostUnusedBytes = 4096;
 
 }  // namespace
 
@@ -57,7 +57,7 @@ void Document::MakeRoomForText(std::size_t size, int line) {
                         .problem = fmt::format("one object is larger than the limit of {} MiB", kLargestMebibytes),
                         .fix = "split it into documents, or into the items of a List"};
   }
-  if (text_size_ + size > text_.size()) text_.resize(text_size_ + size + std::min(text_size_, kMostSpareBytes));
+  if (text_size_ + size > text_.size()) text_.resize(text_size_ + size + std::min(text_size_, kMostUnusedBytes));
 }
 
 ValueId Document::Append(std::string_view key, int line, ValueType type, std::string_view text) {

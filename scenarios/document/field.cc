@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "models/core/ascii.h"
 #include "models/core/nearest.h"
 #include "scenarios/document/near_miss.h"
 #include "scenarios/document/parsers.h"
@@ -18,9 +19,7 @@ namespace {
 constexpr std::string_view kMapWanted = "a map", kListWanted = "a list";
 
 void AppendKey(std::string& path, std::string_view key) {
-  const auto in_word = [](char c) {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' || c == '-';
-  };
+  const auto in_word = [](char c) { return ascii::IsAlphanumeric(c) || c == '_' || c == '-'; };
   if (key.empty() || !std::ranges::all_of(key, in_word)) {
     path.append("[").append(key).append("]");
   } else {

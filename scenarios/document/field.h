@@ -117,4 +117,8 @@ class Field {
   std::array<char, 84> missing_keys_{};
 };
 
+// The text of a field, or nothing if it holds anything else. It reports no mistake, so it serves to recognise an object
+// that may be some other program's.
+inline std::string_view QuietText(const Field& field) { return field.IsText() ? field.Text().value_or("") : ""; }
+
 }  // namespace fakefleet

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "models/core/ascii.h"
 #include "models/kube/resources.h"
 #include "scenarios/document/field.h"
 #include "scenarios/document/scalar.h"
@@ -32,11 +33,6 @@ std::string Decimal(std::string_view text) {
 
 std::string_view AdviceOnRange(std::string_view number, double max) {
   return PlainNumber(number) > max ? "lower it to within that limit" : "choose one in that range";
-}
-
-std::string_view Trim(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
-  return text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
 }
 
 }  // namespace
@@ -83,7 +79,8 @@ std::optional<double> Field::Number(double min, double max) const {
 std::optional<Amount> Field::Quantity(std::string_view resource) const {
   if (!*this) return std::nullopt;
   const std::string_view text = document_->Text(id_);
-  const auto quantity = IsNumber() ? ParseQuantity(Decimal(text)) : ParseQuantity(IsText() ? Trim(text) : "");
+  const auto quantity = IsNumber() ? ParseQuantity(Decimal(text))
+                                   : ParseQuantity(IsText() ? ascii::Trimmed<ascii::IsSpaceOrLineEnd>(text) : "");
   if (!quantity) {
     RefuseValue("a quantity", "write a number with an optional suffix, such as 2, 500m or 64Gi");
     return std::nullopt;
@@ -102,7 +99,8 @@ std::optional<Amount> Field::Quantity(std::string_view resource) const {
 std::optional<Duration> Field::Time() const {
   if (!*this) return std::nullopt;
   const std::string_view text = document_->Text(id_);
-  const std::optional<Duration> time = IsNumber() ? ParseTime(Decimal(text)) : ParseTime(Trim(text));
+  const std::optional<Duration> time =
+      IsNumber() ? ParseTime(Decimal(text)) : ParseTime(ascii::Trimmed<ascii::IsSpaceOrLineEnd>(text));
   if (!time) RefuseValue("a time from 0 to the limit of 1000 years", "write seconds, or units as in 90s, 1h30m or 7d");
   return time;
 }

@@ -71,7 +71,7 @@ class JsonStream {
   }
 
   void EndValue() {
-    CheckStretch();
+    CheckValueSize();
     value_end_ = Tell();
   }
   // Leaves the source at the next byte.
@@ -84,12 +84,12 @@ class JsonStream {
   [[nodiscard]] std::string_view Last() const { return {at_ == start_ ? at_ : at_ - 1, at_}; }
 
  private:
-  void CheckStretch() const {
-    if (Tell() - value_end_ > kLongestStretch) throw StretchTooLong(line_);
+  void CheckValueSize() const {
+    if (Tell() - value_end_ > kLongestValue) throw ValueTooLong(line_);
   }
   [[gnu::noinline]] bool NextChunk() {
     Finish();
-    CheckStretch();
+    CheckValueSize();
     const std::string_view chunk = source_->Peek();
     start_ = at_ = chunk.data();
     end_ = at_ + chunk.size();

@@ -14,11 +14,11 @@ namespace fakefleet {
 namespace {
 
 // Fields that bear on placement and mean the same wherever they turn up. Names are parted by spaces.
-struct Home {
+struct FieldPlace {
   std::string_view fields, place;
 };
 
-constexpr auto kHomes = std::to_array<Home>({
+constexpr auto kFieldPlaces = std::to_array<FieldPlace>({
     {"containers initContainers nodeSelector nodeName affinity tolerations topologySpreadConstraints schedulerName "
      "schedulingGates priorityClassName priority preemptionPolicy runtimeClassName overhead hostNetwork restartPolicy "
      "terminationGracePeriodSeconds resourceClaims",
@@ -50,7 +50,7 @@ constexpr auto kHomes = std::to_array<Home>({
 });
 
 // Known fields that the answer does not depend on. Any other is taken to matter.
-constexpr std::string_view kInertFields =
+constexpr std::string_view kIrrelevantFields =
     "annotations uid resourceVersion generation finalizers managedFields selfLink description "
     "command args env envFrom ports volumeMounts volumeDevices volumes imagePullPolicy imagePullSecrets workingDir "
     "terminationMessagePath terminationMessagePolicy securityContext resizePolicy livenessProbe readinessProbe "
@@ -73,18 +73,17 @@ constexpr auto kPlacementAnnotations = std::to_array<std::string_view>(
 template <typename Predicate>
 std::optional<std::string_view> FindWord(std::string_view words, Predicate is_wanted) {
   while (!words.empty()) {
-    const std::string_view word = words.substr(0, words.find(' '));
+    const std::string_view word = ascii::TakeUntil(words, ' ');
     if (is_wanted(word)) return word;
-    words.remove_prefix(std::min(word.size() + 1, words.size()));
   }
   return std::nullopt;
 }
 
-bool IsInert(std::string_view field) {
-  return FindWord(kInertFields, [field](std::string_view word) { return word == field; }).has_value();
+bool IsIrrelevant(std::string_view field) {
+  return FindWord(kIrrelevantFields, [field](std::string_view word) { return word == field; }).has_value();
 }
 
-bool SaysNothing(const Field& field) {
+bool IsEmpty(const Field& field) {
   return !field || (field.IsMap() && field.Entries().empty()) || (field.IsList() && field.Items().empty());
 }
 
@@ -94,18 +93,18 @@ std::vector<Field> MembersOf(const Field& field) {
 }
 
 template <typename Predicate>
-std::optional<std::string> FindHome(Predicate is_meant) {
-  for (const Home& home : kHomes) {
-    if (const auto field = FindWord(home.fields, is_meant)) return fmt::format("{} belongs {}", *field, home.place);
+std::optional<std::string> FindPlace(Predicate is_meant) {
+  for (const FieldPlace& place : kFieldPlaces) {
+    if (const auto field = FindWord(place.fields, is_meant)) return fmt::format("{} belongs {}", *field, place.place);
   }
   return std::nullopt;
 }
 
 // Against so many names, only the slightest slip counts.
-std::optional<std::string> HomeOf(std::string_view key) {
+std::optional<std::string> PlaceOf(std::string_view key) {
   constexpr std::size_t kShortestWithSlip = 6;
   if (IsPlacementAnnotation(key)) return fmt::format("{} belongs under metadata.annotations", key);
-  return FindHome(
+  return FindPlace(
       [key](std::string_view word) { return IsWithinSlips(key, word, word.size() < kShortestWithSlip ? 0 : 1); });
 }
 
@@ -122,11 +121,11 @@ std::optional<std::string> MeantBy(std::string_view key, std::span<const std::st
   return is_near ? nearest : std::nullopt;
 }
 
-std::optional<std::string> HomeOfAnyIn(const Field& field) {
+std::optional<std::string> PlaceOfAnyIn(const Field& field) {
   for (const Field& member : MembersOf(field)) {
-    if (SaysNothing(member)) continue;
-    if (auto home = HomeOf(member.Key())) return home;
-    if (auto home = HomeOfAnyIn(member)) return home;
+    if (IsEmpty(member)) continue;
+    if (auto place = PlaceOf(member.Key())) return place;
+    if (auto place = PlaceOfAnyIn(member)) return place;
   }
   return std::nullopt;
 }
@@ -138,7 +137,7 @@ std::optional<std::string_view> EmptiedField(const Field& entry, const Field& ma
   for (const Field& sibling : map.Entries()) {
     if (sibling.Key() == entry.Key()) break;
     if (std::ranges::find(known, sibling.Key()) == known.end()) continue;
-    const bool counts = !sibling && !IsInert(sibling.Key()) && sibling.Key() != "creationTimestamp";
+    const bool counts = !sibling && !IsIrrelevant(sibling.Key()) && sibling.Key() != "creationTimestamp";
     emptied = counts ? std::optional(sibling.Key()) : std::nullopt;
   }
   return emptied;
@@ -148,18 +147,18 @@ std::optional<std::string_view> EmptiedField(const Field& entry, const Field& ma
 
 std::optional<std::string> AdviceOnNearMiss(const Field& entry, const Field& map,
                                             std::span<const std::string_view> known) {
-  if (SaysNothing(entry)) return std::nullopt;
+  if (IsEmpty(entry)) return std::nullopt;
   const std::string_view key = entry.Key();
-  const std::optional<std::string> meant = IsInert(key) ? std::string(key) : MeantBy(key, known);
-  if (meant && !IsInert(*meant)) return fmt::format("did you mean {}?", Quote(*meant));
-  if (auto home = HomeOf(key)) return home;
+  const std::optional<std::string> meant = IsIrrelevant(key) ? std::string(key) : MeantBy(key, known);
+  if (meant && !IsIrrelevant(*meant)) return fmt::format("did you mean {}?", Quote(*meant));
+  if (auto place = PlaceOf(key)) return place;
   if (const auto emptied = meant ? std::nullopt : EmptiedField(entry, map, known)) {
     return fmt::format("indent it under {}", *emptied);
   }
   if (key.find('/') != std::string_view::npos) return "a resource belongs under limits, and a label under labels";
-  std::optional<std::string> home = HomeOfAnyIn(entry);
-  if (home && meant && *meant != key) return fmt::format("did you mean {}?", Quote(*meant));
-  return home;
+  std::optional<std::string> place = PlaceOfAnyIn(entry);
+  if (place && meant && *meant != key) return fmt::format("did you mean {}?", Quote(*meant));
+  return place;
 }
 
 void GuessAtSwallowedFields(const Field& unread) {
@@ -169,9 +168,9 @@ void GuessAtSwallowedFields(const Field& unread) {
       continue;
     }
     // Every variable and mount of every written pod comes this way, so no slips are looked for.
-    auto home = FindHome([key = member.Key()](std::string_view word) { return word == key; });
-    if (home && !SaysNothing(member)) {
-      member.Guess(fmt::format("unknown field {}, which is left out", Quote(member.Key())), std::move(*home));
+    auto place = FindPlace([key = member.Key()](std::string_view word) { return word == key; });
+    if (place && !IsEmpty(member)) {
+      member.Guess(fmt::format("unknown field {}, which is left out", Quote(member.Key())), std::move(*place));
     }
   }
 }

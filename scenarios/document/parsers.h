@@ -17,8 +17,8 @@ inline constexpr std::size_t kReportedDepth = 2;
 inline constexpr std::string_view kItemsKey = "items";
 
 // Of one value, or of the space and comments between two. An API server takes no request of half this size.
-inline constexpr std::size_t kLongestStretch = std::size_t{8} << 20U;
-MalformedText StretchTooLong(int line);
+inline constexpr std::size_t kLongestValue = std::size_t{8} << 20U;
+MalformedText ValueTooLong(int line);
 
 // All add what they read to `document`, and throw MalformedText.
 void ParseJsonValue(ByteSource& source, Document& document, const ValueHandler& completed);

@@ -4,8 +4,8 @@
 
 #include <utility>
 
+#include "scenarios/document/field.h"
 #include "scenarios/document/parsers.h"
-#include "scenarios/document/quiet_text.h"
 #include "scenarios/document/stray_text.h"
 
 namespace fakefleet {
@@ -31,7 +31,7 @@ bool SkipSpace(ByteSource& source) {
         bytes.starts_with(kByteOrderMark) ? kByteOrderMark.size() : bytes.find_first_not_of(kSpace);
     if (space == 0) return true;
     source.Skip(std::min(space, bytes.size()));
-    if (source.offset() - first > kLongestStretch) throw StretchTooLong(source.Line());
+    if (source.offset() - first > kLongestValue) throw ValueTooLong(source.Line());
   }
   return false;
 }
@@ -156,10 +156,10 @@ class ObjectSplitter {
 
 }  // namespace
 
-MalformedText StretchTooLong(int line) {
+MalformedText ValueTooLong(int line) {
   return {.line = line,
           .problem = fmt::format("one value, or the gap between two, is longer than the limit of {} MiB",
-                                 kLongestStretch >> 20U),
+                                 kLongestValue >> 20U),
           .fix = "check that this file holds manifests, and that its quotes are closed"};
 }
 

@@ -6,6 +6,8 @@
 #include <limits>
 #include <string>
 
+#include "models/core/ascii.h"
+
 namespace fakefleet {
 namespace {
 
@@ -22,19 +24,14 @@ bool Among(std::span<const std::string_view> words, std::string_view text) {
   return text.size() <= kLongestWord && std::ranges::find(words, text) != words.end();
 }
 
-bool StartsWithDigitOrPoint(std::string_view text) {
-  return !text.empty() && (text.front() == '.' || (text.front() >= '0' && text.front() <= '9'));
-}
-
 struct SignedDigits {
   bool negative = false;
   std::string digits;  // Without underscores. Empty if the text cannot be a number.
 };
 
 SignedDigits SplitSign(std::string_view text) {
-  SignedDigits split{.negative = text.starts_with('-')};
-  if (split.negative || text.starts_with('+')) text.remove_prefix(1);
-  if (!StartsWithDigitOrPoint(text)) return split;
+  SignedDigits split{.negative = ascii::TakeSign(text)};
+  if (!ascii::StartsWithDigit(text) && !text.starts_with('.')) return split;
   split.digits = text;
   std::erase(split.digits, '_');
   return split;
@@ -60,9 +57,7 @@ std::optional<std::int64_t> ToInteger(const SignedDigits& split) {
 std::optional<double> ToFraction(std::string_view digits) {
   if (Among(kInfinities, digits)) return std::numeric_limits<double>::infinity();
   if (Among(kNotNumbers, digits)) return std::numeric_limits<double>::quiet_NaN();
-  double size = 0;
-  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), size);
-  return error == std::errc{} && end == digits.end() ? std::optional(size) : std::nullopt;
+  return ascii::ParseDouble(digits);
 }
 
 }  // namespace

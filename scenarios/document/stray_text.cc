@@ -6,12 +6,12 @@
 #include <array>
 #include <span>
 
-#include "scenarios/text/scan.h"
+#include "models/core/ascii.h"
 
 namespace fakefleet {
 namespace {
 
-struct Sign {
+struct Pattern {
   std::string_view text;
   const StrayText* meaning;
 };
@@ -20,7 +20,7 @@ constexpr StrayText kOddSpace{.what = "a no-break or other special space", .fix 
 constexpr StrayText kInvisible{.what = "an invisible character", .fix = "type it again"};
 constexpr StrayText kCurlyQuote{.what = "curly quotes", .fix = "replace them with straight ones"};
 constexpr StrayText kLongDash{.what = "a typographic dash", .fix = "replace it with -"};
-constexpr auto kLookalikes = std::to_array<Sign>({
+constexpr auto kLookalikes = std::to_array<Pattern>({
     {"\u00a0", &kOddSpace},
     {"\u2002", &kOddSpace},
     {"\u2003", &kOddSpace},
@@ -42,7 +42,7 @@ constexpr auto kLookalikes = std::to_array<Sign>({
 constexpr StrayText kVariable{.what = "a variable that was never substituted", .fix = "fill it in, as envsubst does"};
 constexpr StrayText kPlaceholder{.what = "a placeholder in < >", .fix = "put the real value in its place"};
 constexpr StrayText kColours{.what = "a terminal's colour codes", .fix = "save the output again without colours"};
-constexpr auto kUnfinished = std::to_array<Sign>({
+constexpr auto kUnfinished = std::to_array<Pattern>({
     {"{{", &kUnrenderedTemplate},
     {"{%", &kUnrenderedTemplate},
     {"${", &kVariable},
@@ -63,7 +63,7 @@ constexpr StrayText kObjects{.what = "a Kubernetes object in YAML or JSON",
 constexpr StrayText kMessage{.what = "a program's message",
                              .fix = "save only its standard output, and check that it worked"};
 constexpr StrayText kWebPage{.what = "the start of a web page (HTML)", .fix = "download the raw file instead"};
-constexpr auto kLineStarts = std::to_array<Sign>({
+constexpr auto kLineStarts = std::to_array<Pattern>({
     {"```", &kFence},
     {"~~~", &kFence},
     {"EOF", &kHereDocument},
@@ -90,13 +90,11 @@ constexpr auto kLineStarts = std::to_array<Sign>({
     {"/*", &kJsonComment},
 });
 
-constexpr std::string_view kCapitals = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
-
 bool IsAscii(char byte) { return static_cast<unsigned char>(byte) < 0x80; }
 
 bool HasBareVariable(std::string_view text) {
   const std::size_t dollar = text.find('$');
-  return dollar != std::string_view::npos && text.substr(dollar + 1, 1).find_first_of(kCapitals) == 0;
+  return dollar != std::string_view::npos && dollar + 1 < text.size() && ascii::IsCapital(text[dollar + 1]);
 }
 
 // A user's own table may start with NAME too, so it takes one of kubectl's other headings.
@@ -105,7 +103,7 @@ bool IsKubectlHeadInCells(std::string_view line) {
   std::string cells(line);
   std::ranges::replace_if(cells, [](char c) { return c == ',' || c == ';'; }, '\t');
   for (std::string_view rest = cells; !rest.empty();) {
-    if (scan::IsOneOf(scan::Trimmed(scan::TakeUntil(rest, '\t')), {"ready", "age", "roles", "node", "reason"}))
+    if (ascii::IsOneOf(ascii::Trimmed(ascii::TakeUntil(rest, '\t')), {"ready", "age", "roles", "node", "reason"}))
       return true;
   }
   return false;
@@ -115,9 +113,8 @@ bool HasPlaceholder(std::string_view text) {
   const std::size_t close = text.find('>');
   const std::size_t open = close == std::string_view::npos ? std::string_view::npos : text.rfind('<', close);
   if (open == std::string_view::npos || open + 1 == close) return false;
-  return std::ranges::all_of(text.substr(open + 1, close - open - 1), [](char c) {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || c == '-' || c == ' ';
-  });
+  return std::ranges::all_of(text.substr(open + 1, close - open - 1),
+                             [](char c) { return ascii::IsLetter(c) || c == '_' || c == '-' || c == ' '; });
 }
 
 // As in "me@host:~$ ls" and "[root@host ~]# ls".
@@ -134,16 +131,16 @@ std::string StrayText::AdviceOn(std::string_view holder) const {
 
 std::optional<StrayText> FindLookalikeAtEnds(std::string_view text) {
   if (text.empty() || (IsAscii(text.front()) && IsAscii(text.back()))) return std::nullopt;
-  for (const Sign& sign : kLookalikes) {
-    if (text.starts_with(sign.text) || text.ends_with(sign.text)) return *sign.meaning;
+  for (const Pattern& pattern : kLookalikes) {
+    if (text.starts_with(pattern.text) || text.ends_with(pattern.text)) return *pattern.meaning;
   }
   return std::nullopt;
 }
 
 std::optional<StrayText> FindStrayText(std::string_view text) {
-  for (const auto signs : {std::span<const Sign>(kUnfinished), std::span<const Sign>(kLookalikes)}) {
-    for (const Sign& sign : signs) {
-      if (text.find(sign.text) != std::string_view::npos) return *sign.meaning;
+  for (const auto patterns : {std::span<const Pattern>(kUnfinished), std::span<const Pattern>(kLookalikes)}) {
+    for (const Pattern& pattern : patterns) {
+      if (text.find(pattern.text) != std::string_view::npos) return *pattern.meaning;
     }
   }
   if (HasBareVariable(text)) return kVariable;
@@ -151,9 +148,9 @@ std::optional<StrayText> FindStrayText(std::string_view text) {
 }
 
 std::optional<StrayText> RecogniseStrayLine(std::string_view line) {
-  for (const Sign& sign : kLineStarts) {
-    if (line.front() != sign.text.front() || !line.starts_with(sign.text)) continue;
-    return sign.meaning == &kCommand && line.find("<<") != std::string_view::npos ? kHereDocument : *sign.meaning;
+  for (const Pattern& pattern : kLineStarts) {
+    if (line.front() != pattern.text.front() || !line.starts_with(pattern.text)) continue;
+    return pattern.meaning == &kCommand && line.find("<<") != std::string_view::npos ? kHereDocument : *pattern.meaning;
   }
   return StartsWithPrompt(line) ? std::optional(kCommand) : std::nullopt;
 }
@@ -161,7 +158,7 @@ std::optional<StrayText> RecogniseStrayLine(std::string_view line) {
 std::optional<StrayText> RecogniseKubectlOutput(std::string_view text) {
   constexpr int kLinesTried = 3;  // A prompt or a brace may come first.
   for (int tried = 0; tried < kLinesTried && !text.empty(); ++tried) {
-    const std::string_view line = scan::Trimmed(scan::TakeUntil(text, '\n'));
+    const std::string_view line = ascii::Trimmed(ascii::TakeUntil(text, '\n'));
     if (line.empty()) continue;
     if (line.starts_with("apiVersion:") || line.find("\"apiVersion\":") <= 1) return kObjects;
     if (IsKubectlHeadInCells(line)) return kKubectlTable;

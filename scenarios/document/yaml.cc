@@ -52,8 +52,8 @@ class EventReader {
   static int Read(void* self, unsigned char* buffer, std::size_t capacity, std::size_t* size) {
     auto& reader = *static_cast<EventReader*>(self);
     try {
-      if (reader.text_.bytes_taken() - reader.last_value_ > kLongestStretch) {
-        throw StretchTooLong(reader.Line(reader.parser_.mark));
+      if (reader.text_.bytes_taken() - reader.last_value_ > kLongestValue) {
+        throw ValueTooLong(reader.Line(reader.parser_.mark));
       }
       const std::string_view bytes = reader.text_.Take(capacity);
       std::ranges::copy(bytes, buffer);
@@ -84,7 +84,7 @@ class EventReader {
 
   [[nodiscard]] std::string AdviceOnSyntax(int line) const {
     const int start = parser_.context == nullptr ? line : Line(parser_.context_mark);
-    // The parser often stumbles a line after the fault.
+    // The parser often fails a line after the fault.
     for (const int suspect : {line, line - 1, start}) {
       const std::string_view text = text_.TextOf(suspect);
       if (text.substr(0, text.find_first_not_of(" -\t")).find('\t') != std::string_view::npos) {

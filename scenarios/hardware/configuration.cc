@@ -7,7 +7,7 @@
 #include <cctype>
 #include <utility>
 
-#include "scenarios/document/quiet_text.h"
+#include "scenarios/document/field.h"
 #include "scenarios/document/read.h"
 #include "scenarios/hardware/intel.h"
 #include "scenarios/hardware/rdma.h"

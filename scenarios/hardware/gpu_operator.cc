@@ -7,12 +7,12 @@
 #include <utility>
 
 #include "models/kube/resources.h"
-#include "scenarios/document/quiet_text.h"
+#include "scenarios/document/field.h"
 #include "scenarios/hardware/daemon_reach.h"
 #include "scenarios/hardware/nvidia_config.h"
 #include "scenarios/kube/api/fields.h"
 #include "scenarios/kube/pods/constraints.h"
-#include "scenarios/text/go_bool.h"
+#include "scenarios/text/shell_words.h"
 
 namespace fakefleet {
 namespace {

@@ -8,10 +8,10 @@
 #include "fake_devices/intel/gpu_plugin.h"
 #include "fake_devices/intel/labels.h"
 #include "models/core/nearest.h"
-#include "scenarios/document/quiet_text.h"
+#include "scenarios/document/field.h"
 #include "scenarios/hardware/daemon_reach.h"
 #include "scenarios/hardware/intel.h"
-#include "scenarios/text/go_bool.h"
+#include "scenarios/text/shell_words.h"
 
 namespace fakefleet {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "fake_devices/intel/gpu_plugin.h"
 #include "models/core/ascii.h"
-#include "scenarios/document/quiet_text.h"
+#include "scenarios/document/field.h"
 #include "scenarios/hardware/daemon_reach.h"
 #include "scenarios/hardware/intel.h"
 #include "scenarios/kube/api/fields.h"

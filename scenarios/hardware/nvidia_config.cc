@@ -11,7 +11,7 @@
 #include "models/core/ascii.h"
 #include "models/core/nearest.h"
 #include "models/scenario/limits.h"
-#include "scenarios/document/quiet_text.h"
+#include "scenarios/document/field.h"
 #include "scenarios/kube/api/fields.h"
 #include "scenarios/kube/api/names.h"
 #include "scenarios/text/quote.h"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "scenarios/document/quiet_text.h"
+#include "scenarios/document/field.h"
 #include "scenarios/hardware/nvidia.h"
 #include "scenarios/text/quote.h"
 

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "models/kube/resources.h"
-#include "scenarios/document/quiet_text.h"
+#include "scenarios/document/field.h"
 #include "scenarios/kube/api/assumptions.h"
 #include "scenarios/kube/api/fields.h"
 #include "scenarios/kube/kinds.h"

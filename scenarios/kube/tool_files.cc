@@ -7,8 +7,8 @@
 #include <string>
 
 #include "models/core/ascii.h"
+#include "scenarios/document/field.h"
 #include "scenarios/document/paths.h"
-#include "scenarios/document/quiet_text.h"
 #include "scenarios/document/stray_text.h"
 #include "scenarios/text/quote.h"
 

@@ -6,7 +6,6 @@
 
 #include "models/throughput/network_spec.h"
 #include "scenarios/document/field.h"
-#include "scenarios/document/quiet_text.h"
 
 namespace fakefleet {
 namespace {

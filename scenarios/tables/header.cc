@@ -6,9 +6,9 @@
 #include <string>
 #include <tuple>
 
+#include "models/core/ascii.h"
 #include "scenarios/document/document.h"
-#include "scenarios/tables/headings.h"
-#include "scenarios/text/scan.h"
+#include "scenarios/text/time.h"
 
 namespace fakefleet {
 namespace {
@@ -17,12 +17,12 @@ constexpr std::size_t kOpeningBytes = std::size_t{64} << 10U;
 constexpr std::size_t kMostLinesTried = 100;
 
 // What the row at the start of a text holds, in one dialect.
-struct Survey {
+struct RowCounts {
   std::ptrdiff_t cells = 0, known = 0, numbers = 0;
   bool is_decoration = false;
 };
 
-Survey SurveyRow(std::string_view text, const TableDialect& dialect, const std::set<std::string>& known_keys) {
+RowCounts CountCells(std::string_view text, const TableDialect& dialect, const std::set<std::string>& known_keys) {
   ByteSource source(text);
   TableLines lines(source);
   CellSplitter row;
@@ -36,14 +36,14 @@ Survey SurveyRow(std::string_view text, const TableDialect& dialect, const std::
   };
   return {.cells = std::ssize(row.cells()),
           .known = std::ranges::count_if(row.cells(), is_known),
-          .numbers = std::ranges::count_if(row.cells(), scan::StartsWithDigit),
+          .numbers = std::ranges::count_if(row.cells(), ascii::StartsWithDigit),
           .is_decoration = IsDecoration(row.cells())};
 }
 
 // Excel's line sep=;
 std::optional<char> StatedSeparator(std::string_view line) {
-  scan::Take(line, '"');
-  return line.size() > 4 && scan::IsOneOf(line.substr(0, 4), {"sep="}) ? std::optional(line[4]) : std::nullopt;
+  ascii::Take(line, '"');
+  return line.size() > 4 && ascii::IsOneOf(line.substr(0, 4), {"sep="}) ? std::optional(line[4]) : std::nullopt;
 }
 
 // The runs of dashes under a header of fixed widths, as sacct prints it.
@@ -57,44 +57,44 @@ std::vector<std::size_t> ColumnEnds(std::string_view line) {
 }
 
 // The dialect in which the first line names the most known columns, and then has the most cells.
-std::pair<TableDialect, Survey> BestDialect(std::string_view text, std::optional<char> stated_separator,
-                                            const std::set<std::string>& known_keys) {
+std::pair<TableDialect, RowCounts> BestDialect(std::string_view text, std::optional<char> stated_separator,
+                                               const std::set<std::string>& known_keys) {
   std::vector<TableDialect> dialects = {{','}, {'\t'}, {'|'}, {';'}};
   std::string_view below = text;
-  scan::TakeUntil(below, '\n');
-  if (auto ends = ColumnEnds(scan::TakeUntil(below, '\n')); ends.size() > 1) {
+  ascii::TakeUntil(below, '\n');
+  if (auto ends = ColumnEnds(ascii::TakeUntil(below, '\n')); ends.size() > 1) {
     dialects.push_back({.separator = ' ', .column_ends = std::move(ends)});
   }
   // sacct --delimiter takes any character.
   std::string_view after_word = text;
-  if (const std::string_view word = scan::TakeLetters(after_word);
+  if (const std::string_view word = ascii::TakeLetters(after_word);
       !word.empty() && after_word.find_first_of("!$%&*:@^~\x1f") == 0 &&
-      SurveyRow(text, {after_word.front()}, known_keys).known >= 3) {
+      CountCells(text, {after_word.front()}, known_keys).known >= 3) {
     dialects.push_back({after_word.front()});
   }
   if (stated_separator) dialects = {{*stated_separator}};
-  std::pair<TableDialect, Survey> best{dialects.front(), {}};
+  std::pair<TableDialect, RowCounts> best{dialects.front(), {}};
   for (const TableDialect& dialect : dialects) {
-    const Survey row = SurveyRow(text, dialect, known_keys);
+    const RowCounts row = CountCells(text, dialect, known_keys);
     if (std::tie(row.known, row.cells) > std::tie(best.second.known, best.second.cells)) best = {dialect, row};
   }
   return best;
 }
 
-enum class Likeness : std::uint8_t { kNone, kComment, kText, kOneKnownName, kKnownNames, kHeader };
+enum class HeaderRank : std::uint8_t { kNone, kComment, kText, kOneKnownName, kKnownNames, kHeader };
 
-Likeness LikenessOf(const Survey& row, bool is_comment) {
-  if (row.known >= 2) return is_comment || row.numbers > 0 ? Likeness::kKnownNames : Likeness::kHeader;
-  if (row.known == 1) return Likeness::kOneKnownName;
-  if (row.is_decoration) return Likeness::kNone;
-  return is_comment ? Likeness::kComment : Likeness::kText;
+HeaderRank RankAsHeader(const RowCounts& row, bool is_comment) {
+  if (row.known >= 2) return is_comment || row.numbers > 0 ? HeaderRank::kKnownNames : HeaderRank::kHeader;
+  if (row.known == 1) return HeaderRank::kOneKnownName;
+  if (row.is_decoration) return HeaderRank::kNone;
+  return is_comment ? HeaderRank::kComment : HeaderRank::kText;
 }
 
 // Sorting or joining files can leave rows above the header, which must not be dropped as titles are.
 int FindStrayRow(std::string_view text, const HeaderPlace& header, std::ptrdiff_t width) {
   for (int number = 1; number < header.line; ++number) {
-    const std::string_view line = scan::TakeUntil(text, '\n');
-    const Survey row = line.starts_with('#') ? Survey{} : SurveyRow(line, header.dialect, {});
+    const std::string_view line = ascii::TakeUntil(text, '\n');
+    const RowCounts row = line.starts_with('#') ? RowCounts{} : CountCells(line, header.dialect, {});
     if (row.cells >= width && row.numbers >= std::clamp<std::ptrdiff_t>(width - 1, 1, 2)) return number;
   }
   return 0;
@@ -103,8 +103,8 @@ int FindStrayRow(std::string_view text, const HeaderPlace& header, std::ptrdiff_
 // The first record of a log, among so many lines that are no comments.
 std::optional<HeaderPlace> FindLog(std::string_view text, std::size_t most_lines) {
   for (int number = 1; !text.empty() && most_lines > 0; ++number) {
-    const std::string_view line = scan::TakeUntil(text, '\n');
-    if (IsLogAside(line)) continue;
+    const std::string_view line = ascii::TakeUntil(text, '\n');
+    if (IsLogComment(line)) continue;
     if (const LogForm* form = LogFormOf(line)) {
       return HeaderPlace{.line = number, .dialect = {.separator = ' ', .log = form}, .is_recognised = true};
     }
@@ -115,6 +115,46 @@ std::optional<HeaderPlace> FindLog(std::string_view text, std::size_t most_lines
 
 }  // namespace
 
+std::string HeadingKey(std::string_view name) {
+  if (name.size() > 1) ascii::Take(name, '#');
+  std::string key;
+  for (const char c : name) {
+    if (!ascii::IsSpace(c) && c != '\n' && c != '_' && c != '-') key += ascii::Lower(c);
+  }
+  return key;
+}
+
+HeadingParts SplitHeading(std::string_view heading) {
+  const std::size_t opening = heading.find_first_of("([");
+  if (opening != std::string_view::npos && (heading.ends_with(')') || heading.ends_with(']'))) {
+    return {.name = heading.substr(0, opening),
+            .unit = ascii::Trimmed(heading.substr(opening + 1, heading.size() - opening - 2)),
+            .is_bracketed = true};
+  }
+  const std::size_t gap = heading.find_last_of(" _-");
+  if (gap == std::string_view::npos) return {.name = heading};
+  HeadingParts parts{.name = heading.substr(0, gap), .unit = heading.substr(gap + 1)};
+  if (!SecondsInUnit(parts.unit) && !MemorySuffix(parts.unit)) return {.name = heading};
+  if (const std::string name = ascii::Lowercase(parts.name); name.ends_with(" in") || name.ends_with("_in")) {
+    parts.name.remove_suffix(3);
+  }
+  return parts;
+}
+
+std::optional<std::string_view> MemorySuffix(std::string_view unit) {
+  if (ascii::IsOneOf(unit, {"b", "byte", "bytes"})) return "";
+  for (const std::string_view suffix : {"k", "M", "G", "T", "Ki", "Mi", "Gi", "Ti"}) {
+    const std::string lowered = ascii::Lowercase(suffix);
+    if (ascii::IsOneOf(unit, {lowered, lowered + 'b'})) return suffix;
+  }
+  return std::nullopt;
+}
+
+bool IsPlainCount(std::string_view unit) {
+  return ascii::IsOneOf(unit,
+                        {"", "-", "#", "n", "count", "number", "total", "cards", "gpus", "nodes", "pods", "samples"});
+}
+
 HeaderPlace FindHeader(TableLines& lines, std::span<const std::string_view> known_columns) {
   std::set<std::string> known_keys;
   for (const std::string_view name : known_columns) known_keys.insert(HeadingKey(name));
@@ -124,15 +164,15 @@ HeaderPlace FindHeader(TableLines& lines, std::span<const std::string_view> know
   const std::optional<HeaderPlace> log = FindLog(opening, 1);
   if (log && !opening.starts_with('#')) return *log;
   HeaderPlace header;
-  Likeness best = Likeness::kNone;
+  HeaderRank best = HeaderRank::kNone;
   std::ptrdiff_t width = 0;
   std::optional<char> stated_separator;
   std::string_view rest = opening;
   std::size_t tried = 0;
-  for (int number = 1; !rest.empty() && tried < kMostLinesTried && best != Likeness::kHeader; ++number) {
+  for (int number = 1; !rest.empty() && tried < kMostLinesTried && best != HeaderRank::kHeader; ++number) {
     // A long line further down is not split again for each line above it.
     const std::string_view text = rest.substr(0, std::max(kOpeningBytes, rest.find('\n')));
-    const std::string_view line = scan::TakeUntil(rest, '\n');
+    const std::string_view line = ascii::TakeUntil(rest, '\n');
     if (line.find_first_not_of(" \t,;|") == std::string_view::npos) continue;
     ++tried;
     if (const std::optional<char> separator = StatedSeparator(line)) {
@@ -140,8 +180,8 @@ HeaderPlace FindHeader(TableLines& lines, std::span<const std::string_view> know
       continue;
     }
     const auto [dialect, row] = BestDialect(text, stated_separator, known_keys);
-    if (const Likeness likeness = LikenessOf(row, line.starts_with('#')); likeness > best) {
-      best = likeness;
+    if (const HeaderRank rank = RankAsHeader(row, line.starts_with('#')); rank > best) {
+      best = rank;
       width = row.cells;
       header = {.line = number, .dialect = dialect, .is_recognised = row.known >= 2};
     }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "scenarios/text/scan.h"
+#include "models/core/ascii.h"
 
 namespace fakefleet {
 namespace {
@@ -26,13 +26,13 @@ consteval std::size_t PlaceAmong(std::span<const std::string_view> columns, std:
   return static_cast<std::size_t>(std::ranges::find(columns, name) - columns.begin());
 }
 
-constexpr bool IsOfNumber(char c) { return scan::IsDigit(c) || c == '-' || c == '.' || c == '+' || c == 'e'; }
+constexpr bool IsOfNumber(char c) { return ascii::IsDigit(c) || c == '-' || c == '.' || c == '+' || c == 'e'; }
 
 // Some tools add fields of their own, which are passed over.
 bool SplitStandardWorkload(std::string_view line, std::vector<std::string_view>& cells) {
   while (cells.size() < kStandardWorkloadColumns.size()) {
-    scan::TakeSpaces(line);
-    const std::string_view number = scan::TakeWhile<IsOfNumber>(line);
+    ascii::TakeSpaces(line);
+    const std::string_view number = ascii::TakeWhile<IsOfNumber>(line);
     if (number.empty()) return false;
     const bool is_unknown = number.starts_with("-1") && number.find_first_not_of(".0", 2) == std::string_view::npos;
     cells.push_back(is_unknown ? std::string_view{} : number);
@@ -47,7 +47,7 @@ std::string_view TakePbsValue(std::string_view& text) {
   const bool is_quoted = text.starts_with('"') || text.starts_with('\'');
   const std::size_t close = is_quoted ? text.find(text.front(), 1) : std::string_view::npos;
   if (close == std::string_view::npos || (close + 1 < text.size() && text[close + 1] != ' ')) {
-    return scan::TakeUntil(text, ' ');
+    return ascii::TakeUntil(text, ' ');
   }
   const std::string_view value = text.substr(1, close - 1);
   text.remove_prefix(close + 1);
@@ -56,13 +56,13 @@ std::string_view TakePbsValue(std::string_view& text) {
 
 // DATE TIME;TYPE;ID;KEY=VALUE ... The date is not read, so grep may have put a file's name before it.
 bool SplitPbs(std::string_view line, std::vector<std::string_view>& cells) {
-  const std::string_view written = scan::TakeUntil(line, ';');
-  const std::string_view type = scan::TakeUntil(line, ';');
+  const std::string_view written = ascii::TakeUntil(line, ';');
+  const std::string_view type = ascii::TakeUntil(line, ';');
   if (std::ranges::count(written, '/') < 2 || std::ranges::count(written, ':') < 2 || type.size() != 1 ||
-      !scan::IsLetter(type.front())) {
+      !ascii::IsLetter(type.front())) {
     return false;
   }
-  std::string_view id = scan::TakeUntil(line, ';');
+  std::string_view id = ascii::TakeUntil(line, ';');
   id = id.substr(0, id.find('.'));
   // The record of a whole array comes after those of its jobs.
   if ((type != "E" && type != "R") || id.ends_with("[]")) return true;
@@ -71,7 +71,7 @@ bool SplitPbs(std::string_view line, std::vector<std::string_view>& cells) {
   while (!line.empty()) {
     const std::string_view key = line.substr(0, line.find_first_of("= "));
     line.remove_prefix(key.size());
-    const std::string_view value = scan::Take(line, '=') ? TakePbsValue(line) : scan::TakeUntil(line, ' ');
+    const std::string_view value = ascii::Take(line, '=') ? TakePbsValue(line) : ascii::TakeUntil(line, ' ');
     const auto* const column = std::find(kPbsColumns.begin() + 2, kPbsColumns.end(), key);
     if (column != kPbsColumns.end()) cells[static_cast<std::size_t>(column - kPbsColumns.begin())] = value;
   }
@@ -89,14 +89,14 @@ constinit const LogForm kStandardWorkloadLog = {"a job of the Standard Workload 
 constinit const LogForm kPbsLog = {"a record of PBS's accounting, which is DATE TIME;TYPE;ID;TEXT", kPbsColumns,
                                    SplitPbs};
 
-bool IsLogAside(std::string_view line) {
-  scan::TakeSpaces(line);
+bool IsLogComment(std::string_view line) {
+  ascii::TakeSpaces(line);
   return line.empty() || line.front() == ';' || line.front() == '#';
 }
 
 const LogForm* LogFormOf(std::string_view line) {
   for (const LogForm* form : {&kStandardWorkloadLog, &kPbsLog}) {
-    if (std::vector<std::string_view> cells; !IsLogAside(line) && form->split(line, cells)) return form;
+    if (std::vector<std::string_view> cells; !IsLogComment(line) && form->split(line, cells)) return form;
   }
   return nullptr;
 }

@@ -21,7 +21,7 @@ extern const LogForm kStandardWorkloadLog;
 extern const LogForm kPbsLog;
 
 // Empty, or a comment.
-bool IsLogAside(std::string_view line);
+bool IsLogComment(std::string_view line);
 
 // The form of which the line is a record, or null.
 const LogForm* LogFormOf(std::string_view line);

@@ -1,15 +1,38 @@
 #include "scenarios/tables/records.h"
 
 #include <fmt/format.h>
+#include <unicode/ustring.h>
 
 #include <algorithm>
+#include <cstdint>
+#include <cstring>
 #include <utility>
 
+#include "models/core/ascii.h"
 #include "scenarios/document/document.h"
-#include "scenarios/text/scan.h"
 
 namespace fakefleet {
 namespace {
+
+bool IsAscii(std::string_view text) {
+  std::uint64_t bits = 0;
+  for (std::uint64_t word = 0; text.size() >= sizeof word; text.remove_prefix(sizeof word)) {
+    std::memcpy(&word, text.data(), sizeof word);
+    bits |= word;
+  }
+  for (const char byte : text) bits |= static_cast<unsigned char>(byte);
+  return (bits & 0x8080808080808080U) == 0;
+}
+
+void ReplaceAll(std::string& text, std::string_view old, std::string_view replacement) {
+  std::string replaced;
+  std::string_view rest = text;
+  for (std::size_t at = rest.find(old); at != std::string_view::npos; at = rest.find(old)) {
+    replaced.append(rest.substr(0, at)).append(replacement);
+    rest.remove_prefix(at + old.size());
+  }
+  if (rest.size() < text.size()) text = replaced.append(rest);
+}
 
 constexpr std::size_t kNowhere = std::string_view::npos;
 
@@ -28,9 +51,60 @@ std::string_view WithoutTextMark(std::string_view cell) {
 
 }  // namespace
 
+void TableLines::Normalise(std::string& line) {
+  UErrorCode status = U_ZERO_ERROR;
+  u_strFromUTF8(nullptr, 0, nullptr, line.data(), static_cast<int>(line.size()), &status);
+  if (status == U_INVALID_CHAR_FOUND && first_not_utf8_ == 0) first_not_utf8_ = lines_read_;
+  for (const std::string_view space : {"\u00a0", "\u2009", "\u202f"}) ReplaceAll(line, space, " ");
+  ReplaceAll(line, "\ufeff", "");  // Joined files have a byte order mark each.
+}
+
+bool TableLines::Read(std::string& line) {
+  // Both ends are sought within a window, or each line would search a whole chunk for the end that its file lacks.
+  constexpr std::size_t kWindowBytes = 256;
+  std::string_view window = source_.Peek().substr(0, kWindowBytes);
+  if (window.empty()) return false;
+  ++lines_read_;
+  line.clear();
+  for (; !window.empty(); window = source_.Peek().substr(0, kWindowBytes)) {
+    std::string_view part = window.substr(0, window.find('\n'));
+    part = part.substr(0, part.find('\r'));
+    line += part;
+    if (part.size() < window.size()) {
+      const bool ends_in_return = window[part.size()] == '\r';
+      source_.Skip(part.size() + 1);
+      if (ends_in_return && source_.Peek().starts_with('\n')) source_.Skip(1);
+      break;
+    }
+    source_.Skip(part.size());
+    if (line.size() > kLongestTableRow) {
+      throw MalformedText{.line = lines_read_, .problem = "the line is over 16 MiB", .fix = "is this a table of text?"};
+    }
+  }
+  if (!IsAscii(line)) Normalise(line);
+  return true;
+}
+
+bool TableLines::Next() {
+  if (passed_ < ahead_.size()) {
+    text_.assign(ahead_, passed_, ahead_.find('\n', passed_) - passed_);
+    passed_ += text_.size() + 1;
+  } else if (!Read(text_)) {
+    return false;
+  }
+  ++number_;
+  return true;
+}
+
+std::string_view TableLines::Ahead(std::size_t bytes) {
+  ahead_.erase(0, std::exchange(passed_, 0));
+  for (std::string line; ahead_.size() <= bytes && Read(line);) ahead_.append(line) += '\n';
+  return ahead_;
+}
+
 inline void CellSplitter::Add(std::string_view cell) {
   if (cells_.size() == kMostCells) RefuseWideRow(line_);
-  cell = scan::Trimmed(cell);
+  cell = ascii::Trimmed(cell);
   if (cell.starts_with('=') || cell.starts_with('\'')) cell = WithoutTextMark(cell);
   cells_.emplace_back(cell.data(), cell.size());
 }
@@ -62,7 +136,7 @@ std::string_view CellSplitter::TakeQuoted(TableLines& lines, std::string_view re
     unquoted_ += rest.substr(0, quote);
     if (quote != kNowhere) {
       rest.remove_prefix(quote + 1);
-      if (!scan::Take(rest, '"')) return rest;
+      if (!ascii::Take(rest, '"')) return rest;
       unquoted_ += '"';
       continue;
     }
@@ -85,7 +159,7 @@ void CellSplitter::SplitQuoted(TableLines& lines, char separator) {
     const int opened_on = lines.number();
     if (start != kNowhere && line[start] == '"') line = TakeQuoted(lines, line.substr(start + 1));
     end = line.find(separator);
-    const std::string_view unquoted = scan::Trimmed(line.substr(0, end));
+    const std::string_view unquoted = ascii::Trimmed(line.substr(0, end));
     if (lines.number() > opened_on && !unquoted.empty()) {  // Two stray quotes would swallow the rows between them.
       throw MalformedText{.line = opened_on,
                           .problem = fmt::format("the quote that opens cell {} ends inside a cell on line {}",
@@ -122,7 +196,7 @@ bool CellSplitter::Next(TableLines& lines, const TableDialect& dialect) {
   if (!lines.Next()) return false;
   line_ = lines.number();
   if (dialect.log != nullptr) {
-    if (!IsLogAside(lines.text()) && !dialect.log->split(lines.text(), cells_)) cells_ = {lines.text()};
+    if (!IsLogComment(lines.text()) && !dialect.log->split(lines.text(), cells_)) cells_ = {lines.text()};
   } else if (!dialect.column_ends.empty()) {
     SplitByWidths(lines.text(), dialect.column_ends);
   } else if (lines.text().find('"') == kNowhere) {
@@ -134,7 +208,7 @@ bool CellSplitter::Next(TableLines& lines, const TableDialect& dialect) {
 }
 
 bool IsComment(std::string_view line) {
-  scan::TakeSpaces(line);
+  ascii::TakeSpaces(line);
   return line.starts_with('#') && !line.starts_with("#N/A");
 }
 

@@ -7,10 +7,10 @@
 
 #include "models/core/ids.h"
 #include "scenarios/document/input_file.h"
-#include "scenarios/tables/headings.h"
+#include "scenarios/tables/header.h"
 #include "scenarios/tables/table.h"
-#include "scenarios/text/length.h"
 #include "scenarios/text/quote.h"
+#include "scenarios/text/time.h"
 
 namespace fakefleet {
 namespace {

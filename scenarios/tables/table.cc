@@ -6,13 +6,12 @@
 #include <cmath>
 #include <map>
 
+#include "models/core/ascii.h"
 #include "models/core/ids.h"
 #include "scenarios/document/document.h"
 #include "scenarios/tables/header.h"
-#include "scenarios/tables/headings.h"
-#include "scenarios/text/length.h"
 #include "scenarios/text/quote.h"
-#include "scenarios/text/scan.h"
+#include "scenarios/text/time.h"
 
 namespace fakefleet {
 namespace {
@@ -23,14 +22,14 @@ bool IsFilled(std::string_view cell) { return !cell.empty(); }
 
 // (200 rows), 200 rows in set, [200 rows x 4 columns]
 bool IsRowCount(std::string_view text) {
-  if (!scan::Take(text, '(')) scan::Take(text, '[');
-  return !scan::TakeDigits(text).empty() && text.starts_with(" row");
+  if (!ascii::Take(text, '(')) ascii::Take(text, '[');
+  return !ascii::TakeDigits(text).empty() && text.starts_with(" row");
 }
 
 bool IsTotalLabel(std::string_view cell) {
-  if (cell.empty() || !scan::IsLetter(cell.front())) return false;
-  return scan::IsOneOf(cell.substr(0, cell.find(':')),
-                       {"total", "totals", "grand total", "subtotal", "sum", "summe", "gesamt"});
+  if (cell.empty() || !ascii::IsLetter(cell.front())) return false;
+  return ascii::IsOneOf(cell.substr(0, cell.find(':')),
+                        {"total", "totals", "grand total", "subtotal", "sum", "summe", "gesamt"});
 }
 
 // No library tells Windows-1252 from the other code pages in a small table, and a wrong guess would change names.
@@ -44,8 +43,8 @@ void RequireUtf8(const TableLines& lines) {
 }  // namespace
 
 bool IsMissingValue(std::string_view cell) {
-  return !scan::StartsWithDigit(cell) && scan::IsOneOf(cell, {"", "-", "na", "n/a", "#n/a", "<na>", "nan", "nat",
-                                                              "null", "(null)", "\\n", "none", "<none>", "unknown"});
+  return !ascii::StartsWithDigit(cell) && ascii::IsOneOf(cell, {"", "-", "na", "n/a", "#n/a", "<na>", "nan", "nat",
+                                                                "null", "(null)", "\\n", "none", "<none>", "unknown"});
 }
 
 TableReader::TableReader(ByteSource& source, std::string file, Diagnostics& diagnostics,
@@ -92,14 +91,14 @@ void TableReader::ReadHeader(std::span<const std::string_view> known_columns) {
   advice_on_width_ = dialect_.column_ends.empty()
                          ? fmt::format("give each column one cell, and quote any that holds {:?}", dialect_.separator)
                          : "keep each cell under its dashes, or export with separators, as sacct -P does";
-  tallies_.resize(header_.size());
+  sums_.resize(header_.size());
   std::map<std::string, TableColumn> firsts;
   for (const TableColumn column : IdsBelow<TableColumn>(header_.size())) {
     const std::string& key = keys_.emplace_back(HeadingKey(header_[Index(column)]));
     if (header_[Index(column)].empty()) continue;
     named_width_ = Index(column) + 1;
     if (const auto [first, is_new] = firsts.emplace(key, column); !is_new)
-      namesakes_.emplace_back(first->second, column);
+      repeated_names_.emplace_back(first->second, column);
   }
 }
 
@@ -154,7 +153,7 @@ bool TableReader::ReadRow() {
 }
 
 // A line that is there for people: a rule, a comment, a count of the rows, or the title of a file that was joined on.
-bool TableReader::IsAside() const {
+bool TableReader::IsNote() const {
   if (IsDecoration(row_.cells()) || std::ranges::find(titles_, lines_.text()) != titles_.end()) return true;
   const bool is_alone = std::ranges::count_if(cells(), IsFilled) == 1;
   // A spreadsheet quotes a comment that holds the separator, and a whole row in quotes may be of a job called #1.
@@ -166,7 +165,7 @@ bool TableReader::IsAside() const {
       return true;
     }
   }
-  return (is_alone || !dialect_.column_ends.empty()) && IsRowCount(scan::Trimmed(lines_.text()));
+  return (is_alone || !dialect_.column_ends.empty()) && IsRowCount(ascii::Trimmed(lines_.text()));
 }
 
 // Files that are joined repeat their header. Other names, or units, would change the meaning of the rows below.
@@ -183,12 +182,11 @@ bool TableReader::IsAnotherHeader() {
       ++elsewhere;
     }
     const std::string_view unit = SplitHeading(cells()[i]).is_bracketed ? SplitHeading(cells()[i]).unit : cells()[i];
-    has_unit =
-        has_unit || (i < tallies_.size() && tallies_[i].has_numbers && (SecondsInUnit(unit) || MemorySuffix(unit)));
+    has_unit = has_unit || (i < sums_.size() && sums_[i].has_numbers && (SecondsInUnit(unit) || MemorySuffix(unit)));
   }
   if (std::cmp_equal(in_place, std::ranges::count_if(header_, IsFilled))) {
     rows_ = 0;
-    for (Tally& tally : tallies_) tally = {.has_numbers = tally.has_numbers};
+    for (ColumnSum& column : sums_) column = {.has_numbers = column.has_numbers};
     return true;
   }
   if (in_place + elsewhere >= 2) {
@@ -209,15 +207,15 @@ bool TableReader::IsTotal() const {
   const auto label = std::ranges::find_if(cells(), IsFilled);
   if (label == cells().end() || !IsTotalLabel(*label)) return false;
   bool is_total = cells().size() < named_width_;
-  for (std::size_t i = 0; i < std::min(cells().size(), tallies_.size()); ++i) {
-    if (tallies_[i].values == 0) continue;
+  for (std::size_t i = 0; i < std::min(cells().size(), sums_.size()); ++i) {
+    if (sums_[i].values == 0) continue;
     const std::optional<double> with_point = ParseNumber(cells()[i], DecimalMark::kPoint);
     const std::optional<double> with_comma = ParseNumber(cells()[i], DecimalMark::kComma);
-    const auto is_sum = [sum = tallies_[i].sum](std::optional<double> value) {
+    const auto is_sum = [sum = sums_[i].sum](std::optional<double> value) {
       return value && sum > 0 && std::abs(*value - sum) <= sum * 1e-6;
     };
     is_total = is_total || is_sum(with_point) || is_sum(with_comma) ||
-               (!with_point && !with_comma && tallies_[i].values >= rows_);
+               (!with_point && !with_comma && sums_[i].values >= rows_);
   }
   diagnostics_.Warn(
       Here(),
@@ -262,10 +260,10 @@ bool TableReader::NextRecord() {
 bool TableReader::Next() {
   if (dialect_.log != nullptr) return NextRecord();
   while (ReadRow()) {
-    const bool has_number = std::ranges::any_of(cells(), scan::StartsWithDigit);
+    const bool has_number = std::ranges::any_of(cells(), ascii::StartsWithDigit);
     const bool is_ordinary = has_number && cells().size() == header_.size() && !cells().front().starts_with('#') &&
                              (cells().size() == 1 || !cells()[1].empty());
-    if (!is_ordinary && (IsAside() || (!has_number && IsAnotherHeader()))) continue;
+    if (!is_ordinary && (IsNote() || (!has_number && IsAnotherHeader()))) continue;
     if (IsTotal() || !FitToHeader()) continue;
     ++rows_;
     return true;
@@ -296,7 +294,7 @@ void TableReader::LookAhead(const std::function<void(Cells)>& visit) const {
 }
 
 bool TableReader::CheckCells(std::span<const TableColumn> columns) const {
-  if (namesakes_.empty() && dialect_.column_ends.empty()) return true;
+  if (repeated_names_.empty() && dialect_.column_ends.empty()) return true;
   const std::size_t earlier_errors = diagnostics_.error_count();
   for (const TableColumn column : columns) {
     const std::string_view cell = (*this)[column];
@@ -304,7 +302,7 @@ bool TableReader::CheckCells(std::span<const TableColumn> columns) const {
       Error(column, Quote(cell) + " was cut to fit its column", "export with separators, as sacct -P does");
     }
     const auto differs = [&](const auto& pair) { return pair.first == column && (*this)[pair.second] != cell; };
-    if (const auto other = std::ranges::find_if(namesakes_, differs); other != namesakes_.end()) {
+    if (const auto other = std::ranges::find_if(repeated_names_, differs); other != repeated_names_.end()) {
       Error(column,
             fmt::format("two columns have this name, and hold {} and {}", Quote(cell), Quote((*this)[other->second])),
             "rename or remove one of them");

@@ -51,7 +51,7 @@ class TableReader {
   [[nodiscard]] std::optional<TableColumn> FindWithUnit(std::string_view name) const;
 
   // The values of such columns together show whether decimals follow a point or a comma.
-  void ExpectNumbers(TableColumn column) { tallies_[static_cast<std::size_t>(column)].has_numbers = true; }
+  void ExpectNumbers(TableColumn column) { sums_[static_cast<std::size_t>(column)].has_numbers = true; }
   // The mark that the user has stated, if any, and the advice on how to state it.
   void StateDecimalMark(std::optional<DecimalMark> mark, std::string advice);
 
@@ -90,7 +90,7 @@ class TableReader {
 
  private:
   // What has been read of a column, by which a row of totals is known.
-  struct Tally {
+  struct ColumnSum {
     bool has_numbers = false;
     std::size_t values = 0;
     double sum = 0;
@@ -111,7 +111,7 @@ class TableReader {
   void ReadHeader(std::span<const std::string_view> known_columns);
   bool ReadRow();
   bool NextRecord();
-  [[nodiscard]] bool IsAside() const;
+  [[nodiscard]] bool IsNote() const;
   bool IsAnotherHeader();
   [[nodiscard]] bool IsTotal() const;
   bool FitToHeader();
@@ -127,10 +127,10 @@ class TableReader {
   int header_line_ = 0;
   mutable bool is_broken_ = false;
   std::vector<std::string> titles_, header_, keys_;
-  std::vector<std::pair<TableColumn, TableColumn>> namesakes_;  // The first column of a name, and a later one.
+  std::vector<std::pair<TableColumn, TableColumn>> repeated_names_;  // The first column of a name, and a later one.
   std::size_t named_width_ = 0, usual_width_ = 0;
   std::size_t rows_ = 0;  // Since the last header.
-  mutable std::vector<Tally> tallies_;
+  mutable std::vector<ColumnSum> sums_;
   mutable MarkEvidence mark_;
 };
 

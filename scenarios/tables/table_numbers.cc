@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
+#include "models/core/ascii.h"
 #include "models/core/ids.h"
 #include "scenarios/tables/table.h"
 #include "scenarios/text/quote.h"
@@ -23,14 +23,14 @@ void TableReader::StateDecimalMark(std::optional<DecimalMark> mark, std::string 
 std::optional<DecimalMark> TableReader::SettleMark(TableColumn column, std::string_view text) const {
   if (mark_.stated) return mark_.stated;
   const bool has_point = text.find('.') != std::string_view::npos;
-  if (has_point && dialect_.separator == ',' && !mark_.shows_comma) {  // Plain CSV is spared the look ahead.
+  if (has_point && dialect_.separator == ',' && !mark_.shows_comma) {  // Plain CSV needs no look ahead.
     if (mark_.assumed_point_on == 0) mark_.assumed_point_on = line();
     return kPoint;
   }
   if (!std::exchange(mark_.has_looked_ahead, true)) {
     LookAhead([this](Cells row) {
       for (std::size_t i = 0; i < row.size(); ++i) {
-        if (!tallies_[i].has_numbers) continue;
+        if (!sums_[i].has_numbers) continue;
         const std::string_view number = SplitOffUnit(row[i]).number;
         const bool fits_point = ParseNumber(number, kPoint).has_value();
         if (fits_point != ParseNumber(number, kComma).has_value()) {
@@ -55,7 +55,7 @@ std::optional<double> TableReader::NumberIn(TableColumn column, std::string_view
     return with_point;
   }
 
-  tallies_[Index(column)].has_numbers = true;
+  sums_[Index(column)].has_numbers = true;
   const std::optional<double> with_comma = ParseNumber(text, kComma);
   if (!with_comma) {
     mark_.shows_point = mark_.shows_point || with_point;
@@ -83,7 +83,7 @@ std::optional<double> TableReader::Number(TableColumn column, double min, double
   const std::optional<double> value = NumberIn(column, (*this)[column]);
   if (diagnostics_.error_count() > earlier_errors) return std::nullopt;
   if (value && *value >= min && *value <= max) {
-    tallies_[Index(column)].Add(*value);
+    sums_[Index(column)].Add(*value);
     return value;
   }
   Error(column, fmt::format("{} is {}", Quote((*this)[column]), value ? "out of range" : "not a number"),
@@ -94,20 +94,17 @@ std::optional<double> TableReader::Number(TableColumn column, double min, double
 std::optional<std::int64_t> TableReader::Integer(TableColumn column, std::int64_t min, std::int64_t max) const {
   constexpr double kLargestExact = 0x1p53;
   const std::string_view text = (*this)[column];
-  std::int64_t value = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  bool is_whole = error == std::errc{} && end == text.end();
-  bool is_exact = true;
+  std::optional<std::int64_t> value = ascii::ParseInteger<std::int64_t>(text);
+  bool is_whole = value.has_value();
   if (!is_whole) {
     const std::size_t earlier_errors = diagnostics_.error_count();
     const std::optional<double> number = NumberIn(column, text);
     if (diagnostics_.error_count() > earlier_errors) return std::nullopt;
     is_whole = number && *number == std::floor(*number);
-    is_exact = is_whole && std::abs(*number) <= kLargestExact;
-    if (is_exact) value = static_cast<std::int64_t>(*number);
+    if (is_whole && std::abs(*number) <= kLargestExact) value = static_cast<std::int64_t>(*number);
   }
-  if (is_exact && value >= min && value <= max) {
-    tallies_[Index(column)].Add(static_cast<double>(value));
+  if (value && *value >= min && *value <= max) {
+    sums_[Index(column)].Add(static_cast<double>(*value));
     return value;
   }
   Error(column, fmt::format("{} is {}", Quote(text), is_whole ? "out of range" : "not a whole number"),

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <optional>
 #include <string_view>
 
@@ -17,5 +18,8 @@ using DateReadings = std::array<std::optional<Duration>, kDateOrders.size()>;
 
 // A date from 1970 on, in digits or with an English month, and perhaps a time and a zone. Without a zone it is in UTC.
 DateReadings ParseDate(std::string_view text);
+
+// An RFC 3339 time, such as 2025-03-01T12:00:00Z, in Unix seconds. Parts of a second are dropped.
+std::optional<std::int64_t> ParseTimestamp(std::string_view text);
 
 }  // namespace fakefleet

@@ -2,11 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <limits>
 #include <string>
 
-#include "scenarios/text/scan.h"
+#include "models/core/ascii.h"
 
 namespace fakefleet {
 namespace {
@@ -40,24 +39,16 @@ constexpr auto kSuffixes = std::to_array<Suffix>({
     {.text = "Ei", .scale = {.power_of_1024 = 6}},
 });
 
-// Removes a leading sign, and says whether it was a minus.
-bool TakeSign(std::string_view& text) {
-  const bool negative = text.starts_with('-');
-  if (negative || text.starts_with('+')) text.remove_prefix(1);
-  return negative;
-}
-
 std::optional<Scale> ParseSuffix(std::string_view text) {
   for (const Suffix& suffix : kSuffixes) {
     if (suffix.text == text) return suffix.scale;
   }
   if (!text.starts_with('e') && !text.starts_with('E')) return std::nullopt;
   text.remove_prefix(1);
-  const bool negative = TakeSign(text);
-  const std::string_view digits = scan::TakeDigits(text);
-  std::int32_t exponent = 0;
-  if (!text.empty() || std::from_chars(digits.begin(), digits.end(), exponent).ec != std::errc{}) return std::nullopt;
-  return Scale{.power_of_ten = negative ? -exponent : exponent};
+  const bool negative = ascii::TakeSign(text);
+  const auto exponent = ascii::StartsWithDigit(text) ? ascii::ParseInteger<std::int32_t>(text) : std::nullopt;
+  if (!exponent) return std::nullopt;
+  return Scale{.power_of_ten = negative ? -*exponent : *exponent};
 }
 
 void MultiplyBy1024(std::string& digits) {
@@ -89,9 +80,9 @@ std::int64_t ScaleAndRoundUp(std::string_view digits, std::int64_t power_of_ten)
 
 std::optional<ParsedQuantity> ParseQuantity(std::string_view text) {
   if (text.empty()) return std::nullopt;
-  const bool negative = TakeSign(text);
-  std::string digits(scan::TakeDigits(text));
-  const std::string_view fraction = scan::Take(text, '.') ? scan::TakeDigits(text) : "";
+  const bool negative = ascii::TakeSign(text);
+  std::string digits(ascii::TakeDigits(text));
+  const std::string_view fraction = ascii::Take(text, '.') ? ascii::TakeDigits(text) : "";
   const std::optional<Scale> scale = ParseSuffix(text);
   if (!scale) return std::nullopt;
 

@@ -7,26 +7,24 @@
 
 #include "fake_devices/machine.h"
 #include "fake_devices/nvidia/names.h"
+#include "models/core/ascii.h"
 #include "models/hardware/gpu_catalogue.h"
 #include "scenarios/kube/api/names.h"
 #include "scenarios/sized/gpu_jobs.h"
 #include "scenarios/sized/gpu_mix.h"
 #include "scenarios/text/quote.h"
-#include "scenarios/text/scan.h"
 
 namespace fakefleet {
 namespace {
-
-constexpr bool IsOfWord(char c) { return scan::IsLetter(c) || scan::IsDigit(c); }
 
 // In lower case, and without the brands, which sites write or leave out as they please.
 std::vector<std::string> WordsOfCard(std::string_view name) {
   std::vector<std::string> words;
   while (!name.empty()) {
-    const std::string_view word = scan::TakeWhile<IsOfWord>(name);
+    const std::string_view word = ascii::TakeWhile<ascii::IsAlphanumeric>(name);
     if (word.empty()) name.remove_prefix(1);
-    if (!scan::IsOneOf(word, {"", "nvidia", "tesla", "geforce", "quadro", "gpu", "mig"})) {
-      words.push_back(scan::Lowered(word));
+    if (!ascii::IsOneOf(word, {"", "nvidia", "tesla", "geforce", "quadro", "gpu", "mig"})) {
+      words.push_back(ascii::Lowercase(word));
     }
   }
   return words;
@@ -46,12 +44,12 @@ bool HasWord(const std::vector<std::string>& product, const std::string& word) {
 
 // A type such as a100_3g.20gb, parted at its MIG profile. The profile is spelt as in labels.
 std::pair<std::string, std::string> SplitOffProfile(std::string_view type) {
-  std::string name = scan::Lowered(type);
+  std::string name = ascii::Lowercase(type);
   for (std::size_t at = 0; at + 3 < name.size(); ++at) {
-    if (!scan::IsDigit(name[at]) || (at > 0 && scan::IsDigit(name[at - 1])) || name[at + 1] != 'g') continue;
+    if (!ascii::IsDigit(name[at]) || (at > 0 && ascii::IsDigit(name[at - 1])) || name[at + 1] != 'g') continue;
     std::string_view rest = std::string_view(name).substr(at + 3);
-    const std::string_view memory = scan::TakeDigits(rest);
-    if (IsOfWord(name[at + 2]) || memory.empty()) continue;
+    const std::string_view memory = ascii::TakeDigits(rest);
+    if (ascii::IsAlphanumeric(name[at + 2]) || memory.empty()) continue;
     return {name.substr(0, at), fmt::format("{}g.{}gb{}", name[at], memory, rest.ends_with("me") ? ".me" : "")};
   }
   return {std::move(name), ""};
@@ -63,7 +61,7 @@ double PartOfCard(std::string_view profile) {
   const auto models = GpuModels();
   const auto model =
       std::ranges::find_if(models, [&](const GpuModel& card) { return card.FindMigProfile(profile) != nullptr; });
-  return scan::ValueOf(profile.substr(0, 1)) /
+  return ascii::ValueOf(profile.substr(0, 1)) /
          (model == models.end() ? kUsualSlices : model->mig_profiles.back().compute_slices);
 }
 
@@ -74,46 +72,46 @@ ClusterCards::ClusterCards(const WorkloadSurroundings& surroundings)
       is_sound_(surroundings.diagnostics->error_count() == 0),
       largest_node_(is_sound_ ? LargestNode(surroundings) : 0) {}
 
-void ClusterCards::AddStock(const NodeGroup& group) {
+void ClusterCards::AddKinds(const NodeGroup& group) {
   const NodeTemplate node = group.hardware ? Machine(group).node() : group.node;
   for (const auto& [resource, amount] : node.allocatable) {
     const auto label = node.labels.find(resource + ".product");
     if (label == node.labels.end() || amount == Amount{}) continue;
-    Stock stock{.resource = resource, .product = label->second, .per_node = amount.value};
-    stock.profile = SplitOffProfile(stock.product).second;
-    const bool is_gpu = resource == kNvidiaGpu || resource == NvidiaKey("mig-" + stock.profile);
-    if (!is_gpu || !HasForm(stock.product, NameForm::kLabelValue)) continue;
-    const auto known = std::ranges::find_if(*stock_, [&](const Stock& other) {
-      return other.resource == stock.resource && other.product == stock.product;
+    GpuKind kind{.resource = resource, .product = label->second, .per_node = amount.value};
+    kind.profile = SplitOffProfile(kind.product).second;
+    const bool is_gpu = resource == kNvidiaGpu || resource == NvidiaKey("mig-" + kind.profile);
+    if (!is_gpu || !HasForm(kind.product, NameForm::kLabelValue)) continue;
+    const auto known = std::ranges::find_if(*kinds_, [&](const GpuKind& other) {
+      return other.resource == kind.resource && other.product == kind.product;
     });
-    if (known != stock_->end() && known->per_node >= stock.per_node) continue;
-    if (stock.profile.empty()) {  // Replicas of a card do not count.
+    if (known != kinds_->end() && known->per_node >= kind.per_node) continue;
+    if (kind.profile.empty()) {  // Replicas of a card do not count.
       const NodeGpus cards = GpusPerNode(group);
-      stock.per_node = std::max(cards.whole, cards.divided);
+      kind.per_node = std::max(cards.whole, cards.divided);
     }
-    if (known == stock_->end()) {
-      stock_->push_back(std::move(stock));
+    if (known == kinds_->end()) {
+      kinds_->push_back(std::move(kind));
     } else {
-      known->per_node = std::max(known->per_node, stock.per_node);
+      known->per_node = std::max(known->per_node, kind.per_node);
     }
   }
 }
 
-const std::vector<ClusterCards::Stock>& ClusterCards::AllStock() {
-  if (stock_) return *stock_;
-  stock_.emplace();
-  if (!is_sound_) return *stock_;
-  for (const NodeGroup& pool : surroundings_.pools) AddStock(pool);
-  for (const NodeGroup* node : surroundings_.objects->nodes()) AddStock(*node);
-  return *stock_;
+const std::vector<ClusterCards::GpuKind>& ClusterCards::AllKinds() {
+  if (kinds_) return *kinds_;
+  kinds_.emplace();
+  if (!is_sound_) return *kinds_;
+  for (const NodeGroup& pool : surroundings_.pools) AddKinds(pool);
+  for (const NodeGroup* node : surroundings_.objects->nodes()) AddKinds(*node);
+  return *kinds_;
 }
 
 CardChoice ClusterCards::OfModels(std::vector<std::string> models) {
   CardChoice choice{.products = std::move(models)};
   if (!choice.products.empty()) {
-    for (const Stock& stock : AllStock()) {
-      if (stock.resource != kNvidiaGpu || std::ranges::count(choice.products, stock.product) == 0) continue;
-      choice.per_node = std::max(choice.per_node, stock.per_node);
+    for (const GpuKind& kind : AllKinds()) {
+      if (kind.resource != kNvidiaGpu || std::ranges::count(choice.products, kind.product) == 0) continue;
+      choice.per_node = std::max(choice.per_node, kind.per_node);
     }
   }
   if (choice.per_node == 0) choice.per_node = largest_node_;
@@ -123,15 +121,15 @@ CardChoice ClusterCards::OfModels(std::vector<std::string> models) {
 // A pod asks for one resource, so of slices that are offered under two names it takes the first.
 std::optional<CardChoice> ClusterCards::Find(const std::vector<std::string>& words, std::string_view profile) {
   std::optional<CardChoice> choice;
-  for (const Stock& stock : AllStock()) {
-    const std::vector<std::string> product = WordsOfCard(stock.product);
-    if (stock.profile != profile || (choice && stock.resource != choice->resource) ||
+  for (const GpuKind& kind : AllKinds()) {
+    const std::vector<std::string> product = WordsOfCard(kind.product);
+    if (kind.profile != profile || (choice && kind.resource != choice->resource) ||
         !std::ranges::all_of(words, [&](const std::string& word) { return HasWord(product, word); })) {
       continue;
     }
-    if (!choice) choice = {.resource = stock.resource, .are_slices = !profile.empty()};
-    choice->products.push_back(stock.product);
-    choice->per_node = std::max(choice->per_node, stock.per_node);
+    if (!choice) choice = {.resource = kind.resource, .are_slices = !profile.empty()};
+    choice->products.push_back(kind.product);
+    choice->per_node = std::max(choice->per_node, kind.per_node);
   }
   return choice;
 }
@@ -141,7 +139,7 @@ CardChoice ClusterCards::OfType(std::string_view type, const Location& place) {
   const std::vector<std::string> words = WordsOfCard(name);
   // The first word with a digit is the model: an h100_pcie is nearer to any H100 than to another card.
   const auto model =
-      std::ranges::find_if(words, [](const std::string& word) { return std::ranges::any_of(word, scan::IsDigit); });
+      std::ranges::find_if(words, [](const std::string& word) { return std::ranges::any_of(word, ascii::IsDigit); });
   const auto find = [&](std::string_view wanted) {
     std::optional<CardChoice> found = words.empty() ? std::nullopt : Find(words, wanted);
     return found || model == words.end() ? found : Find({*model}, wanted);

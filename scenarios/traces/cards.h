@@ -33,20 +33,20 @@ class ClusterCards {
   CardChoice OfType(std::string_view type, const Location& place);
 
  private:
-  struct Stock {
+  struct GpuKind {
     std::string resource, product;
     std::string profile;  // Empty for whole cards.
     std::int64_t per_node = 0;
   };
 
-  const std::vector<Stock>& AllStock();
-  void AddStock(const NodeGroup& group);
+  const std::vector<GpuKind>& AllKinds();
+  void AddKinds(const NodeGroup& group);
   std::optional<CardChoice> Find(const std::vector<std::string>& words, std::string_view profile);
 
   const WorkloadSurroundings& surroundings_;
   bool is_sound_;  // Plugins may be run only on pools that were read without a mistake.
   std::int64_t largest_node_;
-  std::optional<std::vector<Stock>> stock_;
+  std::optional<std::vector<GpuKind>> kinds_;
 };
 
 }  // namespace fakefleet

@@ -6,9 +6,8 @@
 
 #include "models/core/ids.h"
 #include "scenarios/tables/header.h"
-#include "scenarios/tables/headings.h"
-#include "scenarios/text/length.h"
 #include "scenarios/text/quote.h"
+#include "scenarios/text/time.h"
 #include "scenarios/traces/node_list.h"
 
 namespace fakefleet {

@@ -1,35 +1,36 @@
-#include "scenarios/traces/pbs.h"
+// The resources in a row of PBS's or Torque's accounting log.
 
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
 #include "models/core/amount.h"
+#include "models/core/ascii.h"
 #include "models/core/ids.h"
 #include "scenarios/text/quote.h"
-#include "scenarios/text/scan.h"
+#include "scenarios/traces/cells.h"
+#include "scenarios/traces/rows.h"
 
 namespace fakefleet {
 namespace {
 
 std::optional<std::int64_t> ParsePbsCount(std::string_view text) {
-  const std::string_view digits = scan::TakeDigits(text);
-  if (digits.empty() || !text.empty() || scan::ValueOf(digits) > kMostPerJob) return std::nullopt;
-  return static_cast<std::int64_t>(scan::ValueOf(digits));
+  const std::optional<std::uint32_t> count = ascii::ParseInteger<std::uint32_t>(text);
+  return count <= kMostPerJob ? count : std::nullopt;
 }
 
 // Bytes or words, with a prefix that is a power of 1024: 64gb.
 std::optional<std::int64_t> ParsePbsSize(std::string_view text) {
   constexpr double kBytesInWord = 8;
-  const std::string_view digits = scan::TakeDigits(text);
-  double bytes = scan::ValueOf(digits) + scan::TakeFraction(text);
-  if (const std::size_t prefix = std::string_view("kmgtp").find(text.empty() ? ' ' : scan::Lower(text.front()));
+  const std::string_view digits = ascii::TakeDigits(text);
+  double bytes = ascii::ValueOf(digits) + ascii::TakeFraction(text);
+  if (const std::size_t prefix = std::string_view("kmgtp").find(text.empty() ? ' ' : ascii::Lower(text.front()));
       prefix != std::string_view::npos) {
     bytes = std::ldexp(bytes, 10 * static_cast<int>(prefix + 1));
     text.remove_prefix(1);
   }
-  if (scan::IsOneOf(text, {"w"})) bytes *= kBytesInWord;
-  if (digits.empty() || !scan::IsOneOf(text, {"", "b", "w"}) || bytes > static_cast<double>(kLargestAmount.value)) {
+  if (ascii::IsOneOf(text, {"w"})) bytes *= kBytesInWord;
+  if (digits.empty() || !ascii::IsOneOf(text, {"", "b", "w"}) || bytes > static_cast<double>(kLargestAmount.value)) {
     return std::nullopt;
   }
   return std::llround(bytes);
@@ -39,12 +40,12 @@ std::optional<std::int64_t> ParsePbsSize(std::string_view text) {
 bool SetPbsResource(std::string_view key, std::string_view value, RowPart& part) {
   if (key == "mem") return (part.memory_bytes = ParsePbsSize(value)).has_value();
   const std::optional<std::int64_t> count = ParsePbsCount(value);
-  if (scan::IsOneOf(key, {"ngpus", "gpus", "gpu"})) {
+  if (ascii::IsOneOf(key, {"ngpus", "gpus", "gpu"})) {
     part.gpus = count.value_or(0);
-  } else if (scan::IsOneOf(key, {"ncpus", "ppn", "procs"})) {
+  } else if (ascii::IsOneOf(key, {"ncpus", "ppn", "procs"})) {
     part.cpu_milli = count.value_or(0) * 1000;
   } else {
-    if (scan::IsOneOf(key, {"gpu_type", "gpu_model"})) part.gpu_type = value;
+    if (ascii::IsOneOf(key, {"gpu_type", "gpu_model"})) part.gpu_type = value;
     return true;
   }
   return count.has_value();
@@ -55,15 +56,15 @@ bool ParseChunks(std::string_view text, std::vector<RowPart>& parts) {
   std::int64_t all = 0;
   text = text.substr(0, text.find('#'));  // Torque's properties of all nodes follow.
   while (!text.empty()) {
-    std::string_view chunk = scan::TakeUntil(text, '+');
+    std::string_view chunk = ascii::TakeUntil(text, '+');
     const std::string_view first = chunk.substr(0, chunk.find(':'));
-    const bool is_counted = !first.empty() && std::ranges::all_of(first, scan::IsDigit);
+    const bool is_counted = !first.empty() && std::ranges::all_of(first, ascii::IsDigit);
     const std::int64_t count = is_counted ? ParsePbsCount(first).value_or(kMostPerJob + 1) : 1;
     RowPart each;
     while (!chunk.empty()) {
-      std::string_view value = scan::TakeUntil(chunk, ':');
+      std::string_view value = ascii::TakeUntil(chunk, ':');
       const bool is_property = value.find('=') == std::string_view::npos;
-      const std::string_view key = scan::TakeUntil(value, '=');
+      const std::string_view key = ascii::TakeUntil(value, '=');
       if (!is_property && !SetPbsResource(key, value, each)) return false;
     }
     all += count * std::max<std::int64_t>(each.gpus, 1);
@@ -87,8 +88,8 @@ bool AddGpusOfVnodes(std::string_view text, std::vector<RowPart>& parts) {
   auto part = parts.begin();
   std::int64_t chunks = 0, all = 0;
   while (!text.empty()) {
-    std::string_view chunk = scan::TakeUntil(text, ')');
-    scan::TakeUntil(chunk, '(');
+    std::string_view chunk = ascii::TakeUntil(text, ')');
+    ascii::TakeUntil(chunk, '(');
     std::vector<RowPart> vnodes;
     if (chunk.empty() || !ParseChunks(chunk, vnodes)) return false;
     for (const RowPart& vnode : vnodes) {
@@ -106,8 +107,8 @@ bool AddGpusOfVnodes(std::string_view text, std::vector<RowPart>& parts) {
 // Torque's exec_gpus names each card: a-gpu/0+a-gpu/1.
 bool AddNamedGpus(std::string_view text, RowPart& part) {
   for (; !text.empty(); ++part.gpus) {
-    std::string_view index = scan::TakeUntil(text, '+');
-    scan::TakeUntil(index, '/');
+    std::string_view index = ascii::TakeUntil(text, '+');
+    ascii::TakeUntil(index, '/');
     if (!ParsePbsCount(index)) return false;
   }
   return part.gpus <= kMostPerJob;
@@ -118,8 +119,8 @@ bool AddGenericGpus(std::string_view text, RowPart& part) {
   while (!text.empty()) {
     std::string_view item = text.substr(0, text.find_first_of("+%,"));
     text.remove_prefix(std::min(item.size() + 1, text.size()));
-    if (!scan::IsOneOf(scan::TakeUntil(item, ':'), {"gpu", "gpus"})) continue;
-    if (item.find(':') != std::string_view::npos) part.gpu_type = scan::TakeUntil(item, ':');
+    if (!ascii::IsOneOf(ascii::TakeUntil(item, ':'), {"gpu", "gpus"})) continue;
+    if (item.find(':') != std::string_view::npos) part.gpu_type = ascii::TakeUntil(item, ':');
     const std::optional<std::int64_t> count = item.empty() ? 1 : ParsePbsCount(item);
     if (!count) return false;
     part.gpus += *count * part.nodes;

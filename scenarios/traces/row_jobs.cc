@@ -6,11 +6,11 @@
 #include <charconv>
 #include <utility>
 
+#include "models/core/ascii.h"
 #include "scenarios/kube/api/names.h"
 #include "scenarios/kube/pods/pod_template.h"
 #include "scenarios/sized/gpu_jobs.h"
 #include "scenarios/text/quote.h"
-#include "scenarios/text/scan.h"
 
 namespace fakefleet {
 namespace {
@@ -21,7 +21,7 @@ std::int64_t DivideUp(std::int64_t total, std::int64_t parts) { return (total + 
 std::vector<std::string> ReadModels(const TraceTable::Kind& kind, Diagnostics& diagnostics) {
   std::vector<std::string> models;
   for (std::string_view rest = kind.asks.models; !rest.empty();) {
-    const std::string_view model = scan::TakeUntil(rest, '|');
+    const std::string_view model = ascii::TakeUntil(rest, '|');
     if (!HasForm(model, NameForm::kLabelValue)) {
       diagnostics.Error(kind.place, Quote(model) + " cannot name a GPU model",
                         fmt::format("write values of the label {}, joined by |", kGpuModelLabel));

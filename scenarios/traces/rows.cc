@@ -6,8 +6,7 @@
 
 #include "models/core/amount.h"
 #include "scenarios/traces/cells.h"
-#include "scenarios/traces/pbs.h"
-#include "scenarios/traces/slurm_rows.h"
+#include "scenarios/traces/slurm.h"
 
 namespace fakefleet {
 namespace {

@@ -45,4 +45,7 @@ bool HasRun(const RowCells& row);
 // Replaces all of `kind`, whose memory serves for row after row.
 void ReadKind(const RowCells& row, RowKind& kind);
 
+// Replaces the parts by those of a PBS or Torque job: one for each sort of chunk, or of node, that it asked for.
+void ReadPbsResources(const RowCells& row, std::vector<RowPart>& parts);
+
 }  // namespace fakefleet

@@ -3,13 +3,17 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include "models/core/time.h"
+#include "scenarios/tables/table.h"
+#include "scenarios/traces/rows.h"
 
-// The notations of Slurm's accounting. Each function returns nothing for text of another form.
+// The notations of Slurm's accounting, and the rows that sacct prints. Each Parse function returns nothing for text of
+// another form.
 namespace fakefleet {
 
 // A length of time, in which two parts are minutes and seconds.
@@ -34,5 +38,26 @@ struct SlurmResources {
 
 // TRES, as in cpu=8,mem=64G,node=1,gres/gpu=2, or the older GRES, as in gpu:v100:2.
 std::optional<SlurmResources> ParseSlurmResources(std::string_view text);
+
+// Completes the one part that the row's plain columns gave, and splits it if its GPUs are of several types.
+void ReadSlurmResources(const RowCells& row, std::vector<RowPart>& parts);
+
+// sacct lists the steps of a job below it, and they hold nothing more. This tells them from jobs.
+class SlurmSteps {
+ public:
+  // The row must outlive it.
+  explicit SlurmSteps(const RowCells& row);
+
+  // To be asked of every row in turn.
+  bool IsStep();
+
+ private:
+  bool LooksLikeStep();
+
+  const RowCells& row_;
+  std::optional<TableColumn> of_jobs_, of_steps_, name_;  // The first two are empty in the other sort of row.
+  bool has_steps_ = false, follows_step_ = false;
+  std::string job_resources_, job_end_, last_submit_;
+};
 
 }  // namespace fakefleet

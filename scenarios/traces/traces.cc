@@ -7,9 +7,9 @@
 #include <tuple>
 #include <unordered_map>
 
+#include "models/core/ascii.h"
 #include "scenarios/document/paths.h"
 #include "scenarios/text/quote.h"
-#include "scenarios/text/scan.h"
 #include "scenarios/traces/formats.h"
 #include "scenarios/traces/node_list.h"
 #include "scenarios/traces/row_jobs.h"
@@ -85,12 +85,12 @@ void OrderRows(Trace& trace, Duration origin, double load) {
 }  // namespace
 
 bool IsTable(const std::string& file, ByteSource& source) {
-  std::string name = scan::Lowered(file);
+  std::string name = ascii::Lowercase(file);
   if (name.ends_with(".gz")) name.resize(name.size() - 3);
   const std::string_view extension = std::string_view(name).substr(std::min(name.rfind('.'), name.size()));
   // A workbook cannot be read, but the reader of tables says what to do with one.
-  if (scan::IsOneOf(extension, {".csv", ".tsv", ".psv", ".swf", ".xlsx", ".xls", ".ods"})) return true;
-  if (scan::IsOneOf(extension, {".yaml", ".yml", ".json"})) return false;
+  if (ascii::IsOneOf(extension, {".csv", ".tsv", ".psv", ".swf", ".xlsx", ".xls", ".ods"})) return true;
+  if (ascii::IsOneOf(extension, {".yaml", ".yml", ".json"})) return false;
   return StartsLikeTable(source.Peek());
 }
 

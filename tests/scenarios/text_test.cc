@@ -5,12 +5,10 @@
 #include "models/core/random.h"
 #include "models/kube/resources.h"
 #include "scenarios/text/date.h"
-#include "scenarios/text/length.h"
 #include "scenarios/text/number.h"
 #include "scenarios/text/quantity.h"
 #include "scenarios/text/quote.h"
 #include "scenarios/text/time.h"
-#include "scenarios/text/timestamp.h"
 
 namespace fakefleet {
 namespace {

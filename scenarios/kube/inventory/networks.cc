@@ -7,7 +7,7 @@
 
 #include "fake_devices/rdma/multus.h"
 #include "models/hardware/hardware.h"
-#include "scenarios/document/quiet_text.h"
+#include "scenarios/document/field.h"
 #include "scenarios/document/read.h"
 #include "scenarios/kube/api/fields.h"
 #include "scenarios/kube/api/metadata.h"

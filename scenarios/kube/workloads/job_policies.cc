@@ -8,9 +8,9 @@
 #include <string>
 #include <string_view>
 
+#include "models/core/ascii.h"
 #include "scenarios/kube/api/assumptions.h"
 #include "scenarios/kube/api/fields.h"
-#include "scenarios/text/scan.h"
 
 namespace fakefleet {
 namespace {
@@ -94,11 +94,11 @@ LifecycleRule ReadLifecycleRule(const Field& field) {
 std::vector<IndexRange> ReadIndexRanges(const Field& field, std::uint32_t completions) {
   std::vector<IndexRange> ranges;
   for (std::string_view rest = TextOrEmpty(field); !rest.empty();) {
-    std::string_view item = scan::TakeUntil(rest, ',');
-    const std::string_view from = scan::TakeDigits(item);
-    const std::string_view to = scan::Take(item, '-') ? scan::TakeDigits(item) : from;
-    const double first = scan::ValueOf(from);
-    const double last = scan::ValueOf(to);
+    std::string_view item = ascii::TakeUntil(rest, ',');
+    const std::string_view from = ascii::TakeDigits(item);
+    const std::string_view to = ascii::Take(item, '-') ? ascii::TakeDigits(item) : from;
+    const double first = ascii::ValueOf(from);
+    const double last = ascii::ValueOf(to);
     if (from.empty() || to.empty() || !item.empty() || first > last || last >= completions ||
         (!ranges.empty() && first <= ranges.back().last)) {
       field.Error("must list indexes below the completions, in rising order", "write it as in \"0,2-3\"");

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "models/core/ascii.h"
-#include "scenarios/document/quiet_text.h"
+#include "scenarios/document/field.h"
 #include "scenarios/text/shell_words.h"
 
 namespace fakefleet {
