@@ -5,6 +5,7 @@
 #include <cctype>
 
 #include "cli/completion/completion.h"
+#include "models/core/ascii.h"
 #include "scenarios/examples.h"
 #include "sim/policies.h"
 
@@ -19,9 +20,7 @@ constexpr std::string_view kHelpMeaning = "Show the help";
 std::vector<std::string_view> Parts(std::string_view text, char separator) {
   std::vector<std::string_view> parts;
   while (!text.empty()) {
-    const std::size_t end = std::min(text.find(separator), text.size());
-    if (end > 0) parts.push_back(text.substr(0, end));
-    text.remove_prefix(std::min(end + 1, text.size()));
+    if (const std::string_view part = ascii::TakeUntil(text, separator); !part.empty()) parts.push_back(part);
   }
   return parts;
 }

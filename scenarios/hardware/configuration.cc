@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <utility>
 
+#include "models/core/ascii.h"
 #include "scenarios/document/field.h"
 #include "scenarios/document/read.h"
 #include "scenarios/hardware/intel.h"
@@ -17,10 +17,8 @@ namespace fakefleet {
 namespace {
 
 bool IsFakedevSpec(const Field& file) {
-  return std::ranges::any_of(file.Entries(), [](const Field& entry) {
-    return std::ranges::equal(entry.Key(), std::string_view("devcount"), {},
-                              [](unsigned char c) { return std::tolower(c); });
-  });
+  return std::ranges::any_of(file.Entries(),
+                             [](const Field& entry) { return ascii::IsOneOf(entry.Key(), {"devcount"}); });
 }
 
 bool Mentions(std::string_view text, std::initializer_list<std::string_view> words) {

@@ -3,13 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <set>
 #include <span>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
 
+#include "models/core/ascii.h"
 #include "models/kube/tolerations.h"
 
 namespace fakefleet {
@@ -34,8 +34,7 @@ class NodeDirectory {
     const auto pool = pools_.find(node.substr(0, dash));
     if (pool == pools_.end()) return nullptr;
     const std::string_view digits = node.substr(dash + 1);
-    std::uint32_t index = 0;
-    std::from_chars(digits.data(), digits.data() + digits.size(), index);
+    const std::uint32_t index = ascii::ParseInteger<std::uint32_t>(digits).value_or(0);
     return index < pool->second->count && digits == fmt::to_string(index) ? pool->second : nullptr;
   }
 

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
 #include <filesystem>
 #include <map>
 
+#include "models/core/ascii.h"
 #include "scenarios/document/digest.h"
 #include "scenarios/document/paths.h"
 #include "scenarios/text/time.h"
@@ -16,9 +16,8 @@ namespace {
 std::string CanonicalScalar(const Field& field) {
   const std::string text(field.Scalar().value_or(""));
   if (field.IsNumber()) {
-    double number = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-    return error == std::errc() && *end == '\0' ? fmt::to_string(number) : text;
+    const std::optional<double> number = ascii::ParseDouble(text);
+    return number ? fmt::to_string(*number) : text;
   }
   // A quoted number may be a label's value, where 12.1 is not 12.10.
   if (const auto time = ParseTime(text); time && text.back() > '9') return fmt::to_string(Seconds(*time));

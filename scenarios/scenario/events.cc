@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <span>
 
 #include "fake_devices/machine.h"
+#include "models/core/ascii.h"
 #include "models/scenario/limits.h"
 #include "scenarios/hardware/nvidia.h"
 #include "scenarios/hardware/nvidia_config.h"
@@ -119,8 +119,7 @@ constexpr auto kActions = std::to_array<ActionKind>({
 bool IsNumbered(std::string_view name, std::string_view prefix, std::uint32_t count) {
   if (!name.starts_with(prefix)) return false;
   const std::string_view digits = name.substr(prefix.size());
-  std::uint32_t number = 0;
-  std::from_chars(digits.begin(), digits.end(), number);
+  const std::uint32_t number = ascii::ParseInteger<std::uint32_t>(digits).value_or(0);
   return number < count && digits == fmt::to_string(number);
 }
 

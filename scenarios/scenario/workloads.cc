@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <unordered_map>
 #include <utility>
 
+#include "models/core/ascii.h"
 #include "models/scenario/limits.h"
 #include "scenarios/kube/api/metadata.h"
 #include "scenarios/kube/api/names.h"
@@ -126,8 +126,7 @@ std::optional<Workload> ReadWorkload(const Field& entry, EntryNames& names, cons
 }
 
 bool MakesCopy(const Workload& source, std::string_view number) {
-  std::uint64_t index = 0;
-  std::from_chars(number.begin(), number.end(), index);
+  const std::uint64_t index = ascii::ParseInteger<std::uint64_t>(number).value_or(0);
   return fmt::to_string(index) == number && (!source.count || index < *source.count);
 }
 

@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <map>
 #include <memory>
 #include <utility>
 
+#include "models/core/ascii.h"
 #include "scenarios/sized/gpu_jobs.h"
 #include "scenarios/text/quote.h"
 
@@ -19,9 +19,8 @@ constexpr double kLargestWeight = 1e12;
 
 std::optional<std::int64_t> ReadSize(const Field& entry) {
   const std::string_view key = entry.Key();
-  std::int64_t size = 0;
-  const auto [end, error] = std::from_chars(key.data(), key.data() + key.size(), size);
-  if (error == std::errc{} && end == key.data() + key.size() && size >= 1 && size <= kMostGpusPerJob) return size;
+  const std::optional<std::int64_t> size = ascii::ParseInteger<std::int64_t>(key);
+  if (size >= 1 && size <= kMostGpusPerJob) return size;
   entry.Error(fmt::format("{} is not a number of GPUs from 1 to {}", Quote(key), kMostGpusPerJob),
               "write sizes and weights, as in {1: 70, 8: 30}");
   return std::nullopt;

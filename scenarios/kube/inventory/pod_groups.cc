@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <array>
-#include <charconv>
 #include <optional>
 #include <string_view>
 
+#include "models/core/ascii.h"
 #include "scenarios/kube/api/assumptions.h"
 #include "scenarios/kube/api/fields.h"
 #include "scenarios/kube/api/metadata.h"
@@ -39,9 +39,8 @@ std::optional<Field> FindGroupName(const Field& metadata) {
 std::optional<std::uint32_t> ReadSizeLabel(const Field& label) {
   const std::string_view text = TextOrEmpty(label);
   if (text.empty()) return std::nullopt;
-  std::uint32_t size = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), size);
-  if (error == std::errc{} && end == text.data() + text.size() && size > 0) return size;
+  const std::optional<std::uint32_t> size = ascii::ParseInteger<std::uint32_t>(text);
+  if (size > 0U) return size;
   label.Error(Quote(text) + " is not a number of pods", "write it as in \"4\"");
   return std::nullopt;
 }

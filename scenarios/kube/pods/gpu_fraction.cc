@@ -1,11 +1,11 @@
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 
+#include "models/core/ascii.h"
 #include "scenarios/kube/api/assumptions.h"
 #include "scenarios/kube/pods/containers.h"
 #include "scenarios/text/quote.h"
@@ -20,11 +20,8 @@ constexpr double kMostCards = 1024;
 std::optional<double> ReadNumber(const Field& field, double min, double max, bool is_whole, std::string_view wanted) {
   const std::optional<std::string_view> text = field.Scalar();
   if (!text) return std::nullopt;
-  double number = 0;
-  const char* const last = std::to_address(text->end());
-  const auto [end, error] = std::from_chars(std::to_address(text->begin()), last, number);
-  const bool is_number = error == std::errc{} && end == last;
-  if (is_number && number >= min && number <= max && (!is_whole || number == std::floor(number))) return number;
+  const std::optional<double> number = ascii::ParseDouble(*text);
+  if (number && *number >= min && *number <= max && (!is_whole || *number == std::floor(*number))) return number;
   field.Error(Quote(*text) + " cannot be used here", "write " + std::string(wanted));
   return std::nullopt;
 }

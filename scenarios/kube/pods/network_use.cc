@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "models/core/ascii.h"
 #include "scenarios/document/read.h"
 #include "scenarios/kube/api/fields.h"
 #include "scenarios/kube/api/names.h"
@@ -11,12 +12,6 @@ namespace fakefleet {
 namespace {
 
 using Names = std::vector<NetworkAttachment>;
-
-std::string_view Trim(std::string_view text) {
-  constexpr std::string_view kSpace = " \t\r\n";
-  text.remove_prefix(std::min(text.find_first_not_of(kSpace), text.size()));
-  return text.substr(0, text.find_last_not_of(kSpace) + 1);
-}
 
 bool AddNetwork(std::string_view namespace_name, std::string_view name, Names& networks) {
   networks.push_back({.namespace_name = std::string(namespace_name), .name = std::string(name)});
@@ -29,7 +24,7 @@ std::optional<Names> ParseList(std::string_view text, std::string_view own_names
   for (std::size_t start = 0; start <= text.size();) {
     const std::size_t end = std::min(text.find(',', start), text.size());
     const std::string_view entry = text.substr(start, end - start);
-    const std::string_view name = Trim(entry.substr(0, entry.find('@')));
+    const std::string_view name = ascii::Trimmed<ascii::IsSpaceOrLineEnd>(entry.substr(0, entry.find('@')));
     const auto slash = name.find('/');
     const bool sound = slash == std::string_view::npos
                            ? AddNetwork(own_namespace, name, networks)
@@ -54,7 +49,8 @@ std::optional<Names> ParseJson(std::string_view text, std::string_view own_names
 
 // Nothing if Multus cannot read it.
 std::optional<Names> ReadNetworks(const Field& annotation, std::string_view own_namespace) {
-  const std::string_view text = annotation.IsText() ? Trim(TextOrEmpty(annotation)) : "";
+  const std::string_view text =
+      annotation.IsText() ? ascii::Trimmed<ascii::IsSpaceOrLineEnd>(TextOrEmpty(annotation)) : "";
   if (text.empty()) return Names{};
   const bool is_json = text.find_first_of("[{\"") != std::string_view::npos;
   return is_json ? ParseJson(text, own_namespace) : ParseList(text, own_namespace);
