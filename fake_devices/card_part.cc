@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "fake_devices/inferred/vendors.h"
+#include "fake_devices/intel/offer.h"
 #include "models/hardware/gpu_catalogue.h"
-#include "models/kube/card_fit.h"
 
 namespace fakefleet {
 namespace {
@@ -48,10 +48,12 @@ CardPart PartOf(const Machine& machine, const Device& device) {
   return {.unit = device.card, .is_mps = true, .multiprocessors = static_cast<double>(percent) / 100};
 }
 
+std::vector<DeviceRequest> DeviceRequestsOf(const PodTemplate& pod) { return IntelDeviceRequests(pod); }
+
 std::optional<double> AskedPartOfCard(const PodTemplate& pod) {
   std::int64_t milli = pod.gpu_milli;
-  for (const CardDemand& demand : IntelCardDemands(pod)) {
-    milli = std::max(milli, AmountOf(demand.each, "gpu.intel.com/millicores").value);
+  for (const DeviceRequest& request : DeviceRequestsOf(pod)) {
+    milli = std::max(milli, AmountOf(request.each, "gpu.intel.com/millicores").value);
   }
   if (milli == 0) return std::nullopt;
   return static_cast<double>(milli) / 1000;

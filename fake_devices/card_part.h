@@ -18,6 +18,9 @@ struct CardPart {
 // Requires a device with a share of a GPU.
 CardPart PartOf(const Machine& machine, const Device& device);
 
+// What the pod asks of the machines' bookable devices.
+std::vector<DeviceRequest> DeviceRequestsOf(const PodTemplate& pod);
+
 // The part of each of its cards that a pod asks a card-sharing scheduler for, if it does.
 std::optional<double> AskedPartOfCard(const PodTemplate& pod);
 

@@ -6,6 +6,7 @@
 
 #include "models/core/amount.h"
 #include "models/core/ids.h"
+#include "models/kube/resources.h"
 
 namespace fakefleet {
 
@@ -19,6 +20,22 @@ struct Device {
   GpuShare share;    // How much of a GPU it stands for: a MIG instance its compute slices, a replica its part.
   bool healthy = true;
   std::int32_t numa_node = -1;  // -1: the kubelet gets no hint.
+};
+
+// A device that the scheduler chooses and books by amounts, where a plain device plugin leaves it only a count.
+struct BookableDevice {
+  std::string driver;  // A request is for the devices of one.
+  Resources capacity;
+  bool healthy = true;
+  std::vector<DeviceId> ids;  // What the kubelet knows it as. A pod gets one of these for each time that it books it.
+};
+
+// So many different devices of a driver, and what is taken of each one's capacities.
+struct DeviceRequest {
+  std::string driver;
+  std::int64_t count = 0;
+  Resources each;
+  auto operator<=>(const DeviceRequest&) const = default;
 };
 
 // A set of one node's devices. Most nodes have at most 64, and then it takes no memory beyond itself.

@@ -66,9 +66,12 @@ void Machine::Build() {
   ApplyLabelEvents();
   if (group_.hardware) RunPlugins(*group_.hardware);
   AcceptCounts(InferDevices(group_.node, gpus_.value / kWholeCard.value));
-  table_.ManageCards(managed_cards_);
   BreakCards();
   ApplyOutages();
+  for (const std::string& card : managed_cards_) {
+    bookable_.push_back(IntelBookableCard(card, std::ssize(managed_cards_), node(), devices()));
+    bookable_.back().healthy = !state_.broken_cards.contains(card);
+  }
   is_out_of_service_ = state_.failures > 0 || state_.is_absent || node().unschedulable ||
                        std::ranges::any_of(node().taints, MarksDeadNode);
   gpus_down_ = UnhealthyShare(devices()) + std::max(gpus_ - kWholeCard * std::ssize(cards_), GpuShare{});
@@ -182,9 +185,9 @@ bool Machine::OffersPartsOfCards(std::string_view resource) const {
   return range != nullptr && devices()[range->Id(0)].share < kWholeCard;
 }
 
-Admission Machine::Admit(const DeviceRequest& request, const DeviceBits& in_use,
-                         std::span<const std::uint16_t> cards) const {
-  Admission admission = AllocateDevices(table_, hardware_->kubelet, request, in_use, cards);
+Admission Machine::Admit(const AdmissionRequest& request, const DeviceBits& in_use,
+                         std::span<const DeviceId> pinned) const {
+  Admission admission = AllocateDevices(table_, hardware_->kubelet, request, in_use, pinned);
   if (request.failure && admission.fate == Admission::Fate::kRuns && !request.is_already_running) {
     Admission failed = *request.failure;
     failed.devices = std::move(admission.devices);

@@ -59,14 +59,13 @@ class Machine {
   // The part of gpus() that unhealthy devices stand for, or that no plugin offers.
   [[nodiscard]] GpuShare gpus_down() const { return gpus_down_; }
   [[nodiscard]] const std::vector<std::string>& complaints() const { return complaints_; }
-  // The cards, in the order in which they are tried, on which a scheduler extender fits each container's amounts of
-  // gpu.intel.com/*. Empty unless the node runs Intel's resource manager.
-  [[nodiscard]] const std::vector<std::string>& managed_cards() const { return managed_cards_; }
+  // In the order in which they are tried. Empty unless a vendor's scheduler shares the node's cards by amounts.
+  [[nodiscard]] const std::vector<BookableDevice>& bookable_devices() const { return bookable_; }
 
-  // What the kubelet and the container runtime make of a pod that is bound here. `cards` is empty, or else names the
-  // managed card of each GPU that the pod's app containers ask for, in their order.
-  [[nodiscard]] Admission Admit(const DeviceRequest& request, const DeviceBits& in_use,
-                                std::span<const std::uint16_t> cards) const;
+  // What the kubelet and the container runtime make of a pod that is bound here. It gets the `pinned` devices, which
+  // must be free, before any others and whatever their NUMA nodes.
+  [[nodiscard]] Admission Admit(const AdmissionRequest& request, const DeviceBits& in_use,
+                                std::span<const DeviceId> pinned = {}) const;
 
  private:
   void Build();
@@ -83,6 +82,7 @@ class Machine {
   MachineState state_;
   std::optional<NodeTemplate> node_;  // Absent while it is the group's, which saves a copy for each Node object.
   DeviceTable table_;
+  std::vector<BookableDevice> bookable_;
   DeviceBits nvidia_gpus_;
   GpuShare gpus_, gpus_down_;
   bool is_out_of_service_ = false;  // Asked at every admission and release.

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "fake_devices/inferred/vendors.h"
-#include "models/kube/card_fit.h"
+#include "models/hardware/intel.h"
 
 namespace fakefleet {
 namespace {

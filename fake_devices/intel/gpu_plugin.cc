@@ -6,7 +6,6 @@
 #include <map>
 
 #include "fake_devices/intel/labels.h"
-#include "models/kube/card_fit.h"
 
 namespace fakefleet {
 namespace {

@@ -7,7 +7,6 @@
 #include <map>
 
 #include "models/core/ascii.h"
-#include "models/kube/card_fit.h"
 
 namespace fakefleet {
 namespace {

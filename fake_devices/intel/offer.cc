@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <array>
+
 #include "fake_devices/intel/gpu_plugin.h"
 #include "fake_devices/intel/labels.h"
 
@@ -9,6 +11,18 @@ namespace fakefleet {
 namespace {
 
 constexpr std::string_view kComponent = "intel-gpu-plugin";
+constexpr std::string_view kDriver = "gpu.intel.com";
+
+// An equal part of each resource that is booked card by card.
+Resources PerCard(const Resources& amounts, std::int64_t cards) {
+  constexpr auto kByCard = std::to_array<std::string_view>(
+      {kIntelI915, kIntelXe, "gpu.intel.com/millicores", "gpu.intel.com/memory.max", "gpu.intel.com/tiles"});
+  Resources each;
+  for (const std::string_view resource : kByCard) {
+    if (amounts.contains(resource)) each.emplace(resource, AmountOf(amounts, resource) / cards);
+  }
+  return each;
+}
 
 std::string WhyNoDevices(const IntelGpus& gpus) {
   if (gpus.scan_error) {
@@ -70,6 +84,28 @@ std::vector<std::string> ManagedCards(const IntelGpus& gpus) {
     if (!card.has_virtual_functions) names.push_back(card.name);
   }
   return names;
+}
+
+BookableDevice IntelBookableCard(const std::string& card, std::int64_t cards, const NodeTemplate& node,
+                                 const IdVector<DeviceId, Device>& devices) {
+  BookableDevice bookable{.driver = std::string(kDriver), .capacity = PerCard(node.allocatable, cards)};
+  for (const DeviceId id : IdsBelow<DeviceId>(devices.size())) {
+    const Device& device = devices[id];
+    if (device.card == card && (device.resource == kIntelI915 || device.resource == kIntelXe))
+      bookable.ids.push_back(id);
+  }
+  return bookable;
+}
+
+std::vector<DeviceRequest> IntelDeviceRequests(const PodTemplate& pod) {
+  std::vector<DeviceRequest> requests;
+  for (const Container& container : pod.containers) {
+    std::int64_t cards = AmountOf(container.requests, kIntelI915).value;
+    if (cards == 0) cards = AmountOf(container.requests, kIntelXe).value;
+    if (cards == 0 || container.kind != ContainerKind::kApp) continue;
+    requests.push_back({.driver = std::string(kDriver), .count = cards, .each = PerCard(container.requests, cards)});
+  }
+  return requests;
 }
 
 }  // namespace fakefleet

@@ -5,6 +5,7 @@
 
 #include "fake_devices/plugin.h"
 #include "models/hardware/intel.h"
+#include "models/kube/pod.h"
 
 namespace fakefleet {
 
@@ -16,5 +17,12 @@ Offer OfferIntel(const IntelGpus& gpus);
 
 // The cards on which GPU Aware Scheduling fits containers, in its order. Empty unless the resource manager runs.
 std::vector<std::string> ManagedCards(const IntelGpus& gpus);
+
+// The rule of GPU Aware Scheduling: a container's amounts must fit on single cards, and not merely in the node's
+// totals. Every card has an equal part of the totals.
+BookableDevice IntelBookableCard(const std::string& card, std::int64_t cards, const NodeTemplate& node,
+                                 const IdVector<DeviceId, Device>& devices);
+// One for each app container that asks for i915 or xe, in their order.
+std::vector<DeviceRequest> IntelDeviceRequests(const PodTemplate& pod);
 
 }  // namespace fakefleet

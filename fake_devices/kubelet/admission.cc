@@ -7,8 +7,8 @@
 
 namespace fakefleet {
 
-DeviceRequest DeviceRequestOf(const PodTemplate& pod) {
-  DeviceRequest request;
+AdmissionRequest AdmissionRequestOf(const PodTemplate& pod) {
+  AdmissionRequest request;
   for (const Container& container : pod.containers) {
     Resources amounts;
     for (const auto& [resource, amount] : container.requests) {

@@ -26,7 +26,7 @@ struct Admission {
 };
 
 // The part of a pod that its fate on a node depends on. Equal requests get equal answers.
-struct DeviceRequest {
+struct AdmissionRequest {
   struct ContainerRequest {
     ContainerKind kind = ContainerKind::kApp;
     Resources amounts;  // Its extended resources.
@@ -37,9 +37,9 @@ struct DeviceRequest {
   std::optional<Admission> failure;  // What becomes of it on any node, once it has its devices.
   // It names a Node object, and so is taken as running there: it gets the devices that are left, and never fails.
   bool is_already_running = false;
-  auto operator<=>(const DeviceRequest&) const = default;
+  auto operator<=>(const AdmissionRequest&) const = default;
 };
 
-DeviceRequest DeviceRequestOf(const PodTemplate& pod);
+AdmissionRequest AdmissionRequestOf(const PodTemplate& pod);
 
 }  // namespace fakefleet

@@ -60,16 +60,13 @@ std::optional<std::size_t> Claim::NumaIndex(std::size_t position) const {
   return static_cast<std::size_t>(std::ranges::find(table_.numa_nodes(), numa_node) - table_.numa_nodes().begin());
 }
 
-void Claim::Pin(std::size_t managed_card) {
-  if (managed_card >= range_.by_managed_card.size()) return;
-  for (const std::size_t position : range_.by_managed_card[managed_card]) {
-    if (IsTaken(position) || !table_.healthy().Has(range_.Id(position))) continue;
-    // As if an init container had left it, so that the pod holds no more devices than the scheduler booked.
-    Unite(held_, {position});
-    reusable_ = held_;
-    is_pinned_ = true;
-    return;
+void Claim::Pin(std::span<const DeviceId> devices) {
+  for (const DeviceId id : devices) {
+    if (Index(id) >= range_.first && Index(id) < range_.first + range_.size) Unite(held_, {Index(id) - range_.first});
   }
+  // As if an init container had left them, so that the pod holds no more devices than the scheduler booked.
+  reusable_ = held_;
+  is_pinned_ = !held_.empty();
 }
 
 Positions Claim::Choose(Positions free, Positions chosen, std::size_t count, NumaMask mask) const {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -20,8 +21,8 @@ class Claim {
   Claim(const DeviceTable& table, const DeviceRange& range, const DeviceBits& in_use)
       : table_(table), range_(range), in_use_(in_use) {}
 
-  // Sets a device of that managed card aside for the pod, if one is free. Call it before Take.
-  void Pin(std::size_t managed_card);
+  // Sets aside for the pod those of the devices that are of this resource. Call it before Take.
+  void Pin(std::span<const DeviceId> devices);
   // Gives a container its devices, from the NUMA nodes of `mask` first, or else says why it cannot.
   [[nodiscard]] std::optional<std::string> Take(ContainerKind kind, std::size_t count, NumaMask mask);
   // Brings the pod's devices up to `count` as far as any are left, unhealthy ones last.

@@ -15,14 +15,14 @@
 namespace fakefleet {
 namespace {
 
-using ContainerRequest = DeviceRequest::ContainerRequest;
+using ContainerRequest = AdmissionRequest::ContainerRequest;
 
 std::size_t CountOf(const ContainerRequest& container, const Claim& claim) {
   return static_cast<std::size_t>(AmountOf(container.amounts, claim.range().resource).value);
 }
 
 // The most that the pod's containers use at one time.
-std::size_t CountOf(const DeviceRequest& request, const Claim& claim) {
+std::size_t CountOf(const AdmissionRequest& request, const Claim& claim) {
   std::size_t running = 0;
   std::size_t peak = 0;
   for (const ContainerRequest& container : request.containers) {
@@ -34,25 +34,13 @@ std::size_t CountOf(const DeviceRequest& request, const Claim& claim) {
 }
 
 // In id order.
-std::vector<Claim> ClaimsOf(const DeviceTable& table, const DeviceRequest& request, const DeviceBits& in_use) {
+std::vector<Claim> ClaimsOf(const DeviceTable& table, const AdmissionRequest& request, const DeviceBits& in_use) {
   std::vector<Claim> claims;
   for (const DeviceRange& range : table.ranges()) {
     const auto asks = [&](const ContainerRequest& container) { return container.amounts.contains(range.resource); };
     if (std::ranges::any_of(request.containers, asks)) claims.emplace_back(table, range, in_use);
   }
   return claims;
-}
-
-void PinCards(std::span<Claim> claims, const DeviceRequest& request, std::span<const std::uint16_t> cards) {
-  std::size_t next = 0;
-  for (const ContainerRequest& container : request.containers) {
-    if (container.kind != ContainerKind::kApp) continue;
-    for (Claim& claim : claims) {
-      if (claim.range().by_managed_card.empty()) continue;
-      const std::size_t end = std::min(next + CountOf(container, claim), cards.size());
-      while (next < end) claim.Pin(cards[next++]);
-    }
-  }
 }
 
 Admission Admitted(std::span<const Claim> claims) {
@@ -126,10 +114,10 @@ Admission TopologyRefusal(const Asker& asker, std::span<const Claim> claims, Top
 
 }  // namespace
 
-Admission AllocateDevices(const DeviceTable& table, const KubeletConfig& config, const DeviceRequest& request,
-                          const DeviceBits& in_use, std::span<const std::uint16_t> cards) {
+Admission AllocateDevices(const DeviceTable& table, const KubeletConfig& config, const AdmissionRequest& request,
+                          const DeviceBits& in_use, std::span<const DeviceId> pinned) {
   std::vector<Claim> claims = ClaimsOf(table, request, in_use);
-  if (!cards.empty()) PinCards(claims, request, cards);
+  for (Claim& claim : claims) claim.Pin(pinned);
   if (request.is_already_running) {
     for (Claim& claim : claims) claim.TakeWhatIsLeft(CountOf(request, claim));
     return Admitted(claims);

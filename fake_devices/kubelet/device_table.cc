@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "models/kube/card_fit.h"
-
 namespace fakefleet {
 
 void DeviceTable::Add(std::unique_ptr<const DevicePlugin> plugin) {
@@ -36,19 +34,6 @@ void DeviceTable::MarkUnhealthy(DeviceId id) {
   devices_[id].healthy = false;
   healthy_.Remove(id);
   --std::ranges::find(ranges_, devices_[id].resource, &DeviceRange::resource)->healthy;
-}
-
-void DeviceTable::ManageCards(const std::vector<std::string>& cards) {
-  if (cards.empty()) return;
-  for (DeviceRange& range : ranges_) {
-    if (range.resource != kIntelI915 && range.resource != kIntelXe) continue;
-    range.by_managed_card.resize(cards.size());
-    for (std::size_t position = 0; position < range.size; ++position) {
-      const auto card = std::ranges::find(cards, devices_[range.Id(position)].card);
-      if (card != cards.end())
-        range.by_managed_card[static_cast<std::size_t>(card - cards.begin())].push_back(position);
-    }
-  }
 }
 
 const DeviceRange* DeviceTable::Find(std::string_view resource) const {

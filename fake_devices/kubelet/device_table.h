@@ -18,8 +18,6 @@ struct DeviceRange {
   std::size_t first = 0, size = 0, healthy = 0;
   std::unique_ptr<const DevicePlugin> plugin;  // None behind a plain count.
   bool has_numa_nodes = false;
-  // For each managed card, the positions of its devices. Empty unless a scheduler extender chooses the cards.
-  std::vector<DevicePlugin::Positions> by_managed_card;
 
   [[nodiscard]] DeviceId Id(std::size_t position) const { return IdAt<DeviceId>(first + position); }
 };
@@ -32,7 +30,6 @@ class DeviceTable {
   void Add(std::vector<Device> devices);
   // Call it after the last Add.
   void MarkUnhealthy(DeviceId id);
-  void ManageCards(const std::vector<std::string>& cards);
   void Reserve(std::size_t more) { devices_.Reserve(devices_.size() + more); }
 
   // Null if the resource has no devices.

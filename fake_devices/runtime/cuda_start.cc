@@ -102,7 +102,7 @@ Admission CrashOnDeadCard(Admission admitted) {
   return admitted;
 }
 
-Admission StartCuda(Admission admitted, const DeviceRequest& request, const ContainerRuntime* runtime,
+Admission StartCuda(Admission admitted, const AdmissionRequest& request, const ContainerRuntime* runtime,
                     std::string_view driver) {
   if (runtime != nullptr) {
     const bool is_default = request.runtime_handler.empty();

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "models/core/amount.h"
@@ -10,6 +11,10 @@
 #include "models/kube/labels.h"
 
 namespace fakefleet {
+
+inline constexpr std::string_view kIntelPrefix = "gpu.intel.com/";
+inline constexpr std::string_view kIntelI915 = "gpu.intel.com/i915";
+inline constexpr std::string_view kIntelXe = "gpu.intel.com/xe";
 
 // One cardN of sys/class/drm whose vendor is Intel.
 struct IntelCard {

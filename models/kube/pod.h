@@ -84,14 +84,15 @@ struct PodTemplate {
   Duration grace_period = std::chrono::seconds{30};
   RestartPolicy restart_policy = RestartPolicy::kAlways;
 
-  std::int32_t gpu_milli = 0;   // From 1 to 999: it shares its one nvidia.com/gpu, and takes so many thousandths of it.
+  std::string gpu_resource{kDefaultGpuResource};  // The one that `gpu_milli` and `needs_whole_cards` speak of.
+  std::int32_t gpu_milli = 0;   // From 1 to 999: it shares its one GPU, and takes so many thousandths of it.
   std::string runtime_handler;  // Of its RuntimeClass; empty for the node's default.
   std::string cuda;             // The toolkit version of its image, such as 12.4, if that is stated.
   std::vector<NetworkAttachment> attachments;
   MpiLaunch mpi_launch;
 
   // For a job without a manifest, which stands for one that was set up properly.
-  bool needs_whole_cards = false;  // It keeps off nodes whose nvidia.com/gpu is a MIG instance or a replica.
+  bool needs_whole_cards = false;  // It keeps off nodes whose GPU resource is a MIG instance or a replica.
   bool uses_node_nics = false;     // It has RDMA wherever the node has, without asking.
 
   // The pod as it was written, {"metadata": ..., "spec": ...} in JSON. Kept only when the input is to be rendered.

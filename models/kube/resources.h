@@ -14,6 +14,8 @@ inline constexpr std::string_view kMemory = "memory";
 inline constexpr std::string_view kEphemeralStorage = "ephemeral-storage";
 inline constexpr std::string_view kPods = "pods";
 inline constexpr std::string_view kNvidiaGpu = "nvidia.com/gpu";
+// The resource that is meant where the input says only how many GPUs.
+inline constexpr std::string_view kDefaultGpuResource = kNvidiaGpu;
 
 using Resources = std::map<std::string, Amount, std::less<>>;
 

@@ -46,6 +46,7 @@ enum class ScoringStrategy : std::uint8_t { kLeastAllocated, kMostAllocated, kRe
 struct WeightedResource {
   std::string name;
   std::int64_t weight = 1;
+  bool counts_fractions = false;  // kube-scheduler itself sees only the devices that pods take whole.
 };
 
 // A point of RequestedToCapacityRatio's shape, as configured: 0 to 100, and 0 to 10.

@@ -8,7 +8,6 @@
 #include "fake_devices/intel/gpu_plugin.h"
 #include "fake_devices/machine.h"
 #include "models/hardware/gpu_catalogue.h"
-#include "models/kube/card_fit.h"
 #include "models/scenario/limits.h"
 #include "scenarios/hardware/pool_hardware.h"
 

@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "fake_devices/inferred/vendors.h"
-#include "models/kube/card_fit.h"
 #include "models/scenario/limits.h"
 #include "scenarios/kube/api/assumptions.h"
 #include "scenarios/kube/api/fields.h"

@@ -37,7 +37,7 @@ void Catalog::SurveyGpus() {
       gpu_per_unit_[device.resource] = std::max(gpu_per_unit_[device.resource], device.share);
     }
   }
-  gpu_per_unit_.try_emplace(std::string(kNvidiaGpu), kWholeCard);
+  gpu_per_unit_.try_emplace(std::string(kDefaultGpuResource), kWholeCard);
 }
 
 GpuShare Catalog::GpusPerUnit(std::string_view resource) const {
@@ -99,7 +99,7 @@ PodSeriesId Catalog::AddPods(JobSeriesId job_series, const Role& role) {
   const bool is_already_running =
       series.named_node != kNo<NodeId> && !cluster_.nodes().KindOf(series.named_node).machine->group().is_pool;
   if (is_first || requests_[series.devices]->is_already_running != is_already_running) {
-    DeviceRequest wanted = DeviceRequestOf(pod);
+    AdmissionRequest wanted = AdmissionRequestOf(pod);
     wanted.is_already_running = is_already_running;
     const auto [request, is_new] = request_ids_.try_emplace(std::move(wanted));
     if (is_new) request->second = requests_.Add(&request->first);
@@ -109,11 +109,11 @@ PodSeriesId Catalog::AddPods(JobSeriesId job_series, const Role& role) {
 }
 
 GpuShare Catalog::GpusOf(const PodTemplate& pod, const Shape& shape) const {
-  if (pod.gpu_milli > 0) return GpusPerUnit(kNvidiaGpu) * pod.gpu_milli / kMilliPerCard.value;
+  if (pod.gpu_milli > 0) return GpusPerUnit(pod.gpu_resource) * pod.gpu_milli / kMilliPerDevice.value;
   GpuShare gpus;
   for (const auto [resource, amount] : shape.booked) {
-    constexpr std::int64_t kMoreThanAnyNodeHas = 1 << 20;
-    const bool is_whole = pod.needs_whole_cards && cluster_.resources().Name(resource) == kNvidiaGpu;
+    if (!cluster_.resources().IsResource(resource)) continue;
+    const bool is_whole = pod.needs_whole_cards && cluster_.resources().Name(resource) == pod.gpu_resource;
     gpus += (is_whole ? kWholeCard : GpusPerUnit(resource)) * std::min(amount.value, kMoreThanAnyNodeHas);
   }
   return gpus;

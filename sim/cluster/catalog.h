@@ -14,7 +14,7 @@
 
 namespace fakefleet {
 
-enum class DeviceRequestId : std::uint32_t {};
+enum class AdmissionRequestId : std::uint32_t {};
 
 // What the pods of one role have in common. An adopted pod has a series to itself, with its owner's job series and
 // role.
@@ -24,7 +24,7 @@ struct PodSeries {
   const std::string* own_name = nullptr;  // Of an adopted pod.
   JobSeriesId job_series{};
   ShapeId shape{};
-  DeviceRequestId devices{};
+  AdmissionRequestId devices{};
   NodeId named_node = kNo<NodeId>;  // If the pod names one that exists.
   bool is_held = false;             // It is gated, or names a node that does not exist.
   GpuShare gpus;
@@ -61,16 +61,14 @@ class Catalog {
 
   [[nodiscard]] const JobSeries& operator[](JobSeriesId id) const { return jobs_[id]; }
   [[nodiscard]] const PodSeries& operator[](PodSeriesId id) const { return pods_[id]; }
-  [[nodiscard]] const DeviceRequest& operator[](DeviceRequestId id) const { return *requests_[id]; }
+  [[nodiscard]] const AdmissionRequest& operator[](AdmissionRequestId id) const { return *requests_[id]; }
   [[nodiscard]] IdsBelow<JobSeriesId> job_series() const { return IdsBelow<JobSeriesId>(jobs_.size()); }
   // Of the scenario's workload at that position, and of that entry of its mix.
   [[nodiscard]] JobSeriesId SeriesOf(std::size_t workload, std::size_t variant = 0) const {
     return IdAt<JobSeriesId>(Index(first_series_[workload]) + variant);
   }
   [[nodiscard]] GpuShare cluster_gpus() const { return cluster_gpus_; }
-  [[nodiscard]] bool IsGpu(ResourceId resource) const {
-    return GpusPerUnit(resource) > GpuShare{} || cluster_.resources().Name(resource) == kGpuMilli;
-  }
+  [[nodiscard]] bool IsGpu(ResourceId resource) const { return GpusPerUnit(resource) > GpuShare{}; }
   // The largest share of a card that any node gives for one unit of the resource.
   [[nodiscard]] GpuShare GpusPerUnit(std::string_view resource) const;
   [[nodiscard]] GpuShare GpusPerUnit(ResourceId resource) const {
@@ -100,8 +98,8 @@ class Catalog {
   IdVector<JobSeriesId, JobSeries> jobs_;
   IdVector<PodSeriesId, PodSeries> pods_;
   std::unordered_map<const Role*, PodSeriesId> latest_of_role_;
-  std::map<DeviceRequest, DeviceRequestId> request_ids_;
-  IdVector<DeviceRequestId, const DeviceRequest*> requests_;
+  std::map<AdmissionRequest, AdmissionRequestId> request_ids_;
+  IdVector<AdmissionRequestId, const AdmissionRequest*> requests_;
 };
 
 }  // namespace fakefleet

@@ -12,7 +12,7 @@ Cluster::Cluster(const Scenario& scenario, const SchedulerConfig& config)
       nodes_(scenario, resources_),
       shapes_(config, resources_, nodes_),
       copy_names_(*this, scenario),
-      cards_(nodes_),
+      devices_(nodes_),
       changes_(nodes_.size()),
       first_pod_(nodes_.size(), kNo<PodId>) {
   for (const Workload& workload : scenario.workloads) {
@@ -55,17 +55,16 @@ bool Cluster::HasPodBelow(std::int32_t priority) const {
   return false;
 }
 
-void Cluster::PrefetchBooks(NodeId node) const {
+void Cluster::PrefetchBookings(NodeId node) const {
   Prefetch(Requested(node));
   Prefetch(first_pod_[node]);
   nodes_.PrefetchKindId(node);
 }
 
 void Cluster::PrefetchRelease(const Pod& pod) const {
-  PrefetchBooks(pod.node);
+  PrefetchBookings(pod.node);
   if (pod.previous_on_node != kNo<PodId>) Prefetch(pods_[pod.previous_on_node].next_on_node);
   if (pod.next_on_node != kNo<PodId>) Prefetch(pods_[pod.next_on_node].previous_on_node);
-  if (pod.cards != kNo<CardChoiceId>) cards_.PrefetchBooks(pod.node);
 }
 
 void Cluster::Account(const Pod& pod, int change) {
@@ -73,7 +72,7 @@ void Cluster::Account(const Pod& pod, int change) {
   Amount* const row = &requested_[Index(pod.node) * stride_];
   for (const auto [resource, amount] : shape.booked) row[Index(resource)] += amount * change;
 
-  if (pod.cards != kNo<CardChoiceId>) cards_.Account(shape, pod.node, pod.cards, change);
+  if (pod.allocation != kNo<AllocationId>) devices_.Account(shape, pod.node, pod.allocation, change);
 
   std::uint32_t& booked = booked_of_shape_[pod.shape];
   const bool shape_was_booked = booked > 0;
@@ -83,16 +82,14 @@ void Cluster::Account(const Pod& pod, int change) {
   for (BookingListener* listener : listeners_) listener->OnBooking(pod, change);
 }
 
-void Cluster::Book(PodId id, NodeId node, CardChoiceId cards) {
-  PrefetchBooks(node);
+void Cluster::Book(PodId id, NodeId node, AllocationId allocation) {
+  PrefetchBookings(node);
   Pod& pod = pods_[id];
   Check(pod.node == kNo<NodeId>, "a pod is booked on one node at most");
   if (pod.is_nameless) copy_names_.Name(id);
   pod.node = node;
-  pod.cards = cards;
-  if (const Shape& shape = shapes_[pod.shape]; cards == kNo<CardChoiceId> && cards_.Apply(shape, node)) {
-    if (const auto first_fit = cards_.Fit(shape, node)) pod.cards = cards_.Intern(*first_fit);
-  }
+  const Shape& shape = shapes_[pod.shape];
+  pod.allocation = allocation == kNo<AllocationId> && !shape.devices.empty() ? Allocate(shape, node) : allocation;
   pod.previous_on_node = kNo<PodId>;
   pod.next_on_node = std::exchange(first_pod_[node], id);
   if (pod.next_on_node != kNo<PodId>) pods_[pod.next_on_node].previous_on_node = id;

@@ -49,7 +49,7 @@ class Cluster {
     if (!racks_) racks_.emplace(nodes_, scenario_.topology);
     return *racks_;
   }
-  [[nodiscard]] const CardBooks& cards() const { return cards_; }
+  [[nodiscard]] const DeviceBookings& devices() const { return devices_; }
   [[nodiscard]] const ChangeLog& changes() const { return changes_; }
   [[nodiscard]] const Shape& ShapeOf(PodId pod) const { return shapes_[pods_[pod].shape]; }
   // Requires a resource that a node, a shape or the configuration names.
@@ -57,7 +57,10 @@ class Cluster {
 
   ShapeId InternShape(const std::shared_ptr<const PodTemplate>& pod, const std::string& namespace_name,
                       AliasId alias = kNo<AliasId>);
-  CardChoiceId InternCards(const std::vector<std::uint16_t>& cards) { return cards_.Intern(cards); }
+  // The first devices that hold the pod, counting from the node's device at `start`. It books nothing.
+  AllocationId Allocate(const Shape& shape, NodeId node, std::size_t start = 0) {
+    return devices_.Intern(devices_.Allocate(shape, node, start));
+  }
 
   // By ResourceId.
   [[nodiscard]] std::span<const Amount> Requested(NodeId node) const {
@@ -89,8 +92,8 @@ class Cluster {
   [[nodiscard]] std::uint32_t BookedPods(ShapeId shape) const { return booked_of_shape_[shape]; }
   [[nodiscard]] bool HasPodBelow(std::int32_t priority) const;
 
-  // Where cards are booked one by one, it takes `cards`, or else the first that hold it.
-  void Book(PodId id, NodeId node, CardChoiceId cards = kNo<CardChoiceId>);
+  // Where devices are booked one by one, it takes those of `allocation`, or else the first that hold it.
+  void Book(PodId id, NodeId node, AllocationId allocation = kNo<AllocationId>);
   void Release(PodId id);
   // A terminating pod keeps its booking, but spreading no longer counts it.
   void MarkTerminating(PodId id);
@@ -118,7 +121,7 @@ class Cluster {
   friend class Probe;
 
   void Account(const Pod& pod, int change);
-  void PrefetchBooks(NodeId node) const;
+  void PrefetchBookings(NodeId node) const;
   void Widen();
 
   const Scenario& scenario_;
@@ -127,7 +130,7 @@ class Cluster {
   Shapes shapes_;
   Pods pods_;
   CopyNames copy_names_;
-  CardBooks cards_;
+  DeviceBookings devices_;
   mutable std::optional<Racks> racks_;
   ChangeLog changes_;
   int open_probes_ = 0;

@@ -18,17 +18,25 @@ std::pair<std::string_view, std::string_view> RegionAndZone(const Labels& labels
           either("failure-domain.beta.kubernetes.io/zone", kZoneLabel)};
 }
 
-bool HasPartOfACard(const Workload& workload) {
-  const auto has = [](const std::shared_ptr<const JobTemplate>& job) {
-    return std::ranges::any_of(job->roles, [](const Role& role) { return role.pod->gpu_milli > 0; });
+std::set<std::string> FractionalResources(const Scenario& scenario) {
+  std::set<std::string> resources;
+  const auto note = [&resources](const JobTemplate& job) {
+    for (const Role& role : job.roles) {
+      if (role.pod->gpu_milli > 0) resources.insert(role.pod->gpu_resource);
+    }
   };
-  return has(workload.job) || std::ranges::any_of(workload.mix, has, &JobVariant::job);
+  for (const Workload& workload : scenario.workloads) {
+    note(*workload.job);
+    for (const JobVariant& variant : workload.mix) note(*variant.job);
+  }
+  return resources;
 }
 
 }  // namespace
 
 Nodes::Nodes(const Scenario& scenario, ResourceTable& resources)
-    : scenario_(scenario), resources_(resources), share_gpus_(std::ranges::any_of(scenario.workloads, HasPartOfACard)) {
+    : scenario_(scenario), resources_(resources), fractional_resources_(FractionalResources(scenario)) {
+  for (const std::string& resource : fractional_resources_) InternDriver(resource);
   for (const NodeGroup& group : scenario.node_groups) {
     const auto first = IdAt<NodeId>(size());
     if (group.is_pool) {
@@ -57,8 +65,13 @@ NodeKindId Nodes::AddKind(std::shared_ptr<const Machine> machine, NodeId example
   for (const auto& [name, amount] : machine->node().allocatable) offered.Reach(resources_.Intern(name)) = amount;
   offered[ResourceId::kNonZeroCpuId] = offered[ResourceId::kCpuId];
   offered[ResourceId::kNonZeroMemoryId] = offered[ResourceId::kMemoryId];
+  // With the node's total of fractions, the indexes pass over most nodes without a look at their devices.
+  for (const std::string& name : fractional_resources_) {
+    offered.Reach(resources_.InternMilli(name)) =
+        kMilliPerDevice * std::min(AmountOf(machine->node().allocatable, name).value, kMoreThanAnyNodeHas);
+  }
   NodeKind kind{
-      .allocatable = {offered.begin(), offered.end()}, .example = example, .cards = machine->managed_cards().size()};
+      .allocatable = {offered.begin(), offered.end()}, .example = example, .devices = BookableDevicesOf(*machine)};
 
   std::string layout;
   for (const Device& device : machine->devices()) {
@@ -66,30 +79,39 @@ NodeKindId Nodes::AddKind(std::shared_ptr<const Machine> machine, NodeId example
     layout += fmt::format_int(device.share.value).c_str();
   }
   kind.layout = layouts_.try_emplace(std::move(layout), IdAt<DeviceLayoutId>(layouts_.size())).first->second;
-  if (kind.cards > 0) {
-    have_managed_cards_ = true;
-    for (const std::string_view resource : kCardResources) {
-      kind.card_capacity.push_back(AmountOf(machine->node().allocatable, resource) /
-                                   static_cast<std::int64_t>(kind.cards));
-    }
-  }
-  if (share_gpus_) ShareGpus(*machine, kind);
   kind.machine = std::move(machine);
   return kinds_.Add(std::move(kind));
 }
 
-void Nodes::ShareGpus(const Machine& machine, NodeKind& kind) {
-  const std::size_t milli = Index(resources_.Intern(kGpuMilli));
-  kind.allocatable.resize(std::max(kind.allocatable.size(), milli + 1));
-  kind.allocatable[milli] =
-      kMilliPerCard * std::min<std::int64_t>(AmountOf(machine.node().allocatable, kNvidiaGpu).value, 1 << 20);
-  if (kind.cards > 0) return;
-  for (const DeviceId id : IdsBelow<DeviceId>(machine.devices().size())) {
-    if (machine.devices()[id].resource == kNvidiaGpu) kind.shared_gpus.push_back(id);
+std::vector<NodeDevice> Nodes::BookableDevicesOf(const Machine& machine) {
+  std::vector<NodeDevice> devices;
+  for (const BookableDevice& device : machine.bookable_devices()) {
+    devices.push_back({.driver = InternDriver(device.driver),
+                       .capacity = resources_.Intern(device.capacity),
+                       .healthy = device.healthy,
+                       .ids = device.ids});
   }
-  kind.cards = kind.shared_gpus.size();
-  kind.card_capacity.resize(kCardResources.size());
-  kind.card_capacity.front() = kMilliPerCard;
+  for (const std::string& name : fractional_resources_) {
+    const ResourceId milli = resources_.InternMilli(name);
+    for (const DeviceId id : IdsBelow<DeviceId>(machine.devices().size())) {
+      if (machine.devices()[id].resource != name) continue;
+      devices.push_back({.driver = InternDriver(name),
+                         .capacity = {{milli, kMilliPerDevice}},
+                         .healthy = machine.devices()[id].healthy,
+                         .ids = {id},
+                         .milli = milli});
+    }
+  }
+  return devices;
+}
+
+DriverId Nodes::InternDriver(const std::string& name) {
+  return drivers_.try_emplace(name, IdAt<DriverId>(drivers_.size())).first->second;
+}
+
+std::optional<DriverId> Nodes::FindDriver(std::string_view name) const {
+  const auto found = drivers_.find(name);
+  return found == drivers_.end() ? std::nullopt : std::optional(found->second);
 }
 
 void Nodes::Change(NodeId node, MachineState state) {

@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -23,6 +24,17 @@ enum class NodeKindId : std::uint32_t {};
 // Machines with the same layout list the same devices in the same order, whatever their health.
 enum class DeviceLayoutId : std::uint32_t {};
 
+enum class DriverId : std::uint32_t {};
+
+// A BookableDevice, with its names numbered.
+struct NodeDevice {
+  DriverId driver{};
+  std::vector<ResourceAmount> capacity;
+  bool healthy = true;
+  std::vector<DeviceId> ids;
+  ResourceId milli = kNo<ResourceId>;  // Its only capacity, if it is a plugin's device that pods take fractions of.
+};
+
 // What like nodes have in common. It never changes: a node that changes becomes another kind, so anything worked out
 // for a kind stays true.
 struct NodeKind {
@@ -30,9 +42,7 @@ struct NodeKind {
   std::vector<Amount> allocatable;  // By ResourceId; the rest are zero.
   NodeId example{};                 // A node that is, or was, of this kind.
   DeviceLayoutId layout{};
-  std::size_t cards = 0;              // That are booked one by one.
-  std::vector<DeviceId> shared_gpus;  // If those cards are NVIDIA's, booked in kGpuMilli: the device of each.
-  std::vector<Amount> card_capacity;  // Of each, by kCardResources.
+  std::vector<NodeDevice> devices;  // Those that are booked one by one. Most nodes have none.
 
   [[nodiscard]] const NodeTemplate& node() const { return machine->node(); }
   [[nodiscard]] Amount Allocatable(ResourceId resource) const {
@@ -81,12 +91,15 @@ class Nodes {
   // Whether nodes of one kind can differ in this label.
   [[nodiscard]] bool VariesWithinKind(std::string_view key) const;
 
-  // Whether some pod takes a part of an NVIDIA card.
-  [[nodiscard]] bool share_gpus() const { return share_gpus_; }
+  // Whether any node's devices are booked one by one.
+  [[nodiscard]] bool book_devices() const { return !drivers_.empty(); }
+  // Nothing unless some node's devices may be of that driver.
+  [[nodiscard]] std::optional<DriverId> FindDriver(std::string_view name) const;
+  // The resources of which some pod takes a fraction. Their devices are booked one by one, with the name as the driver.
+  [[nodiscard]] const std::set<std::string>& fractional_resources() const { return fractional_resources_; }
   // How many exist now.
   [[nodiscard]] std::size_t present() const { return size() - absent_; }
   [[nodiscard]] bool IsPresent(NodeId node) const { return absent_ == 0 || !KindOf(node).machine->state().is_absent; }
-  [[nodiscard]] bool have_managed_cards() const { return have_managed_cards_; }
   [[nodiscard]] bool have_images() const { return !nodes_with_image_.empty(); }
   [[nodiscard]] std::size_t CountWithImage(std::string_view image) const;
 
@@ -106,7 +119,8 @@ class Nodes {
 
   [[nodiscard]] Place PlaceOf(NodeId node) const;
   [[nodiscard]] std::optional<std::string> OwnLabel(Place place, std::string_view key) const;
-  void ShareGpus(const Machine& machine, NodeKind& kind);
+  DriverId InternDriver(const std::string& name);
+  std::vector<NodeDevice> BookableDevicesOf(const Machine& machine);
   NodeKindId AddKind(std::shared_ptr<const Machine> machine, NodeId example);
 
   const Scenario& scenario_;
@@ -116,7 +130,8 @@ class Nodes {
   std::vector<NodeId> first_of_group_;
   std::map<std::pair<const NodeGroup*, MachineState>, NodeKindId> changed_kinds_;
   std::unordered_map<std::string, DeviceLayoutId> layouts_;
-  bool have_managed_cards_ = false, share_gpus_ = false;
+  std::set<std::string> fractional_resources_;
+  std::map<std::string, DriverId, std::less<>> drivers_;
   std::size_t absent_ = 0;
   std::unordered_map<std::string_view, NodeId> objects_by_name_;
   std::unordered_multimap<std::string_view, NodeId> objects_by_hostname_;

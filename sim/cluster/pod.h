@@ -4,7 +4,7 @@
 
 #include "models/core/ids.h"
 #include "models/core/time.h"
-#include "sim/cluster/card_books.h"
+#include "sim/cluster/device_bookings.h"
 #include "sim/cluster/shapes.h"
 #include "sim/core/event_loop.h"
 #include "sim/core/slot_table.h"
@@ -52,7 +52,7 @@ struct Pod {
 
   // Only Cluster writes these.
   NodeId node = kNo<NodeId>, nominated = kNo<NodeId>;
-  CardChoiceId cards = kNo<CardChoiceId>;  // Where it is, or was last, booked card by card.
+  AllocationId allocation = kNo<AllocationId>;  // The devices that are, or were last, booked for it.
   PodId previous_on_node = kNo<PodId>, next_on_node = kNo<PodId>;
 };
 

@@ -1,11 +1,15 @@
 #pragma once
 
-#include <array>
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "models/core/amount.h"
 #include "models/core/ids.h"
@@ -20,14 +24,9 @@ constexpr bool IsNonZeroTwin(ResourceId id) {
   return id == ResourceId::kNonZeroCpuId || id == ResourceId::kNonZeroMemoryId;
 }
 
-// When any pod of a run takes a part of an NVIDIA card, every pod books its GPUs in thousandths too, under this name.
-inline constexpr std::string_view kGpuMilli = "nvidia.com/gpu (thousandths)";
-inline constexpr Amount kMilliPerCard{1000};
-
-// The resources that are also booked card by card.
-inline constexpr auto kCardResources =
-    std::to_array<std::string_view>({kGpuMilli, "gpu.intel.com/i915", "gpu.intel.com/xe", "gpu.intel.com/millicores",
-                                     "gpu.intel.com/memory.max", "gpu.intel.com/tiles"});
+inline constexpr Amount kMilliPerDevice{1000};
+// A count of devices is cut to this before it is multiplied, so that nothing overflows.
+inline constexpr std::int64_t kMoreThanAnyNodeHas = 1 << 20;
 
 struct ResourceAmount {
   ResourceId resource{};
@@ -35,7 +34,13 @@ struct ResourceAmount {
   auto operator<=>(const ResourceAmount&) const = default;
 };
 
-// Numbers the resources that a run meets.
+// Zero for a resource that is not listed.
+inline Amount AmountIn(std::span<const ResourceAmount> amounts, ResourceId resource) {
+  const auto found = std::ranges::find(amounts, resource, &ResourceAmount::resource);
+  return found == amounts.end() ? Amount{} : found->amount;
+}
+
+// Numbers the amounts that a run books: resources, and the capacities of devices.
 class ResourceTable {
  public:
   ResourceTable() {
@@ -48,12 +53,42 @@ class ResourceTable {
     if (const auto known = ids_.find(name); known != ids_.end()) return known->second;
     return ids_.emplace(name, names_.Add(std::string(name))).first->second;
   }
+  std::vector<ResourceAmount> Intern(const Resources& amounts) {
+    std::vector<ResourceAmount> numbered;
+    for (const auto& [name, amount] : amounts) numbered.push_back({Intern(name), amount});
+    return numbered;
+  }
   [[nodiscard]] const std::string& Name(ResourceId id) const { return names_[id]; }
   [[nodiscard]] std::size_t size() const { return names_.size(); }
+
+  // Where pods take fractions of a resource's devices, each device has a capacity of kMilliPerDevice. It is booked
+  // under an id of its own, which bears the resource's name, while the resource's id counts only what is taken whole.
+  ResourceId InternMilli(std::string_view name) {
+    const ResourceId whole = Intern(name);
+    const auto [entry, is_new] = milli_of_.try_emplace(whole);
+    if (is_new) entry->second = names_.Add(std::string(name));
+    return entry->second;
+  }
+  // The id that counts fractions too: the resource's own, unless it has such a capacity.
+  [[nodiscard]] ResourceId WithFractions(ResourceId id) const {
+    const auto milli = milli_of_.find(id);
+    return milli == milli_of_.end() ? id : milli->second;
+  }
+  [[nodiscard]] bool IsMilli(ResourceId id) const {
+    return std::ranges::any_of(milli_of_, [id](const auto& entry) { return entry.second == id; });
+  }
+  // Whether Kubernetes knows it as a resource, and it is not a second way of counting one.
+  [[nodiscard]] bool IsResource(ResourceId id) const { return !IsNonZeroTwin(id) && !IsMilli(id); }
+
+  [[nodiscard]] std::string Format(ResourceId id, Amount amount) const {
+    if (!IsMilli(id)) return FormatQuantity(Name(id), amount);
+    return fmt::to_string(static_cast<double>(amount.value) / static_cast<double>(kMilliPerDevice.value));
+  }
 
  private:
   std::map<std::string, ResourceId, std::less<>> ids_;
   IdVector<ResourceId, std::string> names_;
+  std::map<ResourceId, ResourceId> milli_of_;
 };
 
 }  // namespace fakefleet

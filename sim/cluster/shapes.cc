@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "fake_devices/card_part.h"
+
 namespace fakefleet {
 namespace {
 
@@ -29,11 +31,6 @@ std::string WithTag(const std::string& image) {
 }
 
 }  // namespace
-
-Amount Shape::Booked(ResourceId resource) const {
-  const auto found = std::ranges::find(booked, resource, &ResourceAmount::resource);
-  return found == booked.end() ? Amount{} : found->amount;
-}
 
 Shapes::Shapes(const SchedulerConfig& config, ResourceTable& resources, const Nodes& nodes)
     : config_(config), resources_(resources), nodes_(nodes) {
@@ -74,22 +71,37 @@ NodeRulesId Shapes::InternRules(const PodTemplate& pod, const SchedulerProfile& 
     rules.selector = pod.node_selector;
     rules.affinity = pod.node_affinity;
     rules.tolerations = pod.tolerations;
-    rules.needs_whole_cards = pod.needs_whole_cards && AmountOf(TotalRequests(pod), kNvidiaGpu) > Amount{};
+    if (pod.needs_whole_cards && AmountOf(TotalRequests(pod), pod.gpu_resource) > Amount{}) {
+      rules.whole_cards_of = pod.gpu_resource;
+    }
     for (const Container& container : pod.containers) {
       if (nodes_.have_images()) rules.images.push_back(WithTag(container.image));
     }
   }
   const auto [entry, is_new] = rules_ids_.try_emplace(
-      {profile.name, rules.selector, rules.affinity, rules.tolerations, rules.images, rules.needs_whole_cards});
+      {profile.name, rules.selector, rules.affinity, rules.tolerations, rules.images, rules.whole_cards_of});
   if (is_new) entry->second = rules_.Add(std::make_unique<const NodeRules>(std::move(rules)));
   return entry->second;
 }
 
-std::optional<CardDemand> Shapes::GpuDemand(const PodTemplate& pod) const {
-  const std::int64_t cards = nodes_.share_gpus() ? AmountOf(TotalRequests(pod), kNvidiaGpu).value : 0;
-  if (cards == 0) return std::nullopt;
-  return CardDemand{.cards = static_cast<std::uint32_t>(std::min<std::int64_t>(cards, 1 << 20)),
-                    .each = {{std::string(kGpuMilli), pod.gpu_milli > 0 ? Amount{pod.gpu_milli} : kMilliPerCard}}};
+ResourceAmount Shapes::MilliOfEach(const PodTemplate& pod, const std::string& resource) {
+  const bool is_fraction = pod.gpu_milli > 0 && resource == pod.gpu_resource;
+  return {resources_.InternMilli(resource), is_fraction ? Amount{pod.gpu_milli} : kMilliPerDevice};
+}
+
+std::vector<DeviceNeed> Shapes::DeviceNeeds(const PodTemplate& pod) {
+  std::vector<DeviceNeed> needs;
+  if (!nodes_.book_devices()) return needs;
+  for (const DeviceRequest& request : DeviceRequestsOf(pod)) {
+    if (const std::optional<DriverId> driver = nodes_.FindDriver(request.driver)) {
+      needs.push_back({*driver, request.count, resources_.Intern(request.each)});
+    }
+  }
+  for (const std::string& name : nodes_.fractional_resources()) {
+    const std::int64_t count = AmountOf(TotalRequests(pod), name).value;
+    if (count > 0) needs.push_back({nodes_.FindDriver(name).value(), count, {MilliOfEach(pod, name)}});
+  }
+  return needs;
 }
 
 std::vector<ResourceAmount> Shapes::Booking(const PodTemplate& pod) {
@@ -97,13 +109,12 @@ std::vector<ResourceAmount> Shapes::Booking(const PodTemplate& pod) {
   std::vector<ResourceAmount> booked{{ResourceId::kPodsId, Amount{1}},
                                      {ResourceId::kNonZeroCpuId, AmountOf(non_zero, kCpu)},
                                      {ResourceId::kNonZeroMemoryId, AmountOf(non_zero, kMemory)}};
-  Resources requests = TotalRequests(pod);
-  if (const std::optional<CardDemand> gpus = GpuDemand(pod)) {
-    requests[std::string(kGpuMilli)] = gpus->each.begin()->second * gpus->cards;
-    if (pod.gpu_milli > 0) requests.erase(std::string(kNvidiaGpu));
-  }
-  for (const auto& [name, amount] : requests) {
-    if (amount > Amount{} && name != kPods) booked.push_back({resources_.Intern(name), amount});
+  for (const auto& [name, amount] : TotalRequests(pod)) {
+    if (amount <= Amount{} || name == kPods) continue;
+    if (pod.gpu_milli == 0 || name != pod.gpu_resource) booked.push_back({resources_.Intern(name), amount});
+    if (!nodes_.fractional_resources().contains(name)) continue;
+    const auto [milli, each] = MilliOfEach(pod, name);
+    booked.push_back({milli, each * std::min(amount.value, kMoreThanAnyNodeHas)});
   }
   return booked;
 }
@@ -112,6 +123,7 @@ std::vector<ResourceAmount> Shapes::Required(const Shape& shape) const {
   if (!shape.profile->filters[Plugin::kNodeResourcesFit]) return {};
   std::vector<ResourceAmount> required = shape.booked;
   std::erase_if(required, [&](const ResourceAmount& need) {
+    if (resources_.IsMilli(need.resource)) return false;  // The card-sharing scheduler's own check.
     return IsNonZeroTwin(need.resource) || Ignores(*shape.profile, resources_.Name(need.resource));
   });
   return required;
@@ -126,12 +138,11 @@ ShapeId Shapes::Intern(const std::shared_ptr<const PodTemplate>& pod, const std:
           .may_preempt = pod->may_preempt,
           .namespace_name = any_selector_ ? namespace_name : "",
           .ports = PortsOf(*pod),
-          .card_demands = nodes_.have_managed_cards() ? IntelCardDemands(*pod) : std::vector<CardDemand>{},
+          .devices = DeviceNeeds(*pod),
           .affinity = pod->affinity,
           .anti_affinity = pod->anti_affinity,
           .spread = pod->spread,
           .siblings = pod->siblings};
-  if (auto gpus = GpuDemand(*pod)) key.card_demands = {std::move(*gpus)};
   for (const auto& label : pod->labels) {
     if (selected_labels_.contains(label.first)) key.labels.insert(label);
   }
@@ -144,12 +155,9 @@ ShapeId Shapes::Intern(const std::shared_ptr<const PodTemplate>& pod, const std:
                 .alias = alias,
                 .priority = pod->priority,
                 .booked = entry->first.booked,
-                .ports = entry->first.ports};
+                .ports = entry->first.ports,
+                .devices = entry->first.devices};
     shape.required = Required(shape);
-    for (const CardDemand& demand : entry->first.card_demands) {
-      std::vector<Amount>& each = shape.card_demands.emplace_back(demand.cards).each;
-      for (const std::string_view resource : kCardResources) each.push_back(AmountOf(demand.each, resource));
-    }
     entry->second = shapes_.Add(std::make_unique<const Shape>(std::move(shape)));
   }
   return entry->second;

@@ -10,7 +10,6 @@
 #include <vector>
 
 #include "models/core/ids.h"
-#include "models/kube/card_fit.h"
 #include "models/kube/pod.h"
 #include "models/kube/scheduler_config.h"
 #include "sim/cluster/nodes.h"
@@ -30,7 +29,15 @@ struct NodeRules {
   NodeAffinity affinity;
   std::vector<Toleration> tolerations;
   std::vector<std::string> images;  // Empty when no node lists any.
-  bool needs_whole_cards = false;
+  std::string whole_cards_of;       // The resource whose devices must be whole cards, if any.
+};
+
+// A DeviceRequest, with its names numbered.
+struct DeviceNeed {
+  DriverId driver{};
+  std::int64_t count = 0;
+  std::vector<ResourceAmount> each;
+  auto operator<=>(const DeviceNeed&) const = default;
 };
 
 // Pods that the scheduler cannot tell apart.
@@ -44,9 +51,9 @@ struct Shape {
   std::vector<ResourceAmount> booked;    // What it takes from its node, non-zero requests included.
   std::vector<ResourceAmount> required;  // What NodeResourcesFit checks.
   std::vector<HostPort> ports;
-  std::vector<DenseCardDemand> card_demands;  // By kCardResources. Empty when no node books cards one by one.
+  std::vector<DeviceNeed> devices;  // Only of the drivers that some node has.
 
-  [[nodiscard]] Amount Booked(ResourceId resource) const;
+  [[nodiscard]] Amount Booked(ResourceId resource) const { return AmountIn(booked, resource); }
 };
 
 // Gives like pods one shape, so that whatever is worked out for one serves them all.
@@ -75,18 +82,19 @@ class Shapes {
     std::string namespace_name;
     Labels labels;
     std::vector<HostPort> ports;
-    std::vector<CardDemand> card_demands;
+    std::vector<DeviceNeed> devices;
     PodAffinity affinity, anti_affinity;
     std::vector<SpreadConstraint> spread;
     std::optional<LabelSelector> siblings;
     auto operator<=>(const Key&) const = default;
   };
-  using RulesKey =
-      std::tuple<std::string_view, Labels, NodeAffinity, std::vector<Toleration>, std::vector<std::string>, bool>;
+  using RulesKey = std::tuple<std::string_view, Labels, NodeAffinity, std::vector<Toleration>, std::vector<std::string>,
+                              std::string>;
 
   [[nodiscard]] const SchedulerProfile& ProfileFor(const PodTemplate& pod) const;
   NodeRulesId InternRules(const PodTemplate& pod, const SchedulerProfile& profile);
-  [[nodiscard]] std::optional<CardDemand> GpuDemand(const PodTemplate& pod) const;
+  ResourceAmount MilliOfEach(const PodTemplate& pod, const std::string& resource);
+  std::vector<DeviceNeed> DeviceNeeds(const PodTemplate& pod);
   std::vector<ResourceAmount> Booking(const PodTemplate& pod);
   [[nodiscard]] std::vector<ResourceAmount> Required(const Shape& shape) const;
 

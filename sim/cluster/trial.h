@@ -14,14 +14,14 @@ class Trial {
   explicit Trial(Cluster& cluster) : cluster_(cluster) {}
   Trial(const Trial&) = delete;
   Trial& operator=(const Trial&) = delete;
-  ~Trial() { UndoTo(0); }  // NOLINT(bugprone-exception-escape): undoing throws only if the books are already broken.
+  ~Trial() { UndoTo(0); }  // NOLINT(bugprone-exception-escape): it throws only if the bookings are already broken.
 
-  void Place(PodId pod, NodeId node, CardChoiceId cards = kNo<CardChoiceId>) {
-    cluster_.Book(pod, node, cards);
-    steps_.push_back({pod, kNo<NodeId>, cards});
+  void Place(PodId pod, NodeId node, AllocationId allocation = kNo<AllocationId>) {
+    cluster_.Book(pod, node, allocation);
+    steps_.push_back({pod, kNo<NodeId>, allocation});
   }
   void Evict(PodId pod) {
-    steps_.push_back({pod, cluster_.pods()[pod].node, cluster_.pods()[pod].cards});
+    steps_.push_back({pod, cluster_.pods()[pod].node, cluster_.pods()[pod].allocation});
     cluster_.Release(pod);
   }
 
@@ -31,8 +31,8 @@ class Trial {
   [[nodiscard]] std::size_t mark() const { return steps_.size(); }
   void UndoTo(std::size_t mark) {
     for (; steps_.size() > mark; steps_.pop_back()) {
-      const auto [pod, evicted_from, cards] = steps_.back();
-      evicted_from == kNo<NodeId> ? cluster_.Release(pod) : cluster_.Book(pod, evicted_from, cards);
+      const auto [pod, evicted_from, allocation] = steps_.back();
+      evicted_from == kNo<NodeId> ? cluster_.Release(pod) : cluster_.Book(pod, evicted_from, allocation);
     }
   }
   void Commit() { steps_.clear(); }
@@ -41,7 +41,7 @@ class Trial {
   struct Step {
     PodId pod;
     NodeId evicted_from;
-    CardChoiceId cards;
+    AllocationId allocation;
   };
 
   Cluster& cluster_;
@@ -62,8 +62,8 @@ class Probe {
 
   void Place(PodId pod, NodeId node) { trial_.Place(pod, node); }
   void Evict(PodId pod) { trial_.Evict(pod); }
-  // Puts an evicted pod back on the cards that it had.
-  void Return(PodId pod, NodeId node) { trial_.Place(pod, node, cluster_.pods()[pod].cards); }
+  // Puts an evicted pod back on the devices that it had.
+  void Return(PodId pod, NodeId node) { trial_.Place(pod, node, cluster_.pods()[pod].allocation); }
   void UndoLast() { trial_.UndoTo(trial_.mark() - 1); }
   void UndoAll() { trial_.UndoTo(0); }
 

@@ -32,8 +32,8 @@ std::optional<Admission> CheckGeneralFit(const Cluster& cluster, PodId id, const
   for (const auto [resource, amount] : shape.booked) {
     // The kubelet overlooks an extended resource that the node does not have at all.
     const std::string& name = cluster.resources().Name(resource);
-    const bool is_overlooked =
-        IsNonZeroTwin(resource) || (IsExtendedResource(name) && !kind.node().allocatable.contains(name));
+    const bool is_overlooked = !cluster.resources().IsResource(resource) ||
+                               (IsExtendedResource(name) && !kind.node().allocatable.contains(name));
     if (is_overlooked || cluster.Free(node, resource) >= Amount{}) continue;
     return Refusal(
         "OutOf" + name,

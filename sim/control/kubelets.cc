@@ -12,6 +12,8 @@ namespace {
 
 constexpr int kAnswerBits = 13;
 
+bool IsDivided(const NodeDevice& device) { return device.milli != kNo<ResourceId>; }
+
 }  // namespace
 
 Kubelets::Kubelets(const Cluster& cluster, const Catalog& catalog, Journal& journal)
@@ -30,7 +32,7 @@ DeviceSetId Kubelets::Intern(const NodeKind& kind, std::vector<DeviceId> ids, st
     Device& device = set.devices.emplace_back(kind.machine->devices()[id]);
     if (milli > 0) {
       device.name += fmt::format("::{}m", milli);
-      device.share = device.share * milli / kMilliPerCard.value;
+      device.share = device.share * milli / kMilliPerDevice.value;
     }
     set.gpus += device.share;
     set.shares_cards |= device.share > GpuShare{} && device.share < kWholeCard;
@@ -70,9 +72,31 @@ const std::vector<DeviceId>& Kubelets::IdsOn(NodeId node, DeviceSetId devices) {
   return set.ids;
 }
 
-Kubelets::Answer Kubelets::Ask(const Pod& pod, const DeviceBits& in_use, std::span<const std::uint16_t> cards) {
+Kubelets::Answer Kubelets::Ask(const Pod& pod) {
   const NodeKind& kind = cluster_.nodes().KindOf(pod.node);
-  Admission admission = kind.machine->Admit(catalog_[catalog_[pod.series].devices], in_use, cards);
+  const PodSeries& series = catalog_[pod.series];
+  // The kubelet is steered to the devices that the scheduler booked.
+  DeviceBits taken = in_use_[pod.node];
+  std::vector<DeviceId> pinned, whole;
+  for (const AllocatedDevice booked : cluster_.devices()[pod.allocation]) {
+    if (booked.device >= kind.devices.size()) continue;  // The node has changed since.
+    const NodeDevice& device = kind.devices[booked.device];
+    const auto free = std::ranges::find_if(device.ids, [&](DeviceId id) {
+      return !taken.Has(id) && kind.machine->devices()[id].healthy && std::ranges::count(pinned, id) == 0;
+    });
+    if (device.milli != kNo<ResourceId>) {
+      whole.push_back(device.ids.front());
+    } else if (free != device.ids.end()) {
+      pinned.push_back(*free);
+    }
+  }
+  if (!whole.empty() && series.pod->gpu_milli > 0)
+    return {.devices = Intern(kind, std::move(whole), series.pod->gpu_milli)};
+  for (const NodeDevice& device : kind.devices) {
+    if (!whole.empty() && device.milli != kNo<ResourceId> && std::ranges::count(whole, device.ids.front()) == 0)
+      taken.Add(device.ids.front());
+  }
+  Admission admission = kind.machine->Admit(catalog_[series.devices], taken, pinned);
   Answer answer{.fate = admission.fate, .devices = Intern(kind, std::move(admission.devices))};
   if (answer.fate == Admission::Fate::kRuns) return answer;
   answer.message = journal_.Intern(admission.reason, admission.message, admission.advice);
@@ -81,40 +105,24 @@ Kubelets::Answer Kubelets::Ask(const Pod& pod, const DeviceBits& in_use, std::sp
   return answer;
 }
 
-// The scheduler has named the cards, and keeps the books of those that pods share.
-Kubelets::Answer Kubelets::GiveNamedGpus(const Pod& pod) {
-  const NodeKind& kind = cluster_.nodes().KindOf(pod.node);
-  std::vector<DeviceId> ids;
-  for (const std::uint16_t card : cluster_.cards()[pod.cards]) ids.push_back(kind.shared_gpus[card]);
-  const std::int32_t milli = catalog_[pod.series].pod->gpu_milli;
-  if (milli > 0) return {.devices = Intern(kind, std::move(ids), milli)};
-  // Whole cards go through the kubelet, with only those on offer, so that the pod gets its other devices too.
-  DeviceBits taken = in_use_[pod.node];
-  for (const DeviceId gpu : kind.shared_gpus) {
-    if (std::ranges::find(ids, gpu) == ids.end()) taken.Add(gpu);
-  }
-  return Ask(pod, taken, {});
-}
-
 Kubelets::Answer Kubelets::Admit(PodId id) {
   const Pod& pod = cluster_.pods()[id];
   const PodSeries& series = catalog_[pod.series];
   DeviceBits& in_use = in_use_[pod.node];
   Answer answer;
-  const auto ask = [&] { return Ask(pod, in_use, cluster_.cards()[pod.cards]); };
   const NodeKind& kind = cluster_.nodes().KindOf(pod.node);
-  const bool books_parts = !kind.shared_gpus.empty();
-  if (books_parts && pod.cards != kNo<CardChoiceId>) {
-    answer = GiveNamedGpus(pod);
-  } else if (in_use.is_small()) {
-    const Question question{cluster_.nodes().KindIdOf(pod.node), series.devices, pod.cards, in_use.first_word()};
-    const std::uint64_t mixed =
-        (Index(question.kind) << 32 | Index(series.devices)) * 0xbf58476d1ce4e5b9 + question.in_use;
+  if (in_use.is_small()) {
+    const bool has_allocation = pod.allocation != kNo<AllocationId>;
+    const Question question{cluster_.nodes().KindIdOf(pod.node), series.devices, pod.allocation,
+                            has_allocation ? series.pod->gpu_milli : 0, in_use.first_word()};
+    const std::uint64_t mixed = (Index(question.kind) << 32 | Index(series.devices)) * 0xbf58476d1ce4e5b9 +
+                                question.in_use + (Index(question.allocation) << 40) +
+                                (static_cast<std::uint64_t>(question.gpu_milli) << 24);
     auto& slot = answers_[(mixed * 0x9e3779b97f4a7c15) >> (64 - kAnswerBits)];
-    if (slot.first != question) slot = {question, ask()};
+    if (slot.first != question) slot = {question, Ask(pod)};
     answer = slot.second;
   } else {
-    answer = ask();
+    answer = Ask(pod);
   }
   // The scheduler has already made these checks of any pod that it placed.
   if (series.named_node != kNo<NodeId> && answer.fate != Admission::Fate::kRefused &&
@@ -125,8 +133,9 @@ Kubelets::Answer Kubelets::Admit(PodId id) {
     }
   }
   if (answer.devices == kNo<DeviceSetId>) return answer;
-  // A pod that names its node gets devices even if the cards' books have no room for it.
-  if (books_parts && pod.cards == kNo<CardChoiceId> && cluster_.cards().Apply(cluster_.ShapeOf(id), pod.node)) {
+  // A pod that names its node gets devices even if the scheduler would find no room on them.
+  if (pod.allocation == kNo<AllocationId> && std::ranges::any_of(kind.devices, IsDivided) &&
+      !cluster_.ShapeOf(id).devices.empty()) {
     overlapping_.insert(pod.node);
     answer.devices = Within(answer.devices, series.gpus);
   }
@@ -173,12 +182,12 @@ GpuShare Kubelets::DownOn(NodeId node) const {
     const Device& device = machine.devices()[id];
     if (in_use_[node].Has(id) && !device.healthy) down -= device.share;
   }
-  const std::vector<DeviceId>& shared = cluster_.nodes().KindOf(node).shared_gpus;
+  const std::vector<NodeDevice>& bookable = cluster_.nodes().KindOf(node).devices;
   cluster_.ForEachPodOn(node, [&](PodId id) {
     const Pod& pod = cluster_.pods()[id];
     if (pod.devices == kNo<DeviceSetId> || sets_[pod.devices].is_exclusive) return;
-    const std::size_t card = cluster_.cards()[pod.cards].front();
-    if (card < shared.size() && !machine.devices()[shared[card]].healthy) down -= GpusIn(pod.devices);
+    const std::size_t card = cluster_.devices()[pod.allocation].back().device;
+    if (card < bookable.size() && !bookable[card].healthy) down -= GpusIn(pod.devices);
   });
   // Pods run on with the cards that a plugin no longer offers.
   return std::max(std::min(down, machine.gpus() - HeldOn(node)), GpuShare{});

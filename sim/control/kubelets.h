@@ -60,14 +60,14 @@ class Kubelets {
   };
   struct Question {
     NodeKindId kind = kNo<NodeKindId>;
-    DeviceRequestId request{};
-    CardChoiceId cards{};
+    AdmissionRequestId request{};
+    AllocationId allocation{};
+    std::int32_t gpu_milli = 0;
     std::uint64_t in_use = 0;
     bool operator==(const Question&) const = default;
   };
 
-  Answer Ask(const Pod& pod, const DeviceBits& in_use, std::span<const std::uint16_t> cards);
-  Answer GiveNamedGpus(const Pod& pod);
+  Answer Ask(const Pod& pod);
   DeviceSetId Intern(const NodeKind& kind, std::vector<DeviceId> ids, std::int32_t milli = 0);
   DeviceSetId Add(DeviceSet set);
   DeviceSetId Within(DeviceSetId devices, GpuShare most);

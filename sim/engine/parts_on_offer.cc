@@ -16,7 +16,7 @@ constexpr std::string_view kWholeInWords = "a whole card";
 std::string PartInWords(const Machine& machine, const Device& device, std::optional<double> asked) {
   const CardPart part = PartOf(machine, device);
   // A fraction is of a device, and millicores are of a card.
-  const double cards = asked.value_or(1) * (asked && device.resource != kNvidiaGpu ? 1 : Cards(device.share));
+  const double cards = asked.value_or(1) * (asked && device.resource != kDefaultGpuResource ? 1 : Cards(device.share));
   if (cards == 1) return std::string(kWholeInWords);
   std::string_view way = part.is_mps ? "MPS" : "sharing";
   if (part.is_instance) way = part.takes_turns || asked ? "MIG and sharing" : "MIG";
@@ -80,7 +80,7 @@ class PartSurvey {
   // `counts_fraction` is false where the pod's duration is already that on its fraction of a device.
   void Find(const PodTemplate& pod, const std::string& node_name, bool counts_fraction, OfferedParts& into) const {
     Resources requests = TotalRequests(pod);
-    if (pod.gpu_milli > 0) requests[std::string(kNvidiaGpu)] = Amount{1};
+    if (pod.gpu_milli > 0) requests[pod.gpu_resource] = Amount{1};
     const std::optional<double> asked = counts_fraction ? AskedPartOfCard(pod) : std::nullopt;
     for (const auto& [resource, amount] : requests) {
       const auto stock = stocks_.find(resource);
@@ -122,7 +122,7 @@ class PartSurvey {
       const auto here = stock.by_kind.find(nodes_.KindIdOf(node));
       if (here == stock.by_kind.end() || here->second.count < amount.value) return;
       const Device& device = *here->second.device;
-      if (pod.needs_whole_cards && device.resource == kNvidiaGpu && device.share < kWholeCard) return;
+      if (pod.needs_whole_cards && device.resource == pod.gpu_resource && device.share < kWholeCard) return;
       // Kueue's flavors add tolerations.
       const NodeFacts facts = table.Of(node);
       if (is_named || (facts.selected && (facts.tolerated || scenario_.kueue))) ++open_nodes[here->first];

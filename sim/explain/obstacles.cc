@@ -6,7 +6,6 @@
 #include <array>
 #include <iterator>
 
-#include "models/kube/card_fit.h"
 #include "models/kube/tolerations.h"
 
 namespace fakefleet {
@@ -20,13 +19,14 @@ std::string WhatNodeHas(const Nodes& nodes, NodeId node, const std::string& key)
   return value ? fmt::format("has {}", *value) : "has no such label";
 }
 
-std::string CardDetail(const CardDemand& demand) {
+std::string CardDetail(const DeviceNeed& need, const ResourceTable& resources) {
   std::vector<std::string> amounts;
-  for (const auto& [name, amount] : demand.each) {
-    amounts.push_back(fmt::format("{} {}", FormatQuantity(name, amount), name.substr(name.find('/') + 1)));
+  for (const auto [capacity, amount] : need.each) {
+    const std::string& name = resources.Name(capacity);
+    amounts.push_back(fmt::format("{} {}", resources.Format(capacity, amount), name.substr(name.find('/') + 1)));
   }
   return fmt::format("needs {} free on {}", fmt::join(amounts, ", "),
-                     demand.cards == 1 ? "one card" : fmt::format("each of {} cards", demand.cards));
+                     need.count == 1 ? "one card" : fmt::format("each of {} cards", need.count));
 }
 
 }  // namespace
@@ -140,14 +140,14 @@ std::vector<std::string> Obstacles::SelectorDetail(NodeId node, const Labels& en
 }
 
 std::string Obstacles::ShortageDetail(NodeId node, ResourceId resource) const {
-  const std::string& name = cluster_.resources().Name(resource);
+  const ResourceTable& resources = cluster_.resources();
   const Amount need = shape_.Booked(resource);
   const Amount all = cluster_.nodes().KindOf(node).Allocatable(resource);
   const Amount free = cluster_.Free(node, resource);
-  const std::string needs = fmt::format("{}: needs {}", name, FormatQuantity(name, need));
+  const std::string needs = fmt::format("{}: needs {}", resources.Name(resource), resources.Format(resource, need));
   if (all == Amount{}) return needs + ", the node has none";
-  return fmt::format("{}, {} of {} free{}", needs, FormatQuantity(name, std::max(free, Amount{})),
-                     FormatQuantity(name, all), free >= need ? " but kept for a nominated pod" : "");
+  return fmt::format("{}, {} of {} free{}", needs, resources.Format(resource, std::max(free, Amount{})),
+                     resources.Format(resource, all), free >= need ? " but kept for a nominated pod" : "");
 }
 
 std::string Obstacles::SpreadDetail(NodeId node, std::size_t index) const {
@@ -187,7 +187,7 @@ std::string Obstacles::Detail(NodeId node, Verdict verdict, std::span<const Reso
       for (const ResourceId resource : shortages) parts.push_back(ShortageDetail(node, resource));
       break;
     case Verdict::kCardsDoNotFit:
-      for (const CardDemand& demand : IntelCardDemands(pod_)) parts.push_back(CardDetail(demand));
+      for (const DeviceNeed& need : shape_.devices) parts.push_back(CardDetail(need, cluster_.resources()));
       parts.emplace_back("the node has enough only in total");
       break;
     case Verdict::kSpreadLabelMissing:

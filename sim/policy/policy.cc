@@ -11,7 +11,7 @@ std::size_t Placement::PlaceAll(std::span<const PodId> pods, Trial& trial) {
     const ShapeId shape = trial.cluster().pods()[pod].shape;
     if (std::ranges::find(failed, shape) != failed.end()) continue;
     if (const std::optional<Spot> spot = Choose(pod)) {
-      trial.Place(pod, spot->node, spot->cards);
+      trial.Place(pod, spot->node, spot->allocation);
       ++placed;
     } else {
       failed.push_back(shape);

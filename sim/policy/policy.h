@@ -68,10 +68,10 @@ struct PolicyContext {
   ExtenderClient* extender_client = nullptr;
 };
 
-// Where a pod goes. Without `cards`, it takes the first that hold it.
+// Where a pod goes. Without an allocation, it takes the first devices that hold it.
 struct Spot {
   NodeId node;
-  CardChoiceId cards = kNo<CardChoiceId>;
+  AllocationId allocation = kNo<AllocationId>;
 };
 
 // Why something outside the scheduler's plugins, such as an extender, left a pod without a node.

@@ -44,7 +44,7 @@ std::uint64_t ShapePlugins::SharedState() const {
 
 void ShapePlugins::StrikeByNeighbours(std::span<const NodeId> nodes, std::span<std::int32_t> scores) const {
   ForEachBound([&](const DomainCount& count, CountBound bound) { count.StrikeOutside(bound, nodes, scores); });
-  if (!filters_by_ports() && shape_.card_demands.empty()) return;
+  if (!filters_by_ports() && shape_.devices.empty()) return;
   for (std::size_t i = 0; i < nodes.size(); ++i) {
     if (scores[i] >= 0 && !(PortsAreFree(nodes[i]) && CardsFit(nodes[i]))) scores[i] = -1;
   }
@@ -80,6 +80,8 @@ Verdict ShapePlugins::Filter(NodeId node, PodId self, std::vector<ResourceId>* s
     const Verdict verdict = FilterAsBooked(node);
     if (shortages != nullptr && (verdict == Verdict::kShortOfResources || verdict == Verdict::kTooSmall)) {
       for (const auto [resource, amount] : shape_.required) {
+        // A resource that is short of whole devices is short with the fractions too, and is named once.
+        if (cluster_.resources().WithFractions(resource) != resource) continue;
         if (amount > cluster_.Free(node, resource)) shortages->push_back(resource);
       }
     }

@@ -59,7 +59,7 @@ class ShapePlugins {
   }
   [[nodiscard]] bool filters_by_other_nodes() const { return !spread_.hard.empty() || affinity_.filters(); }
   [[nodiscard]] bool filters_by_neighbours() const {
-    return filters_by_ports() || !shape_.card_demands.empty() || filters_by_other_nodes();
+    return filters_by_ports() || !shape_.devices.empty() || filters_by_other_nodes();
   }
   [[nodiscard]] bool scores_by_neighbours() const { return !spread_.soft.empty() || !affinity_.credits.empty(); }
   // Whether the filters read nothing of other nodes but what `SharedState` sums up, as with constraints by hostname.
@@ -125,9 +125,7 @@ class ShapePlugins {
   void ScoreByNeighbours(std::span<const NodeId> feasible, const ScoreSink& sink,
                          std::span<const std::size_t> domains_sampled) const;
   [[nodiscard]] bool PortClashes(NodeId node) const;
-  [[nodiscard]] bool CardsFit(NodeId node) const {
-    return !cluster_.cards().Apply(shape_, node) || cluster_.cards().Fit(shape_, node);
-  }
+  [[nodiscard]] bool CardsFit(NodeId node) const { return cluster_.devices().HasRoom(shape_, node); }
 
   Cluster& cluster_;
   ShapeId id_;

@@ -136,7 +136,7 @@ Verdict NodeFactsTable::FirstObjection(const NodeFacts& facts, NodeAs node) cons
     if (!MatchesAny(rules_.profile->added_affinity.required, nodes_, node)) return Verdict::kEnforcedAffinity;
     if (!facts.selected) return Verdict::kNodeAffinity;
   }
-  if (rules_.needs_whole_cards && nodes_.Kind(node.kind).machine->OffersPartsOfCards(kNvidiaGpu)) {
+  if (!rules_.whole_cards_of.empty() && nodes_.Kind(node.kind).machine->OffersPartsOfCards(rules_.whole_cards_of)) {
     return Verdict::kCardsAreDivided;
   }
   return Verdict::kFeasible;

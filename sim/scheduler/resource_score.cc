@@ -23,8 +23,9 @@ ResourceScore::ResourceScore(const Shape& shape, Cluster& cluster) : profile_(sh
     if (name != kPods && (request > Amount{} || CountsUnasked(name))) terms.push_back({resource, request, weight});
   };
   if (profile_->weights[Plugin::kNodeResourcesFit] > 0) {
-    for (const auto& [name, weight] : profile_->scored_resources) {
-      add(fit_, name, NonZeroTwin(cluster.ResourceNamed(name)), weight);
+    for (const auto& [name, weight, counts_fractions] : profile_->scored_resources) {
+      const ResourceId resource = cluster.ResourceNamed(name);
+      add(fit_, name, counts_fractions ? cluster.resources().WithFractions(resource) : NonZeroTwin(resource), weight);
     }
   }
   if (profile_->weights[Plugin::kBalancedAllocation] > 0) {

@@ -85,7 +85,7 @@ void Work::WarnOfUnknownSpeed(const Job& job) {
   if (series.workload->is_paced() || job.duration == kForever) return;
   const PodTemplate& pod = *series.job->roles.front().pod;
   if (!pod.uses_node_nics || pod.gpu_milli > 0 || !pod.node_affinity.required.empty() ||
-      !pod.containers.front().requests.contains(kNvidiaGpu)) {
+      !pod.containers.front().requests.contains(pod.gpu_resource)) {
     return;
   }
   has_warned_of_speed_ = true;

@@ -68,7 +68,7 @@ std::vector<std::string> MissedResources(const PodTemplate& pod, const Machine& 
 }
 
 Admission AdmitAlone(const PodTemplate& pod, const Machine& machine) {
-  return machine.Admit(DeviceRequestOf(pod), DeviceBits{}, {});
+  return machine.Admit(AdmissionRequestOf(pod), DeviceBits{}, {});
 }
 
 bool Suits(const PodTemplate& pod, const Machine& machine) {

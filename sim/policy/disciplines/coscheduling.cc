@@ -169,7 +169,7 @@ class Coscheduling : public GangDiscipline {
     for (const PodId pod : turn_) {
       if (cluster_.pods()[pod].shape == failed) continue;
       if (const std::optional<Spot> spot = Choose(pod)) {
-        trial.Place(pod, spot->node, spot->cards);
+        trial.Place(pod, spot->node, spot->allocation);
         missing -= std::min(missing, 1U);
         continue;
       }

@@ -135,7 +135,7 @@ class KubeDiscipline : public Discipline {
   void Bind(PodId pod, Spot spot) {
     if (cluster_.pods()[pod].nominated == spot.node) cluster_.Nominate(pod, kNo<NodeId>);
     WithdrawNomination(pod);
-    cluster_.Book(pod, spot.node, spot.cards);
+    cluster_.Book(pod, spot.node, spot.allocation);
     OfferPod(pod);
     context_.calls.Bind(pod);
   }

@@ -82,7 +82,7 @@ class GangPlacing {
     for (const NodeId node : NodesFor(leader)) {
       const std::optional<Spot> spot = ChooseOn(leader.first, node);
       if (!spot) continue;
-      trial_.Place(leader.first, spot->node, spot->cards);
+      trial_.Place(leader.first, spot->node, spot->allocation);
       PlaceRest();
       if (KeepIfEnough()) return true;
     }

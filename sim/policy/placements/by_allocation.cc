@@ -18,7 +18,8 @@ Framework::Rescoring ByAllocation(const PolicyContext& context, ScoringStrategy 
     profile.scored_resources = {{std::string(kCpu), 1}, {std::string(kMemory), 1}};
     for (const ResourceAmount& need : shape.required) {
       if (catalog.IsGpu(need.resource)) {
-        profile.scored_resources.push_back({cluster.resources().Name(need.resource), kGpuWeight});
+        profile.scored_resources.push_back(
+            {cluster.resources().Name(need.resource), kGpuWeight, cluster.resources().IsMilli(need.resource)});
       }
     }
   };

@@ -81,7 +81,7 @@ bool NodeIndex::EarnsTree(const ShapePlugins& plugins, ShapeMemory& memory) {
   const ChangeLog::Position now = cluster_.changes().end();
   const auto updates = static_cast<std::int64_t>(now - std::exchange(memory.asked_at, now));
   // Asking about neighbours makes a scan dearer, and about cards or ports much dearer.
-  const bool asks_each_node = plugins.filters_by_ports() || !plugins.shape().card_demands.empty();
+  const bool asks_each_node = plugins.filters_by_ports() || !plugins.shape().devices.empty();
   const std::int64_t cost_of_a_row =
       asks_each_node ? kRowsPerUpdate / 2 : 1 + (plugins.filters_by_other_nodes() ? 2 : 0);
   memory.tree_savings += static_cast<std::int64_t>(memory.last_examined) * cost_of_a_row - updates * kRowsPerUpdate;

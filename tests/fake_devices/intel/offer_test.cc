@@ -178,5 +178,18 @@ TEST(IntelOffer, LinksEveryPairOfTilesOnce) {
           Pair("xpumanager.intel.com/xe-links2", "Z_2.1-0.1_1.1-1.0_2.0-1.0_2.1-1.0_2.0-1.1_2.1-1.1_2.1-2.0")));
 }
 
+TEST(IntelOffer, DividesEachAppContainersAmountsAmongItsCards) {
+  const std::string i915(kIntelI915), xe(kIntelXe), millicores = "gpu.intel.com/millicores";
+  const PodTemplate pod{.containers = {{.kind = ContainerKind::kInit, .requests = {{i915, {1}}}},
+                                       {.kind = ContainerKind::kSidecar, .requests = {{i915, {1}}}},
+                                       {.requests = {{i915, {2}}, {millicores, {501}}, {"cpu", {4}}}},
+                                       {.requests = {{millicores, {100}}}},
+                                       {.requests = {{xe, {1}}}}}};
+  const std::vector<DeviceRequest> expected{{"gpu.intel.com", 2, {{i915, {1}}, {millicores, {250}}}},
+                                            {"gpu.intel.com", 1, {{xe, {1}}}}};
+  EXPECT_EQ(IntelDeviceRequests(pod), expected);
+  EXPECT_TRUE(IntelDeviceRequests({}).empty());
+}
+
 }  // namespace
 }  // namespace fakefleet

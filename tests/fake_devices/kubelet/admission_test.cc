@@ -14,7 +14,7 @@ namespace {
 
 using testing::HasSubstr;
 using Fate = Admission::Fate;
-using Containers = std::vector<DeviceRequest::ContainerRequest>;
+using Containers = std::vector<AdmissionRequest::ContainerRequest>;
 using enum ContainerKind;
 using enum TopologyPolicy;
 
@@ -79,9 +79,9 @@ TEST(DeviceManager, TakesTheCardsThatTheExtenderChose) {
                                      {{"gpu.intel.com/gpu-numbers", "0.1"}});
   const Machine machine(group);
   const Resources one{{"gpu.intel.com/i915", Amount{1}}};
-  const std::vector<std::uint16_t> cards{1, 1};
-  const DeviceRequest request{.containers = {{kInit, one}, {kApp, one}, {kApp, one}}};
-  EXPECT_EQ(NamesOf(machine, machine.Admit(request, {}, cards)), (Names{"card1-0", "card1-1"}));
+  const std::vector<DeviceId>& second_card = machine.bookable_devices().at(1).ids;
+  const AdmissionRequest request{.containers = {{kInit, one}, {kApp, one}, {kApp, one}}};
+  EXPECT_EQ(NamesOf(machine, machine.Admit(request, {}, second_card)), (Names{"card1-0", "card1-1"}));
 }
 
 TEST(TopologyManager, AdmitsByPolicyAndScope) {
@@ -182,7 +182,7 @@ TEST(Runtime, OfANodeObjectIsJudgedByItsDriverLabelAlone) {
   const Resources gpu{{"nvidia.com/gpu", Amount{1}}};
   const NodeGroup bare = NodeObject(gpu);
   const NodeGroup old = NodeObject(gpu, {{"nvidia.com/cuda.driver.major", "520"}});
-  const DeviceRequest request{.containers = {Gpus(1)}, .runtime_handler = "kata", .cuda = "12.0"};
+  const AdmissionRequest request{.containers = {Gpus(1)}, .runtime_handler = "kata", .cuda = "12.0"};
   EXPECT_EQ(Machine(bare).Admit(request, {}, {}).fate, Fate::kRuns);
   EXPECT_EQ(Machine(old).Admit(request, {}, {}).message,
             "CUDA driver version is insufficient for CUDA runtime version");
@@ -238,7 +238,7 @@ TEST(DeviceManager, NeverGivesADeviceTwice) {
         running.pop_back();
       }
       const PodTemplate pod = RandomPod(random);
-      const Admission admission = machine.Admit(DeviceRequestOf(pod), in_use, {});
+      const Admission admission = machine.Admit(AdmissionRequestOf(pod), in_use, {});
       Resources given;
       for (const DeviceId id : admission.devices) {
         ASSERT_FALSE(in_use.Has(id));

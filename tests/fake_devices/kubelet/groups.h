@@ -24,7 +24,7 @@ inline Hardware A100s(std::int32_t count) {
   return {.nvidia = NvidiaGpus{.product = "NVIDIA-A100-SXM4-40GB", .count = count}};
 }
 
-inline DeviceRequest::ContainerRequest Gpus(std::int64_t count, ContainerKind kind = ContainerKind::kApp) {
+inline AdmissionRequest::ContainerRequest Gpus(std::int64_t count, ContainerKind kind = ContainerKind::kApp) {
   return {.kind = kind, .amounts = {{"nvidia.com/gpu", Amount{count}}}};
 }
 

@@ -81,7 +81,7 @@ SimTime Reservation::FindShadow(GangId id) {
 
 bool Reservation::ForecastSuffices(GangId id) {
   const Cluster& cluster = context_.cluster;
-  if (cluster.nodes().share_gpus() || cluster.nodes().have_managed_cards()) return false;
+  if (cluster.nodes().book_devices()) return false;
   return std::ranges::none_of(gangs_[gangs_[id].shape].parts, [this](const GangShape::Part& part) {
     return context_.framework.For(part.shape).filters_by_neighbours();
   });

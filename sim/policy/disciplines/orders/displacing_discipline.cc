@@ -122,7 +122,7 @@ void DisplacingDiscipline::CarryOut(Trial& trial) {
   trial.Commit();
   Rearrange(starting_, displaced_);
   for (const GangId id : displaced_) Requeue(id, "displaced by a job that comes earlier in the discipline's order");
-  for (const auto& [pod, spot] : new_bookings_) context().cluster.Book(pod, spot.node, spot.cards);
+  for (const auto& [pod, spot] : new_bookings_) context().cluster.Book(pod, spot.node, spot.allocation);
   for (const GangId id : starting_) Start(id);
   starting_.clear();
   displaced_.clear();

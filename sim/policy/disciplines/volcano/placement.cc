@@ -23,11 +23,11 @@ struct Slopes {
 Slopes SlopesOf(const Shape& shape, const VolcanoScores& scores, Cluster& cluster) {
   std::map<ResourceId, double> packed;
   double weights = 0;
-  for (const auto& [name, weight] : scores.binpack_resources) {
-    const ResourceId id = cluster.ResourceNamed(name == kNvidiaGpu && cluster.nodes().share_gpus() ? kGpuMilli : name);
-    if (weight == 0 || shape.Booked(id) == Amount{}) continue;
-    packed[id] += static_cast<double>(weight);
-    weights += static_cast<double>(weight);
+  for (const WeightedResource& scored : scores.binpack_resources) {
+    const ResourceId id = cluster.resources().WithFractions(cluster.ResourceNamed(scored.name));
+    if (scored.weight == 0 || shape.Booked(id) == Amount{}) continue;
+    packed[id] += static_cast<double>(scored.weight);
+    weights += static_cast<double>(scored.weight);
   }
   Slopes slopes;
   for (const ResourceId id : {ResourceId::kCpuId, ResourceId::kMemoryId}) {
@@ -60,7 +60,8 @@ Framework::Rescoring RescoringFor(Cluster& cluster, const VolcanoScores& scores)
     profile.strategy = slopes.sum > 0 ? ScoringStrategy::kMostAllocated : ScoringStrategy::kLeastAllocated;
     for (const auto& [id, slope] : slopes.of) {
       const std::int64_t weight = std::llround(kWeightScale * slope / slopes.sum);
-      if (weight > 0) profile.scored_resources.push_back({cluster.resources().Name(id), weight});
+      if (weight > 0)
+        profile.scored_resources.push_back({cluster.resources().Name(id), weight, cluster.resources().IsMilli(id)});
     }
   };
 }

@@ -9,21 +9,19 @@ namespace fakefleet {
 
 QueueResources::QueueResources(const PolicyContext& context, bool only_gpus) : cluster_(context.cluster) {
   constexpr auto kCard = static_cast<double>(kWholeCard.value);
-  Resource& gpus = resources_.emplace_back(Resource{.name = std::string(kNvidiaGpu), .per_unit = kCard});
+  Resource& gpus = resources_.emplace_back(Resource{.name = std::string(kDefaultGpuResource), .per_unit = kCard});
   std::vector<Resource> others;
   for (const ResourceId id : IdsBelow<ResourceId>(cluster_.resources().size())) {
     const std::string& name = cluster_.resources().Name(id);
     const auto per_unit = static_cast<double>(context.catalog.GpusPerUnit(id).value);
-    if (IsNonZeroTwin(id) || name == kPods || (name == kNvidiaGpu && cluster_.nodes().share_gpus())) continue;
-    if (name == kGpuMilli) {
-      const double whole = only_gpus ? static_cast<double>(context.catalog.GpusPerUnit(kNvidiaGpu).value) : kCard;
-      gpus.sources.emplace_back(id, whole / static_cast<double>(kMilliPerCard.value));
-    } else if (only_gpus) {
-      if (per_unit > 0) gpus.sources.emplace_back(id, per_unit);
-    } else if (name == kNvidiaGpu) {
-      gpus.sources.emplace_back(id, kCard);
+    if (IsNonZeroTwin(id) || name == kPods || cluster_.resources().WithFractions(id) != id) continue;
+    const double units = cluster_.resources().IsMilli(id) ? static_cast<double>(kMilliPerDevice.value) : 1;
+    if (only_gpus) {
+      if (per_unit > 0) gpus.sources.emplace_back(id, per_unit / units);
+    } else if (name == kDefaultGpuResource) {
+      gpus.sources.emplace_back(id, kCard / units);
     } else {
-      others.push_back({.name = name, .sources = {{id, 1}}});
+      others.push_back({.name = name, .sources = {{id, 1 / units}}});
     }
   }
   if (only_gpus) gpus.name = "GPUs";
@@ -47,7 +45,7 @@ Usage QueueResources::OfNodes() const {
 Usage QueueResources::Of(const Resources& listed, double otherwise) const {
   Usage usage(size(), otherwise);
   for (std::size_t r = 0; r < size(); ++r) {
-    const auto stated = listed.find(r == 0 ? kNvidiaGpu : std::string_view(resources_[r].name));
+    const auto stated = listed.find(r == 0 ? kDefaultGpuResource : std::string_view(resources_[r].name));
     if (stated != listed.end()) usage[r] = resources_[r].per_unit * static_cast<double>(stated->second.value);
   }
   return usage;

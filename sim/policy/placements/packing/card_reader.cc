@@ -1,23 +1,19 @@
 #include "sim/policy/placements/packing/card_reader.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace fakefleet {
 namespace {
 
-// Far beyond any machine, and small enough that no score overflows.
-constexpr std::int64_t kMostCards = std::int64_t{1} << 20;
-
-std::int64_t AsCards(Amount units) { return std::clamp<std::int64_t>(units.value, 0, kMostCards); }
+std::int64_t AsCards(Amount units) { return std::clamp<std::int64_t>(units.value, 0, kMoreThanAnyNodeHas); }
 
 }  // namespace
 
 CardReader::CardReader(const Cluster& cluster, const Catalog& catalog) : cluster_(cluster) {
   for (const ResourceId resource : IdsBelow<ResourceId>(cluster.resources().size())) {
-    if (cluster.resources().Name(resource) == kNvidiaGpu) nvidia_ = resource;
-    if (resource == nvidia_ || catalog.GpusPerUnit(resource) > GpuShare{}) gpu_resources_.push_back(resource);
+    if (catalog.IsGpu(resource) && cluster.resources().IsResource(resource)) gpu_resources_.push_back(resource);
   }
-  std::erase_if(gpu_resources_, [&](ResourceId resource) { return cluster.resources().Name(resource) == kGpuMilli; });
 }
 
 PackingRequest CardReader::RequestOf(const Shape& shape) const {
@@ -34,13 +30,23 @@ void CardReader::Read(NodeId node, NodeCards& into) const {
   into.gpu = into.cards = into.idle = 0;
   into.choices.clear();
   into.classes.clear();
-  if (!kind.shared_gpus.empty()) ReadSharedCards(node, into);
   for (const ResourceId resource : gpu_resources_) {
-    if (resource == nvidia_ && !kind.shared_gpus.empty()) continue;
-    const std::int64_t idle = AsCards(cluster_.Free(node, resource));
     into.cards += AsCards(kind.Allocatable(resource));
+    const ResourceId milli = cluster_.resources().WithFractions(resource);
+    if (std::ranges::find(kind.devices, milli, &NodeDevice::milli) != kind.devices.end()) continue;
+    const std::int64_t idle = AsCards(cluster_.Free(node, resource));
     into.idle += idle;
     into.gpu += idle * kIdleCard;
+  }
+  bool has_idle_choice = false;
+  for (std::size_t card = 0; card < kind.devices.size(); ++card) {
+    const std::int64_t free = FreeMilli(node, card);
+    if (free <= 0) continue;
+    into.gpu += free;
+    if (free == kIdleCard) ++into.idle;
+    if (free < kIdleCard || !std::exchange(has_idle_choice, true)) {
+      into.choices.push_back({static_cast<std::uint16_t>(card), static_cast<std::int16_t>(free)});
+    }
   }
   cluster_.ForEachPodOn(node, [&](PodId pod) {
     const PackingRequest request = RequestOf(cluster_.ShapeOf(pod));
@@ -50,17 +56,9 @@ void CardReader::Read(NodeId node, NodeCards& into) const {
   });
 }
 
-void CardReader::ReadSharedCards(NodeId node, NodeCards& into) const {
-  const NodeKind& kind = cluster_.nodes().KindOf(node);
-  into.cards = AsCards(kind.Allocatable(nvidia_));
-  for (std::size_t card = 0; card < kind.shared_gpus.size(); ++card) {
-    const std::int64_t free = cluster_.cards().FreeMilli(node, card).value;
-    if (free <= 0) continue;
-    into.gpu += free;
-    if (free < kIdleCard || into.idle++ == 0) {
-      into.choices.push_back({static_cast<std::uint16_t>(card), static_cast<std::int16_t>(free)});
-    }
-  }
+std::int64_t CardReader::FreeMilli(NodeId node, std::size_t device) const {
+  const NodeDevice& card = cluster_.nodes().KindOf(node).devices[device];
+  return card.healthy && card.milli != kNo<ResourceId> ? cluster_.devices().Free(node, device, card.milli).value : 0;
 }
 
 }  // namespace fakefleet

@@ -8,7 +8,7 @@
 
 namespace fakefleet {
 
-// Puts the cluster's books in the terms of the packing placements. A unit of any GPU resource counts as a card.
+// Puts the cluster's bookings in the terms of the packing placements. A unit of any GPU resource counts as a card.
 class CardReader {
  public:
   // The cluster must outlive it.
@@ -17,13 +17,12 @@ class CardReader {
   [[nodiscard]] PackingRequest RequestOf(const Shape& shape) const;
   // Overwrites all but the audience, and keeps the memory.
   void Read(NodeId node, NodeCards& into) const;
+  // The thousandths that a fraction can have of the node's device: none if it is unhealthy, or booked in other terms.
+  [[nodiscard]] std::int64_t FreeMilli(NodeId node, std::size_t device) const;
 
  private:
-  void ReadSharedCards(NodeId node, NodeCards& into) const;
-
   const Cluster& cluster_;
   std::vector<ResourceId> gpu_resources_;
-  ResourceId nvidia_ = kNo<ResourceId>;
 };
 
 }  // namespace fakefleet

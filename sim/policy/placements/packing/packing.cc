@@ -37,12 +37,12 @@ class PackingPlacement : public Placement {
     const PackingRequest request = reader_.RequestOf(cluster_.ShapeOf(id));
     ReadChangedNodes();
     const NodeId meant = pod.only_node != kNo<NodeId> ? pod.only_node : pod.nominated;
-    if (meant != kNo<NodeId> && Passes(id, meant)) return SpotOn(meant, request);
+    if (meant != kNo<NodeId> && Passes(id, meant)) return SpotOn(meant, id, request);
     if (pod.only_node != kNo<NodeId>) return std::nullopt;
 
     const std::optional<std::size_t> rank = Pick(id, ScoresOf(pod.shape, request));
     if (context_.verify) Verify(id, request, rank);
-    return rank ? std::optional(SpotOn(by_rank_[*rank], request)) : std::nullopt;
+    return rank ? std::optional(SpotOn(by_rank_[*rank], id, request)) : std::nullopt;
   }
 
  protected:
@@ -114,7 +114,7 @@ class PackingPlacement : public Placement {
   RankedScores& ScoresOf(ShapeId shape, const PackingRequest& request) {
     const ShapePlugins& plugins = context_.framework.For(shape);
     Tracked& tracked = TrackedOf(shape);
-    const bool by_card = cluster_.nodes().share_gpus();
+    const bool by_card = !cluster_.nodes().fractional_resources().empty();
     const bool is_replay = cluster_.changes().Remembers(tracked.seen);
     cluster_.changes().CatchUp(tracked.seen, nodes_.size(), [&](NodeId id) {
       const Node& node = nodes_[id];
@@ -125,10 +125,11 @@ class PackingPlacement : public Placement {
     return tracked.scores;
   }
 
-  Spot SpotOn(NodeId node, const PackingRequest& request) {
+  Spot SpotOn(NodeId node, PodId pod, const PackingRequest& request) {
     const std::optional<FreeCard> card =
         request.is_fraction() ? CardFor(node, nodes_[node].cards, request) : std::nullopt;
-    return {.node = node, .cards = card ? cluster_.InternCards({card->index}) : kNo<CardChoiceId>};
+    return {.node = node,
+            .allocation = card ? cluster_.Allocate(cluster_.ShapeOf(pod), node, card->index) : kNo<AllocationId>};
   }
 
   void Verify(PodId pod, const PackingRequest& request, std::optional<std::size_t> chosen) {
@@ -193,8 +194,8 @@ class RandomPlacement final : public PackingPlacement {
   std::optional<FreeCard> CardFor(NodeId id, const NodeCards& /*node*/, const PackingRequest& request) override {
     std::optional<FreeCard> chosen;
     std::uint64_t candidates = 0;
-    for (std::size_t card = 0; card < cluster().nodes().KindOf(id).shared_gpus.size(); ++card) {
-      const std::int64_t free = cluster().cards().FreeMilli(id, card).value;
+    for (std::size_t card = 0; card < cluster().nodes().KindOf(id).devices.size(); ++card) {
+      const std::int64_t free = reader().FreeMilli(id, card);
       if (free >= request.milli && random_.Below(++candidates) == 0) {
         chosen = FreeCard{static_cast<std::uint16_t>(card), static_cast<std::int16_t>(free)};
       }
