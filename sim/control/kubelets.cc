@@ -23,16 +23,18 @@ Kubelets::Kubelets(const Cluster& cluster, const Catalog& catalog, Journal& jour
       in_use_(cluster.nodes().size()),
       answers_(1U << kAnswerBits) {}
 
-DeviceSetId Kubelets::Intern(const NodeKind& kind, std::vector<DeviceId> ids, std::int32_t milli) {
+DeviceSetId Kubelets::Intern(const NodeKind& kind, std::vector<DeviceId> ids, DeviceId divided, std::int32_t milli) {
   if (ids.empty()) return kNo<DeviceSetId>;
-  const auto [entry, is_new] = set_ids_.try_emplace({kind.layout, std::move(ids), milli});
+  const auto [entry, is_new] = set_ids_.try_emplace({kind.layout, std::move(ids), divided, milli});
   if (!is_new) return entry->second;
-  DeviceSet set{.layout = kind.layout, .ids = std::get<1>(entry->first), .is_exclusive = milli == 0};
-  for (const DeviceId id : set.ids) {
+  DeviceSet set{.layout = kind.layout};
+  for (const DeviceId id : std::get<1>(entry->first)) {
     Device& device = set.devices.emplace_back(kind.machine->devices()[id]);
-    if (milli > 0) {
+    if (id == divided) {
       device.name += fmt::format("::{}m", milli);
-      device.share = device.share * milli / kMilliPerDevice.value;
+      set.fraction = device.share = device.share * milli / kMilliPerDevice.value;
+    } else {
+      set.ids.push_back(id);
     }
     set.gpus += device.share;
     set.shares_cards |= device.share > GpuShare{} && device.share < kWholeCard;
@@ -59,7 +61,6 @@ DeviceSetId Kubelets::Within(DeviceSetId devices, GpuShare most) {
 const std::vector<DeviceId>& Kubelets::IdsOn(NodeId node, DeviceSetId devices) {
   DeviceSet& set = sets_[devices];
   const NodeKind& kind = cluster_.nodes().KindOf(node);
-  if (!set.is_exclusive) set.ids.clear();
   if (std::exchange(set.layout, kind.layout) == kind.layout) return set.ids;
   set.ids.clear();
   for (const DeviceId id : IdsBelow<DeviceId>(kind.machine->devices().size())) {
@@ -75,29 +76,33 @@ const std::vector<DeviceId>& Kubelets::IdsOn(NodeId node, DeviceSetId devices) {
 Kubelets::Answer Kubelets::Ask(const Pod& pod) {
   const NodeKind& kind = cluster_.nodes().KindOf(pod.node);
   const PodSeries& series = catalog_[pod.series];
+  const std::int32_t milli = series.pod->gpu_milli;
   // The kubelet is steered to the devices that the scheduler booked.
   DeviceBits taken = in_use_[pod.node];
-  std::vector<DeviceId> pinned, whole;
+  std::vector<DeviceId> pinned;
+  DeviceId divided = kNo<DeviceId>;
+  std::vector<bool> is_booked(kind.devices.size());
   for (const AllocatedDevice booked : cluster_.devices()[pod.allocation]) {
     if (booked.device >= kind.devices.size()) continue;  // The node has changed since.
+    is_booked[booked.device] = true;
     const NodeDevice& device = kind.devices[booked.device];
+    if (IsDivided(device)) {
+      // One that is taken whole is not pinned, so that the topology manager aligns it with the pod's other devices.
+      if (milli == 0) continue;
+      divided = device.ids.front();
+      taken.Remove(divided);
+    }
     const auto free = std::ranges::find_if(device.ids, [&](DeviceId id) {
       return !taken.Has(id) && kind.machine->devices()[id].healthy && std::ranges::count(pinned, id) == 0;
     });
-    if (device.milli != kNo<ResourceId>) {
-      whole.push_back(device.ids.front());
-    } else if (free != device.ids.end()) {
-      pinned.push_back(*free);
-    }
+    if (free != device.ids.end()) pinned.push_back(*free);
   }
-  if (!whole.empty() && series.pod->gpu_milli > 0)
-    return {.devices = Intern(kind, std::move(whole), series.pod->gpu_milli)};
-  for (const NodeDevice& device : kind.devices) {
-    if (!whole.empty() && device.milli != kNo<ResourceId> && std::ranges::count(whole, device.ids.front()) == 0)
-      taken.Add(device.ids.front());
+  // To the kubelet a device with fractions on it looks free.
+  for (std::size_t other = 0; other < kind.devices.size() && pod.allocation != kNo<AllocationId>; ++other) {
+    if (!is_booked[other] && IsDivided(kind.devices[other])) taken.Add(kind.devices[other].ids.front());
   }
   Admission admission = kind.machine->Admit(catalog_[series.devices], taken, pinned);
-  Answer answer{.fate = admission.fate, .devices = Intern(kind, std::move(admission.devices))};
+  Answer answer{.fate = admission.fate, .devices = Intern(kind, std::move(admission.devices), divided, milli)};
   if (answer.fate == Admission::Fate::kRuns) return answer;
   answer.message = journal_.Intern(admission.reason, admission.message, admission.advice);
   if (answer.fate == Admission::Fate::kCrashes)
@@ -185,9 +190,9 @@ GpuShare Kubelets::DownOn(NodeId node) const {
   const std::vector<NodeDevice>& bookable = cluster_.nodes().KindOf(node).devices;
   cluster_.ForEachPodOn(node, [&](PodId id) {
     const Pod& pod = cluster_.pods()[id];
-    if (pod.devices == kNo<DeviceSetId> || sets_[pod.devices].is_exclusive) return;
+    if (pod.devices == kNo<DeviceSetId> || sets_[pod.devices].fraction == GpuShare{}) return;
     const std::size_t card = cluster_.devices()[pod.allocation].back().device;
-    if (card < bookable.size() && !bookable[card].healthy) down -= GpusIn(pod.devices);
+    if (card < bookable.size() && !bookable[card].healthy) down -= sets_[pod.devices].fraction;
   });
   // Pods run on with the cards that a plugin no longer offers.
   return std::max(std::min(down, machine.gpus() - HeldOn(node)), GpuShare{});

@@ -53,10 +53,10 @@ class Kubelets {
     std::vector<Device> devices;
     GpuShare gpus;
     bool shares_cards = false;
-    // Where the devices are in the lists of one layout.
+    // Where the devices are in the lists of one layout, less a fraction, which takes no device from others.
     DeviceLayoutId layout{};
     std::vector<DeviceId> ids;
-    bool is_exclusive = true;  // False for a part of a card, which takes no device from others.
+    GpuShare fraction;
   };
   struct Question {
     NodeKindId kind = kNo<NodeKindId>;
@@ -68,7 +68,8 @@ class Kubelets {
   };
 
   Answer Ask(const Pod& pod);
-  DeviceSetId Intern(const NodeKind& kind, std::vector<DeviceId> ids, std::int32_t milli = 0);
+  // The pod has only `milli` thousandths of the device `divided`, if that is one.
+  DeviceSetId Intern(const NodeKind& kind, std::vector<DeviceId> ids, DeviceId divided, std::int32_t milli);
   DeviceSetId Add(DeviceSet set);
   DeviceSetId Within(DeviceSetId devices, GpuShare most);
   const std::vector<DeviceId>& IdsOn(NodeId node, DeviceSetId devices);
@@ -80,7 +81,7 @@ class Kubelets {
   // Nodes on which devices that are free may lie on cards that are held. A card's time goes to whoever came first.
   std::set<NodeId> overlapping_;
   IdVector<DeviceSetId, DeviceSet> sets_;
-  std::map<std::tuple<DeviceLayoutId, std::vector<DeviceId>, std::int32_t>, DeviceSetId> set_ids_;
+  std::map<std::tuple<DeviceLayoutId, std::vector<DeviceId>, DeviceId, std::int32_t>, DeviceSetId> set_ids_;
   // Like nodes in like states give like answers. A slot holds the last question that hashed to it.
   std::vector<std::pair<Question, Answer>> answers_;
 };

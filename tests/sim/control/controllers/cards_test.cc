@@ -37,6 +37,26 @@ TEST(CardsHeld, AFractionIsOfTheUnitThatTheNodeOffers) {
   }
 }
 
+TEST(CardsHeld, APodWithAFractionGetsItsOtherDevices) {
+  const std::string half = "gpu-fraction: '0.5', fakefleet/duration: 1h";
+  const Outcome run = RunOf(Pools(A100Pool("p", 2, "", "resources: {example.com/nic: 2}")) +
+                            PodYaml("a", "example.com/nic: 1", half) + PodYaml("b", "example.com/nic: 1", half));
+  const auto names = [&run](std::string_view pod) {
+    std::vector<std::string> held;
+    for (const DeviceRecord& device : run.Pod(pod).devices) held.push_back(device.resource + " " + device.device);
+    return held;
+  };
+  EXPECT_THAT(names("a"), testing::UnorderedElementsAre("nvidia.com/gpu GPU-0::500m", "example.com/nic 0"));
+  EXPECT_THAT(names("b"), testing::UnorderedElementsAre("nvidia.com/gpu GPU-0::500m", "example.com/nic 1"));
+}
+
+TEST(CardsHeld, APodWithAFractionNeedsTheRuntimeToo) {
+  const Outcome run = RunOf(Pools(A100Pool("p", 1, "", "runtime: {cdi: false}"), "until: 2h") +
+                            PartOfAUnit("w", 0.5, "restartPolicy: Never"));
+  EXPECT_EQ(run.Pod("w").phase, PodPhase::kFailed);
+  EXPECT_THAT(run.Pod("w").message, testing::HasSubstr("CUDA driver version is insufficient"));
+}
+
 TEST(CardsHeld, AFractionThatIsHeldIsNotAlsoDown) {
   for (const char* event : {"cordon: 2h", "xid: {gpu: 0, code: 79}"}) {
     SCOPED_TRACE(event);
