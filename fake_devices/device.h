@@ -35,6 +35,7 @@ struct DeviceRequest {
   std::string driver;
   std::int64_t count = 0;
   Resources each;
+  std::int64_t compute_milli = 0;  // The thousandths of each card's compute that this comes to, if it says.
   auto operator<=>(const DeviceRequest&) const = default;
 };
 

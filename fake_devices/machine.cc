@@ -3,36 +3,22 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 #include <iterator>
 #include <string_view>
 #include <utility>
 
-#include "fake_devices/inferred/counts.h"
-#include "fake_devices/inferred/shown_cards.h"
-#include "fake_devices/intel/offer.h"
-#include "fake_devices/kubelet/device_manager.h"
 #include "fake_devices/kubelet/topology_manager.h"
 #include "fake_devices/nfd/pci_labels.h"
-#include "fake_devices/nvidia/names.h"
-#include "fake_devices/nvidia/offer.h"
 #include "fake_devices/pcie/pcie_tree.h"
 #include "fake_devices/rdma/offer.h"
-#include "fake_devices/runtime/cuda_start.h"
+#include "fake_devices/vendor.h"
 
 namespace fakefleet {
 namespace {
 
 bool HasCards(const std::unique_ptr<const DevicePlugin>& plugin) {
   return std::ranges::any_of(plugin->List(), [](const Device& device) { return device.share > GpuShare{}; });
-}
-
-// Returns how many devices of the card were healthy.
-Amount FailCard(std::vector<Device>& devices, std::string_view card) {
-  Amount failed;
-  for (Device& device : devices) {
-    if (device.card == card && std::exchange(device.healthy, false)) ++failed.value;
-  }
-  return failed;
 }
 
 GpuShare UnhealthyShare(const IdVector<DeviceId, Device>& devices) {
@@ -47,11 +33,18 @@ GpuShare UnhealthyShare(const IdVector<DeviceId, Device>& devices) {
 
 }  // namespace
 
+void SetLabels(const std::map<std::string, std::optional<std::string>>& changes, Labels& labels) {
+  for (const auto& [key, value] : changes) {
+    labels.erase(key);
+    if (value) labels.emplace(key, *value);
+  }
+}
+
 Machine::Machine(const NodeGroup& group) : group_(group), hardware_(group.hardware) {
   if (const Hardware* hardware = group.hardware.get()) {
     const auto gpus = static_cast<std::size_t>(hardware->nvidia ? hardware->nvidia->count : 0);
     tree_ = std::make_shared<const PcieTree>(hardware->pcie, gpus, hardware->nics.size());
-    if (hardware->nvidia) state_.nvidia = InitialState(*hardware->nvidia);
+    for (const Vendor* vendor : Vendors()) vendor->SetInitialState(*hardware, state_);
   }
   Build();
 }
@@ -61,29 +54,36 @@ Machine::Machine(const Machine& before, MachineState state)
   Build();
 }
 
+MachineState Machine::StateAfterEventsOf(const Machine& unedited) const {
+  MachineState state = unedited.state_;
+  if (state.nvidia == Machine(unedited.group_).state_.nvidia) state.nvidia = state_.nvidia;
+  return state;
+}
+
 void Machine::Build() {
   if (group_.hardware || state_ != MachineState{}) node_ = group_.node;
-  ApplyLabelEvents();
+  if (node_) SetLabels(state_.labels, node_->labels);
   if (group_.hardware) RunPlugins(*group_.hardware);
-  AcceptCounts(InferDevices(group_.node, gpus_.value / kWholeCard.value));
+  AcceptCounts();
   BreakCards();
   ApplyOutages();
-  for (const std::string& card : managed_cards_) {
-    bookable_.push_back(IntelBookableCard(card, std::ssize(managed_cards_), node(), devices()));
-    bookable_.back().healthy = !state_.broken_cards.contains(card);
+  for (const Vendor* vendor : Vendors()) {
+    vendor->AddBookableDevices(*this, bookable_);
+    vendor->AddDeadCards(*this, dead_cards_);
   }
   is_out_of_service_ = state_.failures > 0 || state_.is_absent || node().unschedulable ||
                        std::ranges::any_of(node().taints, MarksDeadNode);
   gpus_down_ = UnhealthyShare(devices()) + std::max(gpus_ - kWholeCard * std::ssize(cards_), GpuShare{});
   for (const DeviceRange& range : table_.ranges()) {
-    if (!IsNvidiaGpuResource(range.resource)) continue;
-    for (std::size_t position = 0; position < range.size; ++position) nvidia_gpus_.Add(range.Id(position));
+    const Vendor* vendor = devices()[range.Id(0)].share > GpuShare{} ? VendorOf(range.resource) : nullptr;
+    if (vendor != nullptr) gpu_ranges_.emplace_back(vendor, &range);
   }
   if (hardware_->kubelet.topology_policy != TopologyPolicy::kNone && table_.numa_nodes().size() > kMostNumaNodes) {
     complaints_.push_back(fmt::format(
         "kubelet: unsupported on machines with more than {} NUMA Nodes; a real kubelet would not start, and "
         "this one aligns nothing; set kubelet.topologyManagerPolicy to none",
         kMostNumaNodes));
+    complainants_.push_back(nullptr);
   }
 }
 
@@ -111,35 +111,21 @@ void Machine::ApplyOutages() {
   for (auto& [resource, amount] : node_->allocatable) amount = {};
 }
 
-void Machine::ApplyLabelEvents() {
-  for (const auto& [key, value] : state_.labels) {
-    if (value) {
-      node_->labels[key] = *value;
-    } else {
-      node_->labels.erase(key);
-    }
-  }
-}
-
 // Each sees the labels of those before it.
 void Machine::RunPlugins(const Hardware& hardware) {
-  const Labels& labels = node_->labels;
   Accept(OfferNfd(hardware, *node_));
-  if (hardware.nvidia) Accept(OfferNvidia(*hardware.nvidia, state_.nvidia, tree_, labels, node_->taints));
-  if (hardware.intel) {
-    const IntelGpus gpus = AsDeployedOn(*node_, *hardware.intel, complaints_);
-    Accept(OfferIntel(gpus));
-    managed_cards_ = ManagedCards(gpus);
-  }
+  for (const Vendor* vendor : Vendors()) Accept(vendor->OfferOnPool(*this), vendor);
   if (hardware.rdma_shared) Accept(OfferRdmaShared(*hardware.rdma_shared, hardware.nics, *node_));
   if (hardware.sriov) Accept(OfferSriov(*hardware.sriov, hardware.nics, *tree_, *node_));
 }
 
-void Machine::Accept(Offer offer) {
+void Machine::Accept(Offer offer, const Vendor* vendor) {
   for (auto& [key, value] : offer.labels) {
     if (!state_.labels.contains(key)) node_->labels.try_emplace(key, std::move(value));
   }
   std::ranges::move(offer.complaints, std::back_inserter(complaints_));
+  complainants_.resize(complaints_.size(), vendor);
+  std::ranges::move(offer.managed_cards, std::back_inserter(managed_cards_));
 
   // Where plain counts replace all that a plugin makes of its cards, they are those cards and not further ones.
   const bool listed_cards = std::ranges::any_of(offer.plugins, HasCards);
@@ -159,24 +145,24 @@ void Machine::Accept(Offer offer) {
   }
 }
 
-void Machine::AcceptCounts(InferredDevices inferred) {
+void Machine::AcceptCounts() {
+  static const auto kNoHardware = std::make_shared<const Hardware>();
+  InferredDevices inferred{.first_card = gpus_.value / kWholeCard.value,
+                           .hardware = hardware_ ? hardware_ : kNoHardware};
+  InferDevices(*this, inferred);
   gpus_ += kWholeCard * inferred.cards;
-  if (gpus_ == GpuShare{}) gpus_ = kWholeCard * CountUnofferedCards(group_.node);
+  if (gpus_ == GpuShare{}) gpus_ = kWholeCard * inferred.labelled_cards;
   if (managed_cards_.empty()) managed_cards_ = std::move(inferred.managed_cards);
-  if (!hardware_ || (inferred.nvidia && !hardware_->nvidia)) {
-    auto hardware = hardware_ ? std::make_shared<Hardware>(*hardware_) : std::make_shared<Hardware>();
-    hardware->nvidia = std::move(inferred.nvidia);
-    hardware_ = std::move(hardware);
-  }
+  hardware_ = std::move(inferred.hardware);
 
   std::size_t count = 0;
   for (const std::vector<Device>& devices : inferred.by_resource) count += devices.size();
   table_.Reserve(count);
   for (std::vector<Device>& devices : inferred.by_resource) {
-    for (const std::int32_t gpu : state_.nvidia.failed_gpus) {
-      node_->allocatable[devices.front().resource] -= FailCard(devices, GpuName(static_cast<std::size_t>(gpu)));
-    }
     table_.Add(std::move(devices));
+    // Events may have failed more than the Node object shows.
+    const DeviceRange& range = table_.ranges().back();
+    if (node_) node_->allocatable[range.resource] = Amount{static_cast<std::int64_t>(range.healthy)};
   }
 }
 
@@ -188,18 +174,22 @@ bool Machine::OffersPartsOfCards(std::string_view resource) const {
 Admission Machine::Admit(const AdmissionRequest& request, const DeviceBits& in_use,
                          std::span<const DeviceId> pinned) const {
   Admission admission = AllocateDevices(table_, hardware_->kubelet, request, in_use, pinned);
-  if (request.failure && admission.fate == Admission::Fate::kRuns && !request.is_already_running) {
-    Admission failed = *request.failure;
-    failed.devices = std::move(admission.devices);
-    return failed;
+  const auto runs = [&admission] { return admission.fate == Admission::Fate::kRuns; };
+  const auto fail_as = [&admission](Admission failure) {
+    failure.devices = std::move(admission.devices);
+    return failure;
+  };
+  if (request.is_already_running || !runs()) return admission;
+  if (request.failure) return fail_as(*request.failure);
+  for (const auto& [vendor, range] : gpu_ranges_) {
+    if (std::ranges::none_of(admission.devices, std::bind_front(&DeviceRange::Has, range))) continue;
+    admission = vendor->Start(*this, request, std::move(admission));
+    if (!runs()) return admission;
   }
-  const auto is_nvidia_gpu = [&](DeviceId id) { return nvidia_gpus_.Has(id); };
-  if (request.is_already_running || std::ranges::none_of(admission.devices, is_nvidia_gpu)) return admission;
-  admission = StartCuda(std::move(admission), request, group_.hardware ? &hardware_->runtime : nullptr,
-                        hardware_->nvidia ? std::string_view(hardware_->nvidia->driver) : std::string_view{});
-  const auto is_dead = [&](DeviceId id) { return state_.nvidia.IsDead(devices()[id].card); };
-  if (admission.fate != Admission::Fate::kRuns || std::ranges::none_of(admission.devices, is_dead)) return admission;
-  return CrashOnDeadCard(std::move(admission));
+  for (const DeviceId id : admission.devices) {
+    if (const auto dead = dead_cards_.find(devices()[id].card); dead != dead_cards_.end()) return fail_as(dead->second);
+  }
+  return admission;
 }
 
 }  // namespace fakefleet

@@ -14,15 +14,16 @@
 #include "fake_devices/device.h"
 #include "fake_devices/kubelet/admission.h"
 #include "fake_devices/kubelet/device_table.h"
-#include "fake_devices/nvidia/state.h"
 #include "fake_devices/plugin.h"
+#include "fake_devices/pod_start.h"
+#include "models/hardware/nvidia_state.h"
 #include "models/kube/taint_meaning.h"
 #include "models/scenario/node_group.h"
 
 namespace fakefleet {
 
 class PcieTree;
-struct InferredDevices;
+class Vendor;
 
 // What has happened to a node since the start. Nodes of one group in equal states share a Machine.
 struct MachineState {
@@ -35,6 +36,9 @@ struct MachineState {
   auto operator<=>(const MachineState&) const = default;
 };
 
+// A null value removes the label.
+void SetLabels(const std::map<std::string, std::optional<std::string>>& changes, Labels& labels);
+
 // A node's hardware and software in one state, and what it then offers to the scheduler. It is immutable.
 class Machine {
  public:
@@ -44,9 +48,13 @@ class Machine {
   Machine(const Machine& before, MachineState state);
 
   [[nodiscard]] const NodeGroup& group() const { return group_; }
-  // The pool's, or what a Node object's labels tell of it. Plain counts of NVIDIA GPUs show as `nvidia` too.
+  // The pool's, or what a Node object's labels tell of it. Plain counts of GPUs show in it too.
   [[nodiscard]] const Hardware& hardware() const { return *hardware_; }
   [[nodiscard]] const MachineState& state() const { return state_; }
+  // For a pool whose configuration is edited: its state after the same events, with the new configuration's partitions
+  // unless the events have changed those.
+  [[nodiscard]] MachineState StateAfterEventsOf(const Machine& unedited) const;
+  [[nodiscard]] const std::shared_ptr<const PcieTree>& pcie_tree() const { return tree_; }
   [[nodiscard]] const NodeTemplate& node() const { return node_ ? *node_ : group_.node; }
   [[nodiscard]] const IdVector<DeviceId, Device>& devices() const { return table_.devices(); }
   [[nodiscard]] GpuShare gpus() const { return state_.is_absent ? GpuShare{} : gpus_; }
@@ -59,7 +67,13 @@ class Machine {
   // The part of gpus() that unhealthy devices stand for, or that no plugin offers.
   [[nodiscard]] GpuShare gpus_down() const { return gpus_down_; }
   [[nodiscard]] const std::vector<std::string>& complaints() const { return complaints_; }
-  // In the order in which they are tried. Empty unless a vendor's scheduler shares the node's cards by amounts.
+  // Whose software made the complaint at that position. Null for any that is not a GPU vendor's.
+  [[nodiscard]] const Vendor* ComplainantOf(std::size_t complaint) const { return complainants_[complaint]; }
+  // As Vendor::AddDeadCards.
+  [[nodiscard]] const std::map<std::string, Admission>& dead_cards() const { return dead_cards_; }
+  // The cards that a vendor's scheduler shares by amounts.
+  [[nodiscard]] const std::vector<std::string>& managed_cards() const { return managed_cards_; }
+  // In the order in which they are tried. Most machines have none.
   [[nodiscard]] const std::vector<BookableDevice>& bookable_devices() const { return bookable_; }
 
   // What the kubelet and the container runtime make of a pod that is bound here. It gets the `pinned` devices, which
@@ -69,12 +83,11 @@ class Machine {
 
  private:
   void Build();
-  void ApplyLabelEvents();
   void BreakCards();
   void ApplyOutages();
   void RunPlugins(const Hardware& hardware);
-  void Accept(Offer offer);
-  void AcceptCounts(InferredDevices inferred);
+  void Accept(Offer offer, const Vendor* vendor = nullptr);
+  void AcceptCounts();
 
   const NodeGroup& group_;
   std::shared_ptr<const Hardware> hardware_;
@@ -83,7 +96,9 @@ class Machine {
   std::optional<NodeTemplate> node_;  // Absent while it is the group's, which saves a copy for each Node object.
   DeviceTable table_;
   std::vector<BookableDevice> bookable_;
-  DeviceBits nvidia_gpus_;
+  std::vector<std::pair<const Vendor*, const DeviceRange*>> gpu_ranges_;
+  std::vector<const Vendor*> complainants_;
+  std::map<std::string, Admission> dead_cards_;
   GpuShare gpus_, gpus_down_;
   bool is_out_of_service_ = false;  // Asked at every admission and release.
   std::vector<std::string> complaints_, cards_, managed_cards_;

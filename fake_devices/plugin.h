@@ -38,7 +38,8 @@ struct Offer {
   std::vector<std::unique_ptr<const DevicePlugin>> plugins;
   Resources amounts;  // Extended resources that have no devices behind them.
   Labels labels;
-  GpuShare gpus;  // The physical cards, whether or not any plugin lists them.
+  GpuShare gpus;                           // The physical cards, whether or not any plugin lists them.
+  std::vector<std::string> managed_cards;  // As in Machine.
   // "COMPONENT: its own message; what to do", for each component that is misconfigured.
   std::vector<std::string> complaints;
 };

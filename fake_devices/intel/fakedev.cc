@@ -9,7 +9,7 @@
 namespace fakefleet {
 namespace {
 
-constexpr std::int32_t kMostDevices = 128;
+constexpr std::int32_t kMostFakeDevices = 128;
 constexpr std::int32_t kFirstRenderNode = 128;
 constexpr std::int64_t kMebibyte = 1 << 20;
 // Not the tool's limit: the links grow with the square of the tiles.
@@ -74,8 +74,8 @@ std::optional<FakedevRefusal> CheckFakedev(const FakedevSpec& spec) {
   const auto refuse = [](std::string_view field, std::string_view words, std::string fix) {
     return FakedevRefusal{.field = field, .problem = fmt::format("gpu_fakedev: {}", words), .fix = std::move(fix)};
   };
-  if (spec.dev_count < 1 || spec.dev_count > kMostDevices) {
-    return refuse("DevCount", fmt::format("invalid device count: 1 <= {} <= {}", spec.dev_count, kMostDevices),
+  if (spec.dev_count < 1 || spec.dev_count > kMostFakeDevices) {
+    return refuse("DevCount", fmt::format("invalid device count: 1 <= {} <= {}", spec.dev_count, kMostFakeDevices),
                   "set DevCount within that range");
   }
   if (spec.vfs_per_pf > 0 && (spec.tiles_per_dev > 0 || spec.devs_per_node > 0)) {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <array>
+#include <algorithm>
 
 #include "fake_devices/intel/gpu_plugin.h"
 #include "fake_devices/intel/labels.h"
@@ -15,11 +15,11 @@ constexpr std::string_view kDriver = "gpu.intel.com";
 
 // An equal part of each resource that is booked card by card.
 Resources PerCard(const Resources& amounts, std::int64_t cards) {
-  constexpr auto kByCard = std::to_array<std::string_view>(
-      {kIntelI915, kIntelXe, "gpu.intel.com/millicores", "gpu.intel.com/memory.max", "gpu.intel.com/tiles"});
   Resources each;
-  for (const std::string_view resource : kByCard) {
-    if (amounts.contains(resource)) each.emplace(resource, AmountOf(amounts, resource) / cards);
+  for (const auto& [resource, amount] : amounts) {
+    const bool is_by_card =
+        resource == kIntelI915 || resource == kIntelXe || std::ranges::count(kIntelAmounts, resource) > 0;
+    if (is_by_card) each.emplace(resource, amount / cards);
   }
   return each;
 }
@@ -36,8 +36,7 @@ std::string WhyNoDevices(const IntelGpus& gpus) {
                      first.name, WhySkipped(first, gpus.flags).value_or(""));
 }
 
-}  // namespace
-
+// The cards with the flags of the deployment that reaches the node, or with a fault if there are some and none does.
 IntelGpus AsDeployedOn(const NodeTemplate& node, IntelGpus gpus, std::vector<std::string>& complaints) {
   const IntelDeployment* running = nullptr;
   for (const IntelDeployment& each : gpus.deployments) {
@@ -59,6 +58,57 @@ IntelGpus AsDeployedOn(const NodeTemplate& node, IntelGpus gpus, std::vector<std
   return gpus;
 }
 
+class Intel final : public Vendor {
+  [[nodiscard]] bool Owns(std::string_view name) const override {
+    return SetsLabel(name) || name.find("8086") != std::string_view::npos;
+  }
+  [[nodiscard]] bool SetsLabel(std::string_view key) const override { return key.starts_with(kIntelPrefix); }
+
+  [[nodiscard]] Offer OfferOnPool(const Machine& machine) const override {
+    const std::optional<IntelGpus>& gpus = machine.group().hardware->intel;
+    if (!gpus) return {};
+    std::vector<std::string> complaints;
+    Offer offer = OfferIntel(AsDeployedOn(machine.node(), *gpus, complaints));
+    offer.complaints.insert(offer.complaints.begin(), complaints.begin(), complaints.end());
+    return offer;
+  }
+
+  void Infer(std::vector<StatedCount>& counts, const Machine& machine, InferredDevices& into) const override {
+    InferIntel(counts, machine.group().node, into);
+  }
+
+  // The rule of GPU Aware Scheduling: a container's amounts must fit on single cards, and not merely in the node's
+  // totals. Every card has an equal part of the totals.
+  void AddBookableDevices(const Machine& machine, std::vector<BookableDevice>& into) const override {
+    for (const std::string& card : machine.managed_cards()) {
+      into.push_back({.driver = std::string(kDriver),
+                      .capacity = PerCard(machine.node().allocatable, std::ssize(machine.managed_cards())),
+                      .healthy = !machine.state().broken_cards.contains(card)});
+      for (const DeviceId id : IdsBelow<DeviceId>(machine.devices().size())) {
+        if (machine.devices()[id].card == card) into.back().ids.push_back(id);
+      }
+    }
+  }
+
+  void AddRequests(const PodTemplate& pod, std::vector<DeviceRequest>& into) const override {
+    for (const Container& container : pod.containers) {
+      std::int64_t cards = AmountOf(container.requests, kIntelI915).value;
+      if (cards == 0) cards = AmountOf(container.requests, kIntelXe).value;
+      if (cards == 0 || container.kind != ContainerKind::kApp) continue;
+      into.push_back({.driver = std::string(kDriver),
+                      .count = cards,
+                      .each = PerCard(container.requests, cards),
+                      .compute_milli = AmountOf(container.requests, kIntelMillicores).value / cards});
+    }
+  }
+
+  void DescribePart(const Machine& /*machine*/, const Device& /*device*/, CardPart& part) const override {
+    part.turns_assumption = "pods that share an Intel card take turns on it, as under time-slicing";
+  }
+};
+
+}  // namespace
+
 Offer OfferIntel(const IntelGpus& gpus) {
   Offer offer{.labels = gpus.xe_link_labels};
   for (const IntelCard& card : gpus.cards) {
@@ -73,39 +123,16 @@ Offer OfferIntel(const IntelGpus& gpus) {
   if (gpus.flags.resource_manager) {
     offer.amounts = FractionalAmounts(gpus.cards);
     offer.labels.merge(LabelerLabels(gpus.cards));
+    for (const IntelCard& card : gpus.cards) {
+      if (!card.has_virtual_functions) offer.managed_cards.push_back(card.name);
+    }
   }
   return offer;
 }
 
-std::vector<std::string> ManagedCards(const IntelGpus& gpus) {
-  std::vector<std::string> names;
-  if (!gpus.flags.resource_manager || CheckIntelFlags(gpus.flags)) return names;
-  for (const IntelCard& card : gpus.cards) {
-    if (!card.has_virtual_functions) names.push_back(card.name);
-  }
-  return names;
-}
-
-BookableDevice IntelBookableCard(const std::string& card, std::int64_t cards, const NodeTemplate& node,
-                                 const IdVector<DeviceId, Device>& devices) {
-  BookableDevice bookable{.driver = std::string(kDriver), .capacity = PerCard(node.allocatable, cards)};
-  for (const DeviceId id : IdsBelow<DeviceId>(devices.size())) {
-    const Device& device = devices[id];
-    if (device.card == card && (device.resource == kIntelI915 || device.resource == kIntelXe))
-      bookable.ids.push_back(id);
-  }
-  return bookable;
-}
-
-std::vector<DeviceRequest> IntelDeviceRequests(const PodTemplate& pod) {
-  std::vector<DeviceRequest> requests;
-  for (const Container& container : pod.containers) {
-    std::int64_t cards = AmountOf(container.requests, kIntelI915).value;
-    if (cards == 0) cards = AmountOf(container.requests, kIntelXe).value;
-    if (cards == 0 || container.kind != ContainerKind::kApp) continue;
-    requests.push_back({.driver = std::string(kDriver), .count = cards, .each = PerCard(container.requests, cards)});
-  }
-  return requests;
+const Vendor& IntelVendor() {
+  static const Intel kIntel;
+  return kIntel;
 }
 
 }  // namespace fakefleet

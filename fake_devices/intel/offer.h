@@ -1,28 +1,31 @@
 #pragma once
 
-#include <string>
+#include <array>
+#include <string_view>
 #include <vector>
 
-#include "fake_devices/plugin.h"
+#include "fake_devices/vendor.h"
 #include "models/hardware/intel.h"
-#include "models/kube/pod.h"
 
 namespace fakefleet {
 
-// The cards with the flags of the deployment that reaches the node, or with a fault if there are some and none does.
-IntelGpus AsDeployedOn(const NodeTemplate& node, IntelGpus gpus, std::vector<std::string>& complaints);
+inline constexpr std::string_view kIntelMillicores = "gpu.intel.com/millicores";
+// What the resource manager adds to the count of i915 or xe.
+inline constexpr auto kIntelAmounts =
+    std::to_array<std::string_view>({kIntelMillicores, "gpu.intel.com/memory.max", "gpu.intel.com/tiles"});
+
+const Vendor& IntelVendor();
 
 // What Intel's device plugin and its labeler add to a node.
 Offer OfferIntel(const IntelGpus& gpus);
 
-// The cards on which GPU Aware Scheduling fits containers, in its order. Empty unless the resource manager runs.
-std::vector<std::string> ManagedCards(const IntelGpus& gpus);
+// As Vendor::Infer.
+void InferIntel(std::vector<StatedCount>& all, const NodeTemplate& node, InferredDevices& into);
 
-// The rule of GPU Aware Scheduling: a container's amounts must fit on single cards, and not merely in the node's
-// totals. Every card has an equal part of the totals.
-BookableDevice IntelBookableCard(const std::string& card, std::int64_t cards, const NodeTemplate& node,
-                                 const IdVector<DeviceId, Device>& devices);
-// One for each app container that asks for i915 or xe, in their order.
-std::vector<DeviceRequest> IntelDeviceRequests(const PodTemplate& pod);
+// The cards that Intel's NFD rules count on the PCI bus, with their class and device ID if the labels give them.
+std::vector<IntelCard> IntelCardsOnBus(const Labels& labels);
+
+// How many of those cards the plugin offers as `shares`, or `shares` if the labels count none.
+std::int64_t IntelCardsBehind(std::int64_t shares, const Labels& labels);
 
 }  // namespace fakefleet

@@ -40,6 +40,4 @@ struct AdmissionRequest {
   auto operator<=>(const AdmissionRequest&) const = default;
 };
 
-AdmissionRequest AdmissionRequestOf(const PodTemplate& pod);
-
 }  // namespace fakefleet

@@ -62,7 +62,7 @@ std::optional<std::size_t> Claim::NumaIndex(std::size_t position) const {
 
 void Claim::Pin(std::span<const DeviceId> devices) {
   for (const DeviceId id : devices) {
-    if (Index(id) >= range_.first && Index(id) < range_.first + range_.size) Unite(held_, {Index(id) - range_.first});
+    if (range_.Has(id)) Unite(held_, {Index(id) - range_.first});
   }
   // As if an init container had left them, so that the pod holds no more devices than the scheduler booked.
   reusable_ = held_;

@@ -1,5 +1,3 @@
-#include "fake_devices/kubelet/device_manager.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -10,6 +8,7 @@
 #include <vector>
 
 #include "fake_devices/kubelet/claim.h"
+#include "fake_devices/kubelet/device_table.h"
 #include "fake_devices/kubelet/topology_manager.h"
 
 namespace fakefleet {

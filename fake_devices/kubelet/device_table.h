@@ -3,12 +3,15 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "fake_devices/device.h"
+#include "fake_devices/kubelet/admission.h"
 #include "fake_devices/plugin.h"
+#include "models/hardware/hardware.h"
 
 namespace fakefleet {
 
@@ -20,6 +23,7 @@ struct DeviceRange {
   bool has_numa_nodes = false;
 
   [[nodiscard]] DeviceId Id(std::size_t position) const { return IdAt<DeviceId>(first + position); }
+  [[nodiscard]] bool Has(DeviceId id) const { return Index(id) >= first && Index(id) < first + size; }
 };
 
 // Every device that a node's kubelet knows.
@@ -46,5 +50,10 @@ class DeviceTable {
   DeviceBits healthy_;
   std::vector<std::int32_t> numa_nodes_;
 };
+
+// The kubelet's part of admission: the pod gets its devices or is refused. Resources without devices are passed over.
+// `pinned` is as for Machine::Admit. With more than kMostNumaNodes, the policy is taken as none.
+Admission AllocateDevices(const DeviceTable& table, const KubeletConfig& config, const AdmissionRequest& request,
+                          const DeviceBits& in_use, std::span<const DeviceId> pinned);
 
 }  // namespace fakefleet

@@ -1,12 +1,21 @@
 #pragma once
 
+#include <string>
+
 #include "fake_devices/plugin.h"
 #include "models/hardware/hardware.h"
+#include "models/kube/labels.h"
 
 namespace fakefleet {
 
 // The labels that Node Feature Discovery gives for the node's cards and NICs, by its pci source and by rules, and
 // its complaints.
 Offer OfferNfd(const Hardware& hardware, const NodeTemplate& node = {});
+
+// Whether Go's regular expression is a small one that means the same to POSIX, whose matcher is used here.
+bool IsPortablePattern(const std::string& pattern);
+
+// Drops the labels whose names, without their namespace, the pattern is not found in. Requires a portable pattern.
+void ApplyWhitelist(const std::string& pattern, Labels& labels);
 
 }  // namespace fakefleet

@@ -1,5 +1,3 @@
-#include "fake_devices/nvidia/device_plugin.h"
-
 #include <fmt/format.h>
 
 #include <map>
@@ -7,6 +5,7 @@
 #include <utility>
 
 #include "fake_devices/nvidia/names.h"
+#include "fake_devices/nvidia/node_view.h"
 #include "fake_devices/nvidia/preference.h"
 
 namespace fakefleet {

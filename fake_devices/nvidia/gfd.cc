@@ -1,5 +1,3 @@
-#include "fake_devices/nvidia/gfd.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -7,6 +5,7 @@
 #include <charconv>
 
 #include "fake_devices/nvidia/names.h"
+#include "fake_devices/nvidia/node_view.h"
 
 namespace fakefleet {
 namespace {

@@ -1,25 +1,17 @@
 #pragma once
 
-#include <compare>
 #include <cstdint>
-#include <map>
 #include <optional>
+#include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "models/hardware/gpu_catalogue.h"
+#include "models/hardware/nvidia.h"
+#include "models/hardware/nvidia_state.h"
 
 namespace fakefleet {
-
-using MigCounts = std::map<std::string, std::int32_t>;  // Instances of one card, by profile.
-
-struct MigCard {
-  bool enabled = false;
-  MigCounts instances;  // They fit the card. Profiles are spelt as the driver does, and no count is zero.
-  auto operator<=>(const MigCard&) const = default;
-};
-
-using MigLayout = std::vector<MigCard>;  // By GPU index.
 
 struct MigPlacement {
   const MigProfile* profile = nullptr;
@@ -28,5 +20,18 @@ struct MigPlacement {
 
 // A start for each instance such that none overlap, if there is one and the model has all the profiles.
 std::optional<std::vector<MigPlacement>> PlaceInstances(const GpuModel& model, const MigCounts& counts);
+
+// What mig-manager generates under `name` on a node of this model. Empty for any other name, another model's too.
+std::optional<std::vector<MigEntry>> StandardMigEntries(const GpuModel& model, std::string_view name);
+
+struct MigOutcome {
+  MigLayout layout;
+  std::string error;  // mig-parted's message and what to do; empty on success.
+};
+
+// Does what `nvidia-mig-parted apply` does: first the modes, then the instances card by card, with nothing rolled back
+// on failure. `busy` are the GPUs on which something runs.
+MigOutcome ApplyMigEntries(const GpuModel& model, const std::vector<MigEntry>& entries, MigLayout layout,
+                           const std::set<std::size_t>& busy);
 
 }  // namespace fakefleet

@@ -7,6 +7,11 @@
 
 namespace fakefleet {
 
+inline constexpr std::string_view kPluginConfigLabel = "nvidia.com/device-plugin.config";
+inline constexpr std::string_view kWorkloadLabel = "nvidia.com/gpu.workload.config";
+inline constexpr std::string_view kMigConfigLabel = "nvidia.com/mig.config";
+inline constexpr std::string_view kMigStateLabel = "nvidia.com/mig.config.state";
+
 // nvidia.com/NAME, a resource or a label.
 std::string NvidiaKey(std::string_view name);
 

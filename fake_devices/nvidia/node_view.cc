@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "fake_devices/nvidia/mig_layout.h"
 #include "fake_devices/nvidia/names.h"
 
 namespace fakefleet {

@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <array>
 
-#include "fake_devices/nvidia/device_plugin.h"
-#include "fake_devices/nvidia/gfd.h"
 #include "fake_devices/nvidia/names.h"
 #include "fake_devices/nvidia/node_view.h"
 #include "models/kube/tolerations.h"
@@ -24,8 +22,6 @@ constexpr auto kPausedOperands =
     std::to_array<std::string_view>({"device-plugin", "gpu-feature-discovery", "dcgm", "dcgm-exporter", "nvsm"});
 constexpr auto kOtherOperands =
     std::to_array<std::string_view>({"driver", "container-toolkit", "operator-validator", "node-status-exporter"});
-constexpr std::string_view kPluginConfigLabel = "nvidia.com/device-plugin.config";
-constexpr std::string_view kWorkloadLabel = "nvidia.com/gpu.workload.config";
 
 std::string DeployLabel(std::string_view operand) { return fmt::format("nvidia.com/gpu.deploy.{}", operand); }
 
@@ -73,10 +69,10 @@ void AddMigManager(const NvidiaGpus& gpus, const GpuModel* model, const NvidiaSt
   const bool is_capable = model != nullptr && !model->mig_profiles.empty();
   const bool runs = is_capable && gpus.mig_manager_enabled;
   if (is_capable) offer.labels[DeployLabel("mig-manager")] = "true";
-  if (runs || state.mig_config != MigConfig{}.name) offer.labels[NvidiaKey("mig.config")] = state.mig_config;
+  if (runs || state.mig_config != MigConfig{}.name) offer.labels[std::string(kMigConfigLabel)] = state.mig_config;
   if (!runs) return;
   const std::string_view outcome = state.mig_error.empty() ? "success" : "failed";
-  offer.labels[NvidiaKey("mig.config.state")] = state.step == NvidiaState::Step::kPartitioning ? "pending" : outcome;
+  offer.labels[std::string(kMigStateLabel)] = state.step == NvidiaState::Step::kPartitioning ? "pending" : outcome;
 }
 
 // Null, after a complaint, if the label names a configuration that the ConfigMap lacks.

@@ -3,10 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <cctype>
+#include <sstream>
+#include <string>
 #include <utility>
 
-#include "fake_devices/nvidia/health.h"
-#include "fake_devices/nvidia/mig_parted.h"
+#include "fake_devices/nvidia/mig_layout.h"
 #include "fake_devices/nvidia/names.h"
 #include "models/core/check.h"
 
@@ -98,11 +101,27 @@ NvidiaState Begin(const NvidiaGpus& gpus, NvidiaState state, const MigConfig& co
   return state;
 }
 
+constexpr std::array kApplicationFaults{13, 31, 43, 45, 68, 109};
+constexpr std::array kCorrectedErrors{63, 92};  // A memory row was remapped; many single-bit errors.
+constexpr std::array kAlwaysFatal{48, 79};      // A double-bit error; the card fell off the bus.
+
+// Whether a comma-separated list of XIDs takes in `code`. "xids" is an older word for "all".
+bool Covers(std::string list, std::int32_t code) {
+  for (char& letter : list) {
+    letter = letter == ',' ? ' ' : static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  }
+  std::istringstream words(list);
+  for (std::string word; words >> word;) {
+    if (word == "all" || word == "xids" || word == std::to_string(code)) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 NvidiaState InitialState(const NvidiaGpus& gpus) {
   NvidiaState state = Begin(gpus, {.layout = MigLayout(gpus.count)}, gpus.mig_config, {});
-  while (state.step != Step::kIdle) state = AfterMigStep(gpus, std::move(state));
+  while (state.step != Step::kIdle) state = AfterMigStep(std::move(state));
   return state;
 }
 
@@ -111,11 +130,6 @@ NvidiaState AfterXid(const NvidiaGpus& gpus, NvidiaState state, std::int32_t gpu
   if (IsCriticalXid(gpus, code)) state.failed_gpus.insert(gpu);
   if (IsFatalXid(gpus, code)) state.dead_gpus.insert(gpu);
   return state;
-}
-
-bool NvidiaState::IsDead(std::string_view card) const {
-  return std::ranges::any_of(dead_gpus,
-                             [card](std::int32_t gpu) { return GpuName(static_cast<std::size_t>(gpu)) == card; });
 }
 
 NvidiaState AfterPluginRestart(NvidiaState state) {
@@ -139,7 +153,7 @@ std::optional<Duration> TimeToNextMigStep(const NvidiaState& state) {
   return state.step == Step::kPartitioning ? kPartitioningTime : kPluginStartTime;
 }
 
-NvidiaState AfterMigStep(const NvidiaGpus& /*gpus*/, NvidiaState state) {
+NvidiaState AfterMigStep(NvidiaState state) {
   Check(state.step != Step::kIdle, "a MIG change is under way");
   if (state.step == Step::kPluginStarting) {
     state.step = Step::kIdle;
@@ -149,6 +163,17 @@ NvidiaState AfterMigStep(const NvidiaGpus& /*gpus*/, NvidiaState state) {
   state.layout = std::exchange(state.next_layout, {});
   state.mig_error = std::exchange(state.next_error, {});
   return state;
+}
+
+bool IsCriticalXid(const NvidiaGpus& gpus, std::int32_t code) {
+  if (Covers(gpus.enabled_health_checks, code)) return true;
+  return !Covers(gpus.disabled_health_checks, code) && std::ranges::count(kApplicationFaults, code) == 0;
+}
+
+// For the rest, whoever has told the plugin to ignore one is taken to know that it is harmless.
+bool IsFatalXid(const NvidiaGpus& gpus, std::int32_t code) {
+  const auto is_in = [code](const auto& codes) { return std::ranges::count(codes, code) > 0; };
+  return is_in(kAlwaysFatal) || (!is_in(kApplicationFaults) && !is_in(kCorrectedErrors) && IsCriticalXid(gpus, code));
 }
 
 }  // namespace fakefleet

@@ -1,35 +1,15 @@
 #pragma once
 
-#include <compare>
 #include <cstdint>
 #include <optional>
 #include <set>
 #include <string>
-#include <string_view>
 
-#include "fake_devices/nvidia/mig_layout.h"
 #include "models/core/time.h"
 #include "models/hardware/nvidia.h"
+#include "models/hardware/nvidia_state.h"
 
 namespace fakefleet {
-
-// The MIG layout and the health of a node's cards, and how far mig-manager has come.
-struct NvidiaState {
-  enum class Step : std::uint8_t { kIdle, kPartitioning, kPluginStarting };
-
-  MigLayout layout;
-  std::string mig_config;  // The value of the label.
-  std::string mig_error;   // Why the last change failed; empty if it did not.
-  Step step = Step::kIdle;
-  // What partitioning will end in. Empty at other steps.
-  MigLayout next_layout;
-  std::string next_error;
-  std::set<std::int32_t> failed_gpus;  // Those that have had a critical XID since the plugin started.
-  std::set<std::int32_t> dead_gpus;    // Those on which nothing runs since a fatal one, whatever the plugin offers.
-
-  [[nodiscard]] bool IsDead(std::string_view card) const;
-  auto operator<=>(const NvidiaState&) const = default;
-};
 
 // With `gpus.mig_config` in place.
 NvidiaState InitialState(const NvidiaGpus& gpus);
@@ -46,6 +26,12 @@ NvidiaState StartMigChange(const NvidiaGpus& gpus, NvidiaState state, const MigC
                            const std::set<std::string>& busy);
 // How long until the next step of the change under way, if there is one.
 std::optional<Duration> TimeToNextMigStep(const NvidiaState& state);
-NvidiaState AfterMigStep(const NvidiaGpus& gpus, NvidiaState state);
+NvidiaState AfterMigStep(NvidiaState state);
+
+// Whether the device plugin, with the health checks that `gpus` sets, marks a device unhealthy on this XID.
+bool IsCriticalXid(const NvidiaGpus& gpus, std::int32_t code);
+
+// Whether this XID stops all work on the card.
+bool IsFatalXid(const NvidiaGpus& gpus, std::int32_t code);
 
 }  // namespace fakefleet

@@ -68,8 +68,8 @@ class PcieTree::Graph {
 };
 
 PcieTree::PcieTree(const PcieLayout& layout, std::size_t gpus, std::size_t nics)
-    : numa_nodes_(std::max(1, static_cast<std::int32_t>(layout.gpus_by_numa_node.size()))),
-      graph_(std::make_shared<const Graph>(layout, numa_nodes_, gpus, nics)) {}
+    : graph_(std::make_shared<const Graph>(layout, std::max<std::size_t>(1, layout.gpus_by_numa_node.size()), gpus,
+                                           nics)) {}
 
 std::int32_t PcieTree::NumaNodeOfGpu(std::size_t gpu) const {
   return static_cast<std::int32_t>(graph_->NumaNodeOf(graph_->Gpu(gpu)));
@@ -81,10 +81,6 @@ std::int32_t PcieTree::NumaNodeOfNic(std::size_t nic) const {
 
 PcieCloseness PcieTree::BetweenGpus(std::size_t one, std::size_t other) const {
   return graph_->Between(graph_->Gpu(one), graph_->Gpu(other));
-}
-
-PcieCloseness PcieTree::BetweenGpuAndNic(std::size_t gpu, std::size_t nic) const {
-  return graph_->Between(graph_->Gpu(gpu), graph_->Nic(nic));
 }
 
 }  // namespace fakefleet

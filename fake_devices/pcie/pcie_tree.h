@@ -16,18 +16,14 @@ class PcieTree {
   // Indices in `layout` beyond the counts are ignored. A GPU stays on its stated NUMA node, even if its switch is not.
   PcieTree(const PcieLayout& layout, std::size_t gpus, std::size_t nics);
 
-  [[nodiscard]] std::int32_t numa_nodes() const { return numa_nodes_; }  // At least one.
-
   // All of these require indices below the counts.
   [[nodiscard]] std::int32_t NumaNodeOfGpu(std::size_t gpu) const;
   [[nodiscard]] std::int32_t NumaNodeOfNic(std::size_t nic) const;
   [[nodiscard]] PcieCloseness BetweenGpus(std::size_t one, std::size_t other) const;
-  [[nodiscard]] PcieCloseness BetweenGpuAndNic(std::size_t gpu, std::size_t nic) const;
 
  private:
   class Graph;
 
-  std::int32_t numa_nodes_;
   std::shared_ptr<const Graph> graph_;
 };
 

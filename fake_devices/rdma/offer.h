@@ -4,9 +4,11 @@
 #include <span>
 #include <string>
 
+#include "fake_devices/machine.h"
 #include "fake_devices/pcie/pcie_tree.h"
 #include "fake_devices/plugin.h"
 #include "models/hardware/hardware.h"
+#include "models/throughput/links.h"
 
 namespace fakefleet {
 
@@ -18,5 +20,8 @@ Offer OfferSriov(const SriovConfig& config, std::span<const Nic> nics, const Pci
 
 // The resources through which a pod gets RDMA on this hardware, wherever its two plugins run.
 std::set<std::string> RdmaResourcesOf(const Hardware& hardware);
+
+// The NICs that a container can use by holding this device of an RDMA resource.
+NicSet NicsBehind(const Machine& machine, const Device& device);
 
 }  // namespace fakefleet

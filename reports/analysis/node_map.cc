@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "models/hardware/gpu_vendors.h"
 #include "reports/analysis/run_charts.h"
 #include "reports/text/words.h"
 
@@ -14,11 +15,6 @@ namespace {
 
 constexpr std::size_t kMostRows = 80;
 constexpr std::size_t kColumns = 120;
-
-// As NVIDIA's, Intel's and AMD's are named. A NIC is a card too.
-bool IsGpu(std::string_view card) {
-  return card.starts_with("GPU-") || card.starts_with("card") || card.starts_with("amdgpu-");
-}
 
 struct Booking {
   NodeId node{};
@@ -40,7 +36,7 @@ class Bookings final : public NullRecorder {
   void Record(const DeviceSetRecord& set) override {
     std::set<std::string_view> cards;
     for (const DeviceRecord& device : set.devices) {
-      if (IsGpu(device.card)) cards.insert(device.card);
+      if (IsGpuCard(device.card)) cards.insert(device.card);
     }
     cards_.Reach(set.id) = static_cast<double>(cards.size());
   }

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "models/hardware/gpu_vendors.h"
 #include "reports/render/render.h"
 #include "reports/text/table.h"
 
@@ -24,14 +25,9 @@ std::vector<std::string> ShownResources(const std::set<std::string>& names) {
 
 void AddResourceColumns(const std::vector<std::string>& resources, std::vector<Column>& columns) {
   for (const std::string& name : resources) {
-    std::string heading = name;
+    std::string heading = HeadingOf(name);
     if (name == kCpu) heading = "CPU";
     if (name == kMemory) heading = "MEMORY";
-    if (name == kNvidiaGpu) heading = "GPU";
-    if (name == "nvidia.com/gpu.shared") heading = "GPU.SHARED";
-    if (name.starts_with("nvidia.com/mig-")) heading = "MIG-" + name.substr(name.find('-') + 1);
-    if (name == "gpu.intel.com/i915") heading = "I915";
-    if (name == "gpu.intel.com/xe") heading = "XE";
     columns.push_back({.heading = std::move(heading), .align = Align::kRight});
   }
 }
@@ -62,19 +58,6 @@ std::string Taints(const NodeTemplate& node) {
   return taints.empty() ? std::string(kNone) : fmt::to_string(fmt::join(taints, ","));
 }
 
-// What mig-manager was last told to do, and its state unless that is success. Empty for a node at rest without MIG.
-std::string MigCell(const Labels& labels) {
-  const std::string_view config = FindLabel(labels, "nvidia.com/mig.config").value_or("");
-  const std::string_view state = FindLabel(labels, "nvidia.com/mig.config.state").value_or("success");
-  if (state != "success") return fmt::format("{} ({})", config, state);
-  return config == "all-disabled" ? "" : std::string(config);
-}
-
-std::string_view Product(const Labels& labels) {
-  return FindLabel(labels, "nvidia.com/gpu.product")
-      .value_or(FindLabel(labels, "gpu.intel.com/product").value_or(kNone));
-}
-
 std::string NodeTable(const std::vector<NodeSnapshot>& nodes, bool simulated) {
   if (nodes.empty()) return "No nodes.\n";
   std::set<std::string> offered;
@@ -84,17 +67,18 @@ std::string NodeTable(const std::vector<NodeSnapshot>& nodes, bool simulated) {
   const std::vector<std::string> resources = ShownResources(offered);
   std::vector<Column> columns{{.heading = "NODE"}, {.heading = "PODS", .align = Align::kRight}};
   AddResourceColumns(resources, columns);
-  const bool shows_mig =
-      std::ranges::any_of(nodes, [](const auto& node) { return !MigCell(node.node.labels).empty(); });
-  if (shows_mig) columns.push_back({.heading = "MIG-CONFIG"});
+  const bool shows_partitions =
+      std::ranges::any_of(nodes, [](const auto& node) { return !PartitioningOf(node.node.labels).empty(); });
+  if (shows_partitions) columns.push_back({.heading = std::string(kPartitioningHeading)});
   columns.insert(columns.end(), {{.heading = "PRODUCT"}, {.heading = "TAINTS"}});
 
   Table table(std::move(columns));
   for (const NodeSnapshot& node : nodes) {
     std::vector<std::string> row{node.name, NodeCell(node, kPods, simulated)};
     for (const std::string& resource : resources) row.push_back(NodeCell(node, resource, simulated));
-    if (const std::string mig = MigCell(node.node.labels); shows_mig) row.push_back(mig.empty() ? "-" : mig);
-    row.emplace_back(Product(node.node.labels));
+    if (const std::string cell = PartitioningOf(node.node.labels); shows_partitions)
+      row.push_back(cell.empty() ? "-" : cell);
+    row.emplace_back(GpuProductOf(node.node.labels).value_or(kNone));
     row.push_back(Taints(node.node));
     table.Add(std::move(row));
   }

@@ -4,8 +4,8 @@
 #include <charconv>
 #include <memory>
 
-#include "fake_devices/inferred/shown_cards.h"
 #include "fake_devices/intel/gpu_plugin.h"
+#include "fake_devices/intel/offer.h"
 #include "fake_devices/machine.h"
 #include "models/hardware/gpu_catalogue.h"
 #include "models/scenario/limits.h"

@@ -1,6 +1,6 @@
 #include "scenarios/hardware/nfd.h"
 
-#include "fake_devices/nfd/whitelist.h"
+#include "fake_devices/nfd/pci_labels.h"
 #include "scenarios/hardware/daemon_reach.h"
 #include "scenarios/hardware/go_keys.h"
 #include "scenarios/kube/api/fields.h"

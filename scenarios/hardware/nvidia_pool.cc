@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <variant>
 
-#include "fake_devices/inferred/counts.h"
 #include "fake_devices/nvidia/names.h"
 #include "models/core/nearest.h"
 #include "models/hardware/gpu_catalogue.h"
+#include "models/hardware/gpu_vendors.h"
 #include "models/scenario/limits.h"
 #include "scenarios/hardware/nvidia.h"
 #include "scenarios/kube/api/assumptions.h"
@@ -57,7 +57,7 @@ bool StatesCudaVersion(const Scenario& scenario) {
 bool AsksForUnofferedNvidiaResource(const Scenario& scenario) {
   const auto is_unoffered = [&scenario](const auto& request) {
     const std::string& name = request.first;
-    return name.starts_with("nvidia.com/") && !IsNvidiaGpuResource(name) &&
+    return name.starts_with("nvidia.com/") && VendorNamesOfGpu(name) == nullptr &&
            std::ranges::none_of(scenario.node_groups,
                                 [&](const NodeGroup& group) { return group.node.capacity.contains(name); });
   };

@@ -6,7 +6,8 @@
 #include <string>
 #include <utility>
 
-#include "fake_devices/inferred/vendors.h"
+#include "fake_devices/node_object.h"
+#include "models/hardware/gpu_vendors.h"
 #include "models/scenario/limits.h"
 #include "scenarios/kube/api/assumptions.h"
 #include "scenarios/kube/api/fields.h"
@@ -34,10 +35,6 @@ void WarnIfNotReadyButUntainted(const Field& conditions, const NodeTemplate& nod
   }
 }
 
-bool IsGpu(std::string_view resource) {
-  return IsNvidiaGpuResource(resource) || resource == kIntelI915 || resource == kIntelXe || resource == "amd.com/gpu";
-}
-
 }  // namespace
 
 Labels ReadNodeLabels(const Field& field) {
@@ -56,7 +53,7 @@ Labels ReadNodeLabels(const Field& field) {
 Resources ReadNodeResources(const Field& field) {
   Resources resources = ReadResources(field);
   for (const auto& [name, amount] : resources) {
-    if (amount.value <= kMostDevices || !IsGpu(name)) continue;
+    if (amount.value <= kMostDevices || VendorNamesOfGpu(name) == nullptr) continue;
     if (amount.value > kMostGpuIdsPerNode) {
       field[name].Error(fmt::format("{} GPUs on a node are past the limit of {}", amount.value, kMostGpuIdsPerNode),
                         "check the number and its suffix");

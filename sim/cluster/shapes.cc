@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "fake_devices/card_part.h"
+#include "fake_devices/vendor.h"
 
 namespace fakefleet {
 namespace {

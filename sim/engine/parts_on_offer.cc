@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "fake_devices/card_part.h"
+#include "fake_devices/vendor.h"
 #include "models/scenario/trace.h"
 #include "sim/scheduler/node_facts.h"
 #include "sim/simulate.h"
@@ -18,9 +18,9 @@ std::string PartInWords(const Machine& machine, const Device& device, std::optio
   // A fraction is of a device, and millicores are of a card.
   const double cards = asked.value_or(1) * (asked && device.resource != kDefaultGpuResource ? 1 : Cards(device.share));
   if (cards == 1) return std::string(kWholeInWords);
-  std::string_view way = part.is_mps ? "MPS" : "sharing";
-  if (part.is_instance) way = part.takes_turns || asked ? "MIG and sharing" : "MIG";
-  return fmt::format("{:.3g}% of a card by {}", 100 * cards, way);
+  const bool is_shared = part.is_instance ? part.takes_turns || asked : part.way.empty();
+  return fmt::format("{:.3g}% of a card by {}{}{}", 100 * cards, part.way, is_shared && part.is_instance ? " and " : "",
+                     is_shared ? "sharing" : "");
 }
 
 bool HasWorkToFinish(const Workload& workload) {
@@ -32,28 +32,17 @@ bool HasWorkToFinish(const Workload& workload) {
 std::vector<NodeGroup> PoolsAfterEvents(const Scenario& scenario) {
   std::vector<NodeGroup> changed;
   for (const NodeEvent& event : scenario.events) {
-    const auto* mig = std::get_if<MigConfig>(&event.action);
-    const auto* relabel = std::get_if<LabelEvent>(&event.action);
-    if (mig == nullptr && relabel == nullptr) continue;
     for (const NodeGroup& pool : scenario.node_groups) {
-      if (!pool.hardware || !pool.hardware->nvidia || pool.count == 0) continue;
       const bool is_whole_pool = event.scope == NodeEvent::Scope::kPool;
-      if (is_whole_pool ? event.target != pool.name : !event.target.starts_with(pool.name + "-")) continue;
-      NodeGroup after = pool;
-      after.added_later = 0;
-      if (event.scope == NodeEvent::Scope::kNode) after.count = 1;
-      if (mig != nullptr) {
-        auto hardware = std::make_shared<Hardware>(*pool.hardware);
-        hardware->nvidia->mig_config = *mig;
-        after.hardware = std::move(hardware);
-      } else {
-        for (const auto& [key, value] : relabel->labels) {
-          after.node.labels.erase(key);
-          if (value) after.node.labels.emplace(key, *value);
-        }
-        if (Machine(after).node().capacity == Machine(pool).node().capacity) continue;
+      if (pool.count == 0 || (is_whole_pool ? event.target != pool.name : !event.target.starts_with(pool.name + "-")))
+        continue;
+      for (const Vendor* vendor : Vendors()) {
+        std::optional<NodeGroup> after = vendor->Redivided(pool, event.action);
+        if (!after) continue;
+        after->added_later = 0;
+        if (event.scope == NodeEvent::Scope::kNode) after->count = 1;
+        changed.push_back(*std::move(after));
       }
-      changed.push_back(std::move(after));
     }
   }
   return changed;

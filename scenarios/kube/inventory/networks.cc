@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <string_view>
 
-#include "fake_devices/rdma/multus.h"
+#include "fake_devices/pod_start.h"
 #include "models/hardware/hardware.h"
 #include "scenarios/document/field.h"
 #include "scenarios/document/read.h"

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "fake_devices/runtime/mpi_start.h"
+#include "fake_devices/pod_start.h"
 #include "models/core/ascii.h"
 #include "scenarios/kube/api/fields.h"
 #include "scenarios/kube/api/names.h"

@@ -4,23 +4,31 @@
 
 #include <algorithm>
 
-#include "fake_devices/runtime/cuda_start.h"
-
 namespace fakefleet {
-namespace {
 
-constexpr std::string_view kMigConfigLabel = "nvidia.com/mig.config";
-constexpr std::string_view kMigStateLabel = "nvidia.com/mig.config.state";
+// One node in one vendor's hands.
+class NodeEvents::Operated final : public OperatedNode {
+ public:
+  Operated(NodeEvents& events, NodeId node, std::uint32_t vendor) : events_(events), node_(node), vendor_(vendor) {}
 
-// A plain count of nvidia.com/gpu, or a Node object's, has no operator behind it.
-bool HasOperator(const Machine& machine) { return machine.group().hardware && machine.group().hardware->nvidia; }
+  [[nodiscard]] const Machine& machine() const override { return events_.MachineOf(node_); }
+  [[nodiscard]] std::set<std::string> DevicesInUse() const override {
+    return events_.lifecycle_.kubelets().NamesInUse(node_);
+  }
+  void Become(MachineState state) override { events_.Become(node_, std::move(state)); }
+  void Note(std::string_view reason, std::string message) override { events_.Note(node_, reason, std::move(message)); }
+  void Warn(const std::string& text) override { events_.context_.journal.Warn(text); }
+  void WakeIn(Duration wait) override {
+    EventLoop& loop = events_.context_.loop;
+    loop.Post(loop.now() + wait, events_.vendor_wakes_, {static_cast<std::uint32_t>(node_), vendor_});
+  }
+  void Postpone(NodeAction action) override { events_.postponed_[node_] = std::move(action); }
 
-bool RestartsPlugin(std::string_view label) {
-  return label == "nvidia.com/device-plugin.config" || label == "nvidia.com/gpu.deploy.device-plugin" ||
-         label == "nvidia.com/gpu.deploy.operands" || label == "nvidia.com/gpu.workload.config";
-}
-
-}  // namespace
+ private:
+  NodeEvents& events_;
+  NodeId node_;
+  std::uint32_t vendor_;
+};
 
 NodeEvents::NodeEvents(const RunContext& context, PodLifecycle& lifecycle)
     : context_(context), lifecycle_(lifecycle), outages_(context, lifecycle) {
@@ -32,17 +40,20 @@ NodeEvents::NodeEvents(const RunContext& context, PodLifecycle& lifecycle)
         [&](const auto& action) {
           if constexpr (requires { outages_.Apply(targets, action); }) {
             outages_.Apply(targets, action);
+          } else if constexpr (requires { Relabel(NodeId{}, action); }) {
+            for (const NodeId node : targets) Relabel(node, action);
           } else {
-            for (const NodeId node : targets) Apply(node, action);
+            for (const NodeId node : targets) ApplyByVendors(node, event.action);
           }
         },
         event.action);
     return true;
   });
-  mig_step_is_due_ = context.loop.Register(Stage::kFault, [this](TimerSubject subject) {
+  vendor_wakes_ = context.loop.Register(Stage::kFault, [this](TimerSubject subject) {
     const NodeId node{subject.id};
-    Become(node, AfterMigStep(*MachineOf(node).hardware().nvidia, MachineOf(node).state().nvidia));
-    ContinueMigChange(node);
+    Operated operated(*this, node, subject.serial);
+    Vendors()[subject.serial]->Wake(operated);
+    if (const auto postponed = postponed_.extract(node)) ApplyByVendors(node, postponed.mapped());
     return true;
   });
   for (std::uint32_t index = 0; index < events.size(); ++index)
@@ -68,32 +79,46 @@ std::vector<NodeId> NodeEvents::Targets(const NodeEvent& event) const {
   return targets;
 }
 
-void NodeEvents::Apply(NodeId node, const XidEvent& xid) {
-  const Machine& before = MachineOf(node);
-  const std::optional<NvidiaGpus>& gpus = before.hardware().nvidia;
-  if (!gpus || xid.gpu >= gpus->count) {
-    context_.journal.Warn(
-        fmt::format("an xid event does nothing on {}, which has no such NVIDIA GPU", before.group().name));
-    return;
+void NodeEvents::ApplyByVendors(NodeId node, const NodeAction& action) {
+  for (std::uint32_t vendor = 0; vendor < Vendors().size(); ++vendor) {
+    Operated operated(*this, node, vendor);
+    Vendors()[vendor]->Handle(action, operated);
   }
-  NvidiaState after = AfterXid(*gpus, before.state().nvidia, xid.gpu, xid.code);
-  const bool dies = after.dead_gpus != before.state().nvidia.dead_gpus;
-  Become(node, std::move(after));
-  const bool shrinks = MachineOf(node).node().allocatable != before.node().allocatable;
-  Note(node, "XidError",
-       fmt::format("XID {} on GPU-{}: {}{}", xid.code, xid.gpu,
-                   shrinks ? "the device is unhealthy" : "what the node offers is unchanged",
-                   dies ? ", and work on the card stops" : ""));
 }
 
-void NodeEvents::FollowCards(NodeId node) {
-  const NvidiaState& state = MachineOf(node).state().nvidia;
-  const Admission crash = CrashOnDeadCard({});
+void NodeEvents::Relabel(NodeId node, const LabelEvent& change) {
+  MachineState state = MachineOf(node).state();
+  std::vector<NodeAction> requests;
+  std::vector<std::string> words;
+  for (const auto& [key, value] : change.labels) {
+    const std::size_t earlier = requests.size();
+    for (const Vendor* vendor : Vendors()) {
+      if (auto action = vendor->Relabel(MachineOf(node), key, value, state)) requests.push_back(*std::move(action));
+    }
+    if (requests.size() == earlier) state.labels[key] = value;
+    words.push_back(value ? key + "=" + *value : key + "-");
+  }
+  Become(node, std::move(state));
+  Note(node, "Labelled", fmt::to_string(fmt::join(words, " ")));
+  for (const NodeAction& action : requests) ApplyByVendors(node, action);
+}
+
+void NodeEvents::Become(NodeId node, MachineState state) {
+  const Machine& before = MachineOf(node);
+  lifecycle_.ChangeNode(node, std::move(state));
+  FollowCards(node, before);
+  WarnOfNewKinds();
+}
+
+void NodeEvents::FollowCards(NodeId node, const Machine& before) {
+  const Machine& after = MachineOf(node);
+  if (after.dead_cards() == before.dead_cards()) return;
+  const Admission& crash = (after.dead_cards().empty() ? before : after).dead_cards().begin()->second;
   const MessageId looping = context_.journal.Intern("CrashLoopBackOff", crash.message, crash.advice);
   for (const PodId id : context_.cluster.PodsOn(node)) {
     const Pod& pod = context_.cluster.pods()[id];
     if (std::ranges::none_of(lifecycle_.kubelets().DevicesIn(pod.devices),
-                             [&state](const Device& device) { return state.IsDead(device.card); })) {
+                             [&after](const Device& device) { return after.dead_cards().contains(device.card); })) {
       lifecycle_.Recover(id, looping);
     } else if (context_.catalog[pod.series].pod->restart_policy == RestartPolicy::kNever) {
       lifecycle_.KillForFailedGpu(id);
@@ -101,66 +126,6 @@ void NodeEvents::FollowCards(NodeId node) {
       lifecycle_.Crash(id, looping);
     }
   }
-}
-
-void NodeEvents::Apply(NodeId node, const MigConfig& config) {
-  const Machine& machine = MachineOf(node);
-  if (!HasOperator(machine)) {
-    context_.journal.Warn(fmt::format("a MIG change does nothing on {}: only a pool with `nvidia` has a mig-manager",
-                                      machine.group().name));
-  } else if (TimeToNextMigStep(machine.state().nvidia)) {
-    next_mig_config_[node] = config;
-  } else {
-    Become(node, StartMigChange(*machine.hardware().nvidia, machine.state().nvidia, config,
-                                lifecycle_.kubelets().NamesInUse(node)));
-    ContinueMigChange(node);
-  }
-}
-
-void NodeEvents::ContinueMigChange(NodeId node) {
-  const Machine& machine = MachineOf(node);
-  const std::optional<Duration> wait = TimeToNextMigStep(machine.state().nvidia);
-  Note(node, "MigConfig",
-       fmt::format("mig.config is {} and mig.config.state is {}; the device plugin is {}",
-                   FindLabel(machine.node().labels, kMigConfigLabel).value_or("not set"),
-                   FindLabel(machine.node().labels, kMigStateLabel).value_or("not set"), wait ? "away" : "running"));
-  if (wait) {
-    context_.loop.Post(context_.loop.now() + *wait, mig_step_is_due_, {static_cast<std::uint32_t>(node)});
-  } else if (auto next = next_mig_config_.extract(node)) {
-    Apply(node, next.mapped());
-  }
-}
-
-void NodeEvents::Apply(NodeId node, const LabelEvent& change) {
-  MachineState state = MachineOf(node).state();
-  std::optional<MigConfig> mig_config;
-  std::vector<std::string> words;
-  for (const auto& [key, value] : change.labels) {
-    // mig-manager watches this one, and the label then follows its state.
-    if (key == kMigConfigLabel && value && HasOperator(MachineOf(node))) {
-      mig_config = {.name = *value};
-    } else {
-      state.labels[key] = value;
-      if (RestartsPlugin(key) && HasOperator(MachineOf(node))) state.nvidia = AfterPluginRestart(state.nvidia);
-    }
-    words.push_back(value ? key + "=" + *value : key + "-");
-  }
-  Become(node, std::move(state));
-  Note(node, "Labelled", fmt::to_string(fmt::join(words, " ")));
-  if (mig_config) Apply(node, *mig_config);
-}
-
-void NodeEvents::Become(NodeId node, NvidiaState nvidia) {
-  MachineState state = MachineOf(node).state();
-  state.nvidia = std::move(nvidia);
-  Become(node, std::move(state));
-}
-
-void NodeEvents::Become(NodeId node, MachineState state) {
-  const bool cards_change = state.nvidia.dead_gpus != MachineOf(node).state().nvidia.dead_gpus;
-  lifecycle_.ChangeNode(node, std::move(state));
-  if (cards_change) FollowCards(node);
-  WarnOfNewKinds();
 }
 
 void NodeEvents::Note(NodeId node, std::string_view reason, std::string message) {

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <map>
-#include <set>
 #include <vector>
 
+#include "fake_devices/vendor.h"
 #include "sim/control/nodes/outages.h"
 #include "sim/control/pod_lifecycle.h"
 
@@ -17,24 +17,23 @@ class NodeEvents {
   NodeEvents& operator=(const NodeEvents&) = delete;
 
  private:
+  class Operated;
+
   [[nodiscard]] const Machine& MachineOf(NodeId node) const { return *context_.cluster.nodes().KindOf(node).machine; }
   [[nodiscard]] std::vector<NodeId> Targets(const NodeEvent& event) const;
-  void Apply(NodeId node, const XidEvent& xid);
-  void Apply(NodeId node, const MigConfig& config);
-  void Apply(NodeId node, const LabelEvent& change);
-  // Stops the pods that hold a dead card, and lets those go on whose cards are mended.
-  void FollowCards(NodeId node);
-  void ContinueMigChange(NodeId node);
-  void Become(NodeId node, NvidiaState nvidia);
+  void ApplyByVendors(NodeId node, const NodeAction& action);
+  void Relabel(NodeId node, const LabelEvent& change);
   void Become(NodeId node, MachineState state);
+  // Stops the pods that hold a card which has died, and lets those go on whose cards are mended.
+  void FollowCards(NodeId node, const Machine& before);
   void Note(NodeId node, std::string_view reason, std::string message);
   void WarnOfNewKinds();
 
   RunContext context_;
   PodLifecycle& lifecycle_;
   Outages outages_;
-  TimerKind event_is_due_, mig_step_is_due_;
-  std::map<NodeId, MigConfig> next_mig_config_;  // Asked for while another change was under way.
+  TimerKind event_is_due_, vendor_wakes_;
+  std::map<NodeId, NodeAction> postponed_;  // Asked for while another change was under way.
   std::size_t kinds_heard_ = 0;
 };
 

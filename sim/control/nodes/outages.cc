@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "fake_devices/vendor.h"
+
 namespace fakefleet {
 
 template <typename Edit>
@@ -16,7 +18,7 @@ Outages::Outages(const RunContext& context, PodLifecycle& lifecycle) : context_(
   recovers_ = context.loop.Register(Stage::kFault, [this](TimerSubject subject) {
     Change(NodeId{subject.id}, "NodeReady", "a failure of the node is over", [](MachineState& state) {
       --state.failures;
-      state.nvidia = AfterPluginRestart(std::move(state.nvidia));
+      for (const Vendor* vendor : Vendors()) vendor->Reboot(state);
     });
     return true;
   });

@@ -25,9 +25,6 @@ enum class Assumption : std::uint8_t {
   kRdmaNic,
   kInnerLink,
   kPodsApart,
-  kMig,
-  kMps,
-  kIntelTurns,
   kIdleTurns,
   kCount
 };
@@ -52,12 +49,6 @@ std::string Statement(Assumption assumption) {
     case Assumption::kPodsApart:
       return "a job's pods on one node cannot use the links between their cards, and talk as slowly as pods on two "
              "nodes; give the job one pod for each node, or state the profile's nodeGBps";
-    case Assumption::kMig:
-      return "a MIG instance's speed follows its share of the multiprocessors, which was measured only on A100";
-    case Assumption::kMps:
-      return "an MPS client's speed follows its share of the threads, as a MIG instance's does";
-    case Assumption::kIntelTurns:
-      return "pods that share an Intel card take turns on it, as under time-slicing";
     default:
       return "a pod leaves the part of a shared card that is beyond its gpuUse to the others, which holds only if it "
              "is idle for that part of the time";
@@ -120,7 +111,11 @@ class Pace::Model {
   void Assume(std::optional<Assumption> assumption) {
     if (!assumption || told_.test(static_cast<std::size_t>(*assumption))) return;
     told_.set(static_cast<std::size_t>(*assumption));
-    context_.journal.Warn("throughput rests on an assumption: " + Statement(*assumption));
+    Assume(Statement(*assumption));
+  }
+  void Assume(std::string_view statement) {
+    if (statement.empty() || stated_.contains(statement)) return;
+    context_.journal.Warn("throughput rests on an assumption: " + *stated_.emplace(statement).first);
   }
 
   double SecondsAlone(const JobProfile& profile, const RankSite& site) {
@@ -139,15 +134,9 @@ class Pace::Model {
   }
 
   void NoteDividedCards(const RankSite& site) {
-    if (site.is_capped_by_mig) {
-      const GpuModel* gpu = sites_.LinksOf(site.node).gpu();
-      if (gpu == nullptr || !gpu->product.starts_with("NVIDIA-A100")) Assume(Assumption::kMig);
-    }
-    if (site.is_capped_by_mps) Assume(Assumption::kMps);
+    Assume(site.cap_assumption);
     if (site.uses_idle_turns) Assume(Assumption::kIdleTurns);
-    if (site.waits_for_turns && !context_.cluster.nodes().KindOf(site.node).machine->hardware().nvidia) {
-      Assume(Assumption::kIntelTurns);
-    }
+    Assume(site.turns_assumption);
   }
 
   double Step(const JobProfile& profile, std::span<const RankSite> sites, RankSpread spread, double compute) {
@@ -183,8 +172,8 @@ class Pace::Model {
     for (const RankSite& site : sites) {
       if (site.ranks == 1) continue;
       const NodeLinks& links = sites_.LinksOf(site.node);
-      // MIG instances cannot use NVLink.
-      slowest.Pass(site.has_gpus && !site.has_mig ? links.BetweenCards(site.pair.has_value()) : links.OverPcie(),
+      // Partitions of a card cannot use the links between cards.
+      slowest.Pass(site.has_gpus && !site.has_instances ? links.BetweenCards(site.pair.has_value()) : links.OverPcie(),
                    links.gpu() == nullptr ? std::optional(Assumption::kInnerLink) : std::nullopt);
     }
     return slowest;
@@ -227,6 +216,7 @@ class Pace::Model {
   std::unique_ptr<const Fabric> fabric_;
   std::map<std::pair<const JobProfile*, const GpuModel*>, double> seconds_alone_;
   std::bitset<static_cast<std::size_t>(Assumption::kCount)> told_;
+  std::set<std::string, std::less<>> stated_;
 };
 
 Pace::Pace(const RunContext& context, const Kubelets& kubelets) : context_(context), kubelets_(kubelets) {}

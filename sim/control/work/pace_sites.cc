@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "fake_devices/nvidia/names.h"
-#include "fake_devices/rdma/nics_behind.h"
 #include "fake_devices/rdma/offer.h"
 #include "models/throughput/card_speed.h"
 #include "models/throughput/profile.h"
@@ -50,7 +48,6 @@ const RankSites::Holding& RankSites::HoldingOf(const Pod& pod) {
     }
     Unit unit{.part = PartOf(machine, device)};
     unit.id = unit_ids_.try_emplace(unit.part.unit, unit_ids_.size()).first->second;
-    if (const std::optional<std::size_t> gpu = GpuOfDevice(device.name)) unit.pair = *gpu / 2;
     if (std::ranges::count(holding.units, unit.id, &Unit::id) == 0) holding.units.push_back(std::move(unit));
   }
   // It has RDMA in a way that names no NIC, if at all.
@@ -82,8 +79,7 @@ const Workload& RankSites::WorkloadOf(const Pod& pod) const {
 void RankSites::SlowBy(const Pod& pod, const Unit& unit, RankSite& site) {
   const std::optional<double> use = StatedGpuUse(WorkloadOf(pod));
   double speed = SpeedOnPart(unit.part.multiprocessors, use);
-  site.is_capped_by_mig |= speed < 1 && unit.part.is_instance;
-  site.is_capped_by_mps |= speed < 1 && unit.part.is_mps;
+  if (speed < 1) site.cap_assumption = unit.part.cap_assumption;
   if (unit.part.takes_turns) {
     times_wanted_.clear();
     context_.cluster.ForEachPodOn(pod.node, [&](PodId id) {
@@ -92,7 +88,7 @@ void RankSites::SlowBy(const Pod& pod, const Unit& unit, RankSite& site) {
       times_wanted_.push_back(TimeWanted(unit.part.multiprocessors, StatedGpuUse(WorkloadOf(other))));
     });
     const double in_turns = SpeedInTurns(TimeWanted(unit.part.multiprocessors, use), times_wanted_);
-    site.waits_for_turns |= in_turns < 1;
+    if (in_turns < 1) site.turns_assumption = unit.part.turns_assumption;
     site.uses_idle_turns |= times_wanted_.size() > 1 && std::ranges::min(times_wanted_) < 1;
     speed *= in_turns;
   }
@@ -109,7 +105,7 @@ void RankSites::Add(const Pod& pod, bool joins_node) {
   }
   if (is_first || !joins_node) {
     sites_.push_back({.node = pod.node, .has_gpus = !holding.units.empty()});
-    if (!holding.units.empty()) sites_.back().pair = holding.units.front().pair;
+    if (!holding.units.empty()) sites_.back().pair = holding.units.front().part.pair;
   }
   RankSite& site = joins_node ? sites_[uses_[position].first_site] : sites_.back();
   const std::uint32_t ranks = std::max(1U, static_cast<std::uint32_t>(holding.units.size()));
@@ -118,8 +114,8 @@ void RankSites::Add(const Pod& pod, bool joins_node) {
   site.has_rdma &= HasRdma(pod);
   site.nics |= holding.nics;
   for (const Unit& unit : holding.units) {
-    if (unit.pair != site.pair) site.pair.reset();
-    site.has_mig |= unit.part.is_instance;
+    if (unit.part.pair != site.pair) site.pair.reset();
+    site.has_instances |= unit.part.is_instance;
     SlowBy(pod, unit, site);
   }
 }

@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "fake_devices/card_part.h"
+#include "fake_devices/vendor.h"
 #include "models/throughput/links.h"
 #include "sim/control/kubelets.h"
 #include "sim/control/run_context.h"
@@ -25,14 +25,15 @@ struct RankSite {
   bool has_rdma = true;
   NicSet nics;           // That it has for RDMA.
   double rdma_gbps = 0;  // Of those, less what the job's other sites on the node take.
-  bool has_gpus = false, has_mig = false;
+  bool has_gpus = false, has_instances = false;
   std::optional<std::size_t> pair;  // N, if all are on cards 2N and 2N + 1.
   double speed = 1;                 // Of the slowest rank, against a whole card of its own.
   // What that speed rests on.
-  bool is_capped_by_mig = false, is_capped_by_mps = false, waits_for_turns = false, uses_idle_turns = false;
+  std::string_view cap_assumption, turns_assumption;
+  bool uses_idle_turns = false;
 };
 
-// Finds where a job's ranks are. A rank is a card or MIG instance that a pod holds, however many replicas of it that
+// Finds where a job's ranks are. A rank is a card or partition that a pod holds, however many replicas of it that
 // is. In a job without GPUs, it is a pod other than the launcher.
 class RankSites {
  public:
@@ -51,8 +52,7 @@ class RankSites {
     [[nodiscard]] bool GivesRdma(const std::string& resource) const;
   };
   struct Unit {
-    std::size_t id = 0;  // Of its card or MIG instance, unique within a node.
-    std::optional<std::size_t> pair;
+    std::size_t id = 0;  // Of its card or partition, unique within a node.
     CardPart part;
   };
   // What a set of devices amounts to.

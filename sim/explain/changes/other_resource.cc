@@ -5,6 +5,7 @@
 
 #include "models/core/ascii.h"
 #include "models/core/nearest.h"
+#include "models/hardware/gpu_vendors.h"
 #include "sim/explain/changes/edit.h"
 
 namespace fakefleet {
@@ -25,7 +26,7 @@ Unit UnitOf(std::string_view name) {
   if (has_any({"mem", "vram", "core", "milli", "percent", "ratio", "tiles", "priority", "epc", "monitoring"})) {
     return Unit::kMeasure;
   }
-  return has_any({"gpu", "mig-", "i915"}) || device == "xe" ? Unit::kGpu : Unit::kOtherDevice;
+  return SoundsLikeGpu(device) ? Unit::kGpu : Unit::kOtherDevice;
 }
 
 // Whether an amount of the one means the same of the other: a slip of the finger, or a like device.

@@ -4,7 +4,8 @@
 #include <optional>
 #include <set>
 
-#include "sim/explain/node_side/pool_edits.h"
+#include "fake_devices/vendor.h"
+#include "sim/explain/node_side/trouble.h"
 
 namespace fakefleet {
 namespace {
@@ -12,6 +13,55 @@ namespace {
 constexpr int kMostRuns = 8;
 
 using Change = std::vector<const PoolEdit*>;
+using Edits = std::vector<PoolEdit>;
+using Words = std::vector<std::string>;
+
+void EditNfd(const NfdConfig& now, Edits& edits) {
+  const Words own_classes{"03", "0b40", "12"};  // What a pool's `nfd` means when it states none.
+  for (const Words& classes : {now.class_whitelist, NfdConfig{}.class_whitelist}) {
+    for (const Words& fields : std::vector<Words>{
+             now.label_fields, {"vendor"}, {"class", "vendor"}, {"vendor", "device"}, {"class", "vendor", "device"}}) {
+      const std::string classes_text = fmt::format(R"(["{}"])", fmt::join(classes, R"(", ")"));
+      const std::string fields_text = fmt::format("[{}]", fmt::join(fields, ", "));
+      Words changed;
+      if (fields != now.label_fields) changed.push_back("nfd.deviceLabelFields to " + fields_text);
+      if (classes != now.class_whitelist) changed.push_back("nfd.deviceClassWhitelist to " + classes_text);
+      if (changed.empty()) continue;
+      Words settings{"nfd.deviceLabelFields=" + fields_text};
+      if (classes != own_classes) settings.push_back("nfd.deviceClassWhitelist=" + classes_text);
+      edits.push_back(
+          {"nfd", fmt::format("set {}", fmt::join(changed, " and ")), settings, [classes, fields](Hardware& hardware) {
+             hardware.nfd.class_whitelist = classes;
+             hardware.nfd.label_fields = fields;
+           }});
+    }
+  }
+}
+
+void EditTopologyPolicy(TopologyPolicy now, Edits& edits) {
+  for (const TopologyPolicy policy : {TopologyPolicy::kRestricted, TopologyPolicy::kBestEffort}) {
+    if (policy >= now) continue;
+    const std::string name = policy == TopologyPolicy::kRestricted ? "restricted" : "best-effort";
+    edits.push_back({"topology-policy",
+                     "set kubelet.topologyManagerPolicy to " + name,
+                     {"kubelet.topologyManagerPolicy=" + name},
+                     [policy](Hardware& hardware) { hardware.kubelet.topology_policy = policy; }});
+  }
+}
+
+// The edits that bear on what the machine denies the pod.
+std::vector<PoolEdit> PoolEditsFor(const Trouble& trouble, const Machine& machine) {
+  const PodTemplate& pod = *trouble.pod;
+  const Hardware& hardware = machine.hardware();
+  const bool suits = Suits(pod, machine);
+  Edits edits;
+  // Alignment also depends on what other pods hold, so it can fail on a machine that suits the pod.
+  if (!suits || trouble.reason == "TopologyAffinityError") EditTopologyPolicy(hardware.kubelet.topology_policy, edits);
+  if (suits) return edits;
+  EditNfd(hardware.nfd, edits);
+  for (const Vendor* vendor : Vendors()) vendor->AddEdits(machine, pod, MissedDeviceLabels(pod, machine), edits);
+  return edits;
+}
 
 NodeGroup Changed(const Machine& machine, const Change& change) {
   Hardware hardware = machine.hardware();
@@ -24,9 +74,7 @@ NodeGroup Changed(const Machine& machine, const Change& change) {
 // A run is dear, so one machine is asked first: in the state that events have left it in, unless it gets a new layout.
 bool IsPromising(const PodTemplate& pod, const Machine& machine, const NodeGroup& changed) {
   const Machine fresh(changed);
-  MachineState state = machine.state();
-  if (state.nvidia == Machine(machine.group()).state().nvidia) state.nvidia = fresh.state().nvidia;
-  return Suits(pod, Machine(fresh, std::move(state)));
+  return Suits(pod, Machine(fresh, fresh.StateAfterEventsOf(machine)));
 }
 
 Suggestion Word(const std::string& pool, const Change& change) {

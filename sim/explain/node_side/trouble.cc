@@ -4,6 +4,8 @@
 #include <array>
 #include <set>
 
+#include "fake_devices/vendor.h"
+
 namespace fakefleet {
 namespace {
 
@@ -29,7 +31,7 @@ bool IsNodeFailure(std::string_view reason) {
 }
 
 bool IsDeviceLabel(std::string_view key) {
-  return key.starts_with("nvidia.com/") || key.starts_with("gpu.intel.com/") ||
+  return std::ranges::any_of(Vendors(), [key](const Vendor* vendor) { return vendor->SetsLabel(key); }) ||
          key.find("feature.node.kubernetes.io/") != std::string_view::npos;
 }
 
@@ -68,7 +70,7 @@ std::vector<std::string> MissedResources(const PodTemplate& pod, const Machine& 
 }
 
 Admission AdmitAlone(const PodTemplate& pod, const Machine& machine) {
-  return machine.Admit(AdmissionRequestOf(pod), DeviceBits{}, {});
+  return machine.Admit(AdmissionRequestOf(pod), DeviceBits{});
 }
 
 bool Suits(const PodTemplate& pod, const Machine& machine) {

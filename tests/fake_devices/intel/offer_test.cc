@@ -74,7 +74,7 @@ TEST(IntelOffer, OffersNothingWhenThePluginExits) {
     const IntelGpus gpus = Fake({.dev_count = 2}, flags);
     const Offer offer = OfferIntel(gpus);
     EXPECT_THAT(offer.complaints, ElementsAre(HasSubstr(words)));
-    EXPECT_TRUE(offer.plugins.empty() && offer.amounts.empty() && ManagedCards(gpus).empty()) << words;
+    EXPECT_TRUE(offer.plugins.empty() && offer.amounts.empty() && offer.managed_cards.empty()) << words;
     EXPECT_EQ(offer.gpus, kWholeCard * 2);
   }
 }
@@ -142,8 +142,8 @@ TEST(IntelOffer, CountsFractionsUnderTheResourceManager) {
   EXPECT_EQ(offer.labels.at("gpu.intel.com/gpu-numbers"), "0.1.10.11.2.3.4.5.6.7.8.9");
   EXPECT_EQ(offer.labels.at("gpu.intel.com/numa-gpu-map"), "0-0.1.2.3.4.5_1-10.11.6.7.8.9");
   EXPECT_EQ(offer.labels.at("gpu.intel.com/cards"), "card0.card1.card10.card11.card2.card3.card4.card5.card6.card7.c");
-  EXPECT_EQ(ManagedCards(gpus).at(2), "card10");
-  EXPECT_THAT(ManagedCards(Fake({.dev_count = 2})), IsEmpty());
+  EXPECT_EQ(offer.managed_cards.at(2), "card10");
+  EXPECT_THAT(OfferIntel(Fake({.dev_count = 2})).managed_cards, IsEmpty());
 }
 
 TEST(IntelOffer, ContinuesALongLabel) {
@@ -185,10 +185,10 @@ TEST(IntelOffer, DividesEachAppContainersAmountsAmongItsCards) {
                                        {.requests = {{i915, {2}}, {millicores, {501}}, {"cpu", {4}}}},
                                        {.requests = {{millicores, {100}}}},
                                        {.requests = {{xe, {1}}}}}};
-  const std::vector<DeviceRequest> expected{{"gpu.intel.com", 2, {{i915, {1}}, {millicores, {250}}}},
+  const std::vector<DeviceRequest> expected{{"gpu.intel.com", 2, {{i915, {1}}, {millicores, {250}}}, 250},
                                             {"gpu.intel.com", 1, {{xe, {1}}}}};
-  EXPECT_EQ(IntelDeviceRequests(pod), expected);
-  EXPECT_TRUE(IntelDeviceRequests({}).empty());
+  EXPECT_EQ(DeviceRequestsOf(pod), expected);
+  EXPECT_TRUE(DeviceRequestsOf({}).empty());
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "fake_devices/machine.h"
+#include "fake_devices/nvidia/state.h"
 
 namespace fakefleet::kubelet_test {
 

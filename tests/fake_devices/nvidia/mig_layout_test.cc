@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <set>
 
-#include "fake_devices/nvidia/mig_parted.h"
 #include "fake_devices/nvidia/names.h"
 #include "models/core/random.h"
 

@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "fake_devices/nvidia/health.h"
+#include "fake_devices/nvidia/state.h"
 
 namespace fakefleet {
 namespace {
@@ -186,11 +186,11 @@ TEST(MigChange, TakesSevenMinutesWithoutGpusAndClearsXids) {
   EXPECT_EQ(LabelOf(OfferIn(gpus, state), "gpu.deploy.device-plugin"), "paused-for-mig-change");
   EXPECT_EQ(Healthy(OfferIn(gpus, state)), Counts{});
   EXPECT_EQ(TimeToNextMigStep(state), 6min + 30s);
-  state = AfterMigStep(gpus, state);
+  state = AfterMigStep(state);
   EXPECT_EQ(LabelOf(OfferIn(gpus, state), "mig.config.state"), "success");
   EXPECT_EQ(Healthy(OfferIn(gpus, state)), Counts{});
   EXPECT_EQ(TimeToNextMigStep(state), 30s);
-  state = AfterMigStep(gpus, state);
+  state = AfterMigStep(state);
   EXPECT_EQ(Healthy(OfferIn(gpus, state)), (Counts{{"gpu", 6}}));
   EXPECT_EQ(TimeToNextMigStep(state), std::nullopt);
 }
@@ -219,7 +219,7 @@ TEST(MigChange, FailsOnWhatIsInUseAndRollsNothingBack) {
     const NvidiaGpus gpus = TwoA100s(kMixed, {c.from});
     NvidiaState state = StartMigChange(gpus, InitialState(gpus), {c.to}, {c.busy});
     EXPECT_EQ(TimeToNextMigStep(state).has_value(), c.takes_time);
-    while (TimeToNextMigStep(state)) state = AfterMigStep(gpus, state);
+    while (TimeToNextMigStep(state)) state = AfterMigStep(state);
     EXPECT_EQ(LabelOf(OfferIn(gpus, state), "mig.config.state"), c.outcome);
     EXPECT_EQ(Healthy(OfferIn(gpus, state)), c.healthy);
   }

@@ -9,7 +9,6 @@ using enum PcieCloseness;
 
 TEST(PcieTree, PutsWhatIsNotListedOnNumaNodeZero) {
   const PcieTree tree({}, 2, 1);
-  EXPECT_EQ(tree.numa_nodes(), 1);
   EXPECT_EQ(tree.NumaNodeOfGpu(1), 0);
   EXPECT_EQ(tree.NumaNodeOfNic(0), 0);
   EXPECT_EQ(tree.BetweenGpus(0, 1), kSameNumaNode);
@@ -17,14 +16,11 @@ TEST(PcieTree, PutsWhatIsNotListedOnNumaNodeZero) {
 
 TEST(PcieTree, PutsASwitchAndItsNicsOnTheNumaNodeOfItsFirstGpu) {
   const PcieTree tree({.gpus_by_numa_node = {{0}, {}, {1, 2, 3}}, .switches = {{.gpus = {1, 2}, .nics = {1}}}}, 4, 2);
-  EXPECT_EQ(tree.numa_nodes(), 3);
   EXPECT_EQ(tree.NumaNodeOfNic(0), 0);
   EXPECT_EQ(tree.NumaNodeOfNic(1), 2);
   EXPECT_EQ(tree.BetweenGpus(1, 2), kSameSwitch);
   EXPECT_EQ(tree.BetweenGpus(2, 3), kSameNumaNode);
   EXPECT_EQ(tree.BetweenGpus(0, 1), kOtherNumaNode);
-  EXPECT_EQ(tree.BetweenGpuAndNic(2, 1), kSameSwitch);
-  EXPECT_EQ(tree.BetweenGpuAndNic(2, 0), kOtherNumaNode);
 }
 
 TEST(PcieTree, IgnoresAbsentDevicesAndKeepsAGpuOnItsStatedNumaNode) {

@@ -1,5 +1,4 @@
-#include "sim/explain/node_side/pool_edits.h"
-
+// The changes to a pool's GPU Operator and container runtime that `explain` tries.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -15,39 +14,10 @@ using Edits = std::vector<PoolEdit>;
 using Words = std::vector<std::string>;
 
 template <typename Change>
-void ForEachPluginConfig(Hardware& hardware, Change change) {
-  if (!hardware.nvidia) return;
-  change(hardware.nvidia->plugin_config);
-  for (auto& named : hardware.nvidia->plugin_configs) change(named.second);
-}
-
-template <typename Change>
 auto OnGpus(const Change& change) {
   return [change](Hardware& hardware) {
     if (hardware.nvidia) change(*hardware.nvidia);
   };
-}
-
-void EditNfd(const NfdConfig& now, Edits& edits) {
-  const Words own_classes{"03", "0b40", "12"};  // What a pool's `nfd` means when it states none.
-  for (const Words& classes : {now.class_whitelist, NfdConfig{}.class_whitelist}) {
-    for (const Words& fields : std::vector<Words>{
-             now.label_fields, {"vendor"}, {"class", "vendor"}, {"vendor", "device"}, {"class", "vendor", "device"}}) {
-      const std::string classes_text = fmt::format(R"(["{}"])", fmt::join(classes, R"(", ")"));
-      const std::string fields_text = fmt::format("[{}]", fmt::join(fields, ", "));
-      Words changed;
-      if (fields != now.label_fields) changed.push_back("nfd.deviceLabelFields to " + fields_text);
-      if (classes != now.class_whitelist) changed.push_back("nfd.deviceClassWhitelist to " + classes_text);
-      if (changed.empty()) continue;
-      Words settings{"nfd.deviceLabelFields=" + fields_text};
-      if (classes != own_classes) settings.push_back("nfd.deviceClassWhitelist=" + classes_text);
-      edits.push_back(
-          {"nfd", fmt::format("set {}", fmt::join(changed, " and ")), settings, [classes, fields](Hardware& hardware) {
-             hardware.nfd.class_whitelist = classes;
-             hardware.nfd.label_fields = fields;
-           }});
-    }
-  }
 }
 
 PoolEdit AddHandler(const ContainerRuntime& now, const std::string& handler) {
@@ -118,7 +88,7 @@ void EditOperandTolerations(const NvidiaGpus& now, const std::vector<Taint>& tai
 }
 
 // Those that the pod names, as a resource or in a product label.
-std::set<std::string> AskedProfiles(const PodTemplate& pod, const Machine& machine) {
+std::set<std::string> AskedProfiles(const PodTemplate& pod, std::span<const Requirement> missed) {
   std::set<std::string> profiles;
   const auto take = [&](std::string_view text, std::string_view marker, std::string_view suffix) {
     const std::size_t at = text.find(marker);
@@ -127,16 +97,16 @@ std::set<std::string> AskedProfiles(const PodTemplate& pod, const Machine& machi
     profiles.emplace(text.substr(0, text.find(suffix)));
   };
   for (const auto& request : TotalRequests(pod)) take(request.first, "nvidia.com/mig-", ".shared");
-  for (const Requirement& wanted : MissedDeviceLabels(pod, machine)) {
+  for (const Requirement& wanted : missed) {
     for (const std::string& value : wanted.values) take(value, "-MIG-", "-SHARED");
   }
   return profiles;
 }
 
 // Never the strategy none: it offers cards in MIG mode as whole GPUs, on which nothing can run.
-void EditMig(const NvidiaGpus& now, const PodTemplate& pod, const Machine& machine, Edits& edits) {
+void EditMig(const NvidiaGpus& now, const PodTemplate& pod, std::span<const Requirement> missed, Edits& edits) {
   std::vector<std::string> layouts;
-  for (const std::string& profile : AskedProfiles(pod, machine)) layouts.push_back("all-" + profile);
+  for (const std::string& profile : AskedProfiles(pod, missed)) layouts.push_back("all-" + profile);
   if (layouts.empty()) layouts.emplace_back("all-disabled");
   if (!now.has_standard_mig_names) {
     for (const auto& named : now.mig_configs) layouts.push_back(named.first);
@@ -152,9 +122,7 @@ void EditMig(const NvidiaGpus& now, const PodTemplate& pod, const Machine& machi
     edits.push_back({"mig-strategy",
                      "set nvidia.migStrategy to " + name,
                      {"nvidia.migStrategy=" + name},
-                     [strategy](Hardware& hardware) {
-                       if (hardware.nvidia) hardware.nvidia->plugin_strategy = hardware.nvidia->gfd_strategy = strategy;
-                     }});
+                     OnGpus([strategy](NvidiaGpus& gpus) { gpus.plugin_strategy = gpus.gfd_strategy = strategy; })});
   }
 }
 
@@ -163,45 +131,26 @@ void EditSharing(const NvidiaGpus& now, Edits& edits) {
   const auto add = [&edits](const std::string& kind, std::string_view field, bool value, auto member) {
     edits.push_back({.kind = kind,
                      .words = fmt::format("set {} to {} in nvidia.sharing or the plugin's ConfigMap", field, value),
-                     .apply = [member, value](Hardware& hardware) {
-                       ForEachPluginConfig(hardware, [&](NvidiaPluginConfig& each) { each.sharing.*member = value; });
-                     }});
+                     .apply = OnGpus([member, value](NvidiaGpus& gpus) {
+                       gpus.plugin_config.sharing.*member = value;
+                       for (auto& named : gpus.plugin_configs) named.second.sharing.*member = value;
+                     })});
   };
   add("rename-shared", "renameByDefault", true, &GpuSharing::rename_by_default);
   add("rename-shared", "renameByDefault", false, &GpuSharing::rename_by_default);
   add("shared-request-limit", "failRequestsGreaterThanOne", false, &GpuSharing::fail_requests_greater_than_one);
 }
 
-void EditTopologyPolicy(TopologyPolicy now, Edits& edits) {
-  for (const TopologyPolicy policy : {TopologyPolicy::kRestricted, TopologyPolicy::kBestEffort}) {
-    if (policy >= now) continue;
-    const std::string name = policy == TopologyPolicy::kRestricted ? "restricted" : "best-effort";
-    edits.push_back({"topology-policy",
-                     "set kubelet.topologyManagerPolicy to " + name,
-                     {"kubelet.topologyManagerPolicy=" + name},
-                     [policy](Hardware& hardware) { hardware.kubelet.topology_policy = policy; }});
-  }
-}
-
 }  // namespace
 
-std::vector<PoolEdit> PoolEditsFor(const Trouble& trouble, const Machine& machine) {
-  const PodTemplate& pod = *trouble.pod;
+void AddNvidiaEdits(const Machine& machine, const PodTemplate& pod, std::span<const Requirement> missed, Edits& edits) {
   const Hardware& hardware = machine.hardware();
-  const bool suits = Suits(pod, machine);
-  Edits edits;
-  // Alignment also depends on what other pods hold, so it can fail on a machine that suits the pod.
-  if (!suits || trouble.reason == "TopologyAffinityError") EditTopologyPolicy(hardware.kubelet.topology_policy, edits);
-  if (suits) return edits;
-  EditNfd(hardware.nfd, edits);
   EditRuntime(hardware.runtime, pod, edits);
-  if (hardware.nvidia) {
-    EditDriver(*hardware.nvidia, pod, edits);
-    EditOperandTolerations(*hardware.nvidia, machine.group().node.taints, edits);
-    EditMig(*hardware.nvidia, pod, machine, edits);
-    EditSharing(*hardware.nvidia, edits);
-  }
-  return edits;
+  if (!hardware.nvidia) return;
+  EditDriver(*hardware.nvidia, pod, edits);
+  EditOperandTolerations(*hardware.nvidia, machine.group().node.taints, edits);
+  EditMig(*hardware.nvidia, pod, missed, edits);
+  EditSharing(*hardware.nvidia, edits);
 }
 
 }  // namespace fakefleet

@@ -5,8 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "fake_devices/inferred/shown_cards.h"
-#include "fake_devices/inferred/vendors.h"
+#include "fake_devices/intel/offer.h"
 
 namespace fakefleet {
 namespace {
@@ -39,18 +38,49 @@ std::vector<std::string> LabelledCards(const Labels& labels) {
 
 }  // namespace
 
-void InferIntel(std::span<const StatedCount> counts, const NodeTemplate& node, std::int64_t first_card,
-                InferredDevices& into) {
+std::vector<IntelCard> IntelCardsOnBus(const Labels& labels) {
+  constexpr std::string_view kStem = "gpu.intel.com/device-id.";
+  std::vector<IntelCard> cards;
+  const auto add = [&cards](std::optional<std::string_view> count, IntelCard card) {
+    for (std::int64_t left = LeadingCount(count).value_or(0); left > 0 && std::ssize(cards) < kMostDevices; --left) {
+      card.name = fmt::format("card{}", cards.size());
+      cards.push_back(card);
+    }
+  };
+  for (auto label = labels.lower_bound(kStem); label != labels.end() && label->first.starts_with(kStem); ++label) {
+    const std::string rest = label->first.substr(kStem.size());
+    if (rest.size() != std::string_view("0380-56c0.count").size() || !rest.ends_with(".count")) continue;
+    add(label->second, {.device_id = "0x" + rest.substr(5, 4), .pci_class = rest.substr(0, 4)});
+  }
+  if (cards.empty()) add(FindLabel(labels, "gpu.intel.com/device.count"), {});
+  return cards;
+}
+
+// The plugin shares all its cards alike, and may pass some over: a PF that has VFs, or a card that an ID list excludes.
+std::int64_t IntelCardsBehind(std::int64_t shares, const Labels& labels) {
+  for (std::int64_t cards = std::min(shares, std::ssize(IntelCardsOnBus(labels))); cards > 0; --cards) {
+    if (shares % cards == 0) return cards;
+  }
+  return shares;
+}
+
+void InferIntel(std::vector<StatedCount>& all, const NodeTemplate& node, InferredDevices& into) {
+  into.labelled_cards += std::ssize(IntelCardsOnBus(node.labels));
+  // These come from labels, and no plugin lists them.
+  std::erase_if(all, [](const StatedCount& count) { return std::ranges::count(kIntelAmounts, count.resource) > 0; });
+  const std::vector<StatedCount> counts = TakeGpuCounts(all, "intel");
+  if (counts.empty()) return;
   std::int64_t total = 0;
   for (const StatedCount& count : counts) total += count.capacity;
-  const std::int64_t millicores = AmountOf(node.allocatable, "gpu.intel.com/millicores").value;
+  const std::int64_t millicores = AmountOf(node.allocatable, kIntelMillicores).value;
 
   std::vector<std::string> cards = LabelledCards(node.labels);
   if (millicores > 0) into.managed_cards = cards;
   if (cards.empty()) {
     const std::int64_t count = millicores >= kMillicoresOfACard ? std::min(total, millicores / kMillicoresOfACard)
                                                                 : IntelCardsBehind(total, node.labels);
-    for (std::int64_t number = 0; number < count; ++number) cards.push_back(fmt::format("card{}", first_card + number));
+    for (std::int64_t number = 0; number < count; ++number)
+      cards.push_back(fmt::format("card{}", into.first_card + number));
   }
   into.cards += std::ssize(cards);
   if (total == 0) return;

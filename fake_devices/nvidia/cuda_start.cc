@@ -1,5 +1,3 @@
-#include "fake_devices/runtime/cuda_start.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,6 +6,8 @@
 #include <optional>
 #include <string>
 #include <utility>
+
+#include "fake_devices/nvidia/offer.h"
 
 namespace fakefleet {
 namespace {
@@ -93,14 +93,6 @@ Admission Crashes(Admission admission, std::string advice) {
 }
 
 }  // namespace
-
-Admission CrashOnDeadCard(Admission admitted) {
-  admitted = Crashes(std::move(admitted),
-                     "a container restarts on the cards that its pod was given, and the device plugin may still offer "
-                     "parts of a dead card; drain the node and reset the card");
-  admitted.message = "a GPU that the pod holds has had a fatal XID";
-  return admitted;
-}
 
 Admission StartCuda(Admission admitted, const AdmissionRequest& request, const ContainerRuntime* runtime,
                     std::string_view driver) {

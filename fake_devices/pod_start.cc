@@ -1,4 +1,4 @@
-#include "fake_devices/rdma/multus.h"
+#include "fake_devices/pod_start.h"
 
 #include <fmt/format.h>
 
@@ -69,6 +69,39 @@ std::optional<Admission> AttachmentFailure(const PodTemplate& pod) {
                      AdviceWithoutDevice(pod, attachment));
   }
   return std::nullopt;
+}
+
+std::optional<Admission> LaunchFailure(const MpiLaunch& launch) {
+  const std::int64_t slots = std::int64_t{launch.hosts} * launch.slots_per_host;
+  if (slots == 0 || launch.ranks <= slots) return std::nullopt;
+  return Admission{
+      .fate = Admission::Fate::kCrashes,
+      .reason = "Error",
+      .message = fmt::format("There are not enough slots available in the system to satisfy the {} slots that were "
+                             "requested by the application",
+                             launch.ranks),
+      .advice = fmt::format("the launcher asks for {} ranks, and the hostfile's slots come to {}; set slotsPerWorker "
+                            "to {}, ask for fewer ranks, or pass --oversubscribe",
+                            launch.ranks, slots, (launch.ranks + launch.hosts - 1) / launch.hosts)};
+}
+
+AdmissionRequest AdmissionRequestOf(const PodTemplate& pod) {
+  AdmissionRequest request;
+  for (const Container& container : pod.containers) {
+    Resources amounts;
+    for (const auto& [resource, amount] : container.requests) {
+      if (amount > Amount{} && IsExtendedResource(resource)) amounts.emplace(resource, amount);
+    }
+    if (!amounts.empty()) request.containers.push_back({.kind = container.kind, .amounts = std::move(amounts)});
+  }
+  // They matter only with a device, and leaving them out lets more pods share one answer.
+  if (!request.containers.empty()) {
+    request.runtime_handler = pod.runtime_handler;
+    request.cuda = pod.cuda;
+  }
+  request.failure = AttachmentFailure(pod);
+  if (!request.failure) request.failure = LaunchFailure(pod.mpi_launch);
+  return request;
 }
 
 }  // namespace fakefleet

@@ -3,8 +3,8 @@
 #include <utility>
 #include <vector>
 
-#include "fake_devices/inferred/vendors.h"
 #include "fake_devices/nvidia/names.h"
+#include "fake_devices/nvidia/offer.h"
 #include "models/hardware/gpu_catalogue.h"
 
 namespace fakefleet {
@@ -95,7 +95,7 @@ std::int64_t PlaceOnCards(std::span<Units> resources, std::int64_t known_cards) 
   return std::ssize(used);
 }
 
-std::vector<Device> DevicesOf(const Units& units, std::int64_t first_card) {
+std::vector<Device> DevicesOf(const Units& units, std::int64_t first_card, const NvidiaState& state) {
   std::vector<Device> devices;
   devices.reserve(static_cast<std::size_t>(units.count.capacity));
   for (auto unit = units.cards.begin(); unit != units.cards.end(); ++unit) {
@@ -108,7 +108,8 @@ std::vector<Device> DevicesOf(const Units& units, std::int64_t first_card) {
                          .name = units.replicas == 1 ? name : ReplicaName(name, replica),
                          .card = card,
                          .share = units.share / units.replicas,
-                         .healthy = std::ssize(devices) < units.count.allocatable});
+                         .healthy = std::ssize(devices) < units.count.allocatable &&
+                                    !state.failed_gpus.contains(static_cast<std::int32_t>(gpu))});
     }
   }
   return devices;
@@ -128,8 +129,9 @@ std::string DriverOf(const Labels& labels) {
 
 }  // namespace
 
-void InferNvidia(std::span<const StatedCount> counts, const Labels& labels, std::int64_t first_card,
-                 InferredDevices& into) {
+void InferNvidia(std::vector<StatedCount>& all, const Machine& machine, InferredDevices& into) {
+  const std::vector<StatedCount> counts = TakeGpuCounts(all, "nvidia");
+  const Labels& labels = machine.group().node.labels;
   const std::string_view product = WithoutSuffix(kSharedProduct, FindLabel(labels, kProductLabel).value_or(""));
   const std::size_t mig_mark = product.find(kMigProduct);
   const std::string_view card_product = product.substr(0, mig_mark);
@@ -146,14 +148,20 @@ void InferNvidia(std::span<const StatedCount> counts, const Labels& labels, std:
   // Under the single strategy, gpu.count counts instances.
   const std::int64_t known_cards =
       mig_mark == std::string_view::npos ? LeadingCount(FindLabel(labels, "nvidia.com/gpu.count")).value_or(0) : 0;
+  into.labelled_cards += known_cards;
+  if (counts.empty()) return;
   const std::int64_t cards = PlaceOnCards(resources, known_cards);
   if (cards == 0) return;
-  for (const Units& units : resources) into.by_resource.push_back(DevicesOf(units, first_card));
+  for (const Units& units : resources)
+    into.by_resource.push_back(DevicesOf(units, into.first_card, machine.state().nvidia));
   into.cards += cards;
-  into.nvidia = NvidiaGpus{.product = std::string(card_product),
-                           .count = static_cast<std::int32_t>(cards),
-                           .driver = DriverOf(labels),
-                           .mig_manager_enabled = false};
+  if (into.hardware->nvidia) return;
+  auto hardware = std::make_shared<Hardware>(*into.hardware);
+  hardware->nvidia = NvidiaGpus{.product = std::string(card_product),
+                                .count = static_cast<std::int32_t>(cards),
+                                .driver = DriverOf(labels),
+                                .mig_manager_enabled = false};
+  into.hardware = std::move(hardware);
 }
 
 }  // namespace fakefleet
