@@ -10,33 +10,13 @@
 namespace fakefleet {
 namespace {
 
-using Positions = DevicePlugin::Positions;
-
-bool Contains(const Positions& positions, std::size_t position) {
-  return std::ranges::find(positions, position) != positions.end();
-}
-
-// Appends others of `candidates` until there are `count`.
-Positions FillUp(Positions chosen, const Positions& candidates, std::size_t count) {
-  const Positions before = chosen;
-  for (const std::size_t position : candidates) {
-    if (chosen.size() >= count) break;
-    if (!Contains(before, position)) chosen.push_back(position);
-  }
-  return chosen;
-}
-
 // The cards of one driver. The list is in text order, so a card's IDs are neighbours, and positions sort as IDs do.
 class GpuPlugin : public DevicePlugin {
  public:
   GpuPlugin(std::vector<Device> devices, const IntelPluginFlags& flags)
-      : devices_(std::move(devices)),
+      : DevicePlugin(std::move(devices)),
         ids_per_card_(static_cast<std::size_t>(flags.shared_dev_num)),
-        policy_(flags.allocation_policy) {
-    std::ranges::sort(devices_, {}, &Device::name);
-  }
-
-  [[nodiscard]] std::span<const Device> List() const override { return devices_; }
+        policy_(flags.allocation_policy) {}
 
   // No policy looks at `required`. The kubelet keeps those devices anyway, and takes the rest from the policy's choice.
   [[nodiscard]] Positions Prefer(const Positions& available, const Positions& required,
@@ -63,7 +43,7 @@ class GpuPlugin : public DevicePlugin {
     for (const std::span<const std::size_t> ids : ByCard(available)) {
       if (chosen.size() < count) chosen.push_back(ids.front());
     }
-    return FillUp(std::move(chosen), available, count);
+    return FillUp(chosen, available, count);
   }
 
   [[nodiscard]] Positions Balanced(const Positions& available, std::size_t count) const {
@@ -77,7 +57,6 @@ class GpuPlugin : public DevicePlugin {
     return chosen;
   }
 
-  std::vector<Device> devices_;
   std::size_t ids_per_card_;
   IntelAllocationPolicy policy_;
 };
@@ -94,7 +73,8 @@ void AddShares(const IntelCard& card, std::int32_t shares, std::vector<Device>& 
 }
 
 std::unique_ptr<const DevicePlugin> Monitor(std::string_view name) {
-  return PlainPlugin({{.resource = fmt::format("{}{}", kIntelPrefix, name), .name = "all"}});
+  return std::make_unique<DevicePlugin>(
+      std::vector<Device>{{.resource = fmt::format("{}{}", kIntelPrefix, name), .name = "all"}});
 }
 
 }  // namespace
@@ -139,6 +119,7 @@ std::vector<std::unique_ptr<const DevicePlugin>> IntelPlugins(const IntelGpus& g
   const bool split = flags.monitoring_mode == IntelMonitoringMode::kSplit;
   std::vector<std::unique_ptr<const DevicePlugin>> plugins;
   for (auto& [driver, devices] : by_driver) {
+    std::ranges::sort(devices, {}, &Device::name);
     plugins.push_back(std::make_unique<GpuPlugin>(std::move(devices), flags));
     if (flags.enable_monitoring && split) plugins.push_back(Monitor(driver + "_monitoring"));
   }

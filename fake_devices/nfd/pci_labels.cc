@@ -134,8 +134,9 @@ std::optional<DaemonFault> WhyNoLabels(const NfdConfig& config, const NodeTempla
   return DaemonFault{"it reports no PCI device", "have pci in core.featureSources, and core.noPublish off"};
 }
 
-// Returns whether the pattern is valid.
+// Drops the labels whose names, without their namespace, the pattern is not found in. Returns whether it is valid.
 bool KeepMatching(const std::string& pattern, Labels& labels) {
+  if (pattern.empty()) return true;
   regex_t compiled{};
   if (regcomp(&compiled, pattern.c_str(), REG_EXTENDED | REG_NOSUB) != 0) return false;
   std::erase_if(labels, [&compiled](const auto& label) {
@@ -158,10 +159,10 @@ Offer OfferNfd(const Hardware& hardware, const NodeTemplate& node) {
   if (config.labels_pci_devices) AddPciLabels(hardware, offer);
   const bool had_pci_labels = !offer.labels.empty();
   ApplyRules(config.worker_rules, hardware, offer.labels);
-  ApplyWhitelist(config.worker_whitelist, offer.labels);
+  KeepMatching(config.worker_whitelist, offer.labels);
   if (hardware.intel) offer.labels.merge(IntelPciLabels(hardware.intel->cards));
   ApplyRules(config.master_rules, hardware, offer.labels);
-  ApplyWhitelist(config.master_whitelist, offer.labels);
+  KeepMatching(config.master_whitelist, offer.labels);
   // NVIDIA's operators go by these labels.
   const auto is_of_pci = [](const auto& label) { return label.first.find("/pci-") != std::string::npos; };
   if ((hardware.nvidia || hardware.rdma_shared || hardware.sriov) && std::ranges::none_of(offer.labels, is_of_pci)) {
@@ -182,10 +183,6 @@ bool IsPortablePattern(const std::string& pattern) {
   return pattern.size() <= kLongestPattern && std::ranges::count_if(pattern, repeats) <= kMostRepetitions &&
          pattern.find('{') == std::string::npos && std::ranges::adjacent_find(pattern, is_class) == pattern.end() &&
          KeepMatching(pattern, none);
-}
-
-void ApplyWhitelist(const std::string& pattern, Labels& labels) {
-  if (!pattern.empty()) KeepMatching(pattern, labels);
 }
 
 }  // namespace fakefleet

@@ -4,7 +4,6 @@
 
 #include "fake_devices/plugin.h"
 #include "models/hardware/hardware.h"
-#include "models/kube/labels.h"
 
 namespace fakefleet {
 
@@ -14,8 +13,5 @@ Offer OfferNfd(const Hardware& hardware, const NodeTemplate& node = {});
 
 // Whether Go's regular expression is a small one that means the same to POSIX, whose matcher is used here.
 bool IsPortablePattern(const std::string& pattern);
-
-// Drops the labels whose names, without their namespace, the pattern is not found in. Requires a portable pattern.
-void ApplyWhitelist(const std::string& pattern, Labels& labels);
 
 }  // namespace fakefleet

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 #include <set>
 #include <utility>
@@ -27,16 +28,14 @@ class WholeGpuPlugin : public DevicePlugin {
  public:
   // `score` takes positions in `devices`.
   WholeGpuPlugin(std::vector<Device> devices, PairScore score)
-      : devices_(std::move(devices)), score_(std::move(score)) {}
+      : DevicePlugin(std::move(devices)), score_(std::move(score)) {}
 
-  [[nodiscard]] std::span<const Device> List() const override { return devices_; }
   [[nodiscard]] Positions Prefer(const Positions& available, const Positions& required,
                                  std::size_t count) const override {
     return PreferBestEffort(score_, available, required, count);
   }
 
  private:
-  std::vector<Device> devices_;
   PairScore score_;
 };
 
@@ -44,9 +43,8 @@ class WholeGpuPlugin : public DevicePlugin {
 class ReplicaPlugin : public DevicePlugin {
  public:
   ReplicaPlugin(std::vector<Device> devices, std::size_t replicas, ReplicaPolicy policy, bool gives_only_one)
-      : devices_(std::move(devices)), replicas_(replicas), policy_(policy), gives_only_one_(gives_only_one) {}
+      : DevicePlugin(std::move(devices)), replicas_(replicas), policy_(policy), gives_only_one_(gives_only_one) {}
 
-  [[nodiscard]] std::span<const Device> List() const override { return devices_; }
   [[nodiscard]] Positions Prefer(const Positions& available, const Positions& required,
                                  std::size_t count) const override {
     return PreferReplicas(policy_, replicas_, available, required, count);
@@ -57,7 +55,6 @@ class ReplicaPlugin : public DevicePlugin {
   }
 
  private:
-  std::vector<Device> devices_;
   std::size_t replicas_;
   ReplicaPolicy policy_;
   bool gives_only_one_;
@@ -168,6 +165,41 @@ void AddDevicePlugins(const NvidiaNodeView& node, const std::shared_ptr<const Pc
         "not; set migStrategy to single or mixed");
   }
   for (const auto& [resource, list] : units) offer.plugins.push_back(MakePlugin(node, tree, resource, list));
+}
+
+std::int32_t NvidiaNodeView::CardsInMigMode() const {
+  return static_cast<std::int32_t>(std::ranges::count_if(state.layout, &MigCard::enabled));
+}
+
+MigCounts NvidiaNodeView::Instances() const {
+  MigCounts total;
+  for (const MigCard& card : state.layout) {
+    for (const auto& [profile, count] : card.instances) total[profile] += count;
+  }
+  return total;
+}
+
+std::optional<std::string> NvidiaNodeView::SingleStrategyError() const {
+  if (strategy() != MigStrategy::kSingle || CardsInMigMode() == 0) return std::nullopt;
+  constexpr std::string_view kFix = "give every GPU instances of one profile, or set migStrategy to mixed";
+  const auto empty = std::ranges::find(state.layout, MigCard{.enabled = true});
+  if (empty != state.layout.end()) {
+    return fmt::format("invalid MIG configuration: device {} has no MIG devices configured; {}",
+                       empty - state.layout.begin(), kFix);
+  }
+  if (Instances().size() > 1) return fmt::format("more than one MIG device type present on node; {}", kFix);
+  if (CardsInMigMode() < gpus.count) {
+    return fmt::format("all devices on the node must be configured with the same migEnabled value; {}", kFix);
+  }
+  return std::nullopt;
+}
+
+std::int64_t NvidiaNodeView::Replicas(std::string_view resource) const {
+  if (config.sharing.way == GpuSharing::Way::kNone) return 1;
+  for (const GpuSharing::Replicated& entry : config.sharing.resources) {
+    if (entry.resource == resource || entry.resource == NvidiaKey(resource)) return entry.replicas;
+  }
+  return 1;
 }
 
 }  // namespace fakefleet

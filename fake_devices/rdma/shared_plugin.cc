@@ -117,7 +117,7 @@ Offer OfferRdmaShared(const RdmaSharedConfig& config, std::span<const Nic> nics,
     if (auto refusal = rdma::RegistrationRefusal(pool.prefix, pool.name)) {
       offer.complaints.push_back(std::move(*refusal));
     } else if (std::vector<Device> devices = Tickets(pool, nics); !devices.empty()) {
-      offer.plugins.push_back(PlainPlugin(std::move(devices)));
+      offer.plugins.push_back(std::make_unique<DevicePlugin>(std::move(devices)));
     } else {
       offer.amounts.emplace(ResourceOf(pool), Amount{});
       offer.complaints.push_back(fmt::format("{}: {}", kSharedPlugin, WhyEmpty(pool, nics)));

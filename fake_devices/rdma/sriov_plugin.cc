@@ -156,7 +156,7 @@ Offer OfferSriov(const SriovConfig& config, std::span<const Nic> nics, const Pci
     } else if (auto refusal = rdma::RegistrationRefusal(pool.prefix, pool.name)) {
       offer.complaints.push_back(std::move(*refusal));
     } else {
-      offer.plugins.push_back(PlainPlugin(DevicesOf(pool, memberships[i].functions, nics, tree)));
+      offer.plugins.push_back(std::make_unique<DevicePlugin>(DevicesOf(pool, memberships[i].functions, nics, tree)));
     }
   }
   return offer;

@@ -8,8 +8,8 @@
 #include <set>
 
 #include "scenarios/load.h"
+#include "sim/policy/placements/packing/node_cards.h"
 #include "sim/policy/placements/packing/ranked_scores.h"
-#include "sim/policy/placements/packing/scores.h"
 #include "sim/policy/placements/packing/typical_pods.h"
 #include "tests/sim/harness.h"
 #include "tests/sim/scheduler/index/random_scenario.h"

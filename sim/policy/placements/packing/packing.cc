@@ -5,8 +5,8 @@
 #include "models/core/check.h"
 #include "sim/policy/placements/packing/card_reader.h"
 #include "sim/policy/placements/packing/fragmentation.h"
+#include "sim/policy/placements/packing/node_cards.h"
 #include "sim/policy/placements/packing/ranked_scores.h"
-#include "sim/policy/placements/packing/scores.h"
 #include "sim/policy/placements/packing/typical_pods.h"
 
 namespace fakefleet {

@@ -1,7 +1,7 @@
-#include "sim/policy/placements/packing/scores.h"
-
 #include <algorithm>
 #include <cmath>
+
+#include "sim/policy/placements/packing/node_cards.h"
 
 namespace fakefleet {
 namespace {
@@ -37,9 +37,9 @@ std::int32_t GpuPackingScore(const NodeCards& node, const PackingRequest& reques
 
 std::int32_t GpuClusteringScore(const NodeCards& node, const PackingRequest& request) {
   if (request.cards == 0) return 0;
-  std::int32_t company = node.classes.empty() ? 25 : 0;
-  if (std::ranges::count(node.classes, request.gpu_class()) > 0) company = node.classes.size() == 1 ? 75 : 50;
-  return company + Floor(25 * (kGpuScale - Real(node.gpu)) / kGpuScale);
+  std::int32_t points = node.classes.empty() ? 25 : 0;
+  if (std::ranges::count(node.classes, request.gpu_class()) > 0) points = node.classes.size() == 1 ? 75 : 50;
+  return points + Floor(25 * (kGpuScale - Real(node.gpu)) / kGpuScale);
 }
 
 }  // namespace fakefleet
