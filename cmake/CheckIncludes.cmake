@@ -14,6 +14,10 @@ set(cli_may_include ${libraries})
 set(engine models fake_devices sim)
 set(outside_world "^(yaml\\.h|nlohmann/|rapidjson/|unicode/|magic\\.h|zlib\\.h|sqlite3\\.h|httplib\\.h|curl/|iostream|boost/program_options)")
 
+# These know a vendor only through fake_devices/vendor.h and models/hardware/gpu_vendors.h.
+set(vendor_neutral sim reports)
+set(vendor_words "nvidia|intel([^l]|$)|i915|amd\\.com|amdgpu|habana|xidevent|migconfig")
+
 # Each of these folders of sim/ may include only those before it.
 set(sim_order core cluster scheduler ledger policy control engine explain)
 
@@ -61,6 +65,13 @@ foreach(library IN LISTS libraries)
   endif()
   list(JOIN ${library}_may_include "|" allowed)
   foreach(file IN LISTS files)
+    if(library IN_LIST vendor_neutral)
+      file(READ "${SOURCE_DIR}/${file}" text)
+      string(TOLOWER "${text}" text)
+      if(text MATCHES "${vendor_words}")
+        message(SEND_ERROR "${file} names a vendor (${CMAKE_MATCH_0}); see \"A vendor\" in docs/extending.md")
+      endif()
+    endif()
     file(STRINGS "${SOURCE_DIR}/${file}" lines REGEX "^ *# *include")
     foreach(line IN LISTS lines)
       if(NOT line MATCHES "include *([<\"])([^>\"]+)")
