@@ -55,14 +55,10 @@ bool Cluster::HasPodBelow(std::int32_t priority) const {
   return false;
 }
 
-void Cluster::PrefetchBookings(NodeId node) const {
-  Prefetch(Requested(node));
-  Prefetch(first_pod_[node]);
-  nodes_.PrefetchKindId(node);
-}
-
 void Cluster::PrefetchRelease(const Pod& pod) const {
-  PrefetchBookings(pod.node);
+  Prefetch(Requested(pod.node));
+  Prefetch(first_pod_[pod.node]);
+  nodes_.PrefetchKindId(pod.node);
   if (pod.previous_on_node != kNo<PodId>) Prefetch(pods_[pod.previous_on_node].next_on_node);
   if (pod.next_on_node != kNo<PodId>) Prefetch(pods_[pod.next_on_node].previous_on_node);
 }
@@ -83,7 +79,6 @@ void Cluster::Account(const Pod& pod, int change) {
 }
 
 void Cluster::Book(PodId id, NodeId node, AllocationId allocation) {
-  PrefetchBookings(node);
   Pod& pod = pods_[id];
   Check(pod.node == kNo<NodeId>, "a pod is booked on one node at most");
   if (pod.is_nameless) copy_names_.Name(id);

@@ -121,7 +121,6 @@ class Cluster {
   friend class Probe;
 
   void Account(const Pod& pod, int change);
-  void PrefetchBookings(NodeId node) const;
   void Widen();
 
   const Scenario& scenario_;
