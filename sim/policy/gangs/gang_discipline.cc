@@ -6,7 +6,6 @@
 #include <iterator>
 #include <map>
 
-#include "sim/policy/gangs/gang_placing.h"
 #include "sim/policy/gangs/oversized_jobs.h"
 #include "sim/policy/ignored_queues.h"
 
@@ -91,12 +90,6 @@ bool GangDiscipline::TryStart(GangId id) {
 bool GangDiscipline::LacksSlots(GangId id) {
   const Gang& gang = gangs_[id];
   return (gang.waiting.size() > 1 || room_.FailedLastTime(gang.shape)) && room_.CannotFit(gang.shape);
-}
-
-bool GangDiscipline::TryPlace(GangId id, Trial& trial, Placement& placement) {
-  if (LacksSlots(id)) return false;
-  const Gang& gang = gangs_[id];
-  return PlaceGang(context_, gang.waiting, gangs_[gang.shape].needed, placement, trial);
 }
 
 // Each pod is shown with the cluster as it stood at its turn. A probe leaves no trace, so the run stays the same.

@@ -1,5 +1,3 @@
-#include "sim/policy/gangs/gang_placing.h"
-
 #include <algorithm>
 #include <iterator>
 #include <limits>
@@ -7,9 +5,14 @@
 #include <utility>
 #include <vector>
 
+#include "sim/policy/gangs/gang_discipline.h"
+
 namespace fakefleet {
 namespace {
 
+// The placement goes first. With pod affinity among a gang's pods, though, its choice for one of them settles where the
+// others must go. So if that fails, that pod is tried on each other node whose domain may hold them, the tightest
+// first.
 class GangPlacing {
  public:
   GangPlacing(const PolicyContext& context, std::span<const PodId> pods, std::size_t needed, Placement& placement,
@@ -41,7 +44,7 @@ class GangPlacing {
   };
   using Confinement = std::map<SlotSizeId, Followers>;
   // For each node, of its domain: how many of the gang's pods could not be placed, and how many slots there are.
-  struct Prospect {
+  struct DomainFit {
     std::int64_t left_out = 0, slots = 0;
   };
 
@@ -103,17 +106,16 @@ class GangPlacing {
     if (wanted.empty()) return {};
 
     const Nodes& all = context_.cluster.nodes();
-    IdVector<NodeId, Prospect> prospects(all.size());
-    for (const DomainCount* count : wanted) Assess(FollowersOf(*count), count->topology(), prospects);
+    IdVector<NodeId, DomainFit> fits(all.size());
+    for (const DomainCount* count : wanted) Assess(FollowersOf(*count), count->topology(), fits);
     const ShapePlugins& plugins = PluginsOf(leader);
-    const auto spare = static_cast<std::int64_t>(pods_.size() - needed_);
+    const auto optional_pods = static_cast<std::int64_t>(pods_.size() - needed_);
     std::vector<NodeId> nodes;
     for (const NodeId node : all.ids()) {
-      if (prospects[node].left_out > spare) continue;
+      if (fits[node].left_out > optional_pods) continue;
       if (plugins.Filter(node, leader.first) == Verdict::kFeasible) nodes.push_back(node);
     }
-    std::ranges::stable_sort(nodes, {},
-                             [&](NodeId node) { return std::pair(prospects[node].left_out, prospects[node].slots); });
+    std::ranges::stable_sort(nodes, {}, [&](NodeId node) { return std::pair(fits[node].left_out, fits[node].slots); });
     return nodes;
   }
 
@@ -121,12 +123,12 @@ class GangPlacing {
   Confinement FollowersOf(const DomainCount& count) {
     if (count.total() > 0) return {};
     const auto is_counted = [&](const Part& part) { return count.Counts(PluginsOf(part).shape()); };
-    std::int64_t counted = 0, free_to_roam = 0;
+    std::int64_t counted = 0, unconfined = 0;
     for (const Part& part : parts_) {
       if (is_counted(part)) counted += part.pods;
-      if (is_counted(part) && !Wants(part, count)) free_to_roam += part.pods;
+      if (is_counted(part) && !Wants(part, count)) unconfined += part.pods;
     }
-    if (free_to_roam > 0 && counted > 1) return {};
+    if (unconfined > 0 && counted > 1) return {};
     Confinement confined;
     for (const Part& part : parts_) {
       if (!Wants(part, count) && !is_counted(part)) continue;
@@ -137,7 +139,7 @@ class GangPlacing {
     return confined;
   }
 
-  void Assess(const Confinement& confined, const Topology& topology, IdVector<NodeId, Prospect>& prospects) {
+  void Assess(const Confinement& confined, const Topology& topology, IdVector<NodeId, DomainFit>& fits) {
     constexpr std::int64_t kAny = std::numeric_limits<std::int64_t>::max();
     const Nodes& nodes = context_.cluster.nodes();
     for (const auto& [size, followers] : confined) {
@@ -151,8 +153,8 @@ class GangPlacing {
       for (const NodeId node : nodes.ids()) {
         const DomainId domain = topology.domain_of[node];
         const std::int64_t in_domain = domain == kNo<DomainId> ? 0 : room[domain];
-        prospects[node].left_out = std::max(prospects[node].left_out, followers.pods - in_domain);
-        prospects[node].slots += in_domain;
+        fits[node].left_out = std::max(fits[node].left_out, followers.pods - in_domain);
+        fits[node].slots += in_domain;
       }
     }
   }
@@ -168,9 +170,9 @@ class GangPlacing {
 
 }  // namespace
 
-bool PlaceGang(const PolicyContext& context, std::span<const PodId> pods, std::size_t needed, Placement& placement,
-               Trial& trial) {
-  return GangPlacing(context, pods, needed, placement, trial).Place();
+bool GangDiscipline::TryPlace(GangId id, Trial& trial, Placement& placement) {
+  const Gang& gang = gangs_[id];
+  return !LacksSlots(id) && GangPlacing(context_, gang.waiting, gangs_[gang.shape].needed, placement, trial).Place();
 }
 
 }  // namespace fakefleet
