@@ -6,8 +6,10 @@
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
 #include <boost/program_options/value_semantic.hpp>
+#include <ostream>
 
 #include "models/core/nearest.h"
+#include "reports/text/terminal.h"
 
 namespace fakefleet {
 namespace {
@@ -90,6 +92,14 @@ Arguments Parse(const Command& command, const std::vector<std::string>& words) {
     values.push_back(CheckedValue(*flag, option.value.front()));
   }
   return arguments;
+}
+
+void Console::Print(std::string_view text) const { *out << text; }
+
+void Console::Complain(std::string_view line) const { *err << Harmless(line) + '\n'; }
+
+void Console::Warn(std::span<const std::string> warnings) const {
+  for (const std::string& warning : warnings) Complain("warning: " + warning);
 }
 
 }  // namespace fakefleet

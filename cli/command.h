@@ -2,14 +2,14 @@
 
 #include <cstdint>
 #include <functional>
+#include <iosfwd>
 #include <map>
 #include <optional>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
-
-#include "cli/console.h"
 
 namespace fakefleet {
 
@@ -39,6 +39,20 @@ struct Arguments {
   [[nodiscard]] bool Has(std::string_view flag) const { return flags.contains(flag); }
   [[nodiscard]] std::optional<std::string> Value(std::string_view flag) const;
   [[nodiscard]] std::vector<std::string> Values(std::string_view flag) const;
+};
+
+// The standard streams.
+struct Console {
+  std::istream* in = nullptr;
+  std::ostream* out = nullptr;
+  std::ostream* err = nullptr;
+  bool err_is_terminal = false;
+
+  // To standard output, as it is. Whoever made the text has made the user's part of it harmless.
+  void Print(std::string_view text) const;
+  // One line on standard error, made harmless.
+  void Complain(std::string_view line) const;
+  void Warn(std::span<const std::string> warnings) const;
 };
 
 struct CommandExample {

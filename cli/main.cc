@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/console.h"
+#include "cli/command.h"
 #include "cli/interrupt.h"
 #include "cli/program.h"
 

@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "cli/command.h"
-#include "cli/console.h"
 
 namespace fakefleet {
 

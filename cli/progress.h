@@ -3,7 +3,7 @@
 #include <chrono>
 #include <string_view>
 
-#include "cli/console.h"
+#include "cli/command.h"
 #include "sim/simulate.h"
 
 namespace fakefleet {

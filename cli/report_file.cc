@@ -80,16 +80,12 @@ ReportFormat FormatOfReport(const std::string& path) {
   throw UsageError(fmt::format("cannot tell the format of the report '{}'; end its name in .html, .md or .csv", path));
 }
 
-void CheckReportPath(const std::string& path, const Arguments& arguments) {
-  for (const std::string& operand : arguments.operands) RequireDistinct(path, operand);
-  RequireNoObstacle(path);
-}
-
-void CheckReportFlag(const Arguments& arguments, const std::optional<std::string>& database) {
-  const std::optional<std::string> path = arguments.Value("report");
+void CheckReportPath(const std::optional<std::string>& path, const Arguments& arguments,
+                     const std::optional<std::string>& database) {
   if (!path) return;
   if (database) RequireDistinct(*path, *database);
-  CheckReportPath(*path, arguments);
+  for (const std::string& operand : arguments.operands) RequireDistinct(*path, operand);
+  RequireNoObstacle(*path);
 }
 
 void RequireUnread(const std::optional<std::string>& output, const std::set<std::string>& files) {

@@ -16,11 +16,11 @@ ReportFormat FormatOfReport(const std::string& path);
 // --report FILE
 Flag ReportFlag();
 
-// Throws a UsageError unless the name ends in a known format and the file can be written, without overwriting
-// one of the operands, or anything but an empty file or an earlier report of that format. Call it before the work.
-void CheckReportPath(const std::string& path, const Arguments& arguments);
-// Likewise for --report, if it is given. `database` may be yet to be made.
-void CheckReportFlag(const Arguments& arguments, const std::optional<std::string>& database);
+// If there is a path, throws a UsageError unless it ends in a known format and can be written, without overwriting an
+// operand, the database (which may be yet to be made), or anything but an empty file or an earlier report of that
+// format. Call it before the work.
+void CheckReportPath(const std::optional<std::string>& path, const Arguments& arguments,
+                     const std::optional<std::string>& database = std::nullopt);
 
 // Throws a UsageError if the output, a report or a database, is one of the files that were read, by whatever path.
 void RequireUnread(const std::optional<std::string>& output, const std::set<std::string>& files);

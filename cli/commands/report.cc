@@ -68,7 +68,7 @@ std::string CheckedOutput(const Arguments& arguments) {
   }
   const auto output = arguments.Value("output");
   if (!output) throw UsageError("say where the report goes: -o FILE, ending in .html, .md or .csv");
-  CheckReportPath(*output, arguments);
+  CheckReportPath(output, arguments);
   if (arguments.flags.count("run") + arguments.flags.count("sweep") + arguments.flags.count("all") > 1) {
     throw UsageError("--run, --sweep and --all contradict each other; keep one");
   }

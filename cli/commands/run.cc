@@ -85,7 +85,7 @@ ExitStatus RunScenario(const Arguments& arguments, const Console& console) {
   const std::optional<std::string> database = ChosenDatabase(arguments), report = arguments.Value("report");
   std::optional<Store> store;
   if (database) store.emplace(*database, ConsoleWaitHooks(console));
-  CheckReportFlag(arguments, database);
+  CheckReportPath(report, arguments, database);
   const LoadedScenario loaded = LoadToSimulate(arguments, console, LoadOptionsForExtenders(arguments));
   RequireUnread(report, loaded.files);
   RequireUnread(database, loaded.files);

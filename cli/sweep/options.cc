@@ -97,7 +97,7 @@ SweepOptions ReadSweepOptions(const Arguments& arguments, const Sweep::Plan& pla
                     Counted(plan.cases, "case"), Counted(options.seeds, "seed"), WithCommas(kMostRuns)));
   }
   options.database = ChosenDatabase(arguments);
-  CheckReportFlag(arguments, options.database);
+  CheckReportPath(options.report, arguments, options.database);
   return options;
 }
 

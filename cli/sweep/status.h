@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "cli/console.h"
+#include "cli/command.h"
 
 namespace fakefleet {
 

@@ -1,7 +1,8 @@
-#include "reports/analysis/scaling_knee.h"
 
 #include <algorithm>
 #include <cmath>
+
+#include "reports/analysis/scaling.h"
 
 namespace fakefleet {
 namespace {

@@ -53,11 +53,6 @@ std::vector<InputRun> ReadInputs(std::span<const std::string> paths, const WaitH
   return runs;
 }
 
-sqlite::Statement PrepareInsert(sqlite::Connection& output, std::string_view table, const sqlite::Statement& like) {
-  return output.Prepare(
-      fmt::format("{}({})", InsertIntoSql(table), fmt::join(std::vector(like.ColumnCount(), '?'), ",")));
-}
-
 void InsertCopy(sqlite::Statement& insert, std::int64_t id, const sqlite::Statement& row) {
   insert.BindInteger(1, id);
   for (int column = 1; column < row.ColumnCount(); ++column) insert.BindCell(column + 1, row, column);
@@ -75,11 +70,11 @@ void CopyRun(const InputRun& input, sqlite::Connection& output, const WaitHooks&
   const std::int64_t new_id = NextRunId(output);
   sqlite::Statement info = RowOfRun(run);
   if (!info.Step()) FailAsDamaged(run, "_runs");
-  sqlite::Statement insert = PrepareInsert(output, "_runs", info);
+  sqlite::Statement insert = output.Prepare(InsertSql("_runs"));
   InsertCopy(insert, new_id, info);
   for (const std::string_view table : RunTables()) {
     RunRows rows(run, table);
-    insert = PrepareInsert(output, table, rows.cells());
+    insert = output.Prepare(InsertSql(table));
     while (rows.Next()) InsertCopy(insert, (new_id << kKeyBits) + rows.key(), rows.cells());
   }
 }

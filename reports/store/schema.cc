@@ -92,8 +92,6 @@ std::vector<std::string_view> RunTables(std::int64_t format) {
   return tables;
 }
 
-std::vector<std::string_view> ColumnsOf(std::string_view table) { return ColumnsIn(table, kFormatVersion); }
-
 std::string SelectFrom(std::string_view table, std::int64_t format) {
   const std::vector<std::string_view> columns = ColumnsIn(table, format);
   return fmt::format("SELECT id, {} FROM {}", fmt::join(columns, ", "),
@@ -101,8 +99,11 @@ std::string SelectFrom(std::string_view table, std::int64_t format) {
 }
 
 // OR FAIL spares SQLite from journalling each statement, which is needless when any failure undoes the whole run.
-std::string InsertIntoSql(std::string_view table) {
-  return fmt::format("INSERT OR FAIL INTO {}(id, {}) VALUES ", table, fmt::join(ColumnsOf(table), ", "));
+std::string InsertSql(std::string_view table, std::size_t rows) {
+  const std::vector<std::string_view> columns = ColumnsIn(table, kFormatVersion);
+  const std::string row = fmt::format("({})", fmt::join(std::vector(1 + columns.size(), '?'), ","));
+  return fmt::format("INSERT OR FAIL INTO {}(id, {}) VALUES {}", table, fmt::join(columns, ", "),
+                     fmt::join(std::vector(rows, row), ","));
 }
 
 std::int64_t FormatOf(sqlite::Connection& database) { return database.QueryInteger("PRAGMA user_version"); }

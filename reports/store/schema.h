@@ -20,14 +20,12 @@ inline constexpr int kKeyBits = 32;
 // Every table of that format whose rows are keyed in that way.
 std::vector<std::string_view> RunTables(std::int64_t format = kFormatVersion);
 
-// A table's columns after `id`, in the order in which rows are written and read. Their order in a file plays no part.
-std::vector<std::string_view> ColumnsOf(std::string_view table);
-
-// A query for `id` and those columns, to which a WHERE may be added. In a file of an older format, a column that came
-// later is NULL, and a table that came later has no rows.
+// A query for `id` and a table's other columns, in the order in which schema.cc lists them, whatever their order in the
+// file. A WHERE may be added. In a file of an older format, a column that came later is NULL, and a table that came
+// later has no rows.
 std::string SelectFrom(std::string_view table, std::int64_t format);
-// The start of a statement that adds rows, each of `id` and those columns: all before the first row's "(".
-std::string InsertIntoSql(std::string_view table);
+// A statement that adds so many rows, each with parameters for `id` and those columns.
+std::string InsertSql(std::string_view table, std::size_t rows = 1);
 
 // The file's. An empty one has 0.
 std::int64_t FormatOf(sqlite::Connection& database);

@@ -33,10 +33,6 @@ std::string_view ReadBytes(const char*& in) {
   return {std::exchange(in, in + size), size};
 }
 
-std::string Repeat(std::string_view item, std::size_t times) {
-  return fmt::format("{}", fmt::join(std::vector(times, item), ","));
-}
-
 // Beside the database, since the system's temporary folder may be small or held in memory.
 int OpenNamelessFile(const std::string& database_path) {
   // It never has a name, so no kill can leave it behind. Some file systems, such as NFS, cannot do that.
@@ -59,7 +55,7 @@ class StagedTable::Inserter {
   void Insert(std::string_view chunk) {
     for (const char* in = chunk.data(); in != chunk.data() + chunk.size();) {
       const std::size_t rows = std::min(rows_left_, kRowsPerStatement);
-      if (rows != prepared_rows_) Prepare(rows);
+      if (std::exchange(prepared_rows_, rows) != rows) statement_ = database_.Prepare(InsertSql(table_.name_, rows));
       int parameter = 0;
       for (std::size_t row = 0; row < rows; ++row) {
         statement_->BindInteger(++parameter, first_id_ + Read<std::uint32_t>(in));
@@ -71,12 +67,6 @@ class StagedTable::Inserter {
   }
 
  private:
-  void Prepare(std::size_t rows) {
-    const std::string row = fmt::format("({})", Repeat("?", 1 + table_.cells_per_row_));
-    statement_ = database_.Prepare(InsertIntoSql(table_.name_) + Repeat(row, rows));
-    prepared_rows_ = rows;
-  }
-
   void BindCell(int parameter, const char*& in) {
     switch (Read<Tag>(in)) {
       case Tag::kNull:

@@ -25,7 +25,7 @@ class StagedTable {
 
   StagedTable(std::string_view name, std::string database_path);
 
-  // The cells are ColumnsOf the table. No two rows may have the same key.
+  // The cells are the table's columns, as schema.cc lists them. No two rows may have the same key.
   template <typename... Cells>
   void Add(std::uint32_t key, const Cells&... cells) {
     cells_per_row_ = sizeof...(cells);

@@ -1,4 +1,3 @@
-#include "reports/analysis/scaling_knee.h"
 
 #include <gtest/gtest.h>
 
@@ -7,6 +6,8 @@
 #include <functional>
 #include <random>
 #include <vector>
+
+#include "reports/analysis/scaling.h"
 
 namespace fakefleet {
 namespace {
