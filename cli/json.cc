@@ -145,17 +145,6 @@ std::string JobExplanationJson(const JobExplanation& job) {
   return JsonText(json) + '\n';
 }
 
-std::string ShardJson(const ShardOutcome& shard) {
-  const Json json{{"shard", shard.index},
-                  {"shards", shard.count},
-                  {"database", shard.database},
-                  {"stored", shard.stored},
-                  {"reused", shard.reused},
-                  {"failed", shard.failed},
-                  {"warnings", std::vector(shard.warnings.begin(), shard.warnings.end())}};
-  return JsonText(json) + '\n';
-}
-
 std::string SettingsJson(std::span<const std::string> settings) {
   Json json = Json::object();
   for (const std::string& setting : settings) {

@@ -21,14 +21,6 @@ std::string RunJson(const RunResult& result, std::uint64_t seed, std::optional<s
 std::string ExplanationJson(const PodExplanation& explanation);
 std::string JobExplanationJson(const JobExplanation& job);
 
-struct ShardOutcome {
-  std::uint64_t index = 0, count = 1;
-  std::string database;
-  std::uint64_t stored = 0, reused = 0, failed = 0;
-  std::span<const std::string> warnings;
-};
-std::string ShardJson(const ShardOutcome& shard);
-
 // An object from PATH to VALUE. A value that is JSON, such as a number, keeps its type.
 std::string SettingsJson(std::span<const std::string> settings);
 

@@ -45,8 +45,8 @@ CapacityQuestion ReadQuestion(const Arguments& arguments) {
   CapacityQuestion question{.path = varied.path, .low = *low, .high = *high};
   for (const std::string& text : arguments.Values("target")) {
     try {
-      question.targets.push_back(ParseTarget(text, ParseSeconds));
-    } catch (const BadTarget& bad) {
+      question.targets.push_back(ParseTarget(text));
+    } catch (const UsageError& bad) {
       throw UsageError(fmt::format("--target '{}': {}", text, bad.what()));
     }
   }

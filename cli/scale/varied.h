@@ -8,6 +8,7 @@
 
 #include "cli/command.h"
 #include "cli/sweep/cases.h"
+#include "reports/analysis/targets.h"
 
 // What `scale` and `capacity` share: the fields that they vary, and a look at the scenario before the sweep.
 namespace fakefleet {
@@ -38,5 +39,8 @@ class InputPreview {
   Console console_;
   std::optional<SweepInput> loader_;
 };
+
+// wait_p95_s{gpus>=64}<=1h
+Target ParseTarget(std::string_view text);
 
 }  // namespace fakefleet

@@ -51,11 +51,11 @@ void SweepStatus::Say(std::string_view line) {
   console_->Complain(line);
 }
 
-void SweepStatus::Warn(std::span<const std::string> warnings, std::string_view ending) {
+void SweepStatus::Warn(std::span<const std::string> warnings, const GridPoint& point) {
   const std::scoped_lock lock(mutex_);
   for (const std::string& warning : warnings) {
     if (!warned_.insert(warning).second) continue;
-    warnings_.push_back(warning + std::string(ending));
+    warnings_.push_back(point.empty() ? warning : fmt::format("{} (first at {})", warning, CaseName("", point)));
     Erase();
     console_->Warn({&warnings_.back(), 1});
   }

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "cli/command.h"
+#include "reports/store/store.h"
 
 namespace fakefleet {
 
@@ -28,8 +29,9 @@ class SweepStatus {
   void Erase();
 
   void Say(std::string_view line);
-  // Prints those that are new, each with `ending` after it.
-  void Warn(std::span<const std::string> warnings, std::string_view ending = {});
+  // Prints those that are new. A search tries sizes far from its answer, and what a run warns of there must not read
+  // as true of them all, so each names the `point` at which it was first seen.
+  void Warn(std::span<const std::string> warnings, const GridPoint& point = {});
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:

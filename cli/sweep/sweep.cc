@@ -3,27 +3,28 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <chrono>
 #include <deque>
+#include <filesystem>
 #include <limits>
 #include <map>
-#include <new>
 #include <set>
 #include <utility>
 
+#include "cli/database.h"
 #include "cli/extenders/client.h"
 #include "cli/input.h"
 #include "cli/interrupt.h"
 #include "cli/json.h"
 #include "cli/report_file.h"
 #include "cli/sweep/cases.h"
-#include "cli/sweep/database.h"
 #include "cli/sweep/in_order.h"
 #include "cli/sweep/options.h"
+#include "cli/sweep/runner.h"
 #include "cli/sweep/status.h"
 #include "cli/sweep/unknown_speeds.h"
 #include "cli/version.h"
 #include "models/results/guesses.h"
+#include "reports/text/json_text.h"
 #include "reports/text/terminal.h"
 #include "reports/text/words.h"
 #include "scenarios/document/byte_source.h"
@@ -36,31 +37,6 @@ namespace {
 constexpr std::size_t kKeptCases = 16;
 constexpr std::uint64_t kLargestStored = std::numeric_limits<std::int64_t>::max();
 
-struct PlannedRun {
-  CheckedCase* source = nullptr;
-  std::uint64_t index = 0, seed = 0;
-};
-
-std::string Describe(const PlannedRun& run) {
-  const SweepCase& definition = run.source->definition();
-  std::string text = definition.arm.empty() ? "" : definition.arm + ", ";
-  for (const auto& [path, value] : definition.point) text += fmt::format("{}={}, ", path, value);
-  return fmt::format("{}seed {}", text, run.seed);
-}
-
-// What sets its input apart.
-std::string InputOf(const SweepCase& definition) {
-  std::string text;
-  for (const auto& [path, value] : definition.point)
-    text += fmt::format("{}{}={}", text.empty() ? "" : ", ", path, value);
-  return text.empty() ? definition.arm : text;
-}
-
-// A search tries sizes far from its answer, and what a run warns of there must not read as true of them all.
-std::string FirstSeenAt(const SweepCase& definition) {
-  return definition.point.empty() ? "" : fmt::format(" (first at {})", InputOf(definition));
-}
-
 }  // namespace
 
 class Sweep::State {
@@ -72,15 +48,17 @@ class Sweep::State {
         options_(ReadSweepOptions(arguments, plan_)),
         input_(arguments, console),
         status_(console),
-        database_(options_, {.announce = [this](std::string_view notice) { status_.Say(notice); },
-                             .check_stop = ThrowIfInterrupted}) {}
+        store_(ChoosePath(), {.announce = [this](std::string_view notice) { status_.Say(notice); },
+                              .check_stop = ThrowIfInterrupted}),
+        runner_(arguments, store_, status_) {
+    const RunWriter trial(store_);
+  }
 
   void Guess(const InputError& guess) {
     if (!AllowsGuesses(*arguments_)) throw BadInput({Refusal(guess)});
     // Without its file, so that the stored rows are the same wherever the input lies.
-    guesses_.push_back(
+    runner_.AddWarning(
         GuessWarning(fakefleet::Describe({.field = guess.field, .problem = guess.problem, .fix = guess.fix})));
-    status_.Warn(guesses_);
   }
 
   void Run(std::span<const SweepCase> cases, std::optional<std::uint64_t> seeds) {
@@ -91,13 +69,13 @@ class Sweep::State {
     if (id_.empty()) Identify(checked);
     const std::vector<PlannedRun> runs = RunsToMake(checked);
     try {
-      InParallel("runs done", runs.size(), [&](std::size_t i) { return Attempt(runs[i]); });
+      InParallel("runs done", runs.size(), [&](std::size_t i) { return runner_.Attempt(runs[i], InfoOf(runs[i])); });
     } catch (...) {
       if (options_.database) status_.Say(WhereStored() + (CanResume() ? " The same command resumes the sweep." : ""));
       throw;
     }
-    if (plan_.cases > 0 && failed_ > 0 && made_ + reused_ == 0) {
-      if (failed_ == refused_) throw ScenarioError("none of the runs can be made");
+    if (plan_.cases > 0 && runner_.failed() > 0 && runner_.made() + reused_ == 0) {
+      if (runner_.failed() == runner_.refused()) throw ScenarioError("none of the runs can be made");
       throw std::runtime_error("every run failed");
     }
   }
@@ -107,27 +85,37 @@ class Sweep::State {
     if (options_.database) Tell(WhereStored());
     if (options_.shard) {
       FinishShard(*options_.shard, options_.database.value_or(""));
-    } else if (options_.report && made_ + reused_ > 0) {
-      WriteReport(database_.Reader(), Runs(), *options_.report);
+    } else if (options_.report && runner_.made() + reused_ > 0) {
+      WriteReport(reader_, Runs(), *options_.report);
       Tell(fmt::format("The report is in {}.", *options_.report));
     }
-    if (failed_ == 0) return status;
-    status_.Say(fmt::format("fakefleet: {} failed{}", Counted(failed_, "run"),
+    if (runner_.failed() == 0) return status;
+    status_.Say(fmt::format("fakefleet: {} failed{}", Counted(runner_.failed(), "run"),
                             CanResume() ? "; the same command tries only what is missing" : ""));
     return ExitStatus::kFailure;
   }
 
   [[nodiscard]] std::vector<StoredRun> Runs() {
-    std::vector<StoredRun> runs = database_.RunsOf(id_);
+    std::vector<StoredRun> runs = StoredRuns();
     std::erase_if(runs, [this](const StoredRun& run) { return !met_.contains(run.info.sweep->index); });
     return runs;
   }
 
-  [[nodiscard]] const StoreReader& Reader() { return database_.Reader(); }
+  [[nodiscard]] const StoreReader& Reader() { return reader_; }
   [[nodiscard]] const SweepOptions& options() const { return options_; }
   [[nodiscard]] const SweepStatus& status() const { return status_; }
 
  private:
+  // The file asked for, this shard's or, under --no-db, a temporary one.
+  std::string ChoosePath() {
+    if (!options_.database) return scratch_.emplace().path();
+    return options_.shard ? ShardPath(*options_.database, std::to_string(options_.shard->index)) : *options_.database;
+  }
+
+  [[nodiscard]] std::vector<StoredRun> StoredRuns() const {
+    return std::filesystem::exists(store_.path()) ? RunsOfSweep(reader_.Runs(), id_) : std::vector<StoredRun>{};
+  }
+
   [[nodiscard]] bool CanResume() const { return !arguments_->Has(ContactExtendersFlag().name); }
 
   void InParallel(std::string_view steps, std::size_t count, const std::function<Conclusion(std::size_t)>& task) {
@@ -154,11 +142,12 @@ class Sweep::State {
         const auto [digest, is_new] = digests_.try_emplace(cases[i].number, loaded->digest);
         if (digest->second != loaded->digest) throw std::runtime_error("the input has changed since the sweep began");
         RequireUnread(options_.report, loaded->files);
-        RequireUnread(database_.store().path(), loaded->files);
+        RequireUnread(store_.path(), loaded->files);
         status_.Warn(loaded->warnings);
         if (is_new && plan_.inspect) plan_.inspect(cases[i], *loaded);
         if (is_new && varies_input) {
-          if (const auto guess = speeds_.Add(InputOf(cases[i]), loaded->scenario)) Guess(*guess);
+          const std::string name = cases[i].point.empty() ? cases[i].arm : CaseName("", cases[i].point);
+          if (const auto guess = speeds_.Add(name, loaded->scenario)) Guess(*guess);
         }
         checked.emplace_back(input_, cases[i], loaded, i < std::max(kKeptCases, options_.threads));
       };
@@ -179,9 +168,9 @@ class Sweep::State {
       for (const std::string& setting : input_.SettingsOf(one.definition())) digest.Add(setting);
     }
     // What an extender answers is input too, and may have changed. So each such sweep takes an id that is still free.
-    for (id_ = digest.Hexadecimal(); !CanResume() && !database_.RunsOf(id_).empty(); id_ = digest.Hexadecimal())
+    for (id_ = digest.Hexadecimal(); !CanResume() && !StoredRuns().empty(); id_ = digest.Hexadecimal())
       digest.Add("again");
-    for (StoredRun& run : database_.RunsOf(id_)) {
+    for (StoredRun& run : StoredRuns()) {
       if (run.info.sweep) earlier_warnings_.emplace(run.info.sweep->index, std::move(run.result.warnings));
     }
   }
@@ -202,7 +191,7 @@ class Sweep::State {
         const std::uint64_t index = IndexOf(one.definition(), repeat);
         if (!options_.shard.value_or(Shard{}).Owns(index) || !met_.insert(index).second) continue;
         if (const auto earlier = earlier_warnings_.find(index); earlier != earlier_warnings_.end()) {
-          status_.Warn(earlier->second, FirstSeenAt(one.definition()));
+          status_.Warn(earlier->second, one.definition().point);
           ++reused_;
         } else {
           one.Reserve();
@@ -213,75 +202,14 @@ class Sweep::State {
     return runs;
   }
 
-  // An interruption, or a database that cannot be written, ends the sweep. Anything else ends only this run.
-  Conclusion Attempt(const PlannedRun& run) {
-    try {
-      return UnlessStoreFailed(Make(run));
-    } catch (const Interrupted&) {
-      throw;
-    } catch (const StoreError&) {
-      throw;
-    } catch (const std::bad_alloc&) {
-      return Failure(run, "out of memory; try fewer --jobs, or fewer nodes or pods", /*is_refused=*/false);
-    } catch (const ScenarioError& error) {
-      return Failure(run, error.what(), /*is_refused=*/true);
-    } catch (const std::exception& error) {
-      return Failure(run, error.what(), /*is_refused=*/false);
-    }
-  }
-
-  Conclusion Failure(const PlannedRun& run, std::string_view cause, bool is_refused) {
-    return [this, is_refused, line = fmt::format("fakefleet: the run with {} failed: {}", Describe(run), cause)] {
-      ++failed_;
-      if (is_refused) ++refused_;
-      status_.Say(line);
-    };
-  }
-
-  // After one commit has given up on a locked file, each of those behind it would wait as long again.
-  Conclusion UnlessStoreFailed(Conclusion commit) {
-    return [this, commit = std::move(commit)] {
-      if (std::exchange(has_store_failed_, true)) return;
-      commit();
-      has_store_failed_ = false;
-    };
-  }
-
-  Conclusion Make(const PlannedRun& run) {
-    const std::shared_ptr<const LoadedScenario> loaded = run.source->Take();
-    Scenario scenario = loaded->scenario;
-    scenario.seed = run.seed;
-    const RunOptions options{.verify = arguments_->Has("verify"),
-                             .on_progress = [](const Progress&) { ThrowIfInterrupted(); }};
-    const auto writer = std::make_shared<RunWriter>(database_.store());
-    const auto start = std::chrono::steady_clock::now();
-    RunResult result = Simulate(scenario, WithExtenderClient(options, *arguments_), *writer);
-    RunInfo info = InfoOf(run, scenario);
-    info.policy = result.policy;
-    info.wall_s = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-    result.warnings.insert(result.warnings.begin(), loaded->warnings.begin(), loaded->warnings.end());
-    result.warnings.insert(result.warnings.begin(), guesses_.begin(), guesses_.end());
-    return [this, writer, info = std::move(info), result = std::move(result),
-            where = FirstSeenAt(run.source->definition())] {
-      writer->Commit(info, result);
-      ++made_;
-      status_.Warn(result.warnings, where);
-    };
-  }
-
-  [[nodiscard]] RunInfo InfoOf(const PlannedRun& run, const Scenario& scenario) const {
+  [[nodiscard]] RunInfo InfoOf(const PlannedRun& run) const {
     const SweepCase& definition = run.source->definition();
     std::vector<std::string> parameters = input_.SettingsOf(definition);
     if (options_.seeds > 1) parameters.push_back(fmt::format("seed={}", run.seed));
     if (!definition.overlays.empty())
       parameters.push_back(fmt::format("variant={}", fmt::join(definition.overlays, ",")));
-    return {.scenario = scenario.name,
-            .seed = run.seed,
-            .parameters = SettingsJson(parameters),
-            .input_digest = run.source->digest(),
-            .version = std::string(Version()),
+    return {.parameters = SettingsJson(parameters),
             .command_line = options_.command_line,
-            .warmup = scenario.warmup,
             .sweep = SweepPlace{.id = id_,
                                 .kind = plan_.kind,
                                 .index = run.index,
@@ -293,10 +221,10 @@ class Sweep::State {
   }
 
   [[nodiscard]] std::string WhereStored() const {
-    const std::string& path = database_.store().path();
-    if (made_ == 0 && reused_ > 0) return fmt::format("Reused {} from {}.", Counted(reused_, "run"), path);
-    if (made_ == 0) return "No runs were stored.";
-    return fmt::format("Stored {} in {}{}.", Counted(made_, "run"), path,
+    const std::string& path = store_.path();
+    if (runner_.made() == 0 && reused_ > 0) return fmt::format("Reused {} from {}.", Counted(reused_, "run"), path);
+    if (runner_.made() == 0) return "No runs were stored.";
+    return fmt::format("Stored {} in {}{}.", Counted(runner_.made(), "run"), path,
                        reused_ == 0 ? "" : fmt::format(", which already held {}", WithCommas(reused_)));
   }
 
@@ -310,13 +238,10 @@ class Sweep::State {
                        ShellQuote(*options_.report)));
     }
     if (!arguments_->Has("json")) return;
-    console_->Print(ShardJson({.index = shard.index,
-                               .count = shard.count,
-                               .database = database_.store().path(),
-                               .stored = made_,
-                               .reused = reused_,
-                               .failed = failed_,
-                               .warnings = status_.warnings()}));
+    const nlohmann::json outcome{{"shard", shard.index},          {"shards", shard.count}, {"database", store_.path()},
+                                 {"stored", runner_.made()},      {"reused", reused_},     {"failed", runner_.failed()},
+                                 {"warnings", status_.warnings()}};
+    console_->Print(JsonText(outcome) + '\n');
   }
 
   void Tell(const std::string& line) {
@@ -329,18 +254,18 @@ class Sweep::State {
   SweepOptions options_;
   SweepInput input_;
   SweepStatus status_;
-  SweepDatabase database_;
+  std::optional<ScratchDatabase> scratch_;
+  Store store_;
+  StoreReader reader_{store_};
+  SweepRunner runner_;
   UnknownSpeeds speeds_;
-  std::vector<std::string> guesses_;  // The command's own, as warnings.
   std::string id_;
   std::uint64_t earlier_seeds_ = 0, seeds_ = 0;   // Of each case, before this round and after it.
   std::map<std::uint64_t, std::string> digests_;  // By case, as it was first loaded.
   std::map<std::uint64_t, std::vector<std::string>>
       earlier_warnings_;         // By index, of each run that was already stored.
   std::set<std::uint64_t> met_;  // A search may ask for a case twice.
-  std::uint64_t made_ = 0, reused_ = 0, failed_ = 0;
-  std::uint64_t refused_ = 0;  // Those that failed for a mistake in the input.
-  bool has_store_failed_ = false;
+  std::uint64_t reused_ = 0;
 };
 
 Sweep::Sweep(const Arguments& arguments, const Console& console, Plan plan)

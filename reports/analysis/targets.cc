@@ -1,98 +1,15 @@
 #include "reports/analysis/targets.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <limits>
 
-#include "models/core/nearest.h"
 #include "reports/text/words.h"
 
 namespace fakefleet {
 namespace {
 
 constexpr double kEndless = std::numeric_limits<double>::infinity();
-constexpr auto kFields = std::to_array<std::string_view>({"gpus", "queue", "namespace", "workload"});
-
-std::string_view Trim(std::string_view text) {
-  while (text.starts_with(' ')) text.remove_prefix(1);
-  while (text.ends_with(' ')) text.remove_suffix(1);
-  return text;
-}
-
-// Removes and returns what comes before the first of `stops`.
-std::string_view TakeUntil(std::string_view& text, std::string_view stops) {
-  const std::string_view taken = text.substr(0, text.find_first_of(stops));
-  text.remove_prefix(taken.size());
-  return Trim(taken);
-}
-
-Relation TakeRelation(std::string_view& text) {
-  constexpr auto kSigns = std::to_array<std::pair<std::string_view, Relation>>({{"<=", Relation::kAtMost},
-                                                                                {">=", Relation::kAtLeast},
-                                                                                {"==", Relation::kEqual},
-                                                                                {"=", Relation::kEqual},
-                                                                                {"<", Relation::kBelow},
-                                                                                {">", Relation::kAbove}});
-  text = Trim(text);
-  for (const auto& [sign, relation] : kSigns) {
-    if (!text.starts_with(sign)) continue;
-    text = Trim(text.substr(sign.size()));
-    return relation;
-  }
-  throw BadTarget("it needs one of <=, >=, <, > and ==; quote it for the shell, as in 'wait_p95_s<=1h'");
-}
-
-void CheckKnown(std::string_view what, std::string_view word, std::span<const std::string_view> known) {
-  if (std::ranges::find(known, word) != known.end()) return;
-  const std::optional<std::string> nearest = Nearest(word, known);
-  throw BadTarget(fmt::format(
-      "unknown {} '{}'; {}", what, word,
-      nearest ? fmt::format("did you mean '{}'?", *nearest) : fmt::format("use one of {}", fmt::join(known, ", "))));
-}
-
-Target::Filter ParseFilter(std::string_view text) {
-  Target::Filter filter{.field = std::string(TakeUntil(text, "<>=!"))};
-  CheckKnown("filter", filter.field, kFields);
-  filter.relation = TakeRelation(text);
-  if (filter.field == "gpus") {
-    const std::optional<double> gpus = ParsePlainNumber(text);
-    if (!gpus) throw BadTarget("gpus needs a number, as in {gpus>=64}");
-    filter.gpus = *gpus;
-    return filter;
-  }
-  if (filter.relation != Relation::kEqual) throw BadTarget(fmt::format("write a name as {{{}=NAME}}", filter.field));
-  if (text.size() > 1 && text.starts_with('"') && text.ends_with('"')) text = text.substr(1, text.size() - 2);
-  filter.name = text;
-  return filter;
-}
-
-std::vector<Target::Filter> TakeFilters(std::string_view& text) {
-  std::vector<Target::Filter> filters;
-  if (!text.starts_with('{')) return filters;
-  while (!text.starts_with('}')) {
-    text.remove_prefix(1);
-    const std::string_view filter = TakeUntil(text, ",}");
-    if (text.empty()) throw BadTarget("its filter has no closing }");
-    filters.push_back(ParseFilter(filter));
-  }
-  text.remove_prefix(1);
-  return filters;
-}
-
-double ParseBound(std::string_view text, Metric metric, TimeReader read_time) {
-  if (const auto number = ParsePlainNumber(text)) return *number;
-  if (InfoOf(metric).unit == FigureUnit::kSeconds) {
-    if (const auto seconds = read_time(text)) return *seconds;
-    throw BadTarget(fmt::format("'{}' is not a time; write seconds, or 1h30m", text));
-  }
-  if (text.ends_with('%') && InfoOf(metric).unit == FigureUnit::kShare) {
-    if (const auto percent = ParsePlainNumber(text.substr(0, text.size() - 1))) return *percent / 100;
-  }
-  throw BadTarget(fmt::format("'{}' is not a number, which {} needs", text, Name(metric)));
-}
 
 bool Holds(double value, Relation relation, double bound) {
   // Sums of floating-point numbers must not miss a bound that they meet exactly.
@@ -177,22 +94,6 @@ double WithOverdueJobs(double mean_s, double completed, std::span<const double> 
 }
 
 }  // namespace
-
-Target ParseTarget(std::string_view text, TimeReader read_time) {
-  Target target{.text = std::string(Trim(text))};
-  const std::string_view name = TakeUntil(text, "{<>=!");
-  CheckKnown("metric", name, MetricNames());
-  target.metric = MetricNamed(name).value();
-  target.filters = TakeFilters(text);
-  if (!target.filters.empty() && std::ranges::find(kJobMetrics, target.metric) == kJobMetrics.end()) {
-    std::vector<std::string_view> names(kJobMetrics.size());
-    std::ranges::transform(kJobMetrics, names.begin(), [](Metric metric) { return Name(metric); });
-    throw BadTarget(fmt::format("{} takes no filter; these do: {}", name, fmt::join(names, ", ")));
-  }
-  target.relation = TakeRelation(text);
-  target.bound = ParseBound(text, target.metric, read_time);
-  return target;
-}
 
 TargetOutcome NoJobMatches() { return {.why = "no job matches", .matches_jobs = false, .gap = kEndless}; }
 

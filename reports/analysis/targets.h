@@ -3,19 +3,12 @@
 #include <cstdint>
 #include <optional>
 #include <set>
-#include <stdexcept>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "reports/analysis/job_groups.h"
 
 namespace fakefleet {
-
-class BadTarget : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
 
 enum class Relation : std::uint8_t { kAtMost, kAtLeast, kEqual, kBelow, kAbove };
 
@@ -34,11 +27,6 @@ struct Target {
   double bound = 0;
 };
 
-// Seconds, if the text is a time. Its syntax is the scenarios' business.
-using TimeReader = std::optional<double> (*)(std::string_view);
-
-// Throws BadTarget, with what to do.
-Target ParseTarget(std::string_view text, TimeReader read_time);
 struct TargetOutcome {
   std::optional<double> value;  // Absent if the run does not tell; `why` then says why not.
   std::string why;
