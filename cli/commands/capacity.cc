@@ -6,6 +6,7 @@
 #include <set>
 
 #include "cli/commands/commands.h"
+#include "cli/scale/flags.h"
 #include "cli/scale/growth.h"
 #include "cli/sweep/sweep.h"
 #include "models/core/ascii.h"
@@ -91,12 +92,12 @@ void CheckFilters(const CapacityQuestion& question, const CapacityPoints& points
 
 ExitStatus Capacity(const Arguments& arguments, const Console& console) {
   CapacityQuestion question = ReadQuestion(arguments);
-  const InputPreview input(arguments, console);
+  const SweepInput input(arguments, console);
   const Scenario largest = input.With(CaseFor(arguments, question, question.high).settings);
   for (const Workload& workload : largest.workloads) {
     if (workload.copies && IsFinite(workload)) question.finite_workloads.insert(workload.name);
   }
-  Sweep sweep(arguments, input.console(),
+  Sweep sweep(arguments, console, input,
               {.kind = "capacity", .question = QuestionJson(question), .default_seeds = question.rounds.back()});
   RefuseGrowingWork(largest, question, sweep);
 

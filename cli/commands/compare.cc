@@ -6,7 +6,7 @@
 
 #include "cli/commands/commands.h"
 #include "cli/input.h"
-#include "cli/scale/varied.h"
+#include "cli/scale/flags.h"
 #include "cli/sweep/sweep.h"
 #include "reports/analysis/comparison.h"
 #include "reports/analysis/comparison_report.h"
@@ -131,7 +131,8 @@ ExitStatus RunComparison(const Arguments& arguments, const Console& console) {
   for (const SweepCase& arm : arms) question.arms.push_back(arm.arm);
   Arguments common = arguments;
   common.flags.erase("policy");  // Here it is a list, and each arm sets its own.
-  Sweep sweep(common, console,
+  const SweepInput input(common, console);
+  Sweep sweep(common, console, input,
               {.kind = "compare",
                .question = QuestionJson(question),
                .cases = arms.size(),

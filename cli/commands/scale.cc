@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/commands/commands.h"
+#include "cli/scale/flags.h"
 #include "cli/scale/growth.h"
 #include "cli/sweep/sweep.h"
 #include "reports/analysis/scaling.h"
@@ -85,7 +86,7 @@ double SizeOf(const SweepCase& one, const ScalingQuestion& question) {
 }
 
 // Grows each case if asked to, and notes what its report will need.
-void Prepare(const InputPreview& input, std::vector<SweepCase>& cases, ScalingQuestion& question) {
+void Prepare(const SweepInput& input, std::vector<SweepCase>& cases, ScalingQuestion& question) {
   std::set<std::string> fixed;
   for (SweepCase& one : cases) {
     const Scenario scenario = input.With(one.settings);
@@ -116,11 +117,11 @@ ExitStatus Scale(const Arguments& arguments, const Console& console) {
   question.grows = arguments.Has("grow");
   if (question.grows) CheckGrowth(question);
   std::vector<SweepCase> cases = CasesOf(arguments, grid);
-  const InputPreview input(arguments, console);
+  const SweepInput input(arguments, console);
   Prepare(input, cases, question);
   console.Warn(question.warnings);
 
-  Sweep sweep(arguments, input.console(), {.kind = "scale", .question = QuestionJson(question), .cases = cases.size()});
+  Sweep sweep(arguments, console, input, {.kind = "scale", .question = QuestionJson(question), .cases = cases.size()});
   sweep.Run(cases);
   if (sweep.is_sharded()) return sweep.Finish();
   const std::vector<StoredRun> runs = sweep.Runs();

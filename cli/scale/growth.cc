@@ -19,7 +19,7 @@ double SpanOf(const Trace& trace) { return trace.rows.empty() ? 0 : Seconds(trac
 
 // A loaded trace has only its times, so its `load` is found by comparing them with those at a load of 1. Absent if the
 // trace is not a named entry of `workloads`, or its jobs all come at once.
-std::optional<double> LoadOf(const InputPreview& input, std::vector<std::string> settings, const Workload& workload) {
+std::optional<double> LoadOf(const SweepInput& input, std::vector<std::string> settings, const Workload& workload) {
   if (SpanOf(*workload.trace) == 0) return std::nullopt;
   settings.push_back(PathOf(workload) + ".load=1");
   try {
@@ -51,7 +51,7 @@ bool GrowsWithCluster(const Workload& workload) {
   return workload.trace ? workload.trace->saturate.has_value() : std::holds_alternative<LoadArrival>(workload.arrival);
 }
 
-Growth GrowWorkloads(const InputPreview& input, const std::vector<std::string>& settings, const Scenario& scenario,
+Growth GrowWorkloads(const SweepInput& input, const std::vector<std::string>& settings, const Scenario& scenario,
                      double factor) {
   Growth growth;
   for (const Workload& workload : scenario.workloads) {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/scale/varied.h"
+#include "cli/sweep/cases.h"
 
 namespace fakefleet {
 
@@ -15,7 +15,7 @@ struct Growth {
 };
 
 // What makes `factor` times the work of `scenario`, which is the input with `settings`.
-Growth GrowWorkloads(const InputPreview& input, const std::vector<std::string>& settings, const Scenario& scenario,
+Growth GrowWorkloads(const SweepInput& input, const std::vector<std::string>& settings, const Scenario& scenario,
                      double factor);
 
 // Whether the workload is stated as a share of the cluster's GPUs.

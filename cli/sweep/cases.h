@@ -7,10 +7,19 @@
 #include <vector>
 
 #include "cli/command.h"
-#include "cli/sweep/sweep.h"
+#include "reports/store/store.h"
 #include "scenarios/load.h"
 
 namespace fakefleet {
+
+// One scenario of a sweep, which is run once for each seed.
+struct SweepCase {
+  std::uint64_t number = 0;  // Unique in the sweep, and the same whenever the command is repeated.
+  std::string arm;
+  GridPoint point;
+  std::vector<std::string> settings;  // PATH=VALUE, after those of the command line.
+  std::vector<std::string> overlays;  // As LoadOptions::overlays.
+};
 
 // A sweep's input, which is loaded once for each case, on any thread.
 class SweepInput {
@@ -20,6 +29,10 @@ class SweepInput {
 
   // The command line's and the case's.
   [[nodiscard]] std::vector<std::string> SettingsOf(const SweepCase& sweep_case) const;
+  // A look at the scenario before the sweep, with these settings after the command line's. It prints no warnings.
+  [[nodiscard]] Scenario With(const std::vector<std::string>& settings) const {
+    return Load({.settings = settings})->scenario;
+  }
   // Without its expectations. Throws for bad input, which includes an unknown policy.
   [[nodiscard]] std::shared_ptr<const LoadedScenario> Load(const SweepCase& sweep_case) const;
 

@@ -29,7 +29,7 @@ std::optional<std::uint64_t> CountFlag(const Arguments& arguments, std::string_v
   return count;
 }
 
-std::optional<Shard> ChosenShard(const Arguments& arguments, const Sweep::Plan& plan) {
+std::optional<Shard> ChosenShard(const Arguments& arguments, const SweepPlan& plan) {
   const std::optional<std::string> flag = arguments.Value("shard");
   if (plan.cases == 0) {
     if (flag.value_or("none") == "none") return std::nullopt;
@@ -85,7 +85,7 @@ std::vector<Flag> WithSweepFlags(std::initializer_list<Flag> own) {
 
 std::optional<std::uint64_t> GivenSeeds(const Arguments& arguments) { return CountFlag(arguments, "seeds", kMostRuns); }
 
-SweepOptions ReadSweepOptions(const Arguments& arguments, const Sweep::Plan& plan) {
+SweepOptions ReadSweepOptions(const Arguments& arguments, const SweepPlan& plan) {
   SweepOptions options{.seeds = GivenSeeds(arguments).value_or(plan.default_seeds),
                        .threads = CountFlag(arguments, "jobs", kMostThreads).value_or(UsableCores()),
                        .shard = ChosenShard(arguments, plan),

@@ -1,52 +1,28 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <functional>
-#include <initializer_list>
-#include <memory>
+#include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "cli/command.h"
-#include "reports/store/reader.h"
-#include "scenarios/load.h"
+#include "cli/database.h"
+#include "cli/sweep/options.h"
+#include "cli/sweep/runner.h"
+#include "cli/sweep/unknown_speeds.h"
 
 namespace fakefleet {
-
-// The command's own flags, followed by those of every sweep: --seeds, --jobs, --shard, --db, --no-db, --json, --report,
-// --verify, --contact-extenders, --seed, --until, --set, --allow-guesses and --encoding. --policy is the command's to
-// declare, since it may be a list.
-std::vector<Flag> WithSweepFlags(std::initializer_list<Flag> own);
-
-// What --seeds says. Throws UsageError.
-std::optional<std::uint64_t> GivenSeeds(const Arguments& arguments);
-
-// One scenario of a sweep, which is run once for each seed.
-struct SweepCase {
-  std::uint64_t number = 0;  // Unique in the sweep, and the same whenever the command is repeated.
-  std::string arm;
-  std::vector<std::pair<std::string, std::string>> point;
-  std::vector<std::string> settings;  // PATH=VALUE, after those of the command line.
-  std::vector<std::string> overlays;  // As LoadOptions::overlays.
-};
 
 // Runs many scenarios on every core into one database, skipping runs that it already holds. Under --no-db the database
 // is a temporary one.
 class Sweep {
  public:
-  struct Plan {
-    std::string kind, question;
-    std::uint64_t cases = 0;          // 0 for a search, which is never sharded.
-    std::uint64_t default_seeds = 1;  // Without --seeds, the most that a case gets.
-    // Sees each case once it is first loaded, in order and before any run. It may throw.
-    std::function<void(const SweepCase&, const LoadedScenario&)> inspect;
-  };
-
-  // Both must outlive it. Throws for bad flags.
-  Sweep(const Arguments& arguments, const Console& console, Plan plan);
-  ~Sweep();
+  // The first three must outlive it. Throws for bad flags, and if the database cannot be written.
+  Sweep(const Arguments& arguments, const Console& console, const SweepInput& input, SweepPlan plan);
 
   // Declares, before Run, an assumption of the command's own that can change the answer. Throws BadInput unless
   // --allow-guesses was given; then it is a warning, kept with every run, with which the findings open.
@@ -58,21 +34,48 @@ class Sweep {
   void Run(std::span<const SweepCase> cases, std::optional<std::uint64_t> seeds = std::nullopt);
 
   // Whether other processes have a share. Then there is no answer to give: only call Finish.
-  [[nodiscard]] bool is_sharded() const;
-  [[nodiscard]] const StoreReader& store() const;
+  [[nodiscard]] bool is_sharded() const { return options_.shard.has_value(); }
+  [[nodiscard]] StoreReader store() const { return StoreReader(store_); }
   // Those that have been asked for, in the order of their indexes. A resumed sweep's later runs are not among them
   // until then, so it takes the same steps again.
   [[nodiscard]] std::vector<StoredRun> Runs() const;
   // The loader's and the runs', each once. They have been printed.
-  [[nodiscard]] const std::vector<std::string>& warnings() const;
+  [[nodiscard]] const std::vector<std::string>& warnings() const { return status_.warnings(); }
 
   // Writes --report, says where things are stored (on standard error under --json; a shard prints its own JSON), and
   // returns `status`, or kFailure if a run failed.
   ExitStatus Finish(ExitStatus status = ExitStatus::kDone);
 
  private:
-  class State;
-  std::unique_ptr<State> state_;
+  [[nodiscard]] bool CanResume() const;
+  [[nodiscard]] std::string ChoosePath();
+  [[nodiscard]] std::vector<StoredRun> StoredRuns() const;
+  void InParallel(std::string_view steps, std::size_t count, const std::function<Conclusion(std::size_t)>& task);
+  std::deque<CheckedCase> Check(std::span<const SweepCase> cases);
+  void Identify(const std::deque<CheckedCase>& checked);
+  [[nodiscard]] std::uint64_t IndexOf(const SweepCase& definition, std::uint64_t repeat) const;
+  std::vector<PlannedRun> RunsToMake(std::deque<CheckedCase>& checked);
+  [[nodiscard]] RunInfo InfoOf(const PlannedRun& run) const;
+  [[nodiscard]] std::string WhereStored() const;
+  void FinishShard(const Shard& shard, const std::string& database);
+  void Tell(const std::string& line);
+
+  const Arguments* arguments_;
+  const Console* console_;
+  const SweepInput* input_;
+  SweepPlan plan_;
+  SweepOptions options_;
+  SweepStatus status_;
+  std::optional<ScratchDatabase> scratch_;
+  Store store_;
+  SweepRunner runner_;
+  UnknownSpeeds speeds_;
+  std::string id_;
+  std::uint64_t earlier_seeds_ = 0, seeds_ = 0;                         // Of each case, before this round and after it.
+  std::map<std::uint64_t, std::string> digests_;                        // By case, as it was first loaded.
+  std::map<std::uint64_t, std::vector<std::string>> earlier_warnings_;  // By index, of the runs already stored.
+  std::set<std::uint64_t> met_;                                         // A search may ask for a case twice.
+  std::uint64_t reused_ = 0;
 };
 
 }  // namespace fakefleet

@@ -18,7 +18,8 @@ double SweepSeconds(const char* threads) {
   std::ostringstream ignored;
   const Console console{.out = &ignored, .err = &ignored};
   const auto start = std::chrono::steady_clock::now();
-  Sweep(arguments, console, {.kind = "compare", .question = "{}", .cases = cases.size(), .default_seeds = 8})
+  const SweepInput input(arguments, console);
+  Sweep(arguments, console, input, {.kind = "compare", .question = "{}", .cases = cases.size(), .default_seeds = 8})
       .Run(cases);
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }

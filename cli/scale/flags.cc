@@ -1,11 +1,11 @@
-#include "cli/scale/varied.h"
+#include "cli/scale/flags.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 
-#include "cli/input.h"
+#include "models/core/ascii.h"
 #include "reports/text/words.h"
 #include "scenarios/text/time.h"
 
@@ -14,17 +14,11 @@ namespace {
 
 constexpr auto kFields = std::to_array<std::string_view>({"gpus", "queue", "namespace", "workload"});
 
-std::string_view Trim(std::string_view text) {
-  while (text.starts_with(' ')) text.remove_prefix(1);
-  while (text.ends_with(' ')) text.remove_suffix(1);
-  return text;
-}
-
 // Removes and returns what comes before the first of `stops`.
 std::string_view TakeUntil(std::string_view& text, std::string_view stops) {
   const std::string_view taken = text.substr(0, text.find_first_of(stops));
   text.remove_prefix(taken.size());
-  return Trim(taken);
+  return ascii::Trimmed(taken);
 }
 
 Relation TakeRelation(std::string_view& text) {
@@ -34,10 +28,10 @@ Relation TakeRelation(std::string_view& text) {
                                                                                 {"=", Relation::kEqual},
                                                                                 {"<", Relation::kBelow},
                                                                                 {">", Relation::kAbove}});
-  text = Trim(text);
+  text = ascii::Trimmed(text);
   for (const auto& [sign, relation] : kSigns) {
     if (!text.starts_with(sign)) continue;
-    text = Trim(text.substr(sign.size()));
+    text = ascii::Trimmed(text.substr(sign.size()));
     return relation;
   }
   throw UsageError("it needs one of <=, >=, <, > and ==; quote it for the shell, as in 'wait_p95_s<=1h'");
@@ -131,21 +125,8 @@ std::optional<double> ParseSeconds(std::string_view text) {
   return time ? std::optional(Seconds(*time)) : std::nullopt;
 }
 
-InputPreview::InputPreview(const Arguments& arguments, const Console& console) : console_(console) {
-  if (std::ranges::count(arguments.operands, "-") > 0) {
-    input_.str(KeepStandardInput(console));
-    console_.in = &input_;
-  }
-  loader_.emplace(arguments, console_);
-  input_.seekg(0);
-}
-
-Scenario InputPreview::With(const std::vector<std::string>& settings) const {
-  return loader_->Load({.settings = settings})->scenario;
-}
-
 Target ParseTarget(std::string_view text) {
-  Target target{.text = std::string(Trim(text))};
+  Target target{.text = std::string(ascii::Trimmed(text))};
   const std::string_view name = TakeUntil(text, "{<>=!");
   CheckKnown("metric", name, MetricNames());
   target.metric = MetricNamed(name).value();
