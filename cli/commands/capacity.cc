@@ -13,7 +13,6 @@
 #include "models/scenario/trace.h"
 #include "reports/page/page.h"
 #include "reports/text/summary.h"
-#include "reports/text/words.h"
 
 namespace fakefleet {
 namespace {
@@ -23,7 +22,7 @@ double ReadRisk(const std::string& text) {
   constexpr double kLeast = 0.001, kMost = 0.5;
   const bool is_percent = text.ends_with('%');
   const double risk =
-      ParsePlainNumber(text.substr(0, text.size() - (is_percent ? 1 : 0))).value_or(0) / (is_percent ? 100 : 1);
+      ascii::ParseDouble(text.substr(0, text.size() - (is_percent ? 1 : 0))).value_or(0) / (is_percent ? 100 : 1);
   if (risk < kLeast || risk > kMost) {
     throw UsageError(
         fmt::format("--risk cannot be '{}'; give the chance of a miss that you accept, from 0.1% to 50%", text));

@@ -6,6 +6,7 @@
 #include "cli/scale/flags.h"
 #include "cli/scale/growth.h"
 #include "cli/sweep/sweep.h"
+#include "models/core/ascii.h"
 #include "reports/analysis/scaling.h"
 #include "reports/page/page.h"
 #include "reports/text/summary.h"
@@ -23,7 +24,7 @@ std::vector<Varied> ReadGrid(const Arguments& arguments) {
       throw UsageError(fmt::format("{} is varied twice; list its values once", varied.path));
     }
     if (const std::string& first = varied.values.front();
-        ParsePlainNumber(first.substr(0, first.find(".."))) && first.find("..") != std::string::npos) {
+        ascii::ParseDouble(first.substr(0, first.find(".."))) && first.find("..") != std::string::npos) {
       throw UsageError(
           "scale takes a list of values, such as 8,16,32; it is 'fakefleet capacity' that searches a range");
     }
@@ -37,7 +38,7 @@ ScalingQuestion QuestionFor(const std::vector<Varied>& grid) {
   for (const Varied& varied : grid) {
     ScalingQuestion question{.axis = varied.path};
     for (const std::string& value : varied.values) {
-      const std::optional<double> number = ParsePlainNumber(value);
+      const std::optional<double> number = ascii::ParseDouble(value);
       if (const auto size = number ? number : ParseSeconds(value)) question.sizes[value] = *size;
       question.axis_is_time = question.axis_is_time || !number;
     }

@@ -6,7 +6,6 @@
 #include <array>
 
 #include "models/core/ascii.h"
-#include "reports/text/words.h"
 #include "scenarios/text/time.h"
 
 namespace fakefleet {
@@ -49,7 +48,7 @@ Target::Filter ParseFilter(std::string_view text) {
   CheckKnown("filter", filter.field, kFields);
   filter.relation = TakeRelation(text);
   if (filter.field == "gpus") {
-    const std::optional<double> gpus = ParsePlainNumber(text);
+    const std::optional<double> gpus = ascii::ParseDouble(text);
     if (!gpus) throw UsageError("gpus needs a number, as in {gpus>=64}");
     filter.gpus = *gpus;
     return filter;
@@ -74,13 +73,13 @@ std::vector<Target::Filter> TakeFilters(std::string_view& text) {
 }
 
 double ParseBound(std::string_view text, Metric metric) {
-  if (const auto number = ParsePlainNumber(text)) return *number;
+  if (const auto number = ascii::ParseDouble(text)) return *number;
   if (InfoOf(metric).unit == FigureUnit::kSeconds) {
     if (const auto seconds = ParseSeconds(text)) return *seconds;
     throw UsageError(fmt::format("'{}' is not a time; write seconds, or 1h30m", text));
   }
   if (text.ends_with('%') && InfoOf(metric).unit == FigureUnit::kShare) {
-    if (const auto percent = ParsePlainNumber(text.substr(0, text.size() - 1))) return *percent / 100;
+    if (const auto percent = ascii::ParseDouble(text.substr(0, text.size() - 1))) return *percent / 100;
   }
   throw UsageError(fmt::format("'{}' is not a number, which {} needs", text, Name(metric)));
 }

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <limits>
 
+#include "models/core/ascii.h"
 #include "reports/analysis/demand.h"
 #include "reports/analysis/statistics.h"
-#include "reports/text/words.h"
 
 namespace fakefleet {
 namespace {
@@ -68,7 +68,7 @@ void AddCapacityRuns(const CapacityQuestion& question, const StoreReader& store,
   std::map<std::int64_t, std::vector<const StoredRun*>> first_runs;
   for (const StoredRun& run : runs) {
     if (!run.info.sweep || run.info.sweep->point.empty()) continue;
-    const auto value = static_cast<std::int64_t>(ParsePlainNumber(run.info.sweep->point.front().second).value_or(0));
+    const auto value = static_cast<std::int64_t>(ascii::ParseDouble(run.info.sweep->point.front().second).value_or(0));
     if (points[value].seeds < kSeedsCompared) first_runs[value].push_back(&run);
     AddSeed(question, store, run, points[value]);
   }

@@ -7,7 +7,6 @@
 #include <cstdint>
 
 #include "models/core/ascii.h"
-#include "reports/text/words.h"
 
 namespace fakefleet {
 namespace {
@@ -44,7 +43,7 @@ std::string QuoteWithEscapes(std::string_view word) {
 // Some spreadsheets trim a cell before they read it.
 bool IsFormula(std::string_view text) {
   return text.find_first_of("=+-@") == text.find_first_not_of(' ') && text.find_first_of("=+-@") != std::string::npos &&
-         !ParsePlainNumber(text);
+         !ascii::ParseDouble(text);
 }
 
 }  // namespace

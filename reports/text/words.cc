@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
-#include <cmath>
 #include <tuple>
 #include <vector>
 
@@ -87,13 +85,6 @@ std::string NameRanges(std::span<const std::string_view> names, std::size_t widt
     text += TakeFamily(rest, room);
   }
   return rest.empty() ? text : fmt::format("{} and {} more", text, WithCommas(rest.size()));
-}
-
-std::optional<double> ParsePlainNumber(std::string_view text) {
-  double number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  if (error != std::errc() || end != text.end() || !std::isfinite(number)) return std::nullopt;
-  return number;
 }
 
 }  // namespace fakefleet

@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -21,8 +20,5 @@ std::string Percent(double part);
 // "cpu-7, gpu-[0-63,70] and 12 more": names that differ only in a final number are joined, as Slurm joins them.
 // Names are left out, and counted, once the text is `width` long.
 std::string NameRanges(std::span<const std::string_view> names, std::size_t width);
-
-// A finite number, and nothing else.
-std::optional<double> ParsePlainNumber(std::string_view text);
 
 }  // namespace fakefleet

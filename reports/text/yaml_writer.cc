@@ -16,17 +16,14 @@ namespace {
 
 // libyaml quotes only what would break the syntax. What a plain word means is left to its caller.
 bool IsSurelyAString(std::string_view text) {
-  constexpr auto kKeywords =
-      std::to_array<std::string_view>({"y", "n", "yes", "no", "on", "off", "true", "false", "null"});
   constexpr auto kUnits = std::to_array<std::string_view>({"m", "k", "M", "G", "T", "Ki", "Mi", "Gi", "Ti"});
   const auto is_of_a_name = [](char c) {
     return ascii::IsAlphanumeric(c) || std::string_view("._-/:").find(c) != std::string_view::npos;
   };
-  const std::size_t digits = text.find_first_not_of("0123456789");
-  if (digits == std::string_view::npos) return false;
-  if (digits > 0) return std::ranges::count(kUnits, text.substr(digits)) > 0;
-  return ascii::IsAlphanumeric(text.front()) && text.back() != ':' && std::ranges::all_of(text, is_of_a_name) &&
-         std::ranges::count(kKeywords, ascii::Lowercase(text)) == 0;
+  if (!ascii::TakeDigits(text).empty()) return std::ranges::count(kUnits, text) > 0;
+  return !text.empty() && ascii::IsLetter(text.front()) && text.back() != ':' &&
+         std::ranges::all_of(text, is_of_a_name) &&
+         !ascii::IsOneOf(text, {"y", "n", "yes", "no", "on", "off", "true", "false", "null"});
 }
 
 int WriteToStream(void* out, unsigned char* bytes, std::size_t size) {
