@@ -150,23 +150,24 @@ void FindLeader(Comparison& comparison) {
   };
   // A policy can start every job at once by preempting, so finishing sooner counts for more than starting sooner.
   const std::optional<std::size_t> fastest = LeaderIn(comparison, Metric::kJctMean);
-  if (fastest && against_leader(*fastest, Metric::kJctMean) == Verdict::kBetter &&
-      against_leader(*fastest, Metric::kJobsCompleted) != Verdict::kWorse) {
+  if (fastest && against_leader(*fastest, Metric::kJctMean) == MetricVerdict::kBetter &&
+      against_leader(*fastest, Metric::kJobsCompleted) != MetricVerdict::kWorse) {
     comparison.leader = fastest;
     comparison.deciding_metric = Metric::kJctMean;
   }
   for (std::size_t arm = 0; arm < comparison.arms.size(); ++arm) {
     const Arm& rival = comparison.arms[arm];
     if (arm == *comparison.leader || rival.starving || !MeanOf(rival.metrics, comparison.deciding_metric)) continue;
-    if (against_leader(arm, comparison.deciding_metric) != Verdict::kWorse &&
-        against_leader(arm, Metric::kJctMean) != Verdict::kWorse) {
+    if (against_leader(arm, comparison.deciding_metric) != MetricVerdict::kWorse &&
+        against_leader(arm, Metric::kJctMean) != MetricVerdict::kWorse) {
       comparison.level_with_leader.push_back(arm);
     }
   }
   // A winner is announced with the figure that sets it apart, which is not a wait that all share.
   const auto beats_any = [&](Metric metric) {
     return std::ranges::any_of(comparison.arms, [&](const Arm& arm) {
-      return DifferenceOf(arm.metrics, comparison.arms[*comparison.leader].metrics, metric).verdict == Verdict::kWorse;
+      return DifferenceOf(arm.metrics, comparison.arms[*comparison.leader].metrics, metric).verdict ==
+             MetricVerdict::kWorse;
     });
   };
   if (comparison.has_winner() && !beats_any(comparison.deciding_metric) && beats_any(Metric::kJctMean)) {

@@ -97,7 +97,7 @@ struct Contrast {
   Metric metric{};
   const ComparedGroup* group = nullptr;  // Null for all jobs together.
   double mean = 0, other_mean = 0;
-  Verdict verdict{};
+  MetricVerdict verdict{};
 };
 
 // The groups that do much worse under `arm`, clearly or not. The grouping that was asked for comes first, then sizes,

@@ -33,8 +33,8 @@ std::optional<Contrast> LossOf(const Comparison& comparison, Contrast contrast) 
     contrast.metric = metric;
     const std::optional<Contrast> found = Weigh(comparison, contrast);
     if (!found) continue;
-    if (found->verdict == Verdict::kWorse) return found;
-    if (IsWait(metric) && found->verdict == Verdict::kNoise && found->mean > found->other_mean) likely = found;
+    if (found->verdict == MetricVerdict::kWorse) return found;
+    if (IsWait(metric) && found->verdict == MetricVerdict::kNoise && found->mean > found->other_mean) likely = found;
   }
   return likely;
 }
@@ -58,7 +58,7 @@ bool IsSameWork(const Arm& arm, const Arm& other, Metric metric) {
     return MeanOf(one.metrics, Metric::kJobsCompleted) == MeanOf(one.metrics, Metric::kJobs);
   };
   const auto is_same = [&](Metric in) {
-    return DifferenceOf(arm.metrics, other.metrics, in).verdict == Verdict::kSame;
+    return DifferenceOf(arm.metrics, other.metrics, in).verdict == MetricVerdict::kSame;
   };
   return (metric == Metric::kGpuHoursUseful || (metric == Metric::kGpuAllocation && is_same(Metric::kGpus))) &&
          finishes_all(arm) && finishes_all(other) && is_same(Metric::kJobs);
@@ -83,7 +83,7 @@ std::vector<Contrast> Losers(const Comparison& comparison, std::size_t arm, std:
     }
     std::ranges::stable_sort(found, {}, [](const Contrast& loss) {
       // Jobs that never start or finish are worse off than any that are late.
-      return std::tuple(loss.verdict != Verdict::kWorse, InfoOf(loss.metric).unit == FigureUnit::kSeconds,
+      return std::tuple(loss.verdict != MetricVerdict::kWorse, InfoOf(loss.metric).unit == FigureUnit::kSeconds,
                         -std::abs(loss.mean - loss.other_mean));
     });
     losers.insert(losers.end(), found.begin(), found.end());
@@ -102,7 +102,7 @@ std::vector<Contrast> CostsOfLeader(const Comparison& comparison) {
       const Arm& rival = comparison.arms[other];
       if (IsFlattered(rival, metric) || IsSameWork(comparison.arms[leader], rival, metric)) continue;
       const std::optional<Contrast> cost = Weigh(comparison, {.arm = leader, .other = other, .metric = metric});
-      if (!cost || cost->verdict != Verdict::kWorse) continue;
+      if (!cost || cost->verdict != MetricVerdict::kWorse) continue;
       costs.push_back(*cost);
       break;
     }
@@ -117,7 +117,7 @@ std::vector<Contrast> OpenDifferences(const Comparison& comparison) {
     const bool is_starved = comparison.arms[contrast.arm].starving || comparison.arms[contrast.other].starving;
     if (is_starved && contrast.metric == Metric::kJctMean) return;
     const std::optional<Contrast> found = Weigh(comparison, contrast, reach);
-    if (found && found->verdict == Verdict::kNoise) open.push_back(*found);
+    if (found && found->verdict == MetricVerdict::kNoise) open.push_back(*found);
   };
   const std::size_t leader = comparison.leader.value_or(0);
   for (const Metric metric : {Metric::kWaitMean, Metric::kJctMean}) {

@@ -42,18 +42,18 @@ Difference DifferenceOf(const SeedMetrics& arm, const SeedMetrics& other, Metric
     const std::optional<double> ours = arm.seeds[seed][metric], theirs = other.seeds[seed][metric];
     if (ours && theirs) differences.push_back(AreNear(*ours, *theirs) ? 0 : *ours - *theirs);
   }
-  if (differences.empty()) return {.verdict = Verdict::kUnmeasured};
+  if (differences.empty()) return {.verdict = MetricVerdict::kUnmeasured};
   const MeanEstimate estimate = EstimateMean(differences, arm.looks);
   if (std::ranges::all_of(differences, [](double difference) { return difference == 0; })) return {estimate};
   // One pair out of several seeds cannot be told from noise, and no note about a single seed would warn of that.
   const bool is_noise =
       estimate.interval ? estimate.interval->low <= 0 && estimate.interval->high >= 0 : arm.seeds.size() > 1;
-  if (is_noise) return {estimate, Verdict::kNoise};
+  if (is_noise) return {estimate, MetricVerdict::kNoise};
   if (metric == Metric::kGpuAllocation && (UsefulShare(arm) - UsefulShare(other)) / estimate.mean < 0.5) {
-    return {estimate, Verdict::kWaste};
+    return {estimate, MetricVerdict::kWaste};
   }
   const bool is_lower_better = InfoOf(metric).better == Better::kLower;
-  return {estimate, (estimate.mean < 0) == is_lower_better ? Verdict::kBetter : Verdict::kWorse};
+  return {estimate, (estimate.mean < 0) == is_lower_better ? MetricVerdict::kBetter : MetricVerdict::kWorse};
 }
 
 double LeastThatMatters(const SeedMetrics& arm, const SeedMetrics& other, Metric metric) {

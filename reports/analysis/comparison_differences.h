@@ -17,7 +17,7 @@ struct SeedMetrics {
   std::size_t looks = 1;  // How many rounds of seeds the sweep may run. Intervals allow for a look after each.
 };
 
-enum class Verdict : std::uint8_t {
+enum class MetricVerdict : std::uint8_t {
   kSame,  // In every seed.
   kBetter,
   kWorse,
@@ -28,7 +28,7 @@ enum class Verdict : std::uint8_t {
 
 struct Difference {
   MeanEstimate estimate;
-  Verdict verdict = Verdict::kSame;  // With one seed, it goes by the sign alone.
+  MetricVerdict verdict = MetricVerdict::kSame;  // With one seed, it goes by the sign alone.
 };
 
 // Both go by the seeds that measured it.

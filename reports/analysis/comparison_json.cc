@@ -11,7 +11,7 @@ namespace {
 
 using Json = nlohmann::json;
 
-std::string_view VerdictName(Verdict verdict) {
+std::string_view VerdictName(MetricVerdict verdict) {
   constexpr std::array<std::string_view, 6> kNames{"same", "better", "worse", "noise", "unmeasured", "waste"};
   return kNames.at(static_cast<std::size_t>(verdict));
 }
@@ -30,7 +30,7 @@ Json ArmJson(const std::string& name, const SeedMetrics& arm, const SeedMetrics&
     if (&arm == &baseline) continue;
     const Difference difference = DifferenceOf(arm, baseline, metric);
     Json& entry = json["differences"][std::string(Name(metric))];
-    entry = EstimateJson(difference.estimate, difference.verdict != Verdict::kUnmeasured);
+    entry = EstimateJson(difference.estimate, difference.verdict != MetricVerdict::kUnmeasured);
     entry["verdict"] = VerdictName(difference.verdict);
   }
   return json;

@@ -19,9 +19,11 @@ page::Cell MeanCell(const SeedMetrics& arm, Metric metric) {
 // "-12m ± 3m"
 page::Cell DifferenceCell(const SeedMetrics& arm, const SeedMetrics& baseline, Metric metric) {
   const auto [estimate, verdict] = DifferenceOf(arm, baseline, metric);
-  if (verdict == Verdict::kUnmeasured) return {std::string(kNotMeasured)};
-  if (verdict == Verdict::kSame) return {"same", 0};
-  const char* const note = verdict == Verdict::kNoise ? " (noise)" : verdict == Verdict::kWaste ? " (in waste)" : "";
+  if (verdict == MetricVerdict::kUnmeasured) return {std::string(kNotMeasured)};
+  if (verdict == MetricVerdict::kSame) return {"same", 0};
+  const char* const note = verdict == MetricVerdict::kNoise   ? " (noise)"
+                           : verdict == MetricVerdict::kWaste ? " (in waste)"
+                                                              : "";
   const page::Unit unit = InfoOf(metric).unit;
   std::string text = (estimate.mean > 0 ? "+" : "") + page::Format(estimate.mean, unit);
   const double margin = estimate.interval ? estimate.interval->high - estimate.mean : 0;

@@ -43,7 +43,7 @@ std::string MeanText(const Arm& arm, Metric metric) {
   return page::Format(MeanOf(arm.metrics, metric), InfoOf(metric).unit);
 }
 
-Verdict VerdictOf(const Arm& arm, const Arm& other, Metric metric) {
+MetricVerdict VerdictOf(const Arm& arm, const Arm& other, Metric metric) {
   return DifferenceOf(arm.metrics, other.metrics, metric).verdict;
 }
 
@@ -68,7 +68,7 @@ bool AllAlike(const Comparison& comparison) {
   const Arm& baseline = comparison.arms.front();
   return std::ranges::all_of(comparison.arms, [&](const Arm& arm) {
     return std::ranges::all_of(kComparedMetrics, [&](Metric metric) {
-      return VerdictOf(arm, baseline, metric) == Verdict::kSame ||
+      return VerdictOf(arm, baseline, metric) == MetricVerdict::kSame ||
              (!MeanOf(arm.metrics, metric) && !MeanOf(baseline.metrics, metric));
     });
   });
@@ -153,7 +153,7 @@ std::string LosersSentence(const Comparison& comparison, std::size_t arm, std::s
   for (std::size_t i = 0; i < losers.size() && named.size() < kMost; ++i) {
     const Contrast& loss = losers[i];
     if (i > 0 && losers[i - 1].group->by == loss.group->by) continue;
-    named.push_back(fmt::format("{}{} ({} {})", loss.verdict == Verdict::kWorse ? "" : "perhaps ",
+    named.push_back(fmt::format("{}{} ({} {})", loss.verdict == MetricVerdict::kWorse ? "" : "perhaps ",
                                 GroupWords(*loss.group), Noun(loss.metric), Figures(loss)));
   }
   if (named.empty()) return "";
@@ -214,7 +214,8 @@ void AddWaste(const Comparison& comparison, Sentences& findings) {
   const Arm &fullest = comparison.arms[LeaderIn(comparison, kBooked).value_or(0)],
             &leader = comparison.arms[*comparison.leader];
   const auto [estimate, verdict] = DifferenceOf(fullest.metrics, leader.metrics, kBooked);
-  if (verdict != Verdict::kWaste || estimate.mean <= LeastThatMatters(fullest.metrics, leader.metrics, kBooked)) return;
+  if (verdict != MetricVerdict::kWaste || estimate.mean <= LeastThatMatters(fullest.metrics, leader.metrics, kBooked))
+    return;
   findings.push_back(fmt::format("{} books more GPUs ({} against {}), but most of those are held, slowed or lost.",
                                  fullest.name, MeanText(fullest, kBooked), MeanText(leader, kBooked)));
 }
@@ -241,7 +242,7 @@ void AddLimits(const Comparison& comparison, Sentences& findings) {
   std::vector<std::string> overloaded, other_jobs;
   for (const Arm& arm : comparison.arms) {
     if (arm.is_overloaded) overloaded.push_back(arm.name);
-    if (VerdictOf(arm, comparison.arms.front(), Metric::kJobs) != Verdict::kSame) other_jobs.push_back(arm.name);
+    if (VerdictOf(arm, comparison.arms.front(), Metric::kJobs) != MetricVerdict::kSame) other_jobs.push_back(arm.name);
   }
   if (!overloaded.empty()) {
     findings.push_back(fmt::format("The cluster is overloaded under {}, so waits grow with the length of the run.",

@@ -92,17 +92,17 @@ TEST(Statistics, DifferencesArePairedBySeed) {
   struct Row {
     Metric metric;
     std::vector<double> arm, baseline;
-    Verdict verdict;
+    MetricVerdict verdict;
   };
   const std::vector<Row> rows{
       {Metric::kWaitMean,
        {90, 989, 4991},
        {100, 1000, 5000},
-       Verdict::kBetter},  // -10 ± 2.5, though seeds differ more.
-      {Metric::kJobsCompleted, {90, 989, 4991}, {100, 1000, 5000}, Verdict::kWorse},
-      {Metric::kWaitMean, {9, 8, 7}, {10, 10, 10}, Verdict::kNoise},  // -2 ± 2.5
-      {Metric::kWaitMean, {0.1 + 0.2, 5}, {0.3, 5}, Verdict::kSame},
-      {Metric::kWaitMean, {11}, {10}, Verdict::kWorse},
+       MetricVerdict::kBetter},  // -10 ± 2.5, though seeds differ more.
+      {Metric::kJobsCompleted, {90, 989, 4991}, {100, 1000, 5000}, MetricVerdict::kWorse},
+      {Metric::kWaitMean, {9, 8, 7}, {10, 10, 10}, MetricVerdict::kNoise},  // -2 ± 2.5
+      {Metric::kWaitMean, {0.1 + 0.2, 5}, {0.3, 5}, MetricVerdict::kSame},
+      {Metric::kWaitMean, {11}, {10}, MetricVerdict::kWorse},
   };
   for (const Row& row : rows) {
     EXPECT_EQ(DifferenceOf(Seeds(row.metric, row.arm), Seeds(row.metric, row.baseline), row.metric).verdict,
@@ -111,7 +111,7 @@ TEST(Statistics, DifferencesArePairedBySeed) {
   }
   EXPECT_EQ(
       DifferenceOf(SeedMetrics{std::vector<Metrics>(2)}, Seeds(Metric::kJctMean, {1, 2}), Metric::kJctMean).verdict,
-      Verdict::kUnmeasured);
+      MetricVerdict::kUnmeasured);
 }
 
 }  // namespace
