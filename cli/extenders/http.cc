@@ -21,7 +21,7 @@ void* CurlFunction(const char* name) {
   }();
   return dlsym(library, name);
 }
-#define LIBCURL(function) reinterpret_cast<decltype(&function)>(CurlFunction(#function))
+#define LIBCURL(function) reinterpret_cast<decltype(&(function))>(CurlFunction(#function))
 
 // Taking fewer bytes than were offered ends the transfer.
 std::size_t Receive(char* bytes, std::size_t /*one*/, std::size_t size, void* into) noexcept try {

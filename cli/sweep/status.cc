@@ -11,10 +11,6 @@
 
 namespace fakefleet {
 
-SweepStatus::SweepStatus(const Console& console) : console_(&console) {}
-
-SweepStatus::~SweepStatus() { Erase(); }
-
 void SweepStatus::Begin(std::string_view steps, std::uint64_t total) {
   const std::scoped_lock lock(mutex_);
   steps_ = steps;

@@ -17,10 +17,10 @@ namespace fakefleet {
 // Standard error during a sweep: messages from any thread and, on a terminal, a line of progress below them.
 class SweepStatus {
  public:
-  explicit SweepStatus(const Console& console);
+  explicit SweepStatus(const Console& console) : console_(&console) {}
   SweepStatus(const SweepStatus&) = delete;
   SweepStatus& operator=(const SweepStatus&) = delete;
-  ~SweepStatus();
+  ~SweepStatus() { Erase(); }
 
   // Starts counting steps, which are called `steps`: "runs done".
   void Begin(std::string_view steps, std::uint64_t total);
