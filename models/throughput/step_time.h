@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <span>
 
 #include "models/throughput/profile.h"
 
@@ -21,5 +23,18 @@ struct Exchange {
 
 // One step of data-parallel training, whose ranks each compute for `compute_seconds` and then reduce over a ring.
 double StepSeconds(double compute_seconds, RankSpread spread, const Exchange& exchange, const ScalingTerms& terms);
+
+// The rest give a job's speed on less than a card of its own, against its speed on one. `gpu_use` is the part of a
+// whole card that it keeps busy. A job that states none is taken to fill one.
+
+// Alone on this part of the card's multiprocessors.
+double SpeedOnPart(double multiprocessors, std::optional<double> gpu_use);
+
+// The part of the time for which it then keeps them busy.
+double TimeWanted(double multiprocessors, std::optional<double> gpu_use);
+
+// When it takes turns. All get equal time, and what one leaves goes to the others. `all_wanted` includes its own, and
+// is reordered.
+double SpeedInTurns(double wanted, std::span<double> all_wanted);
 
 }  // namespace fakefleet

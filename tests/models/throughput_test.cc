@@ -5,9 +5,9 @@
 #include <random>
 
 #include "models/throughput/calibration.h"
-#include "models/throughput/card_speed.h"
 #include "models/throughput/fabric.h"
 #include "models/throughput/links.h"
+#include "models/throughput/step_time.h"
 
 namespace fakefleet {
 namespace {

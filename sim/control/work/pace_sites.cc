@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "fake_devices/rdma/offer.h"
-#include "models/throughput/card_speed.h"
 #include "models/throughput/profile.h"
+#include "models/throughput/step_time.h"
 
 namespace fakefleet {
 namespace {
