@@ -1,16 +1,15 @@
-#include "scenarios/kube/adoption.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <utility>
 
+#include "models/core/ascii.h"
 #include "scenarios/kube/api/fields.h"
-#include "scenarios/kube/workloads/common.h"
-#include "scenarios/kube/workloads/seating.h"
+#include "scenarios/kube/listing.h"
 
 namespace fakefleet {
 namespace {
@@ -55,7 +54,7 @@ class Controllers {
  public:
   explicit Controllers(std::span<WorkloadNote> workloads) {
     for (WorkloadNote& read : workloads) {
-      if (read.lineage != nullptr && !IsPod(read)) by_name_.emplace(KeyOf(read, read.lineage->self), &read);
+      if (read.ownership != nullptr && !IsPod(read)) by_name_.emplace(KeyOf(read, read.ownership->self), &read);
     }
   }
 
@@ -63,15 +62,15 @@ class Controllers {
 
   // The controller that works through this one, if there is one.
   [[nodiscard]] WorkloadNote* Above(const WorkloadNote& read) const {
-    const Lineage& lineage = *read.lineage;
-    if (!lineage.controller || !WorksThrough(lineage.controller->kind, lineage.self.kind)) return nullptr;
-    return Find(read, *lineage.controller);
+    const Ownership& ownership = *read.ownership;
+    if (!ownership.controller || !WorksThrough(ownership.controller->kind, ownership.self.kind)) return nullptr;
+    return Find(read, *ownership.controller);
   }
 
   [[nodiscard]] WorkloadNote* OwnerOf(const WorkloadNote& pod) const {
-    if (!pod.lineage->controller) return nullptr;
-    WorkloadNote* const direct = Find(pod, *pod.lineage->controller);
-    if (direct == nullptr) return BeyondMissingLink(pod, *pod.lineage->controller);
+    if (!pod.ownership->controller) return nullptr;
+    WorkloadNote* const direct = Find(pod, *pod.ownership->controller);
+    if (direct == nullptr) return BeyondMissingLink(pod, *pod.ownership->controller);
     WorkloadNote* const above = Above(*direct);
     return above == nullptr ? direct : above;
   }
@@ -84,7 +83,7 @@ class Controllers {
   [[nodiscard]] WorkloadNote* Find(const WorkloadNote& from, const ObjectReference& reference) const {
     const auto found = by_name_.find(KeyOf(from, reference));
     if (found == by_name_.end()) return nullptr;
-    const std::string& uid = found->second->lineage->self.uid;
+    const std::string& uid = found->second->ownership->self.uid;
     return uid.empty() || reference.uid.empty() || uid == reference.uid ? found->second : nullptr;
   }
 
@@ -111,28 +110,142 @@ class Controllers {
 void CountDeletedSuccesses(WorkloadNote& owner, std::span<Workload* const> pods) {
   const auto present = static_cast<std::uint32_t>(
       std::ranges::count_if(pods, [](const Workload* pod) { return pod->history.finished == PodPhase::kSucceeded; }));
-  if (owner.lineage->succeeded <= present) return;
+  if (owner.ownership->succeeded <= present) return;
   JobTemplate job = *owner.workload->job;
   std::uint32_t& completions = *job.groups->completions;
-  completions -= std::min(completions, owner.lineage->succeeded - present);
+  completions -= std::min(completions, owner.ownership->succeeded - present);
   job.groups->at_once = std::min(job.groups->at_once, completions);
   owner.workload->job = std::make_shared<const JobTemplate>(std::move(job));
 }
 
+constexpr auto kIndexLabels =
+    std::to_array<std::string_view>({"apps.kubernetes.io/pod-index", "batch.kubernetes.io/job-completion-index",
+                                     "training.kubeflow.org/replica-index", "volcano.sh/task-index"});
+
+const PodTemplate& PodOf(const Workload& pod) { return *pod.job->roles.front().pod; }
+
+// The number with which `text` starts, if a dash or nothing follows it.
+std::optional<std::uint32_t> LeadingNumber(std::string_view text) {
+  return ascii::ParseInteger<std::uint32_t>(text.substr(0, text.find('-')));
+}
+
+// What follows the role's part of a pod's name, if the name has that part.
+std::optional<std::string_view> AfterRole(std::string_view name, std::string_view job, const Role& role) {
+  if (!name.starts_with(job) || !name.substr(job.size()).starts_with(role.suffix)) return std::nullopt;
+  name.remove_prefix(job.size() + role.suffix.size());
+  if (name.empty()) return name;
+  return name.starts_with('-') ? std::optional(name.substr(1)) : std::nullopt;
+}
+
+// The DaemonSet controller pins each pod to its node by affinity.
+std::string PinnedNode(const PodTemplate& pod) {
+  for (const NodeSelectorTerm& term : pod.node_affinity.required) {
+    for (const Requirement& field : term.fields) {
+      if (field.op == SelectorOperator::kIn && field.values.size() == 1) return field.values.front();
+    }
+  }
+  return {};
+}
+
+// The places in one job, each a role and a replica, that its dumped pods take.
+class Places {
+ public:
+  explicit Places(const Workload& owner) : owner_(owner), job_(*owner.job), lowest_free_(job_.roles.size()) {}
+
+  // Returns false if the pod states no place, or one that is taken.
+  bool TakeStated(Workload& pod) {
+    const std::vector<std::uint32_t> roles = RolesOf(pod);
+    if (roles.size() != 1) return false;
+    const std::uint32_t role = roles.front();
+    const std::optional<std::uint32_t> replica = StatedReplica(pod, job_.roles[role]);
+    const std::uint32_t limit = job_.completions().value_or(job_.groups_at_once()) * job_.roles[role].replicas;
+    return replica && *replica < limit && Take(pod, role, *replica);
+  }
+
+  void TakeLowestFree(Workload& pod) {
+    for (const std::uint32_t role : RolesOf(pod)) {
+      std::uint32_t& replica = lowest_free_[role];
+      while (taken_.contains({role, replica})) ++replica;
+      const bool has_room = job_.groups || replica < job_.roles[role].replicas;
+      if (has_room && Take(pod, role, replica)) return;
+    }
+  }
+
+ private:
+  // Those that it may have: by its name, else by its labels, else any.
+  [[nodiscard]] std::vector<std::uint32_t> RolesOf(const Workload& pod) const {
+    std::optional<std::uint32_t> named;
+    std::vector<std::uint32_t> labelled, all;
+    for (std::uint32_t index = 0; index < job_.roles.size(); ++index) {
+      const Role& role = job_.roles[index];
+      if (AfterRole(pod.name, owner_.name, role) && (!named || role.suffix.size() > job_.roles[*named].suffix.size())) {
+        named = index;
+      }
+    }
+    if (named) return {*named};
+    for (std::uint32_t index = 0; index < job_.roles.size(); ++index) {
+      all.push_back(index);
+      if (std::ranges::includes(PodOf(pod).labels, job_.roles[index].pod->labels)) labelled.push_back(index);
+    }
+    return labelled.empty() ? all : labelled;
+  }
+
+  [[nodiscard]] std::optional<std::uint32_t> StatedReplica(const Workload& pod, const Role& role) const {
+    if (!role.indexed) return 0;
+    if (const auto number = LeadingNumber(AfterRole(pod.name, owner_.name, role).value_or(""))) return number;
+    for (const std::string_view key : kIndexLabels) {
+      if (const auto value = FindLabel(PodOf(pod).labels, key)) return LeadingNumber(*value);
+    }
+    return std::nullopt;
+  }
+
+  bool Take(Workload& pod, std::uint32_t role, std::uint32_t replica) {
+    // In a job with several groups, a finished pod leaves its place to its successor.
+    const bool keeps_place = !pod.history.finished || !job_.groups;
+    if (keeps_place && !taken_.emplace(role, replica).second) return false;
+    pod.adoption = {.owner = owner_.job, .role = role, .replica = replica};
+    if (job_.is_per_node() && PodOf(pod).node_name.empty()) pod.adoption->node = PinnedNode(PodOf(pod));
+    return true;
+  }
+
+  const Workload& owner_;
+  const JobTemplate& job_;
+  std::set<std::pair<std::uint32_t, std::uint32_t>> taken_;
+  std::vector<std::uint32_t> lowest_free_;  // By role; no lower replica is free.
+};
+
+// Gives each pod the role and replica that its name or labels state, or else the lowest free one. A pod for which a
+// training job has no place stays bare.
+void PlacePods(Workload& owner, std::span<Workload* const> pods) {
+  Places places(owner);
+  // The pods that still hold something choose first.
+  for (const bool finished : {false, true}) {
+    std::vector<Workload*> unplaced;
+    for (Workload* const pod : pods) {
+      if (pod->history.finished.has_value() == finished && !places.TakeStated(*pod)) unplaced.push_back(pod);
+    }
+    for (Workload* const pod : unplaced) places.TakeLowestFree(*pod);
+  }
+  // A job that has pods has been submitted, whatever its annotation says.
+  for (Workload* const pod : pods) {
+    if (pod->adoption) pod->start = owner.start = SimTime{};
+  }
+}
+
 }  // namespace
 
-std::shared_ptr<const Lineage> ReadLineage(const Field& object, const Kind& kind, std::string_view name) {
+std::shared_ptr<const Ownership> ReadOwnership(const Field& object, const Kind& kind, std::string_view name) {
   const Field metadata = object["metadata"];
   std::optional<ObjectReference> controller = ReadController(metadata["ownerReferences"]);
   if (kind.name == "Pod") {
-    return controller ? std::make_shared<const Lineage>(Lineage{.controller = std::move(controller)}) : nullptr;
+    return controller ? std::make_shared<const Ownership>(Ownership{.controller = std::move(controller)}) : nullptr;
   }
-  Lineage lineage{.self = {.kind = QualifiedKind(kind),
-                           .name = std::string(name),
-                           .uid = std::string(metadata["uid"].Scalar().value_or(""))},
-                  .controller = std::move(controller)};
-  if (lineage.self.kind == kJob) lineage.succeeded = ReadRetries(object["status"]["succeeded"]).value_or(0);
-  return std::make_shared<const Lineage>(std::move(lineage));
+  Ownership ownership{.self = {.kind = QualifiedKind(kind),
+                               .name = std::string(name),
+                               .uid = std::string(metadata["uid"].Scalar().value_or(""))},
+                      .controller = std::move(controller)};
+  if (ownership.self.kind == kJob) ownership.succeeded = ReadRetries(object["status"]["succeeded"]).value_or(0);
+  return std::make_shared<const Ownership>(std::move(ownership));
 }
 
 void AdoptPods(std::span<WorkloadNote> workloads) {
@@ -140,18 +253,18 @@ void AdoptPods(std::span<WorkloadNote> workloads) {
   if (controllers.empty()) return;
   std::unordered_map<const WorkloadNote*, std::vector<Workload*>> pods_of;
   for (WorkloadNote& read : workloads) {
-    if (read.lineage == nullptr || !IsPod(read)) continue;
+    if (read.ownership == nullptr || !IsPod(read)) continue;
     if (const WorkloadNote* const owner = controllers.OwnerOf(read)) pods_of[owner].push_back(read.workload);
   }
   for (WorkloadNote& read : workloads) {
-    if (read.lineage == nullptr || IsPod(read)) continue;
+    if (read.ownership == nullptr || IsPod(read)) continue;
     const std::vector<Workload*>& pods = pods_of[&read];
     const JobTemplate& job = *read.workload->job;
     const bool is_scaled_to_nothing = !job.runs_to_completion() && job.groups_at_once() == 0;
     read.is_idle = controllers.Above(read) != nullptr || (is_scaled_to_nothing && pods.empty());
     if (read.is_idle) continue;
     CountDeletedSuccesses(read, pods);
-    SeatPods(*read.workload, pods);
+    PlacePods(*read.workload, pods);
   }
 }
 

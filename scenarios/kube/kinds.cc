@@ -14,12 +14,7 @@
 #include "scenarios/kube/node_object.h"
 #include "scenarios/kube/scheduler/configuration.h"
 #include "scenarios/kube/volcano/volcano.h"
-#include "scenarios/kube/workloads/apps.h"
-#include "scenarios/kube/workloads/batch.h"
-#include "scenarios/kube/workloads/mpijob.h"
-#include "scenarios/kube/workloads/pod_object.h"
-#include "scenarios/kube/workloads/pytorchjob.h"
-#include "scenarios/kube/workloads/volcano_job.h"
+#include "scenarios/kube/workloads/readers.h"
 
 namespace fakefleet {
 namespace {

@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "scenarios/document/field.h"
-#include "scenarios/kube/inventory/inventory.h"
+#include "scenarios/kube/workloads/builder.h"
 
 namespace fakefleet {
 
@@ -13,8 +13,7 @@ struct Kind {
   std::string_view name, api_version;
   void (*read)(const Field& object, Inventory& inventory) = nullptr;
   // Adds the pod templates to the inventory's drafts, and leaves the workload's name to the caller.
-  ManifestWorkload (*read_workload)(const Field& object, const WorkloadContext& context,
-                                    Inventory& inventory) = nullptr;
+  ManifestWorkload (*read_workload)(WorkloadBuilder& builder) = nullptr;
 };
 
 // Null for a kind that has no effect. An empty `api_version` fits any.

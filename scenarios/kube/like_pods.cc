@@ -21,7 +21,7 @@ std::size_t HashOf(const ManifestWorkload& read, const PodDraft& draft) {
   const auto add = [&hash](std::size_t part) { hash = (hash * 1'000'003) ^ part; };
   const std::hash<std::string_view> of_text;
   add(of_text(draft.namespace_name));
-  if (read.lineage && read.lineage->controller) add(of_text(read.lineage->controller->name));
+  if (read.ownership && read.ownership->controller) add(of_text(read.ownership->controller->name));
   for (const auto& [key, value] : draft.pod->labels) add(of_text(value));
   for (const Container& container : draft.pod->containers) {
     add(of_text(container.image));
@@ -56,7 +56,7 @@ bool AreAlike(const ManifestWorkload& read, const ManifestWorkload& model) {
   workload.job = model.workload.job;
   workload.history.started_unix_s = model.workload.history.started_unix_s;
   const bool has_same_owner =
-      read.lineage && model.lineage ? *read.lineage == *model.lineage : read.lineage == model.lineage;
+      read.ownership && model.ownership ? *read.ownership == *model.ownership : read.ownership == model.ownership;
   return has_same_owner && job == *model.workload.job && workload == model.workload;
 }
 

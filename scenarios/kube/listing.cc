@@ -1,7 +1,10 @@
 #include "scenarios/kube/listing.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
+
+#include "models/core/ascii.h"
 
 namespace fakefleet {
 namespace {
@@ -25,6 +28,24 @@ void SortPendingPods(WorkloadListing& listing) {
   }
 }
 
+// Controllers of different kinds may share a name, and would then number their pods alike. A StatefulSet keeps NAME-i,
+// which is its pods' real name; failing that, the first does. The others' pods become NAME-KIND-i.
+void SeparatePodNames(std::span<WorkloadNote> workloads) {
+  std::vector<Workload*> controllers;
+  for (const WorkloadNote& note : workloads) {
+    if (note.ownership == nullptr || note.ownership->self.kind.empty()) continue;
+    if (note.workload->job->groups) controllers.push_back(note.workload);
+  }
+  std::ranges::stable_partition(controllers, [](const Workload* one) { return one->job->kind == "StatefulSet"; });
+  std::set<std::pair<std::string_view, std::string_view>> taken;
+  for (Workload* const controller : controllers) {
+    if (taken.emplace(controller->job->namespace_name, controller->name).second) continue;
+    JobTemplate job = *controller->job;
+    for (Role& role : job.roles) role.suffix.insert(0, "-" + ascii::Lowercase(job.kind));
+    controller->job = std::make_shared<const JobTemplate>(std::move(job));
+  }
+}
+
 }  // namespace
 
 WorkloadListing ListWorkloads(Inventory& inventory) {
@@ -35,7 +56,7 @@ WorkloadListing ListWorkloads(Inventory& inventory) {
   std::deque<LikePod>& like_pods = inventory.like_pods;
   for (ManifestWorkload& read : inventory.workloads) {
     notes.push_back({.workload = &workloads.emplace_back(std::move(read.workload)),
-                     .lineage = read.lineage.get(),
+                     .ownership = read.ownership.get(),
                      .pending_since_unix_s = read.pending_since_unix_s});
     for (; !like_pods.empty() && like_pods.front().position == workloads.size(); like_pods.pop_front()) {
       LikePod& like = like_pods.front();
@@ -45,10 +66,11 @@ WorkloadListing ListWorkloads(Inventory& inventory) {
       workload.node_name = std::move(like.node_name);
       workload.history.started_unix_s = like.started_unix_s;
       notes.push_back({.workload = &workload,
-                       .lineage = notes[like.model_position].lineage,
+                       .ownership = notes[like.model_position].ownership,
                        .pending_since_unix_s = like.pending_since_unix_s});
     }
   }
+  SeparatePodNames(notes);
   return listing;
 }
 

@@ -2,16 +2,17 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
-#include "scenarios/kube/inventory/inventory.h"
+#include "scenarios/kube/kinds.h"
 
 namespace fakefleet {
 
 // What a manifest says beyond its workload.
 struct WorkloadNote {
   Workload* workload = nullptr;
-  const Lineage* lineage = nullptr;
+  const Ownership* ownership = nullptr;
   std::optional<std::int64_t> pending_since_unix_s;
   bool is_idle = false;  // A controller that is no job of its own.
 };
@@ -22,8 +23,15 @@ struct WorkloadListing {
   std::vector<WorkloadNote> notes;
 };
 
-// Moves the workloads out of the inventory, and gives each LikePod one. The inventory keeps their lineages.
+// Null for a Pod that has no owner.
+std::shared_ptr<const Ownership> ReadOwnership(const Field& object, const Kind& kind, std::string_view name);
+
+// Moves the workloads out of the inventory, and gives each LikePod one. The inventory keeps their ownerships.
 WorkloadListing ListWorkloads(Inventory& inventory);
+
+// Gives each pod whose owner is among `workloads` its place in that job. Marks as `is_idle` the controllers that
+// another one stands for, and those scaled to nothing.
+void AdoptPods(std::span<WorkloadNote> workloads);
 
 // Pending pods with a creationTimestamp take each other's places in order of age, and the idle are left out.
 std::vector<Workload> InSubmissionOrder(WorkloadListing listing);

@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "scenarios/document/stray_text.h"
-#include "scenarios/kube/adoption.h"
 #include "scenarios/kube/api/fields.h"
 #include "scenarios/kube/api/metadata.h"
 #include "scenarios/kube/api/names.h"
@@ -16,7 +15,6 @@
 #include "scenarios/kube/kinds.h"
 #include "scenarios/kube/like_pods.h"
 #include "scenarios/kube/listing.h"
-#include "scenarios/kube/pod_names.h"
 #include "scenarios/kube/references.h"
 #include "scenarios/kube/tool_files.h"
 #include "scenarios/kube/volcano/volcano.h"
@@ -70,21 +68,23 @@ std::string ReadWorkloadName(const Field& object, Inventory& inventory) {
   return name;
 }
 
-// A dump lists the pods of one controller together, so they can hold one lineage and one file name between them.
+// A dump lists the pods of one controller together, so they can hold one ownership and one file name between them.
 void ShareWith(const ManifestWorkload& previous, ManifestWorkload& read) {
   const auto& file = previous.workload.source.file;
   if (file && *file == *read.workload.source.file) read.workload.source.file = file;
-  if (read.lineage && previous.lineage && *read.lineage == *previous.lineage) read.lineage = previous.lineage;
+  if (read.ownership && previous.ownership && *read.ownership == *previous.ownership)
+    read.ownership = previous.ownership;
 }
 
 void AddWorkload(const Field& object, const Kind& kind, Inventory& inventory) {
   std::string name = ReadWorkloadName(object, inventory);
   const WorkloadContext context{.name = name, .namespace_name = ReadNamespace(object["metadata"])};
-  ManifestWorkload read = kind.read_workload(object, context, inventory);
+  WorkloadBuilder builder{object, context, inventory};
+  ManifestWorkload read = kind.read_workload(builder);
   if (!name.empty() && read.workload.job) {
     ClaimName(object, read.workload.job->kind, fmt::format("{}/{}", context.namespace_name, name), inventory);
   }
-  if (read.workload.job) read.lineage = ReadLineage(object, kind, name);
+  if (read.workload.job) read.ownership = ReadOwnership(object, kind, name);
   read.workload.source = object.Locate().Source();
   if (!inventory.workloads.empty()) ShareWith(inventory.workloads.back(), read);
   read.workload.name = std::move(name);
@@ -181,7 +181,8 @@ std::optional<Workload> KubeObjects::ReadTemplate(const Field& source, const Tem
                                 .queue = overrides.queue,
                                 .is_template = true};
   const std::size_t first_draft = inventory_->drafts.size();
-  ManifestWorkload read = kind->read_workload(object, context, *inventory_);
+  WorkloadBuilder builder{object, context, *inventory_};
+  ManifestWorkload read = kind->read_workload(builder);
   FindProfile(read, profiles_, object.diagnostics());
   Workload workload = std::move(read.workload);
   workload.name = OptionalName(metadata["name"], NameForm::kDnsSubdomain);
@@ -256,7 +257,6 @@ void KubeObjects::Finish(Scenario& scenario, Diagnostics& diagnostics) {
   inventory.drafts = std::vector<PodDraft>();
   inventory.names.reset();
   WorkloadListing listing = ListWorkloads(inventory);
-  SeparatePodNames(listing.notes);
   AdoptPods(listing.notes);
   for (std::size_t i = 0; i < listing.notes.size(); ++i) {
     if (listing.notes[i].is_idle) idle_positions_.push_back(i);

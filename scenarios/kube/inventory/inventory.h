@@ -15,7 +15,6 @@
 #include "scenarios/document/diagnostics.h"
 #include "scenarios/kube/inventory/claimed_names.h"
 #include "scenarios/kube/inventory/kueue.h"
-#include "scenarios/kube/inventory/lineage.h"
 #include "scenarios/kube/inventory/mpijob_operator.h"
 #include "scenarios/kube/inventory/networks.h"
 #include "scenarios/kube/inventory/pod_groups.h"
@@ -38,12 +37,28 @@ struct ProfileClaim {
   Location place;
 };
 
+// An object of the same namespace, as an ownerReference names it.
+struct ObjectReference {
+  std::string kind;  // With its API group, as in "batch/Job".
+  std::string name;
+  std::string uid;  // May be empty.
+  bool operator==(const ObjectReference&) const = default;
+};
+
+// What ties an object of a dump to its controller and to its pods.
+struct Ownership {
+  ObjectReference self;
+  std::optional<ObjectReference> controller;
+  std::uint32_t succeeded = 0;  // A Job's status.succeeded.
+  bool operator==(const Ownership&) const = default;
+};
+
 struct ManifestWorkload {
   Workload workload;
   std::optional<std::int64_t> pending_since_unix_s;  // The creationTimestamp of a pod that waits for a node.
   // Null for most pods, of which a dump has very many.
   std::shared_ptr<const ProfileClaim> profile;
-  std::shared_ptr<const Lineage> lineage;
+  std::shared_ptr<const Ownership> ownership;
 };
 
 // A Pod object that is like an earlier one in all that is not listed here, as most of a dump's are. It has no

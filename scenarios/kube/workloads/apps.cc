@@ -1,5 +1,3 @@
-#include "scenarios/kube/workloads/apps.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -10,7 +8,7 @@
 #include "scenarios/kube/api/fields.h"
 #include "scenarios/kube/api/selectors.h"
 #include "scenarios/kube/pods/constraints.h"
-#include "scenarios/kube/workloads/common.h"
+#include "scenarios/kube/workloads/readers.h"
 
 namespace fakefleet {
 namespace {
@@ -33,25 +31,24 @@ LabelSelector ReadSelector(const Field& object, std::string_view kind, const Lab
   return selector;
 }
 
-// The draft of its one role is the inventory's last.
-ManifestWorkload ReadController(const Field& object, JobTemplate job, const WorkloadContext& context,
-                                Inventory& inventory) {
-  const Field spec = object.Required("spec", fmt::format("{{template: {}}}", kExampleTemplate));
+// Each of its groups is one pod.
+ManifestWorkload ReadApp(WorkloadBuilder& builder, std::string_view kind, Groups groups = {}) {
+  const Field spec = builder.object.Required("spec", fmt::format("{{template: {}}}", kExampleTemplate));
   const Field pod_template = spec.Required("template", kExampleTemplate);
-  Role& role = job.roles.emplace_back(ReadRole(pod_template, context, {}, inventory));
-  role.indexed = true;
-  job.has_controller = true;
-  PodTemplate& pod = *inventory.drafts.back().pod;
-  LabelSelector selector = ReadSelector(object, job.kind, pod.labels);
-  if (!job.is_per_node()) {
-    job.groups->at_once = ReadReplicas(spec["replicas"]).value_or(1);
+  builder.job.roles.emplace_back(builder.ReadRole(pod_template)).indexed = true;
+  PodTemplate& pod = *builder.draft().pod;
+  LabelSelector selector = ReadSelector(builder.object, kind, pod.labels);
+  if (!groups.one_per_node) {
+    groups.at_once = ReadReplicas(spec["replicas"]).value_or(1);
     pod.siblings = std::move(selector);
   }
+  builder.job.kind = kind;
+  builder.job.groups = std::move(groups);
   if (pod.restart_policy != RestartPolicy::kAlways) {
-    pod_template["spec"]["restartPolicy"].Error(fmt::format("a {} supports only Always", job.kind),
+    pod_template["spec"]["restartPolicy"].Error(fmt::format("a {} supports only Always", kind),
                                                 "remove it, or use a Job");
   }
-  return MakeWorkload(object, {&pod_template, 1}, std::move(job), context, inventory);
+  return builder.Finish();
 }
 
 void AddDaemonTolerations(bool host_network, PodDraft& draft) {
@@ -66,28 +63,27 @@ void AddDaemonTolerations(bool host_network, PodDraft& draft) {
 
 }  // namespace
 
-ManifestWorkload ReadDeployment(const Field& object, const WorkloadContext& context, Inventory& inventory) {
-  const Field spec = object["spec"];
+ManifestWorkload ReadDeployment(WorkloadBuilder& builder) {
+  const Field spec = builder.object["spec"];
   spec.DoubtKeysBut({"replicas", "selector", "template", "strategy", "minReadySeconds", "revisionHistoryLimit",
                      "paused", "progressDeadlineSeconds"});
   // Paused, it makes no ReplicaSet. One that it already has, as in a dump, keeps its pods.
-  const bool makes_no_pods = spec["paused"].Boolean().value_or(false) && spec.origin() != Origin::kDump;
-  return ReadController(object, {.kind = "Deployment", .groups = Groups{}, .suspended = makes_no_pods}, context,
-                        inventory);
+  builder.job.suspended = spec["paused"].Boolean().value_or(false) && spec.origin() != Origin::kDump;
+  return ReadApp(builder, "Deployment");
 }
 
-ManifestWorkload ReadReplicaSet(const Field& object, const WorkloadContext& context, Inventory& inventory) {
-  object["spec"].DoubtKeysBut({"replicas", "selector", "template", "minReadySeconds"});
-  return ReadController(object, {.kind = "ReplicaSet", .groups = Groups{}}, context, inventory);
+ManifestWorkload ReadReplicaSet(WorkloadBuilder& builder) {
+  builder.object["spec"].DoubtKeysBut({"replicas", "selector", "template", "minReadySeconds"});
+  return ReadApp(builder, "ReplicaSet");
 }
 
-ManifestWorkload ReadReplicationController(const Field& object, const WorkloadContext& context, Inventory& inventory) {
-  object["spec"].DoubtKeysBut({"replicas", "selector", "template", "minReadySeconds"});
-  return ReadController(object, {.kind = "ReplicationController", .groups = Groups{}}, context, inventory);
+ManifestWorkload ReadReplicationController(WorkloadBuilder& builder) {
+  builder.object["spec"].DoubtKeysBut({"replicas", "selector", "template", "minReadySeconds"});
+  return ReadApp(builder, "ReplicationController");
 }
 
-ManifestWorkload ReadStatefulSet(const Field& object, const WorkloadContext& context, Inventory& inventory) {
-  const Field spec = object["spec"];
+ManifestWorkload ReadStatefulSet(WorkloadBuilder& builder) {
+  const Field spec = builder.object["spec"];
   spec.DoubtKeysBut({"replicas", "selector", "template", "serviceName", "podManagementPolicy", "updateStrategy",
                      "volumeClaimTemplates", "revisionHistoryLimit", "minReadySeconds", "ordinals",
                      "persistentVolumeClaimRetentionPolicy"});
@@ -95,17 +91,14 @@ ManifestWorkload ReadStatefulSet(const Field& object, const WorkloadContext& con
   if (ReadRetries(spec["ordinals"]["start"]) > 0U) WarnIfStated(spec["ordinals"], "StatefulSet", "pods count from 0");
   const bool in_order = StatedChoice(spec["podManagementPolicy"], {"OrderedReady", "Parallel"}) != 1U;
   const Duration min_ready = ReadSeconds(spec["minReadySeconds"]).value_or(Duration{});
-  return ReadController(
-      object, {.kind = "StatefulSet", .groups = Groups{.in_order = in_order ? std::optional(min_ready) : std::nullopt}},
-      context, inventory);
+  return ReadApp(builder, "StatefulSet", {.in_order = in_order ? std::optional(min_ready) : std::nullopt});
 }
 
-ManifestWorkload ReadDaemonSet(const Field& object, const WorkloadContext& context, Inventory& inventory) {
-  const Field spec = object["spec"];
+ManifestWorkload ReadDaemonSet(WorkloadBuilder& builder) {
+  const Field spec = builder.object["spec"];
   spec.DoubtKeysBut({"selector", "template", "updateStrategy", "minReadySeconds", "revisionHistoryLimit"});
-  ManifestWorkload read =
-      ReadController(object, {.kind = "DaemonSet", .groups = Groups{.one_per_node = true}}, context, inventory);
-  AddDaemonTolerations(spec["template"]["spec"]["hostNetwork"].Boolean().value_or(false), inventory.drafts.back());
+  ManifestWorkload read = ReadApp(builder, "DaemonSet", {.one_per_node = true});
+  AddDaemonTolerations(spec["template"]["spec"]["hostNetwork"].Boolean().value_or(false), builder.draft());
   return read;
 }
 

@@ -1,18 +1,15 @@
-#include "scenarios/kube/workloads/batch.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
 #include <string>
 #include <utility>
-#include <vector>
 
 #include "scenarios/kube/api/assumptions.h"
 #include "scenarios/kube/api/fields.h"
 #include "scenarios/kube/api/names.h"
-#include "scenarios/kube/workloads/common.h"
 #include "scenarios/kube/workloads/job_policies.h"
+#include "scenarios/kube/workloads/readers.h"
 
 namespace fakefleet {
 namespace {
@@ -50,10 +47,10 @@ void RefuseAlways(const Field& pod_template, const PodTemplate& pod) {
 }
 
 // Names that a controller puts into its pods' labels.
-void CheckNameFitsALabel(const Field& object, const WorkloadContext& context) {
+void CheckNameFitsALabel(const WorkloadBuilder& builder) {
   constexpr std::size_t kLongestLabelValue = 63;
-  if (context.is_template || context.name.size() <= kLongestLabelValue) return;
-  object["metadata"]["name"].Error("must be no more than 63 characters, as it labels the pods", "shorten it");
+  if (builder.context.is_template || builder.context.name.size() <= kLongestLabelValue) return;
+  builder.object["metadata"]["name"].Error("must be no more than 63 characters, as it labels the pods", "shorten it");
 }
 
 // A JobSet is one job here, so of the rules that act on one of its Jobs, only those that ignore a loss are modelled.
@@ -73,9 +70,10 @@ void ReadSetFailureRules(const Field& job_spec, const Field& set_rules, Role& ro
 
 // Adds a role for each Job of one entry of replicatedJobs.
 void AddReplicatedJob(const Field& entry, const Field& set_rules, std::uint32_t set_restarts,
-                      const WorkloadContext& context, Inventory& inventory, JobTemplate& set) {
+                      WorkloadBuilder& builder) {
+  JobTemplate& set = builder.job;
   entry.DoubtKeysBut({"name", "groupName", "template", "replicas", "dependsOn"});
-  NoteStartOrder(entry["dependsOn"], set);
+  builder.NoteStartOrder(entry["dependsOn"]);
   for (const Field& dependency : entry["dependsOn"].Items()) {
     if (dependency["status"].Scalar() != "Complete") continue;
     Assume(dependency, RunsJobs, "Jobs of a JobSet that follow each other are not modelled: all run together",
@@ -90,10 +88,10 @@ void AddReplicatedJob(const Field& entry, const Field& set_rules, std::uint32_t 
            "make the two equal, or give it as a Job");
   }
   const Field pod_template = spec.Required("template", kExampleTemplate);
-  Role role = ReadRole(
-      pod_template, context,
-      {{"jobset.sigs.k8s.io/jobset-name", context.name}, {"jobset.sigs.k8s.io/replicatedjob-name", name}}, inventory);
-  PodTemplate& pod = *inventory.drafts.back().pod;
+  builder.templates.push_back(entry["template"]);
+  Role role = builder.ReadRole(pod_template, {{"jobset.sigs.k8s.io/jobset-name", builder.context.name},
+                                              {"jobset.sigs.k8s.io/replicatedjob-name", name}});
+  PodTemplate& pod = *builder.draft().pod;
   if (!IsStated(pod_template["spec"]["restartPolicy"])) pod.restart_policy = RestartPolicy::kOnFailure;
   RefuseAlways(pod_template, pod);
   role.indexed = true;
@@ -113,60 +111,58 @@ void AddReplicatedJob(const Field& entry, const Field& set_rules, std::uint32_t 
   }
 }
 
-void ReadJobSetRules(const Field& object, JobTemplate& set) {
-  const Field spec = object["spec"];
-  WarnIfStated(object["metadata"]["annotations"][kExclusiveTopology], "JobSet", "its Jobs may share a domain");
+void ReadJobSetRules(const Field& spec, WorkloadBuilder& builder) {
+  WarnIfStated(builder.object["metadata"]["annotations"][kExclusiveTopology], "JobSet", "its Jobs may share a domain");
   WarnIfStated(spec["successPolicy"]["targetReplicatedJobs"], "JobSet", "all its pods end together");
   WarnIfStated(spec["failurePolicy"]["rules"], "JobSet", "every failure counts towards maxRestarts");
   WarnIfStated(spec["volumeClaimPolicies"], "JobSet", "pods are placed as if every node could mount the volumes");
   const Field order = spec["startupPolicy"]["startupPolicyOrder"];
   const bool is_in_order = StatedChoice(order, {"AnyOrder", "InOrder"}) == 1U;
-  if (is_in_order && spec["replicatedJobs"].Items().size() > 1) NoteStartOrder(order, set);
+  if (is_in_order && spec["replicatedJobs"].Items().size() > 1) builder.NoteStartOrder(order);
 }
 
 }  // namespace
 
-ManifestWorkload ReadJob(const Field& object, const WorkloadContext& context, Inventory& inventory) {
-  const Field spec = object.Required("spec", fmt::format("{{template: {}}}", kExampleTemplate));
+ManifestWorkload ReadJob(WorkloadBuilder& builder) {
+  const Field spec = builder.object.Required("spec", fmt::format("{{template: {}}}", kExampleTemplate));
   const JobSpec read = ReadJobSpec(spec);
   if (spec["completionMode"].Scalar() == "Indexed" && spec["parallelism"] && !spec["completions"]) {
     spec["completions"].Error("is required when completionMode is Indexed", "set it to the number of indexes");
   }
-  CheckNameFitsALabel(object, context);
+  CheckNameFitsALabel(builder);
   const Field pod_template = spec.Required("template", kExampleTemplate);
   Labels labels;
   if (!spec["manualSelector"].Boolean().value_or(false)) {
-    labels = {{"batch.kubernetes.io/job-name", context.name}, {"job-name", context.name}};
+    labels = {{"batch.kubernetes.io/job-name", builder.context.name}, {"job-name", builder.context.name}};
   }
-  Role role = ReadRole(pod_template, context, std::move(labels), inventory);
+  JobTemplate& job = builder.job;
+  Role& role = job.roles.emplace_back(builder.ReadRole(pod_template, std::move(labels)));
   RefuseAlways(pod_template, *role.pod);
   role.indexed = true;
-  JobTemplate job{
-      .kind = "Job",
-      .has_controller = true,
-      .groups = Groups{.at_once = std::min(read.parallelism, read.completions), .completions = read.completions},
-      .retries = {.limit = read.backoff_limit,
-                  .limit_per_group = ReadRetries(spec["backoffLimitPerIndex"]),
-                  .counts_every_pod = true,
-                  .backoff = kJobBackoff},
-      .deadline = read.deadline,
-      .suspended = spec["suspend"].Boolean().value_or(false)};
-  job.groups->max_failed = ReadRetries(spec["maxFailedIndexes"]);
-  job.groups->success_rules = ReadSuccessPolicy(spec["successPolicy"], read.completions);
+  job.kind = "Job";
+  job.retries = {.limit = read.backoff_limit,
+                 .limit_per_group = ReadRetries(spec["backoffLimitPerIndex"]),
+                 .counts_every_pod = true,
+                 .backoff = kJobBackoff};
+  job.groups = Groups{.at_once = std::min(read.parallelism, read.completions),
+                      .completions = read.completions,
+                      .success_rules = ReadSuccessPolicy(spec["successPolicy"], read.completions),
+                      .max_failed = ReadRetries(spec["maxFailedIndexes"])};
+  job.deadline = read.deadline;
+  job.suspended = spec["suspend"].Boolean().value_or(false);
   ReadPodFailurePolicy(spec["podFailurePolicy"], role, job);
-  job.roles.push_back(std::move(role));
-  return MakeWorkload(object, {&pod_template, 1}, std::move(job), context, inventory);
+  return builder.Finish();
 }
 
-ManifestWorkload ReadJobSet(const Field& object, const WorkloadContext& context, Inventory& inventory) {
-  const Field spec = object.Required("spec", "{replicatedJobs: [...]}");
+ManifestWorkload ReadJobSet(WorkloadBuilder& builder) {
+  const Field spec = builder.object.Required("spec", "{replicatedJobs: [...]}");
   spec.DoubtKeysBut({"replicatedJobs", "network", "successPolicy", "failurePolicy", "startupPolicy", "suspend",
                      "coordinator", "managedBy", "ttlSecondsAfterFinished", "volumeClaimPolicies"});
-  CheckNameFitsALabel(object, context);
-  JobTemplate set{.kind = "JobSet", .has_controller = true, .suspended = spec["suspend"].Boolean().value_or(false)};
-  ReadJobSetRules(object, set);
+  CheckNameFitsALabel(builder);
+  builder.job.kind = "JobSet";
+  builder.job.suspended = spec["suspend"].Boolean().value_or(false);
+  ReadJobSetRules(spec, builder);
   const std::uint32_t restarts = ReadRetries(spec["failurePolicy"]["maxRestarts"]).value_or(0);
-  std::vector<Field> templates;
   std::set<std::string_view> names;
   for (const Field& entry : spec.Required("replicatedJobs", "[{name: workers, template: ...}]").Items()) {
     if (!names.insert(TextOrEmpty(entry["name"])).second) {
@@ -174,11 +170,10 @@ ManifestWorkload ReadJobSet(const Field& object, const WorkloadContext& context,
     }
     WarnIfStated(entry["template"]["metadata"]["annotations"][kExclusiveTopology], "JobSet",
                  "its Jobs may share a domain");
-    AddReplicatedJob(entry, spec["failurePolicy"]["rules"], restarts, context, inventory, set);
-    templates.insert(templates.end(), {entry["template"], entry["template"]["spec"]["template"]});
-    if (!CheckPodCount(entry, set)) break;
+    AddReplicatedJob(entry, spec["failurePolicy"]["rules"], restarts, builder);
+    if (!builder.CheckPodCount(entry)) break;
   }
-  return MakeWorkload(object, templates, std::move(set), context, inventory);
+  return builder.Finish();
 }
 
 }  // namespace fakefleet

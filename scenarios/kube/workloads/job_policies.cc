@@ -149,6 +149,19 @@ void ReadLifecyclePolicies(std::span<const Field> lists, Role& role, JobTemplate
       "use RestartJob, RestartPod, AbortJob or TerminateJob, with no exitCode or timeout");
 }
 
+void ReadRunPolicy(const Field& policy, JobTemplate& job) {
+  policy.DoubtKeysBut({"cleanPodPolicy", "ttlSecondsAfterFinished", "activeDeadlineSeconds", "backoffLimit",
+                       "schedulingPolicy", "suspend", "managedBy"});
+  job.suspended = policy["suspend"].Boolean().value_or(false);
+  const Field gang = policy["schedulingPolicy"];
+  gang.DoubtKeysBut({"minAvailable", "queue", "minResources", "priorityClass", "scheduleTimeoutSeconds"});
+  job.gang.min_members = ReadReplicas(gang["minAvailable"]);
+  job.gang.min_resources = ReadResources(gang["minResources"]);
+  const auto timeout = ReadSeconds(gang["scheduleTimeoutSeconds"]);
+  if (timeout > Duration{}) job.gang.permit_timeout = timeout;
+  job.queue = TextOrEmpty(gang["queue"]);
+}
+
 std::vector<SuccessRule> ReadSuccessPolicy(const Field& policy, std::uint32_t completions) {
   policy.DoubtKeysBut({"rules"});
   std::vector<SuccessRule> rules;

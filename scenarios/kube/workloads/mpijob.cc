@@ -4,18 +4,15 @@
 
 #include <algorithm>
 #include <string>
-#include <utility>
+#include <tuple>
 #include <vector>
 
 #include "fake_devices/pod_start.h"
 #include "models/core/ascii.h"
 #include "scenarios/kube/api/fields.h"
 #include "scenarios/kube/api/names.h"
-#include "scenarios/kube/workloads/common.h"
-#include "scenarios/kube/workloads/mpijob_pods.h"
-#include "scenarios/kube/workloads/mpijob_run_policy.h"
-#include "scenarios/kube/workloads/mpijob_v1alpha1.h"
-#include "scenarios/kube/workloads/mpirun.h"
+#include "scenarios/kube/workloads/job_policies.h"
+#include "scenarios/kube/workloads/readers.h"
 #include "scenarios/text/quote.h"
 
 namespace fakefleet {
@@ -70,7 +67,7 @@ bool CheckReplicaSpec(const Field& replica_spec) {
   return pod_template && pod_template.Required("spec", "{containers: [{name: main, image: busybox}]}");
 }
 
-void AddWorkers(const Field& spec, MpiVersion version, const MpiRoles& roles, JobTemplate& job) {
+void AddWorkers(const Field& spec, MpiVersion version, WorkloadBuilder& builder) {
   const Field worker = spec["mpiReplicaSpecs"]["Worker"];
   if (!CheckReplicaSpec(worker)) return;
   const bool is_checked = version == MpiVersion::kV2beta1;
@@ -79,11 +76,10 @@ void AddWorkers(const Field& spec, MpiVersion version, const MpiRoles& roles, Jo
   const std::int64_t replicas = count.Integer(is_checked ? 1 : 0, kMostReplicas).value_or(0);
   const std::string_view stated = ReadRestartPolicy(worker["restartPolicy"], version, "Never");
   if (replicas == 0) return;
-  job.roles.push_back(
-      roles.Workers(PodOf(worker, version == MpiVersion::kV1alpha2 ? "Always" : stated, spec), replicas));
+  AddMpiWorkers(PodOf(worker, version == MpiVersion::kV1alpha2 ? "Always" : stated, spec), replicas, version, builder);
 }
 
-void AddLauncher(const Field& spec, MpiVersion version, const MpiRoles& roles, JobTemplate& job) {
+void AddLauncher(const Field& spec, MpiVersion version, WorkloadBuilder& builder) {
   const Field launcher =
       spec["mpiReplicaSpecs"].Required("Launcher", fmt::format("{{template: {}}}", kExampleTemplate));
   if (!CheckReplicaSpec(launcher)) return;
@@ -91,11 +87,10 @@ void AddLauncher(const Field& spec, MpiVersion version, const MpiRoles& roles, J
     launcher["replicas"].Error("must be 1", "write 1, or remove it");
   const std::string_view restart_policy =
       ReadRestartPolicy(launcher["restartPolicy"], version, version == MpiVersion::kV1 ? "Never" : "OnFailure");
-  Role role = roles.Launcher(PodOf(launcher, restart_policy, spec));
+  Role& role = AddMpiLauncher(PodOf(launcher, restart_policy, spec), version, builder);
   role.is_created_last = version == MpiVersion::kV2beta1 &&
                          StatedChoice(spec["launcherCreationPolicy"], {"AtStartup", "WaitForWorkersReady"}) == 1U &&
-                         !job.roles.empty();
-  job.roles.push_back(std::move(role));
+                         builder.job.roles.size() > 1;
 }
 
 bool HasGpuLimit(const Field& pod_template) {
@@ -124,17 +119,42 @@ MpiHostfile ReadHostfile(const Field& spec, MpiVersion version, const WorkloadCo
   return hostfile;
 }
 
+// The launcher of v1 is a bare pod, so only its kubelet can try it again.
+void ReadRetriesOfV1(const Field& policy, JobTemplate& job) {
+  for (const Field& unused : {policy["backoffLimit"], policy["activeDeadlineSeconds"]}) {
+    if (unused) unused.Warn("mpi-operator does not act on backoffLimit or activeDeadlineSeconds in an MPIJob of v1");
+  }
+  if (!job.roles.empty() && job.roles.back().pod->restart_policy == RestartPolicy::kNever) job.retries.limit = 0;
+}
+
+// The older versions have some of these fields directly in their spec. The job has its roles by now.
+void ReadMpiRunPolicy(const Field& spec, MpiVersion version, JobTemplate& job) {
+  const Field policy = spec["runPolicy"];
+  ReadRunPolicy(policy, job);
+  const bool is_old = version != MpiVersion::kV2beta1;
+  const Field clean = (is_old && spec["cleanPodPolicy"] ? spec : policy)["cleanPodPolicy"];
+  job.keeps_workers = clean.Choice({"None", "Running", "All"}).value_or(0) == 0;
+
+  if (version == MpiVersion::kV1) {
+    ReadRetriesOfV1(policy, job);
+  } else {
+    const auto stated = [&](std::string_view key) { return (is_old && !policy[key] ? spec : policy)[key]; };
+    job.retries.limit = ReadRetries(stated("backoffLimit")).value_or(kLauncherBackoffLimit);
+    job.deadline = ReadSeconds(stated("activeDeadlineSeconds"));
+  }
+  std::ignore = ReadSeconds(policy["ttlSecondsAfterFinished"]);  // It removes only the finished launcher.
+}
+
 // Every version after v1alpha1.
-JobTemplate ReadReplicaSpecs(const Field& spec, MpiVersion version, const MpiRoles& roles) {
+void ReadReplicaSpecs(const Field& spec, MpiVersion version, WorkloadBuilder& builder) {
   CheckSpecKeys(spec, version);
-  JobTemplate job;
   const Field specs =
       spec.Required("mpiReplicaSpecs", "{Launcher: {template: ...}, Worker: {replicas: 2, template: ...}}");
-  if (!specs) return job;
+  builder.templates = {specs["Worker"]["template"], specs["Launcher"]["template"]};
+  if (!specs) return;
   specs.DoubtKeysBut({"Launcher", "Worker"});
-  AddWorkers(spec, version, roles, job);
-  AddLauncher(spec, version, roles, job);
-  return job;
+  AddWorkers(spec, version, builder);
+  AddLauncher(spec, version, builder);
 }
 
 void CheckName(const Field& metadata, const std::string& name, MpiVersion version, const JobTemplate& job) {
@@ -150,31 +170,27 @@ void CheckName(const Field& metadata, const std::string& name, MpiVersion versio
               "choose a name that starts with a letter, has no dots and keeps the hostname within 63 characters");
 }
 
-std::vector<Field> TemplatesOf(const Field& spec, MpiVersion version) {
-  if (version == MpiVersion::kV1alpha1) return {spec["template"]};
-  return {spec["mpiReplicaSpecs"]["Worker"]["template"], spec["mpiReplicaSpecs"]["Launcher"]["template"]};
-}
-
 bool HasBeenSeenToRun(const Field& status) {
   return status["launcherStatus"] || std::ranges::any_of(status["conditions"].Items(), [](const Field& condition) {
            return TextOrEmpty(condition["type"]) == "Running" || TextOrEmpty(condition["type"]) == "Succeeded";
          });
 }
 
-// The launcher is the last role, and so has the last draft.
-void ReadLaunch(const Field& launcher_template, const JobTemplate& job, Inventory& inventory) {
+// The launcher is the last role, and so has the last template and draft.
+void ReadLaunch(const WorkloadBuilder& builder) {
+  const JobTemplate& job = builder.job;
   if (!job.hostfile || job.roles.empty() || !job.roles.back().is_launcher) return;
   // Only Open MPI's hostfile has this form, and only Open MPI refuses to go beyond it.
   constexpr std::string_view kSlots = " slots=";
   const std::string_view line = job.hostfile->line_end;
   const std::size_t clause = line.rfind(kSlots);
-  const std::vector<Field> containers = launcher_template["spec"]["containers"].Items();
+  const std::vector<Field> containers = builder.templates.back()["spec"]["containers"].Items();
   if (clause == std::string_view::npos || containers.empty()) return;
   const std::uint32_t workers = job.roles.size() > 1 ? job.roles.front().replicas : 0;
   const auto hosts = static_cast<std::int32_t>(workers + (job.hostfile->launcher_is_host ? 1 : 0));
   const std::optional<std::int64_t> ranks = RanksHeldToSlots(containers.front(), hosts);
   if (!ranks) return;
-  MpiLaunch& launch = inventory.drafts.back().pod->mpi_launch;
+  MpiLaunch& launch = builder.draft().pod->mpi_launch;
   launch = {.ranks = *ranks,
             .hosts = hosts,
             .slots_per_host = ascii::ParseInteger<std::int32_t>(line.substr(clause + kSlots.size())).value_or(0)};
@@ -184,30 +200,24 @@ void ReadLaunch(const Field& launcher_template, const JobTemplate& job, Inventor
 
 }  // namespace
 
-ManifestWorkload ReadMpiJob(const Field& object, const WorkloadContext& context, Inventory& inventory) {
+ManifestWorkload ReadMpiJob(WorkloadBuilder& builder) {
+  const Field& object = builder.object;
   const MpiVersion version = VersionOf(object);
-  const MpiOperator flags = inventory.mpi_operator.value_or(MpiOperator{});
-  // A template's rules select by the name in its manifest, whatever its workload is called.
-  WorkloadContext named = context;
-  if (const Field name = object["metadata"]["name"]; IsStated(name)) named.name = TextOrEmpty(name);
-  const MpiRoles roles(version, named, inventory);
+  const MpiOperator flags = builder.inventory.mpi_operator.value_or(MpiOperator{});
   const Field spec = object.Required("spec", "{mpiReplicaSpecs: ...}");
-  JobTemplate job;
+  JobTemplate& job = builder.job;
+  job.kind = "MPIJob";
   if (version == MpiVersion::kV1alpha1) {
-    job = ReadMpiJobV1alpha1(spec, flags, roles);
+    ReadMpiJobV1alpha1(spec, flags, builder);
   } else {
-    job = ReadReplicaSpecs(spec, version, roles);
-    job.hostfile = ReadHostfile(spec, version, context, flags);
+    ReadReplicaSpecs(spec, version, builder);
+    job.hostfile = ReadHostfile(spec, version, builder.context, flags);
     ReadMpiRunPolicy(spec, version, job);
   }
-  job.kind = "MPIJob";
-  job.namespace_name = context.namespace_name;
-  job.has_controller = true;
-  if (!context.is_template) CheckName(object["metadata"], context.name, version, job);
-  const std::vector<Field> templates = TemplatesOf(spec, version);
+  if (!builder.context.is_template) CheckName(object["metadata"], builder.context.name, version, job);
   // Its image may oversubscribe by default, and what the cluster shows outranks the model.
-  if (!HasBeenSeenToRun(object["status"])) ReadLaunch(templates.back(), job, inventory);
-  return MakeWorkload(object, templates, std::move(job), context, inventory);
+  if (!HasBeenSeenToRun(object["status"])) ReadLaunch(builder);
+  return builder.Finish();
 }
 
 }  // namespace fakefleet

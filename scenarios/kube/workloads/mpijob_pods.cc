@@ -1,8 +1,5 @@
-#include "scenarios/kube/workloads/mpijob_pods.h"
-
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <optional>
 #include <span>
 #include <string>
@@ -10,7 +7,7 @@
 
 #include "scenarios/document/read.h"
 #include "scenarios/kube/api/names.h"
-#include "scenarios/kube/workloads/common.h"
+#include "scenarios/kube/workloads/mpijob.h"
 
 namespace fakefleet {
 namespace {
@@ -73,6 +70,21 @@ LabelKeys LabelKeysOf(MpiVersion version) {
   return {"mpi_job_name", "mpi_role_type", "group_name", "kubeflow.org"};
 }
 
+Role& AddRole(const EditedTemplate& pod, std::string_view name, MpiVersion version, WorkloadBuilder& builder) {
+  // A template's rules select by the name in its manifest, whatever its workload is called.
+  const Field stated = builder.object["metadata"]["name"];
+  const std::string_view job = IsStated(stated) ? TextOrEmpty(stated) : builder.context.name;
+  const LabelKeys keys = LabelKeysOf(version);
+  Labels labels;
+  labels.emplace(keys.owner, keys.owner_value);
+  labels.emplace(keys.role, name);
+  labels.emplace(keys.job, HasForm(job, NameForm::kLabelValue) ? job : "");
+  Role& role = builder.job.roles.emplace_back(builder.ReadRole(pod.field(), std::move(labels)));
+  builder.templates.pop_back();  // The edited copy does not last.
+  role.suffix = fmt::format("-{}", name);
+  return role;
+}
+
 }  // namespace
 
 EditedTemplate::EditedTemplate(const Field& pod_template)
@@ -90,29 +102,17 @@ void EditedTemplate::Set(std::initializer_list<std::string_view> steps, std::str
   document_ = std::move(rewriter.edited);
 }
 
-Role MpiRoles::Workers(const EditedTemplate& pod, std::int64_t replicas) const {
-  Role role = Read(pod, "worker");
+void AddMpiWorkers(const EditedTemplate& pod, std::int64_t replicas, MpiVersion version, WorkloadBuilder& builder) {
+  Role& role = AddRole(pod, "worker", version, builder);
   role.replicas = static_cast<std::uint32_t>(replicas);
   role.indexed = true;
-  role.replaced_if_failed = version_ <= MpiVersion::kV1alpha2;  // The alphas keep them in a StatefulSet.
-  return role;
+  role.replaced_if_failed = version <= MpiVersion::kV1alpha2;  // The alphas keep them in a StatefulSet.
 }
 
-Role MpiRoles::Launcher(const EditedTemplate& pod) const {
-  Role role = Read(pod, "launcher");
+Role& AddMpiLauncher(const EditedTemplate& pod, MpiVersion version, WorkloadBuilder& builder) {
+  Role& role = AddRole(pod, "launcher", version, builder);
   role.is_launcher = true;
-  role.replaced_if_failed = version_ != MpiVersion::kV1;  // The others run it in a batch Job.
-  return role;
-}
-
-Role MpiRoles::Read(const EditedTemplate& pod, std::string_view name) const {
-  const LabelKeys keys = LabelKeysOf(version_);
-  Labels labels;
-  labels.emplace(keys.owner, keys.owner_value);
-  labels.emplace(keys.role, name);
-  labels.emplace(keys.job, HasForm(context_->name, NameForm::kLabelValue) ? context_->name : "");
-  Role role = ReadRole(pod.field(), *context_, std::move(labels), *inventory_);
-  role.suffix = fmt::format("-{}", name);
+  role.replaced_if_failed = version != MpiVersion::kV1;  // The others run it in a batch Job.
   return role;
 }
 

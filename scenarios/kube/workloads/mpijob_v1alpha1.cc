@@ -1,12 +1,10 @@
-#include "scenarios/kube/workloads/mpijob_v1alpha1.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <string>
 
 #include "scenarios/kube/api/fields.h"
-#include "scenarios/kube/workloads/common.h"
+#include "scenarios/kube/workloads/mpijob.h"
 
 namespace fakefleet {
 namespace {
@@ -92,21 +90,23 @@ EditedTemplate LauncherTemplate(const Field& spec) {
 
 }  // namespace
 
-JobTemplate ReadMpiJobV1alpha1(const Field& spec, const MpiOperator& flags, const MpiRoles& roles) {
+void ReadMpiJobV1alpha1(const Field& spec, const MpiOperator& flags, WorkloadBuilder& builder) {
   spec.DoubtKeysBut({"gpus", "gpusPerNode", "processingUnits", "processingUnitsPerNode", "processingResourceType",
                      "replicas", "slotsPerWorker", "launcherOnMaster", "backoffLimit", "activeDeadlineSeconds",
                      "template"});
-  JobTemplate job;
+  JobTemplate& job = builder.job;
   const Field pod_template = spec.Required("template", kExampleTemplate);
-  if (!pod_template) return job;
+  builder.templates = {pod_template};
+  if (!pod_template) return;
   const std::string resource = ReadProcessingResource(spec["processingResourceType"], flags.processing_resource);
   const std::size_t earlier_errors = spec.diagnostics().error_count();
   const Size size = ReadSize(spec, flags, resource);
   if (size.workers > 0 && spec.diagnostics().error_count() == earlier_errors) {
-    job.roles.push_back(roles.Workers(WorkerTemplate(pod_template, resource, size.units_per_worker), size.workers));
+    AddMpiWorkers(WorkerTemplate(pod_template, resource, size.units_per_worker), size.workers, MpiVersion::kV1alpha1,
+                  builder);
     job.gang.min_members = job.roles.back().replicas;
   }
-  job.roles.push_back(roles.Launcher(LauncherTemplate(spec)));
+  AddMpiLauncher(LauncherTemplate(spec), MpiVersion::kV1alpha1, builder);
   job.roles.back().is_created_last = job.roles.size() > 1;
 
   const std::int64_t slots =
@@ -114,7 +114,6 @@ JobTemplate ReadMpiJobV1alpha1(const Field& spec, const MpiOperator& flags, cons
   job.hostfile = MpiHostfile{.line_end = fmt::format(" slots={}", slots)};
   job.retries.limit = ReadRetries(spec["backoffLimit"]).value_or(kLauncherBackoffLimit);
   job.deadline = ReadSeconds(spec["activeDeadlineSeconds"]);
-  return job;
 }
 
 }  // namespace fakefleet

@@ -1,5 +1,3 @@
-#include "scenarios/kube/workloads/mpirun.h"
-
 #include <algorithm>
 #include <initializer_list>
 #include <span>
@@ -8,7 +6,7 @@
 #include <utility>
 
 #include "models/core/ascii.h"
-#include "scenarios/document/field.h"
+#include "scenarios/kube/workloads/mpijob.h"
 #include "scenarios/text/shell_words.h"
 
 namespace fakefleet {

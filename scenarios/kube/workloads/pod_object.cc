@@ -1,5 +1,3 @@
-#include "scenarios/kube/workloads/pod_object.h"
-
 #include <algorithm>
 #include <array>
 #include <string>
@@ -10,7 +8,7 @@
 #include "scenarios/kube/api/metadata.h"
 #include "scenarios/kube/api/selectors.h"
 #include "scenarios/kube/pods/pod_template.h"
-#include "scenarios/kube/workloads/common.h"
+#include "scenarios/kube/workloads/readers.h"
 
 namespace fakefleet {
 namespace {
@@ -73,17 +71,21 @@ PodHistory ReadHistory(const Field& metadata, const Field& status) {
 
 }  // namespace
 
-ManifestWorkload ReadPod(const Field& object, const WorkloadContext& context, Inventory& inventory) {
+ManifestWorkload ReadPod(WorkloadBuilder& builder) {
+  const Field& object = builder.object;
+  const WorkloadContext& context = builder.context;
   const Field metadata = object["metadata"];
   const Field status = object["status"];
   PodDraft draft = ReadPodTemplate(object, {.namespace_name = context.namespace_name,
                                             .live = IsLive(metadata) || IsStated(status["phase"]),
-                                            .keep_manifest = inventory.keep_manifests});
+                                            .keep_manifest = builder.inventory.keep_manifests});
   PodTemplate& pod = *draft.pod;
   if (IsSpreadByItsOwner(metadata)) pod.siblings = InferSiblings(pod.labels);
 
-  JobTemplate job{.roles = {{.pod = draft.pod}}, .owner_reference = context.is_template ? "" : ControllerOf(metadata)};
-  ManifestWorkload result = MakeWorkload(object, {}, std::move(job), context, inventory);
+  builder.job.has_controller = false;
+  builder.job.roles = {{.pod = draft.pod}};
+  if (!context.is_template) builder.job.owner_reference = ControllerOf(metadata);
+  ManifestWorkload result = builder.Finish();
   Workload& workload = result.workload;
   // A dumped pod that serves as a template is submitted afresh.
   if (!context.is_template) workload.history = ReadHistory(metadata, status);
@@ -95,11 +97,11 @@ ManifestWorkload ReadPod(const Field& object, const WorkloadContext& context, In
   const auto created = ReadTimestamp(metadata["creationTimestamp"]);
   if (pod.node_name.empty() && !workload.history.finished) result.pending_since_unix_s = created;
   draft.finished = workload.history.finished.has_value();
-  if (!inventory.drafts.empty()) {
-    const SharedTolerations& previous = inventory.drafts.back().timed_tolerations;
+  if (!builder.inventory.drafts.empty()) {
+    const SharedTolerations& previous = builder.draft().timed_tolerations;
     if (std::ranges::equal(previous.Get(), draft.timed_tolerations.Get())) draft.timed_tolerations = previous;
   }
-  inventory.drafts.push_back(std::move(draft));
+  builder.inventory.drafts.push_back(std::move(draft));
   return result;
 }
 

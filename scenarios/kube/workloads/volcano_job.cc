@@ -1,5 +1,3 @@
-#include "scenarios/kube/workloads/volcano_job.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -7,12 +5,11 @@
 #include <set>
 #include <string>
 #include <utility>
-#include <vector>
 
 #include "scenarios/kube/api/fields.h"
 #include "scenarios/kube/api/names.h"
-#include "scenarios/kube/workloads/common.h"
 #include "scenarios/kube/workloads/job_policies.h"
+#include "scenarios/kube/workloads/readers.h"
 
 namespace fakefleet {
 namespace {
@@ -53,53 +50,49 @@ std::uint32_t ReadMinAvailable(const Field& field, std::uint32_t replicas, std::
 
 }  // namespace
 
-ManifestWorkload ReadVolcanoJob(const Field& object, const WorkloadContext& context, Inventory& inventory) {
-  const Field spec = object.Required("spec", "{tasks: [...]}");
+ManifestWorkload ReadVolcanoJob(WorkloadBuilder& builder) {
+  const Field spec = builder.object.Required("spec", "{tasks: [...]}");
   spec.DoubtKeysBut({"schedulerName", "minAvailable", "volumes", "tasks", "policies", "plugins", "runningEstimate",
                      "queue", "maxRetry", "ttlSecondsAfterFinished", "priorityClassName", "minSuccess",
                      "networkTopology"});
   WarnOfRules(spec);
   const std::uint32_t retries = ReadRetries(spec["maxRetry"]).value_or(0);
-  JobTemplate job{.kind = "VolcanoJob",
-                  .has_controller = true,
-                  // Volcano counts only the restarts of its own making.
-                  .retries = {.limit = retries == 0 ? kDefaultMaxRetry : retries, .counts_container_restarts = false},
-                  .queue = std::string(IsStated(spec["queue"]) ? TextOrEmpty(spec["queue"]) : "default")};
+  JobTemplate& job = builder.job;
+  job.kind = "VolcanoJob";
+  // Volcano counts only the restarts of its own making.
+  job.retries = {.limit = retries == 0 ? kDefaultMaxRetry : retries, .counts_container_restarts = false};
+  job.queue = IsStated(spec["queue"]) ? TextOrEmpty(spec["queue"]) : "default";
 
   const Field tasks = spec.Required("tasks", "[{name: worker, replicas: 2, template: ...}]");
   if (tasks.IsList() && tasks.Items().empty()) tasks.Error("no task is specified", "add at least one");
-  std::vector<Field> templates;
   std::set<std::string> names;
-  std::uint32_t pods = 0;
   std::uint32_t needed = 0;
   for (const Field& task : tasks.Items()) {
     task.DoubtKeysBut({"name", "replicas", "minAvailable", "template", "policies", "topologyPolicy", "maxRetry",
                        "dependsOn", "partitionPolicy"});
     WarnOfRules(task);
     std::string name(OptionalName(task["name"], NameForm::kDnsLabel));
-    if (name.empty()) name = fmt::format("default{}", templates.size());
+    if (name.empty()) name = fmt::format("default{}", builder.templates.size());
     if (!names.insert(name).second) task["name"].Error("another task has this name", "rename one of them");
-    Role role = ReadRole(templates.emplace_back(task.Required("template", kExampleTemplate)), context,
-                         {{"volcano.sh/job-name", context.name},
-                          {"volcano.sh/job-namespace", context.namespace_name},
-                          {"volcano.sh/queue-name", job.queue},
-                          {"volcano.sh/task-spec", name}},
-                         inventory);
-    Inherit(spec, templates.back()["spec"], inventory.drafts.back());
+    const Field pod_template = task.Required("template", kExampleTemplate);
+    Role role = builder.ReadRole(pod_template, {{"volcano.sh/job-name", builder.context.name},
+                                                {"volcano.sh/job-namespace", job.namespace_name},
+                                                {"volcano.sh/queue-name", job.queue},
+                                                {"volcano.sh/task-spec", name}});
+    Inherit(spec, pod_template["spec"], builder.draft());
     ReadLifecyclePolicies(std::array{task["policies"], spec["policies"]}, role, job);
-    NoteStartOrder(task["dependsOn"], job);
+    builder.NoteStartOrder(task["dependsOn"]);
     role.suffix = "-" + name;
     role.indexed = true;
     role.replicas = ReadReplicas(task["replicas"]).value_or(0);
-    pods += role.replicas;
     needed += ReadMinAvailable(task["minAvailable"], role.replicas, role.replicas);
     if (role.replicas > 0) job.roles.push_back(std::move(role));
-    if (!CheckPodCount(task, job)) break;
+    if (!builder.CheckPodCount(task)) break;
   }
   // Volcano cannot tell a zero from an absent value.
-  const std::uint32_t stated = ReadMinAvailable(spec["minAvailable"], pods, 0);
+  const std::uint32_t stated = ReadMinAvailable(spec["minAvailable"], job.group_size(), 0);
   job.gang.min_members = std::max(1U, stated == 0 ? needed : stated);
-  return MakeWorkload(object, templates, std::move(job), context, inventory);
+  return builder.Finish();
 }
 
 }  // namespace fakefleet

@@ -1,4 +1,4 @@
-#include "scenarios/kube/workloads/common.h"
+#include "scenarios/kube/workloads/builder.h"
 
 #include <fmt/format.h>
 
@@ -37,25 +37,23 @@ std::optional<PodPhase> ReadEnd(const Field& status) {
   return std::nullopt;
 }
 
-template <typename Find>
-std::string_view FirstStated(const Field& object, std::span<const Field> pod_templates, Find find) {
-  std::string_view text = TextOrEmpty(find(object["metadata"]));
-  for (const Field& pod_template : pod_templates) {
-    if (text.empty()) text = TextOrEmpty(find(pod_template["metadata"]));
+// A label or an annotation: the object's own, or else that of the first template that has it.
+std::string_view FirstStated(const WorkloadBuilder& from, std::string_view map, std::string_view key) {
+  std::string_view text = TextOrEmpty(from.object["metadata"][map][key]);
+  for (const Field& pod_template : from.templates) {
+    if (text.empty()) text = TextOrEmpty(pod_template["metadata"][map][key]);
   }
   return text;
 }
 
-void ReadQueue(const Field& object, std::span<const Field> pod_templates, const WorkloadContext& context,
-               JobTemplate& job) {
-  const std::string_view label =
-      FirstStated(object, pod_templates, [](const Field& metadata) { return metadata["labels"][kKueueQueueLabel]; });
-  if (!label.empty() || !context.queue.empty()) {
-    job.queue = context.queue.empty() ? label : context.queue;
+void ReadQueue(WorkloadBuilder& builder) {
+  JobTemplate& job = builder.job;
+  const std::string_view label = FirstStated(builder, "labels", kKueueQueueLabel);
+  if (!label.empty() || !builder.context.queue.empty()) {
+    job.queue = builder.context.queue.empty() ? label : builder.context.queue;
     if (job.runs_to_completion()) job.suspended = false;  // It is suspended only for its queue to resume it.
   } else if (job.queue.empty()) {
-    job.queue = FirstStated(object, pod_templates,
-                            [](const Field& metadata) { return metadata["annotations"][kVolcanoQueueAnnotation]; });
+    job.queue = FirstStated(builder, "annotations", kVolcanoQueueAnnotation);
   }
 }
 
@@ -91,53 +89,50 @@ void Apply(const Annotations& annotations, ManifestWorkload& result) {
 
 }  // namespace
 
-Role ReadRole(const Field& pod_template, const WorkloadContext& context, Labels added_labels, Inventory& inventory) {
+Role WorkloadBuilder::ReadRole(const Field& pod_template, Labels added_labels) {
+  templates.push_back(pod_template);
   pod_template.DoubtKeysBut({"metadata", "spec"});
   inventory.drafts.push_back(ReadPodTemplate(pod_template, {.namespace_name = context.namespace_name,
                                                             .added_labels = std::move(added_labels),
                                                             .keep_manifest = inventory.keep_manifests}));
-  inventory.kueue.ReadTopologyRequest(pod_template["metadata"], *inventory.drafts.back().pod);
-  return {.pod = inventory.drafts.back().pod};
+  inventory.kueue.ReadTopologyRequest(pod_template["metadata"], *draft().pod);
+  return {.pod = draft().pod};
 }
 
-ManifestWorkload MakeWorkload(const Field& object, std::span<const Field> pod_templates, JobTemplate job,
-                              const WorkloadContext& context, Inventory& inventory) {
+ManifestWorkload WorkloadBuilder::Finish() {
   object.DoubtKeysBut({"apiVersion", "kind", "metadata", "spec", "status"});
   const bool is_pod = !job.has_controller;
   if (!is_pod) {  // A Pod is its own template, and has been checked as one.
     CheckMetadataKeys(object["metadata"]);
     ReadLabels(object["metadata"]["labels"]);
   }
-  job.namespace_name = context.namespace_name;
-  ReadQueue(object, pod_templates, context, job);
+  ReadQueue(*this);
   if (!is_pod) ReadManager(object["spec"], job);
-  inventory.kueue.ReadRequest(object, pod_templates, job);
+  inventory.kueue.ReadRequest(object, templates, job);
 
   ManifestWorkload result;
-  for (std::size_t i = pod_templates.size(); i-- > 0;) Apply(ReadAnnotations(pod_templates[i]["metadata"]), result);
+  for (std::size_t i = templates.size(); i-- > 0;) Apply(ReadAnnotations(templates[i]["metadata"]), result);
   Apply(ReadAnnotations(object["metadata"]), result);
   const bool can_end = !is_pod && job.runs_to_completion();
   if (can_end && !context.is_template) result.workload.history.finished = ReadEnd(object["status"]);
 
   if (job.groups) job.style = JobStyle::kGroups;
   const auto shared = std::make_shared<JobTemplate>(std::move(job));
-  inventory.pod_groups.Join(is_pod ? std::span(&object, 1) : pod_templates, shared);
+  inventory.pod_groups.Join(is_pod ? std::span(&object, 1) : std::span<const Field>(templates), shared);
   result.workload.job = shared;
   return result;
 }
 
-bool CheckPodCount(const Field& where, const JobTemplate& job) {
+bool WorkloadBuilder::CheckPodCount(const Field& where) const {
   std::int64_t pods = 0;
-  for (const Role& role : job.roles) pods += role.replicas;
+  for (const Role& role : job.roles) pods += std::int64_t{role.replicas} * job.groups_at_once();
   if (pods <= kMostReplicas) return true;
   where.Error(fmt::format("the job has more pods than the limit of {}", kMostReplicas), "lower its replicas");
   return false;
 }
 
-std::optional<std::uint32_t> ReadRetries(const Field& field) { return field.Integer(0, kMaxInt32); }
-
 // Pods take no time to become ready, so the order shows only while some of them find no room.
-void NoteStartOrder(const Field& field, JobTemplate& job) {
+void WorkloadBuilder::NoteStartOrder(const Field& field) {
   if (!HoldsAnything(field)) return;
   WarnIfStated(field, job.kind, "all its pods are created together");
   job.partial_start = {
