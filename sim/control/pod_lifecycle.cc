@@ -180,8 +180,12 @@ void PodLifecycle::FailToRun(PodId id, const Kubelets::Answer& answer) {
   journal.Event("pod/" + journal.NameOf(id), status.reason, status.message);
   journal.WarnOfPod(status.reason, fmt::format("pod {} was bound but does not run ({}): {}{}{}", journal.NameOf(id),
                                                status.reason, status.message, advice.empty() ? "" : "; ", advice));
-  if (loops) owner_->OnPodCrashing(id, was_running);
-  if (!loops && answer.fate != Admission::Fate::kNeverCreated) Terminate(id, context_.loop.now(), PodEnd::kFailed);
+  if (loops) {
+    crash_loops_[id].Crash(context_.loop.now());
+    owner_->OnPodCrashing(id, was_running);
+  } else if (answer.fate != Admission::Fate::kNeverCreated) {
+    Terminate(id, context_.loop.now(), PodEnd::kFailed);
+  }
 }
 
 void PodLifecycle::Crash(PodId id, MessageId why) {
@@ -193,8 +197,14 @@ void PodLifecycle::Recover(PodId id, MessageId why) {
   Pod& pod = pods_[id];
   if (pod.state != PodState::kStuck || pod.message != why) return;
   pod.message = kNo<MessageId>;
+  crash_loops_[id].Recover(context_.loop.now());
   Enter(pod, PodState::kRunning);
   owner_->OnPodRunning(id);
+}
+
+SimTime PodLifecycle::TimeOfRestart(PodId id, std::uint32_t count) const {
+  const auto loop = crash_loops_.find(id);
+  return loop == crash_loops_.end() || pods_[id].state != PodState::kStuck ? kNever : loop->second.TimeOfRestart(count);
 }
 
 void PodLifecycle::ChangeNode(NodeId node, MachineState state) {
@@ -272,6 +282,7 @@ void PodLifecycle::End(PodId id, PodPhase phase, bool is_whole_job) {
     discipline_->OnNodeFreed(node);
   }
   context_.cluster.copy_names().Remove(id);
+  crash_loops_.erase(id);
   pods_.Remove(id);
 }
 

@@ -2,9 +2,11 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 
 #include "models/results/metrics.h"
 #include "sim/cluster/catalog.h"
+#include "sim/control/crash_loop.h"
 #include "sim/control/kubelets.h"
 #include "sim/control/rate_limit.h"
 #include "sim/control/run_context.h"
@@ -58,6 +60,8 @@ class PodLifecycle : public ControlPlaneCalls {
   void Crash(PodId id, MessageId why);
   // What made it crash is mended. Does nothing unless `why` is that.
   void Recover(PodId id, MessageId why);
+  // When the restartCount of its container will have reached `count`. kNever unless it is in a crash loop.
+  [[nodiscard]] SimTime TimeOfRestart(PodId id, std::uint32_t count) const;
   void ChangeNode(NodeId node, MachineState state);
 
   void Bind(PodId id) override;
@@ -91,6 +95,7 @@ class PodLifecycle : public ControlPlaneCalls {
   bool is_ideal_;
   Kubelets kubelets_;
   RateLimit api_;
+  std::map<PodId, CrashLoop> crash_loops_;  // Of the pods that have ever crashed.
   TimerKind bind_goes_through_, grace_ends_;
   std::uint32_t created_ = 0;
   std::uint64_t bound_ = 0, succeeded_ = 0, failed_ = 0, preemptions_ = 0;

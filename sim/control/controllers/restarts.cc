@@ -16,15 +16,6 @@ Duration DelayAfter(std::uint32_t retries, Backoff backoff) {
   return std::min(backoff.first * (1 << std::min(std::max(retries, 1U) - 1, kMostDoublings)), backoff.longest);
 }
 
-// The kubelet restarts a container at once, and then after 10 s, doubling up to 5 minutes.
-Duration TimeForRestarts(std::uint32_t restarts) {
-  constexpr std::uint32_t kDoublings = 5;
-  const std::uint32_t waits = std::max(restarts, 1U) - 1;
-  const std::uint32_t doubled = std::min(waits, kDoublings);
-  return std::min<Duration>(
-      std::chrono::seconds{10} * ((1 << doubled) - 1) + std::chrono::minutes{5} * (waits - doubled), kLongestTime);
-}
-
 // Whether the manifest asks for more than that a lost pod be replaced, within its retries.
 bool HasOwnRule(const JobTemplate& job, LossAction action) {
   return action != LossAction::kCount || job.retries.limit_per_group;
@@ -67,14 +58,16 @@ void JobController::OnPodCrashing(PodId pod, bool was_running) {
   if (job.stage != JobStage::kActive) return;
   work_.Lose(id);
   const Retries& retries = TemplateOf(id).retries;
-  if (retries.limit && retries.counts_container_restarts) Post(TimeForRestarts(*retries.limit), restarts_run_out_, id);
+  if (!retries.limit || !retries.counts_container_restarts) return;
+  Post(lifecycle_.TimeOfRestart(pod, *retries.limit) - now(), restarts_run_out_, id);
 }
 
+// The pod that set the timer may have recovered or gone since.
 void JobController::CountContainerRestarts(JobId id) {
-  const auto crashes = [this](PodId pod) {
-    return pod != kNo<PodId> && context_.cluster.pods()[pod].state == PodState::kStuck;
+  const auto is_over_limit = [&](PodId pod) {
+    return pod != kNo<PodId> && lifecycle_.TimeOfRestart(pod, *TemplateOf(id).retries.limit) <= now();
   };
-  if (std::ranges::none_of(context_.jobs[id].pods, crashes)) return;
+  if (std::ranges::none_of(context_.jobs[id].pods, is_over_limit)) return;
   Fail(id, "BackoffLimitExceeded", "Job has reached the specified backoff limit");
 }
 

@@ -37,6 +37,28 @@ auto IsRefusedFor(const std::string& field) {
       testing::AllOf(testing::HasSubstr(field), testing::HasSubstr("--allow-guesses")));
 }
 
+// The GPU dies at 600 s, so restarts come at 600, 610, 630 and 670 s. The fourth finds it mended, and two are left.
+TEST(BackoffLimit, CountsTheRestartsOfEveryCrashLoopOfAPod) {
+  struct Case {
+    const char* name;
+    int second_crash;
+    double fails;
+  };
+  for (const Case& c : {Case{"the backoff goes on, with 80 and 160 s", 800, 1040},
+                        Case{"ten minutes of running reset it, to 0 and 10 s", 1260, 1270}}) {
+    SCOPED_TRACE(c.name);
+    const std::string events = fmt::format(
+        "events: [{{at: 600, node: node-0, xid: {{gpu: 0, code: 79}}}}, "
+        "{{at: 660, node: node-0, label: {{nvidia.com/gpu.deploy.device-plugin: 'true'}}}}, "
+        "{{at: {}, node: node-0, xid: {{gpu: 0, code: 79}}}}]",
+        c.second_crash);
+    const Outcome run = RunOf(GpuNodes(1, events) + "{apiVersion: batch/v1, kind: Job, metadata: {name: j}, spec: {" +
+                              WholeNodePod("main", "OnFailure") + "}}");
+    EXPECT_EQ(run.Job("j").state, PodPhase::kFailed);
+    EXPECT_EQ(run.Job("j").finished, c.fails);
+  }
+}
+
 TEST(PodFailurePolicy, DecidesWhatADrainCosts) {
   struct Case {
     int backoff_limit;
