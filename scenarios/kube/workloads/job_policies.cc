@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <functional>
-#include <numeric>
 #include <optional>
+#include <ranges>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -17,75 +18,58 @@ namespace {
 
 // A container that is stopped from outside dies of SIGKILL or SIGTERM, or its end is never reported.
 constexpr std::array kExitCodesOfDisruption{0, 137, 143};
+constexpr auto kExitCodesOfFailure = std::views::iota(1, 256);
 
-using ActionForExitCode = std::function<LossAction(int)>;
+struct LossRule {
+  LossAction action = LossAction::kUnknown;
+  std::function<bool(bool is_disrupted, int exit_code)> matches;
+};
 
-// The input does not say how a container exits, so an action is known only if every possible code leads to it.
-LossAction CommonAction(std::span<const int> codes, const ActionForExitCode& action_for) {
+// The first rule that matches applies. The input does not say how a container exits, so an action is known only if
+// every possible code leads to it.
+LossAction ActionOf(std::span<const LossRule> rules, bool is_disrupted, const auto& codes) {
+  const auto action_for = [&](int code) {
+    const auto rule = std::ranges::find_if(rules, [&](const LossRule& r) { return r.matches(is_disrupted, code); });
+    return rule == rules.end() ? LossAction::kCount : rule->action;
+  };
   const LossAction first = action_for(codes.front());
   return std::ranges::all_of(codes, [&](int code) { return action_for(code) == first; }) ? first : LossAction::kUnknown;
 }
 
-LossAction ActionOnFailure(const ActionForExitCode& action_for) {
-  std::array<int, 255> codes{};
-  std::iota(codes.begin(), codes.end(), 1);
-  return CommonAction(codes, action_for);
-}
-
-struct FailureRule {
-  LossAction action = LossAction::kCount;
-  bool on_disruption = false;
-  std::optional<bool> codes_are_in;  // Absent if it is not about exit codes.
-  std::vector<std::int64_t> codes;
-
-  [[nodiscard]] bool Matches(bool is_disrupted, int code) const {
-    if (!codes_are_in) return is_disrupted && on_disruption;
-    return code != 0 && (std::ranges::find(codes, code) != codes.end()) == *codes_are_in;
-  }
-};
-
-FailureRule ReadFailureRule(const Field& field) {
+LossRule ReadFailureRule(const Field& field) {
   constexpr std::array kActions{LossAction::kCount, LossAction::kIgnore, LossAction::kFailGroup, LossAction::kFailJob};
   field.DoubtKeysBut({"action", "onExitCodes", "onPodConditions", "name"});
-  FailureRule rule{
-      .action = kActions.at(
-          field.Required("action", "Ignore").Choice({"Count", "Ignore", "FailIndex", "FailJob"}).value_or(0))};
+  const LossAction action =
+      kActions.at(field.Required("action", "Ignore").Choice({"Count", "Ignore", "FailIndex", "FailJob"}).value_or(0));
+  bool on_disruption = false;
   for (const Field& pattern : field["onPodConditions"].Items()) {
-    rule.on_disruption |=
+    on_disruption |=
         TextOrEmpty(pattern["type"]) == "DisruptionTarget" && pattern["status"].Scalar().value_or("True") == "True";
   }
-  if (const Field codes = field["onExitCodes"]) {
-    rule.codes_are_in = codes.Required("operator", "In").Choice({"In", "NotIn"}) == 0U;
-    for (const Field& code : codes["values"].Items()) rule.codes.push_back(ReadInt32(code).value_or(0));
-  }
-  return rule;
+  const Field on_codes = field["onExitCodes"];
+  if (!on_codes) return {action, [=](bool is_disrupted, int /*code*/) { return is_disrupted && on_disruption; }};
+  const bool is_in = on_codes.Required("operator", "In").Choice({"In", "NotIn"}) == 0U;
+  std::set<int> codes;
+  for (const Field& code : on_codes["values"].Items()) codes.insert(ReadInt32(code).value_or(0));
+  return {action, [=](bool /*is_disrupted*/, int code) { return code != 0 && codes.contains(code) == is_in; }};
 }
 
-struct LifecycleRule {
-  LossAction action = LossAction::kUnknown;
-  std::vector<std::string> events;
-  std::optional<std::int32_t> exit_code;
-
-  [[nodiscard]] bool Matches(std::string_view event, int code) const {
-    return exit_code == code ||
-           std::ranges::any_of(events, [&](const std::string& own) { return own == event || own == "*"; });
-  }
-};
-
-LifecycleRule ReadLifecycleRule(const Field& field) {
+LossRule ReadLifecycleRule(const Field& field) {
   field.DoubtKeysBut({"action", "event", "events", "exitCode", "timeout"});
-  LifecycleRule rule{.events = field["events"].Texts(), .exit_code = ReadInt32(field["exitCode"])};
-  rule.events.emplace_back(TextOrEmpty(field["event"]));
+  std::vector<std::string> events = field["events"].Texts();
+  events.emplace_back(TextOrEmpty(field["event"]));
+  LossRule rule{.matches = [events, exit_code = ReadInt32(field["exitCode"])](bool is_disrupted, int code) {
+    return exit_code == code || std::ranges::count(events, is_disrupted ? "PodEvicted" : "PodFailed") > 0 ||
+           std::ranges::count(events, "*") > 0;
+  }};
   const std::string_view action = TextOrEmpty(field["action"]);
   if (action == "RestartJob") rule.action = LossAction::kRestartGroup;
   if (action == "RestartPod") rule.action = LossAction::kCount;
   if (action == "AbortJob" || action == "TerminateJob") rule.action = LossAction::kFailJob;
-  if (field["timeout"]) {
-    rule.action = LossAction::kUnknown;
-    if (std::ranges::count(rule.events, "PodPending") > 0) {
-      Assume(field["timeout"], RunsJobs, "a policy on PodPending is not modelled: the job waits without limit",
-             "remove the policy");
-    }
+  if (field["timeout"]) rule.action = LossAction::kUnknown;
+  if (field["timeout"] && std::ranges::count(events, "PodPending") > 0) {
+    Assume(field["timeout"], RunsJobs, "a policy on PodPending is not modelled: the job waits without limit",
+           "remove the policy");
   }
   return rule;
 }
@@ -114,34 +98,26 @@ std::vector<IndexRange> ReadIndexRanges(const Field& field, std::uint32_t comple
 void ReadPodFailurePolicy(const Field& policy, Role& role, JobTemplate& job) {
   if (!policy) return;
   policy.DoubtKeysBut({"rules"});
-  std::vector<FailureRule> rules;
+  std::vector<LossRule> rules;
   for (const Field& rule : policy["rules"].Items()) rules.push_back(ReadFailureRule(rule));
-  const auto action_for = [&rules](bool is_disrupted, int code) {
-    const auto rule = std::ranges::find_if(rules, [&](const FailureRule& r) { return r.Matches(is_disrupted, code); });
-    return rule == rules.end() ? LossAction::kCount : rule->action;
-  };
-  role.on_disruption = CommonAction(kExitCodesOfDisruption, std::bind_front(action_for, true));
-  role.on_deletion = CommonAction(kExitCodesOfDisruption, std::bind_front(action_for, false));
-  role.on_failure = ActionOnFailure(std::bind_front(action_for, false));
+  role.on_disruption = ActionOf(rules, /*is_disrupted=*/true, kExitCodesOfDisruption);
+  role.on_deletion = ActionOf(rules, /*is_disrupted=*/false, kExitCodesOfDisruption);
+  role.on_failure = ActionOf(rules, /*is_disrupted=*/false, kExitCodesOfFailure);
   job.unknown_loss_warning = RunWarning(
       policy, "a pod was lost whose exit code decides which rule applies, and it counts towards backoffLimit",
       "remove the rules on exit codes");
 }
 
 void ReadLifecyclePolicies(std::span<const Field> lists, Role& role, JobTemplate& job) {
-  std::vector<LifecycleRule> rules;
+  std::vector<LossRule> rules;
   for (const Field& list : lists) {
     for (const Field& rule : list.Items()) rules.push_back(ReadLifecycleRule(rule));
   }
   if (rules.empty()) return;
-  const auto action_for = [&rules](std::string_view event, int code) {
-    const auto rule = std::ranges::find_if(rules, [&](const LifecycleRule& r) { return r.Matches(event, code); });
-    return rule == rules.end() ? LossAction::kCount : rule->action;
-  };
-  role.on_disruption = role.on_deletion = action_for("PodEvicted", 0);
+  role.on_disruption = role.on_deletion = ActionOf(rules, /*is_disrupted=*/true, std::array{0});
   // A container that its kubelet restarts does not fail its pod.
   if (role.pod->restart_policy == RestartPolicy::kNever) {
-    role.on_failure = ActionOnFailure(std::bind_front(action_for, "PodFailed"));
+    role.on_failure = ActionOf(rules, /*is_disrupted=*/false, kExitCodesOfFailure);
   }
   if (role.on_disruption != LossAction::kUnknown && role.on_failure != LossAction::kUnknown) return;
   job.unknown_loss_warning = RunWarning(

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "models/core/amount.h"
@@ -21,6 +22,11 @@ struct JobArrival {
 
 // How long a scheduler is told that such a job will run.
 Duration EstimateOf(const JobSeries& series, Duration duration);
+
+// The workload of the packing experiment in Weng et al., "Beware of Fragmentation": the positions in `demands` of the
+// jobs that arrive, in order. Each is there once at most, unless all are: then repeats follow, until the jobs ask for
+// about `target`. Some demand must be above zero.
+std::vector<std::uint32_t> DrawSaturation(std::span<const GpuShare> demands, GpuShare target, RandomStream random);
 
 // Draws the jobs of every workload, one at a time, in the order of their arrival and then of the input.
 // What it draws depends on the seed and each workload's own name alone, never on the policy or on other workloads.

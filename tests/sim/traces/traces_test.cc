@@ -11,7 +11,7 @@
 
 #include "models/scenario/trace.h"
 #include "scenarios/load.h"
-#include "sim/control/arrivals/saturation.h"
+#include "sim/control/arrivals/arrivals.h"
 #include "tests/sim/harness.h"
 
 namespace fakefleet {
