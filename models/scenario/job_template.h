@@ -105,9 +105,6 @@ struct PartialStartWarning {
   bool operator==(const PartialStartWarning&) const = default;
 };
 
-// Only policy/misfits.cc still reads this. It is to ask `groups`.
-enum class JobStyle : std::uint8_t { kPod, kTraining, kGroups };
-
 struct KueueRequest;
 
 // What a manifest asks for, without its name. Its roles make up a group: pods that work only while all of them run, and
@@ -134,7 +131,6 @@ struct JobTemplate {
   std::string queue;
   std::shared_ptr<const KueueRequest> kueue;  // What it asks of Kueue beyond its queue; may be null.
   std::optional<MpiHostfile> hostfile;
-  JobStyle style = JobStyle::kPod;
 
   [[nodiscard]] std::uint32_t groups_at_once() const { return groups ? groups->at_once : 1; }
   [[nodiscard]] std::uint32_t group_size() const {

@@ -46,10 +46,6 @@ Json PodGroup(const std::string& name, const JobTemplate& job) {
   return object;
 }
 
-std::string GroupName(const std::string& job_name, const JobTemplate& job) {
-  return job.gang.group.empty() ? job_name : job.gang.group;
-}
-
 // The node's name takes the place of the fields of each term, so the template's own rules still hold.
 void PinTo(const std::string& node, Json& spec) {
   Json& terms = spec["affinity"]["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"]["nodeSelectorTerms"];
@@ -113,7 +109,7 @@ void Controllers::AddObjects(const JobSnapshot& job, ListWriter& list) {
   config["metadata"]["namespace"] = rules.namespace_name;
   config["data"]["hostfile"] = Hostfile(job.name, rules, *rules.hostfile);
   list.Add(config);
-  const std::string& group = GroupName(job.name, rules);
+  const std::string& group = rules.gang.group.empty() ? job.name : rules.gang.group;
   if (pod_groups_.emplace(rules.namespace_name, group).second) list.Add(PodGroup(group, rules));
 }
 

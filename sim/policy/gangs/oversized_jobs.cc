@@ -58,9 +58,7 @@ bool OversizedJobs::ExceedsEmptyCluster(const JobSeries& series) const {
 
 bool OversizedJobs::NeverFits(JobSeriesId series) {
   const JobSeries& jobs = context_.catalog[series];
-  if (!jobs.workload->trace || (jobs.job->style != JobStyle::kPod && jobs.job->style != JobStyle::kTraining)) {
-    return false;
-  }
+  if (!jobs.workload->trace || jobs.job->groups) return false;
   const auto [known, is_new] = never_fits_.try_emplace(series);
   if (is_new) known->second = ExceedsEmptyCluster(jobs);
   return known->second;
