@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <utility>
 
 #include "fake_devices/vendor.h"
+#include "models/core/ascii.h"
 #include "models/hardware/gpu_vendors.h"
 
 namespace fakefleet {
@@ -61,8 +61,7 @@ void AddPlain(const StatedCount& count, InferredDevices& into) {
 }  // namespace
 
 std::optional<std::int64_t> LeadingCount(std::optional<std::string_view> text) {
-  std::int64_t count = 0;
-  if (text) std::from_chars(text->begin(), text->end(), count);
+  const std::int64_t count = text ? ascii::TakeNumber<std::int64_t>(*text).value_or(0) : 0;
   if (count < 1 || count > kMostDevices) return std::nullopt;
   return count;
 }

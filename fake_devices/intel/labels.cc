@@ -136,8 +136,7 @@ Labels LabelerLabels(std::span<const IntelCard> cards) {
 Labels XeLinkLabels(std::string_view sidecar_file) {
   Labels labels;
   while (!sidecar_file.empty()) {
-    const std::string_view line = sidecar_file.substr(0, sidecar_file.find('\n'));
-    sidecar_file.remove_prefix(std::min(line.size() + 1, sidecar_file.size()));
+    const std::string_view line = ascii::TakeUntil(sidecar_file, '\n');
     const std::size_t equals = line.find('=');
     if (!line.starts_with(kXeLinksLabel) || equals == std::string_view::npos) continue;
     const std::string_view key = line.substr(0, equals);

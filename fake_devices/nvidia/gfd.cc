@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 
 #include "fake_devices/nvidia/names.h"
 #include "fake_devices/nvidia/node_view.h"
+#include "models/core/ascii.h"
 
 namespace fakefleet {
 namespace {
@@ -37,17 +37,11 @@ class Topic {
   std::string topic_;
 };
 
-// Takes the text up to the next dot off `version`.
-std::string_view TakePart(std::string_view& version) {
-  const std::string_view part = version.substr(0, version.find('.'));
-  version.remove_prefix(std::min(version.size(), part.size() + 1));
-  return part;
-}
-
 void AddVersions(std::string_view driver, Labels& labels) {
   const Topic cuda(labels, "cuda");
   cuda.Set("driver-version.full", driver);
-  const std::string_view major = TakePart(driver), minor = TakePart(driver), revision = TakePart(driver);
+  const std::string_view major = ascii::TakeUntil(driver, '.'), minor = ascii::TakeUntil(driver, '.'),
+                         revision = ascii::TakeUntil(driver, '.');
   cuda.Set("driver-version.major", major);
   cuda.Set("driver-version.minor", minor);
   cuda.Set("driver-version.revision", revision);
@@ -55,8 +49,8 @@ void AddVersions(std::string_view driver, Labels& labels) {
   cuda.Set("driver.minor", minor);
   cuda.Set("driver.rev", revision);
 
-  int number = 0;
-  std::from_chars(major.begin(), major.end(), number);
+  std::string_view digits = major;
+  const int number = ascii::TakeNumber<int>(digits).value_or(0);
   const auto branch = std::ranges::lower_bound(kDriverBranches, number, std::greater{}, &DriverBranch::first);
   if (branch == kDriverBranches.end()) return;
   cuda.Set("runtime-version.full", fmt::format("{}.{}", branch->cuda_major, branch->cuda_minor));

@@ -3,7 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
+
+#include "models/core/ascii.h"
 
 namespace fakefleet {
 
@@ -28,9 +29,7 @@ std::string ReplicaName(std::string_view device, std::int64_t replica) {
 std::optional<std::size_t> GpuOfDevice(std::string_view device) {
   if (!device.starts_with("GPU-") && !device.starts_with("MIG-")) return std::nullopt;
   device.remove_prefix(device.find('-') + 1);
-  std::size_t gpu = 0;
-  if (std::from_chars(device.begin(), device.end(), gpu).ec != std::errc{}) return std::nullopt;
-  return gpu;
+  return ascii::TakeNumber<std::size_t>(device);
 }
 
 }  // namespace fakefleet

@@ -4,13 +4,13 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <sstream>
 #include <string>
 #include <utility>
 
 #include "fake_devices/nvidia/mig_layout.h"
 #include "fake_devices/nvidia/names.h"
+#include "models/core/ascii.h"
 #include "models/core/check.h"
 
 namespace fakefleet {
@@ -107,9 +107,7 @@ constexpr std::array kAlwaysFatal{48, 79};      // A double-bit error; the card 
 
 // Whether a comma-separated list of XIDs takes in `code`. "xids" is an older word for "all".
 bool Covers(std::string list, std::int32_t code) {
-  for (char& letter : list) {
-    letter = letter == ',' ? ' ' : static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  }
+  for (char& letter : list) letter = letter == ',' ? ' ' : ascii::Lower(letter);
   std::istringstream words(list);
   for (std::string word; words >> word;) {
     if (word == "all" || word == "xids" || word == std::to_string(code)) return true;

@@ -2,13 +2,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 #include <map>
 #include <numeric>
 #include <tuple>
 #include <utility>
 
+#include "models/core/ascii.h"
 #include "reports/analysis/comparison.h"
 #include "reports/analysis/comparison_report.h"
 #include "reports/analysis/demand.h"
@@ -33,9 +33,7 @@ std::string Listed(std::vector<std::string> items) {
 // The label as it reads inside a sentence: "mean wait", but "GPU allocation".
 std::string Noun(Metric metric) {
   std::string label(InfoOf(metric).label);
-  if (label.size() > 1 && std::isupper(static_cast<unsigned char>(label[1])) == 0) {
-    label[0] = static_cast<char>(std::tolower(static_cast<unsigned char>(label[0])));
-  }
+  if (label.size() > 1 && !ascii::IsCapital(label[1])) label[0] = ascii::Lower(label[0]);
   return label;
 }
 

@@ -1,12 +1,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <memory>
 
 #include "fake_devices/intel/gpu_plugin.h"
 #include "fake_devices/intel/offer.h"
 #include "fake_devices/machine.h"
+#include "models/core/ascii.h"
 #include "models/hardware/gpu_catalogue.h"
 #include "models/scenario/limits.h"
 #include "scenarios/hardware/pool_hardware.h"
@@ -24,10 +24,9 @@ std::string NvidiaLabel(const Labels& labels, std::string_view key) {
 }
 
 std::int32_t NumberLabel(const Labels& labels, std::string_view key) {
-  const std::string text = NvidiaLabel(labels, key);
-  std::int32_t number = 0;
-  std::from_chars(text.data(), text.data() + text.size(), number);
-  return number;
+  const std::string label = NvidiaLabel(labels, key);
+  std::string_view text = label;
+  return ascii::TakeNumber<std::int32_t>(text).value_or(0);
 }
 
 // Under the single strategy, gpu.count is that of the MIG instances.

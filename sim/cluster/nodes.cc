@@ -3,9 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <map>
 #include <utility>
+
+#include "models/core/ascii.h"
 
 namespace fakefleet {
 namespace {
@@ -141,8 +142,7 @@ std::optional<NodeId> Nodes::Find(std::string_view name) const {
   const std::size_t dash = name.rfind('-');
   if (dash == std::string_view::npos) return std::nullopt;
   const auto pool = pools_by_name_.find(name.substr(0, dash));
-  std::uint32_t index = 0;
-  std::from_chars(name.data() + dash + 1, name.data() + name.size(), index);
+  const std::uint32_t index = ascii::ParseInteger<std::uint32_t>(name.substr(dash + 1)).value_or(0);
   if (pool == pools_by_name_.end() || index >= scenario_.node_groups[pool->second].count) return std::nullopt;
   const auto node = IdAt<NodeId>(Index(first_of_group_[pool->second]) + index);
   return Name(node) == name ? std::optional{node} : std::nullopt;
