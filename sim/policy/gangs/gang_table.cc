@@ -53,9 +53,9 @@ GangId GangTable::GangFor(JobId id) {
     return entry->second;
   }
   const bool is_admitted_whole = rules_.joins_members && rules.completions() && !rules.queue.empty();
-  const bool joins_family =
+  const bool joins_parent =
       job.parent != kNo<JobId> && !rules.is_per_node() && (is_admitted_whole || rules.gang.min_members);
-  const JobId head_id = joins_family ? job.parent : id;
+  const JobId head_id = joins_parent ? job.parent : id;
   const Job& head = job_table_[head_id];
   GangId& known = jobs_.Reach(head_id).gang;
   if (known == kNo<GangId> || rows_[known]->arrival != head.serial) known = Open(head);
@@ -119,10 +119,10 @@ void GangTable::Remove(PodId pod) {
     return;
   }
   // All its pods leave now, since of workers that are kept there will be no word.
-  for (const PodId seated : job.pods) {
-    if (seated == kNo<PodId> || GangOf(seated) != id) continue;
-    if (pods_[seated].is_placed) ++rows_[id]->finished;
-    Drop(seated);
+  for (const PodId sibling : job.pods) {
+    if (sibling == kNo<PodId> || GangOf(sibling) != id) continue;
+    if (pods_[sibling].is_placed) ++rows_[id]->finished;
+    Drop(sibling);
   }
 }
 

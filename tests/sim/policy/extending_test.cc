@@ -144,16 +144,25 @@ std::string SourceFile(const std::string& path) {
   return text.str();
 }
 
+std::string WithoutSpaces(std::string text) {
+  std::erase(text, ' ');
+  return text;
+}
+
 TEST(Extending, TheManualShowsTheCodeThatIsTested) {
   const std::string page = SourceFile("docs/extending.md");
-  const std::string code = SourceFile("tests/sim/policy/extending_test.cc");
+  std::string code;
+  for (const char* path : {"tests/sim/policy/extending_test.cc", "tests/sim/control/controllers/workload_kind_test.cc",
+                           "models/hardware/gpu_vendors.cc"}) {
+    code += WithoutSpaces(SourceFile(path));
+  }
   const std::string fence = "```cpp\n";
   int examples = 0;
   for (std::size_t at = page.find(fence); at != std::string::npos; at = page.find(fence, at), ++examples) {
     at += fence.size();
-    EXPECT_THAT(code, ::testing::HasSubstr(page.substr(at, page.find("```", at) - at)));
+    EXPECT_THAT(code, ::testing::HasSubstr(WithoutSpaces(page.substr(at, page.find("```", at) - at))));
   }
-  EXPECT_EQ(examples, 3);
+  EXPECT_GE(examples, 5);
 }
 
 }  // namespace
