@@ -1,9 +1,8 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
-#include <string>
 #include <string_view>
+#include <vector>
 
 #include "models/results/explanation.h"
 #include "models/results/job_explanation.h"
@@ -19,11 +18,16 @@ enum class WhichAttempt : std::uint8_t { kFirst, kLast };
 PodExplanation ExplainPod(const Scenario& scenario, std::string_view pod, WhichAttempt which,
                           const RunOptions& options = {});
 
+struct ChosenPod {
+  PodExplanation explanation;          // With nothing but warnings if there is no such pod.
+  std::vector<PendingReason> pending;  // As in RunResult.
+};
+
+// The same for a pod that is Pending for the commonest reason, or else for one that fails on its node.
+ChosenPod ExplainSomePod(const Scenario& scenario, WhichAttempt which, const RunOptions& options = {});
+
 // Runs the scenario and tells how one job, NAMESPACE/NAME, ends. If its pods are left waiting, it tries changes, each
 // in a run of its own. If there is no such job, throws a ScenarioError that names the nearest.
 JobExplanation ExplainJob(const Scenario& scenario, std::string_view job, const RunOptions& options = {});
-
-// Runs the scenario and names a pod that got a node and does not work there, if there is one.
-std::optional<std::string> FindPodFailingOnItsNode(const Scenario& scenario, const RunOptions& options = {});
 
 }  // namespace fakefleet

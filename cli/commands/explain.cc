@@ -37,24 +37,18 @@ Answer Investigate(const Scenario& scenario, const Arguments& arguments, const C
     return {.explanation = ExplainPod(scenario, WithNamespace(*pod), which, options)};
   }
 
-  NullRecorder nowhere;
-  const RunResult result = Simulate(scenario, options, nowhere);
-  if (result.pending.empty()) {
-    if (const auto failing = FindPodFailingOnItsNode(scenario, options)) {
-      return {.explanation = ExplainPod(scenario, *failing, which, options)};
-    }
-    return {
-        .explanation = {.warnings = result.warnings},
-        .preface = "No pod is Pending at the end of the run. To see why a pod went where it did, add --pod NS/NAME.\n"};
+  auto [explanation, reasons] = ExplainSomePod(scenario, which, options);
+  Answer answer{.explanation = std::move(explanation)};
+  if (answer.explanation.pod.empty()) {
+    answer.preface =
+        "No pod is Pending at the end of the run. To see why a pod went where it did, add --pod NS/NAME.\n";
   }
   std::uint64_t pending = 0;
-  for (const PendingReason& reason : result.pending) pending += reason.pods;
-  const PendingReason& commonest = result.pending.front();
-  Answer answer{.explanation = ExplainPod(scenario, commonest.example, which, options)};
+  for (const PendingReason& reason : reasons) pending += reason.pods;
   if (pending > 1) {
-    answer.preface =
-        fmt::format("{} are Pending, {} for the reason below. --pod NS/NAME picks another.\n\n",
-                    Counted(pending, "pod"), pending == commonest.pods ? "all" : WithCommas(commonest.pods));
+    answer.preface = fmt::format("{} are Pending, {} for the reason below. --pod NS/NAME picks another.\n\n",
+                                 Counted(pending, "pod"),
+                                 pending == reasons.front().pods ? "all" : WithCommas(reasons.front().pods));
   }
   return answer;
 }

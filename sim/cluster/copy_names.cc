@@ -92,6 +92,26 @@ void CopyNames::Name(PodId pod) {
   }
 }
 
+void CopyNames::WithoutNaming(PodId pod, const std::function<void()>& ask) {
+  std::vector<std::pair<PodId, ShapeId>> nameless;
+  if (cluster_.pods()[pod].is_nameless) {
+    for (const PodId member : copy_of_.at(pod).copy->second.pods) {
+      nameless.emplace_back(member, cluster_.pods()[member].shape);
+    }
+  }
+  ask();
+  if (nameless.empty() || cluster_.pods()[pod].is_nameless) return;
+  Copy& copy = copy_of_.at(pod).copy->second;
+  bearers_[copy.alias] = nullptr;
+  copy.source->spare.push_back(copy.alias);
+  copy = {.source = copy.source, .name = copy.source->nameless, .pods = std::move(copy.pods)};
+  for (const auto& [member, shape] : nameless) {
+    cluster_.pods()[member].shape = shape;
+    cluster_.pods()[member].is_nameless = true;
+    renamed_jobs_.pop_back();
+  }
+}
+
 std::span<const PodId> CopyNames::Announce(PodId pod) {
   const auto entry = copy_of_.find(pod);
   if (entry == copy_of_.end() || std::exchange(entry->second.copy->second.is_announced, true)) return {};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <span>
@@ -37,6 +38,8 @@ class CopyNames {
 
   // Changes the shape of all pods of this nameless pod's copy.
   void Name(PodId pod);
+  // Calls `ask`, which may book pods of this pod's copy in a Probe, and takes back any name that the copy got by it.
+  void WithoutNaming(PodId pod, const std::function<void()>& ask);
   // The pods of this pod's copy, once after it was named; otherwise none. Valid until a pod is added or removed.
   std::span<const PodId> TakeRenamed(PodId pod) { return copy_of_.empty() ? std::span<const PodId>{} : Announce(pod); }
   // The jobs of all pods that have been renamed since the last call. They may have ended.

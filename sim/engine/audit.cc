@@ -1,43 +1,42 @@
-#include "sim/engine/audit.h"
-
 #include <algorithm>
 
 #include "models/core/check.h"
+#include "sim/engine/engine.h"
 
 namespace fakefleet {
 
-void AuditBooks(const RunContext& context, const Kubelets& kubelets) {
-  const Cluster& cluster = context.cluster;
+void Engine::Audit() const {
+  const Kubelets& kubelets = lifecycle_.kubelets();
   // Within an instant, a node may be gone before its pods are.
-  const bool is_settled = context.loop.next() != context.loop.now();
+  const bool is_settled = loop_.next() != loop_.now();
   std::size_t listed = 0;
   std::vector<Amount> sums;
-  for (const NodeId node : cluster.nodes().ids()) {
-    sums.assign(cluster.Requested(node).size(), {});
-    cluster.ForEachPodOn(node, [&](PodId pod) {
-      Check(cluster.pods()[pod].node == node, "a node lists only its own pods");
+  for (const NodeId node : cluster_.nodes().ids()) {
+    sums.assign(cluster_.Requested(node).size(), {});
+    cluster_.ForEachPodOn(node, [&](PodId pod) {
+      Check(cluster_.pods()[pod].node == node, "a node lists only its own pods");
       ++listed;
-      for (const auto [resource, amount] : cluster.ShapeOf(pod).booked) sums[Index(resource)] += amount;
+      for (const auto [resource, amount] : cluster_.ShapeOf(pod).booked) sums[Index(resource)] += amount;
     });
-    Check(std::ranges::equal(sums, cluster.Requested(node)), "a node's bookings are the sum of its pods'");
-    Check(!is_settled || kubelets.HeldOn(node) <= cluster.nodes().KindOf(node).machine->gpus(),
+    Check(std::ranges::equal(sums, cluster_.Requested(node)), "a node's bookings are the sum of its pods'");
+    Check(!is_settled || kubelets.HeldOn(node) <= cluster_.nodes().KindOf(node).machine->gpus(),
           "a node's pods hold no more GPUs than it has");
   }
 
   Levels counted;
-  for (const PodId id : cluster.pods().ids()) {
-    const Pod& pod = cluster.pods()[id];
+  for (const PodId id : cluster_.pods().ids()) {
+    const Pod& pod = cluster_.pods()[id];
     if (pod.state == PodState::kGone) continue;
     if (pod.node != kNo<NodeId>) --listed;
     ++(pod.phase == PodPhase::kPending ? counted.pods_pending : counted.pods_running);
     counted.gpus_allocated += kubelets.GpusIn(pod.devices);
   }
-  const Levels& kept = context.ledger.levels();
+  const Levels& kept = ledger_.levels();
   Check(listed == 0, "every booked pod is on its node's list");
   Check(counted.pods_pending == kept.pods_pending && counted.pods_running == kept.pods_running,
         "the ledger counts every pod once");
   Check(counted.gpus_allocated == kept.gpus_allocated, "the ledger's GPUs are those that pods hold");
-  if (is_settled) context.ledger.Audit();
+  if (is_settled) ledger_.Audit();
 }
 
 }  // namespace fakefleet

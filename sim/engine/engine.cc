@@ -2,17 +2,16 @@
 
 #include <fmt/format.h>
 
+#include "models/results/guesses.h"
 #include "sim/control/controllers/deadlock.h"
-#include "sim/control/nodes/repair_watch.h"
-#include "sim/engine/audit.h"
-#include "sim/engine/pending.h"
 #include "sim/policy/ignored_queues.h"
 
 namespace fakefleet {
 
-Engine::Engine(const Scenario& scenario, RunOptions options, Recorder& recorder, AttemptObserver* observer)
+Engine::Engine(const Scenario& scenario, RunOptions options, Recorder& recorder, AttemptPause pause)
     : scenario_(scenario),
       options_(std::move(options)),
+      pause_(std::move(pause)),
       cluster_(scenario, scenario.scheduler),
       catalog_(cluster_),
       journal_(recorder, cluster_, catalog_, job_table_, waits_, loop_),
@@ -22,19 +21,20 @@ Engine::Engine(const Scenario& scenario, RunOptions options, Recorder& recorder,
       demand_(framework_, slots_, catalog_, job_table_),
       context_{cluster_, catalog_, job_table_, loop_, journal_, ledger_, demand_, waits_},
       sampling_(cluster_.nodes(), scenario.scheduler, scenario.control_plane),
-      lifecycle_(context_, scenario.scheduler, [this] { Step(); }),
+      lifecycle_(context_, scenario.scheduler, [this] { ReportProgress(); }),
       jobs_(context_, lifecycle_),
       node_events_(context_, lifecycle_),
       gpu_faults_(context_, lifecycle_),
-      policy_(
-          MakePolicy(scenario.policy, {cluster_, framework_, sampling_, loop_, lifecycle_, slots_, catalog_, job_table_,
-                                       scenario.scheduler, observer, options_.verify, options_.extender_client})),
+      policy_(MakePolicy(scenario.policy,
+                         {cluster_, framework_, sampling_, loop_, lifecycle_, slots_, catalog_, job_table_,
+                          scenario.scheduler, pause_.pod.empty() ? nullptr : static_cast<AttemptObserver*>(this),
+                          options_.verify, options_.extender_client})),
       expectations_(scenario.expectations, journal_) {
   lifecycle_.Connect(jobs_, *policy_.discipline);
   context_.LevelsNow().gpus = catalog_.cluster_gpus();
 }
 
-void Engine::Step() {
+void Engine::ReportProgress() {
   const std::uint32_t steps_per_report = options_.verify ? 16 : 2048;
   if ((++steps_ & (steps_per_report - 1)) != 0 || !options_.on_progress) return;
   Progress progress{.now = loop_.now(),
@@ -55,30 +55,48 @@ void Engine::AssessDemand() {
   if (wanted != ledger_.levels().wanted) context_.LevelsNow().wanted = wanted;
 }
 
-void Engine::Run(std::optional<Duration> until) {
-  const SimTime horizon{until.value_or(kLongestTime)};
-  RepairWatch repairs(context_);
-  const auto goes_on = [&] {
-    return until || loop_.has_foreground_timers() ||
-           repairs.IsWorthWaiting(*policy_.discipline, lifecycle_.pods_bound());
+void Engine::BeforeAttempt(PodId pod) {
+  if (pause_.before && journal_.NameOf(pod) == pause_.pod) pause_.before(*this, pod);
+}
+
+void Engine::AfterAttempt(PodId pod, std::optional<NodeId> chosen, const std::optional<Preemption>& preemption) {
+  if (pause_.after && journal_.NameOf(pod) == pause_.pod) pause_.after(*this, pod, chosen, preemption);
+}
+
+bool Engine::Advance() {
+  const auto goes_on = [this] {
+    return scenario_.until || loop_.has_foreground_timers() ||
+           repairs_.IsWorthWaiting(*policy_.discipline, lifecycle_.pods_bound());
   };
-  while (loop_.next() <= horizon && goes_on()) {
-    loop_.Step();
-    policy_.discipline->Schedule();
-    if (loop_.next() != loop_.now()) AssessDemand();
-    if (options_.verify) AuditBooks(context_, lifecycle_.kubelets());
-    Step();
+  is_over_ = is_over_ || loop_.next() > SimTime{scenario_.until.value_or(kLongestTime)} || !goes_on();
+  if (is_over_) return false;
+  loop_.Step();
+  policy_.discipline->Schedule();
+  if (loop_.next() != loop_.now()) AssessDemand();
+  if (options_.verify) Audit();
+  ReportProgress();
+  return true;
+}
+
+bool Engine::RunUntil(const std::function<bool()>& is_reached) {
+  while (loop_.next() == loop_.now() || !is_reached()) {
+    if (!Advance()) return false;
   }
-  if (!until && loop_.has_foreground_timers()) {
-    journal_.Warn(fmt::format("the run was stopped at the limit of virtual time, {}", FormatDuration(kLongestTime)));
-  }
-  loop_.StopAt(until ? horizon : std::max(loop_.last_activity(), ledger_.accounted()));
-  ledger_.LevelsAt(loop_.now());
-  if (options_.verify) ledger_.Audit();
+  return true;
 }
 
 RunResult Engine::Finish() {
-  RunResult result{.policy = policy_.name, .pending = ExplainPendingPods(context_, framework_, *policy_.discipline)};
+  while (Advance()) {
+  }
+  const std::optional<Duration> until = scenario_.until;
+  if (!until && loop_.has_foreground_timers()) {
+    journal_.Warn(fmt::format("the run was stopped at the limit of virtual time, {}", FormatDuration(kLongestTime)));
+  }
+  loop_.StopAt(until ? SimTime{*until} : std::max(loop_.last_activity(), ledger_.accounted()));
+  ledger_.LevelsAt(loop_.now());
+  if (options_.verify) ledger_.Audit();
+
+  RunResult result{.policy = policy_.name, .pending = RecordPendingPods()};
   WarnOfHalfStartedJobs(context_);
   for (const std::string& text : IgnoredQueues(scenario_, policy_.name)) journal_.Warn(text);
   for (const std::string& text : policy_.discipline->Warnings()) journal_.Warn(text);
@@ -91,9 +109,16 @@ RunResult Engine::Finish() {
   if (scenario_.warmup > Duration{} && loop_.now().since_start <= scenario_.warmup) {
     journal_.Warn("the run ended within its warmup, so no wait or GPU time was measured");
   }
-  result.expectations = expectations_.Check(metrics, jobs_.open(), scenario_.until.has_value());
+  result.expectations = expectations_.Check(metrics, jobs_.open(), until.has_value());
   result.warnings = journal_.warnings();
   return result;
+}
+
+void RefuseGuesses(const Scenario& scenario, const RunResult& result) {
+  for (const std::string& warning : result.warnings) {
+    if (scenario.allows_guesses || !warning.starts_with(kGuessMark)) continue;
+    throw ScenarioError(warning.substr(kGuessMark.size()).append(kHowToAllowGuesses));
+  }
 }
 
 }  // namespace fakefleet

@@ -1,10 +1,9 @@
-#include "sim/engine/pending.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
 
+#include "sim/engine/engine.h"
 #include "sim/policy/ignored_queues.h"
 #include "sim/scheduler/capacity.h"
 #include "sim/scheduler/preemption.h"
@@ -12,92 +11,93 @@
 namespace fakefleet {
 namespace {
 
-// Words the messages of Pending pods, each once for all the pods that share it.
-class PendingMessages {
- public:
-  PendingMessages(const RunContext& context, Framework& framework, Discipline& discipline)
-      : context_(context),
-        framework_(framework),
-        discipline_(discipline),
-        of_shape_(context.cluster.shapes().size(), kNo<MessageId>) {}
+using ReasonAndMessage = std::pair<std::string, std::string>;
 
-  MessageId Of(PodId id) {
-    const Pod& pod = context_.cluster.pods()[id];
-    if (pod.state == PodState::kHeld) return WhyHeld(*context_.catalog[pod.series].pod);
-    // The scheduler is done with any other, and it keeps the message that it has.
-    if (pod.state != PodState::kWaiting && pod.state != PodState::kAssumed) return pod.message;
-    if (const auto why = discipline_.WhyWaiting(id)) return context_.journal.Intern(why->first, why->second);
-    if (pod.state == PodState::kAssumed) return WhyNotBound();
-    const bool fares_as_its_shape = pod.nominated == kNo<NodeId> && pod.only_node == kNo<NodeId>;
-    if (!fares_as_its_shape) return WhyNotPlaced(id);
-    if (of_shape_[pod.shape] == kNo<MessageId>) of_shape_[pod.shape] = WhyNotPlaced(id);
-    return of_shape_[pod.shape];
+// Absent if it is up to the nodes.
+std::optional<ReasonAndMessage> WhyNotTried(const RunContext& context, Discipline& discipline, PodId id) {
+  const Pod& pod = context.cluster.pods()[id];
+  if (pod.state == PodState::kHeld) {
+    const std::string& node = context.catalog[pod.series].pod->node_name;
+    if (node.empty()) return {{"SchedulingGated", "Scheduling is blocked due to non-empty scheduling gates"}};
+    return {{"NodeNotFound", fmt::format("the pod names the node {}, which does not exist", node)}};
   }
+  if (auto why = discipline.WhyWaiting(id); why || pod.state != PodState::kAssumed) return why;
+  return {{"Binding", "a node is chosen, but the scheduler's API rate limit delays the bind"}};
+}
 
- private:
-  [[nodiscard]] MessageId WhyHeld(const PodTemplate& pod) const {
-    if (pod.node_name.empty()) {
-      return context_.journal.Intern("SchedulingGated", "Scheduling is blocked due to non-empty scheduling gates");
-    }
-    return context_.journal.Intern("NodeNotFound",
-                                   fmt::format("the pod names the node {}, which does not exist", pod.node_name));
+ReasonAndMessage WhyNotPlaced(Cluster& cluster, Framework& framework, PodId pod) {
+  const ShapePlugins& plugins = framework.For(cluster.pods()[pod].shape);
+  if (AnyNodePasses(plugins, cluster.nodes(), pod)) {
+    return {"Queued", "a node has room, but the scheduler has not yet come to the pod"};
   }
-
-  MessageId WhyNotBound() {
-    if (of_assumed_ == kNo<MessageId>) {
-      of_assumed_ =
-          context_.journal.Intern("Binding", "a node is chosen, but the scheduler's API rate limit delays the bind");
-    }
-    return of_assumed_;
-  }
-
-  MessageId WhyNotPlaced(PodId pod) {
-    const ShapePlugins& plugins = framework_.For(context_.cluster.pods()[pod].shape);
-    if (AnyNodePasses(plugins, context_.cluster.nodes(), pod)) {
-      return context_.journal.Intern("Queued", "a node has room, but the scheduler has not yet come to the pod");
-    }
-    return context_.journal.Intern("Unschedulable", UnschedulableMessage(plugins, context_.cluster, pod));
-  }
-
-  const RunContext& context_;
-  Framework& framework_;
-  Discipline& discipline_;
-  IdVector<ShapeId, MessageId> of_shape_;
-  MessageId of_assumed_ = kNo<MessageId>;
-};
+  return {"Unschedulable", UnschedulableMessage(plugins, cluster, pod)};
+}
 
 }  // namespace
 
-std::vector<PendingReason> ExplainPendingPods(const RunContext& context, Framework& framework, Discipline& discipline) {
+ReasonAndMessage Engine::WhyPending(PodId id) {
+  const std::optional<ReasonAndMessage> why = WhyNotTried(context_, *policy_.discipline, id);
+  return why ? *why : WhyNotPlaced(cluster_, framework_, id);
+}
+
+std::vector<PendingGroup> Engine::PendingPods() {
+  std::vector<PendingGroup> groups;
+  std::map<ReasonAndMessage, std::size_t> by_text;
+  std::map<ShapeId, std::size_t> by_shape;
+  const auto find = [&](const ReasonAndMessage& why) {
+    const auto [entry, is_new] = by_text.try_emplace(why, groups.size());
+    if (is_new) groups.push_back({why.first, why.second});
+    return entry->second;
+  };
+  const auto group_of = [&](PodId id, const Pod& pod) {
+    if (const auto why = WhyNotTried(context_, *policy_.discipline, id)) return find(*why);
+    const bool fares_as_its_shape = pod.nominated == kNo<NodeId> && pod.only_node == kNo<NodeId>;
+    if (!fares_as_its_shape) return find(WhyNotPlaced(cluster_, framework_, id));
+    const auto [entry, is_new] = by_shape.try_emplace(pod.shape);
+    if (is_new) entry->second = find(WhyNotPlaced(cluster_, framework_, id));
+    return entry->second;
+  };
+  for (const PodId id : cluster_.pods().ids()) {
+    const Pod& pod = cluster_.pods()[id];
+    if (pod.state != PodState::kHeld && pod.state != PodState::kWaiting && pod.state != PodState::kAssumed) continue;
+    const std::size_t group = group_of(id, pod);
+    groups[group].pods.push_back(id);
+  }
+  return groups;
+}
+
+std::vector<PendingReason> Engine::RecordPendingPods() {
+  Pods& pods = cluster_.pods();
+  for (const PendingGroup& group : PendingPods()) {
+    const MessageId message = journal_.Intern(group.reason, group.message);
+    for (const PodId id : group.pods) pods[id].message = message;
+  }
+
+  // A pod can also be Pending on its node, with the kubelet's message.
   struct Tally {
     std::uint64_t pods = 0;
     PodId first{};
   };
   std::map<MessageId, Tally> tallies;
-  PendingMessages messages(context, framework, discipline);
-  Pods& pods = context.cluster.pods();
   for (const PodId id : pods.ids()) {
-    Pod& pod = pods[id];
-    if (pod.state == PodState::kGone || pod.phase != PodPhase::kPending) continue;
-    pod.message = messages.Of(id);
-    Tally& tally = tallies[pod.message];
-    if (tally.pods++ == 0 || pod.serial < pods[tally.first].serial) tally.first = id;
+    if (pods[id].state == PodState::kGone || pods[id].phase != PodPhase::kPending) continue;
+    Tally& tally = tallies[pods[id].message];
+    if (tally.pods++ == 0 || pods[id].serial < pods[tally.first].serial) tally.first = id;
   }
 
   std::vector<PendingReason> reasons;
   reasons.reserve(tallies.size());
   for (const auto& [message, tally] : tallies) {
     const JobId job = pods[tally.first].job;
-    const bool is_gang = context.jobs[job].pods.size() > 1;
-    std::string text = context.journal.StatusOf({.message = message}).message;
-    if (text.find("taint") != std::string::npos &&
-        LacksItsQueue(context.cluster.scenario(), *context.catalog[context.jobs[job].series].job)) {
+    const bool is_gang = job_table_[job].pods.size() > 1;
+    std::string text = journal_.StatusOf({.message = message}).message;
+    if (text.find("taint") != std::string::npos && LacksItsQueue(scenario_, *catalog_[job_table_[job].series].job)) {
       text += fmt::format("\nIts job {}.", kUnknownQueueCause);
     }
     reasons.push_back({.message = std::move(text),
                        .pods = tally.pods,
-                       .example = context.journal.NameOf(tally.first),
-                       .job = is_gang ? context.journal.NameOf(job) : ""});
+                       .example = journal_.NameOf(tally.first),
+                       .job = is_gang ? journal_.NameOf(job) : ""});
   }
   std::ranges::stable_sort(reasons, std::greater{}, &PendingReason::pods);
   return reasons;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "models/results/guesses.h"
 #include "sim/control/controllers/first_pods.h"
 #include "sim/engine/engine.h"
 
@@ -42,13 +41,8 @@ PodSnapshot PodOf(const RunContext& context, const PodRecord& pod, Duration dura
 }  // namespace
 
 RunResult Simulate(const Scenario& scenario, const RunOptions& options, Recorder& recorder) {
-  Engine engine(scenario, options, recorder);
-  engine.Run(scenario.until);
-  RunResult result = engine.Finish();
-  for (const std::string& warning : result.warnings) {
-    if (scenario.allows_guesses || !warning.starts_with(kGuessMark)) continue;
-    throw ScenarioError(warning.substr(kGuessMark.size()).append(kHowToAllowGuesses));
-  }
+  RunResult result = Engine(scenario, options, recorder).Finish();
+  RefuseGuesses(scenario, result);
   return result;
 }
 
@@ -88,7 +82,7 @@ Snapshot SnapshotAt(const Scenario& scenario, SimTime time) {
   context.journal.Listen([&](const PodRecord& pod) {
     pods[{context.catalog[pod.series].job_series, pod.copy, pod.series, pod.replica}] = pod;
   });
-  engine.Run(time.since_start);
+  engine.RunUntil(time);
   Snapshot snapshot{.nodes = NodesOf(context.cluster), .warnings = engine.Finish().warnings};
   std::map<std::pair<JobSeriesId, std::uint32_t>, Duration> durations;
   for (Arrivals arrivals(longer, context.catalog); arrivals.next() <= time;) {

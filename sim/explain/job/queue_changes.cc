@@ -1,19 +1,15 @@
-#include "sim/explain/job/queue_changes.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "models/scenario/kueue_config.h"
 #include "models/scenario/volcano_config.h"
+#include "sim/explain/job/blocked_job.h"
 
 namespace fakefleet {
 namespace {
 
 using Limit = QueueHold::Limit;
-
-constexpr std::string_view kLosersOfQuota = "other queues, whose jobs then compete with more of this one's for nodes";
-constexpr std::string_view kLoserOfOrder = "the job at the head, which smaller ones may then pass again and again";
 
 Amount Raise(const QueueHold::Lack& lack, std::int64_t jobs) {
   return lack.missing + lack.needed * std::min(jobs - 1, kLargestAmount.value / lack.needed.value);
@@ -26,31 +22,27 @@ std::string FromTo(const std::string& resource, Amount from, Amount to) {
 Suggestion PassTheHead(const QueueHold& hold) {
   return {.kind = "queue-order",
           .change = fmt::format("set the queueingStrategy of {} {} to BestEffortFIFO", hold.kind, hold.name),
-          .hurts = std::string(kLoserOfOrder)};
+          .hurts = "the job at the head, which smaller ones may then pass again and again"};
 }
 
 Suggestion MoreQuota(std::string_view field, const QueueHold& hold, const std::vector<std::string>& steps) {
   return {.kind = "more-quota",
           .change = fmt::format("raise the {} of {} {} {}", field, hold.kind, hold.name, fmt::join(steps, ", and ")),
-          .hurts = std::string(kLosersOfQuota)};
-}
-
-std::string PathOf(const QueueQuota& queue) {
-  return queue.name.find('.') == std::string::npos ? "queues." + queue.name : fmt::format("queues[{}]", queue.name);
+          .hurts = "other queues, whose jobs then compete with more of this one's for nodes"};
 }
 
 Suggestion Loosen(QueueQuota& queue, const QueueHold& hold, std::int64_t jobs) {
   if (hold.limit == Limit::kOrder) {
     queue.strict_fifo = false;
     Suggestion suggestion = PassTheHead(hold);
-    suggestion.settings = {PathOf(queue) + ".queueingStrategy=BestEffortFIFO"};
+    suggestion.settings = {SettingPath("queues", queue.name) + ".queueingStrategy=BestEffortFIFO"};
     return suggestion;
   }
   const double before = Cards(queue.quota);
   constexpr std::int64_t kMostGpus = 1'000'000'000;
   queue.quota += kWholeCard * std::min(Raise(hold.lacks.front(), jobs).value, kMostGpus);
   Suggestion suggestion = MoreQuota("quota", hold, {fmt::format("from {} to {} GPUs", before, Cards(queue.quota))});
-  suggestion.settings = {fmt::format("{}.quota={}", PathOf(queue), Cards(queue.quota))};
+  suggestion.settings = {fmt::format("{}.quota={}", SettingPath("queues", queue.name), Cards(queue.quota))};
   return suggestion;
 }
 

@@ -79,7 +79,7 @@ bool IsPromising(const PodTemplate& pod, const Machine& machine, const NodeGroup
 
 Suggestion Word(const std::string& pool, const Change& change) {
   Suggestion suggestion{.kind = change.size() == 1 ? change.front()->kind : "combination"};
-  const std::string path = pool.find('.') == std::string::npos ? "pools." + pool : fmt::format("pools[{}]", pool);
+  const std::string path = SettingPath("pools", pool);
   std::vector<std::string_view> words;
   for (const PoolEdit* edit : change) {
     words.emplace_back(edit->words);
@@ -95,7 +95,7 @@ Suggestion Word(const std::string& pool, const Change& change) {
 
 class PoolSearch {
  public:
-  PoolSearch(const PodProof& proof, const Trouble& trouble) : proof_(proof), trouble_(trouble) {}
+  PoolSearch(const WhatIf& what_if, const Trouble& trouble) : what_if_(what_if), trouble_(trouble) {}
 
   std::vector<Suggestion> Run() {
     for (const auto& machine : trouble_.machines) {
@@ -129,14 +129,14 @@ class PoolSearch {
         if (each.is_pool && each.name == pool) each = group;
       }
     };
-    if (auto suggestion = proof_.Try({Word(pool, change), edit})) {
+    if (auto suggestion = what_if_.Try({Word(pool, change), edit})) {
       proved_.push_back(*std::move(suggestion));
       ideas_that_work_.insert(idea);
       mended_.insert(pool);
     }
   }
 
-  const PodProof& proof_;
+  const WhatIf& what_if_;
   const Trouble& trouble_;
   int runs_left_ = kMostRuns;
   std::set<std::pair<std::string, std::string>> ideas_that_work_;
@@ -146,8 +146,8 @@ class PoolSearch {
 
 }  // namespace
 
-std::vector<Suggestion> SuggestPoolChanges(const PodProof& proof, const Trouble& trouble) {
-  return PoolSearch(proof, trouble).Run();
+std::vector<Suggestion> SuggestPoolChanges(const WhatIf& what_if, const Trouble& trouble) {
+  return PoolSearch(what_if, trouble).Run();
 }
 
 }  // namespace fakefleet

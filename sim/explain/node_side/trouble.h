@@ -8,7 +8,7 @@
 #include "fake_devices/machine.h"
 #include "models/results/explanation.h"
 #include "sim/cluster/nodes.h"
-#include "sim/explain/proof.h"
+#include "sim/explain/what_if.h"
 
 namespace fakefleet {
 
@@ -39,6 +39,6 @@ bool Suits(const PodTemplate& pod, const Machine& machine);
 std::vector<std::string> FindCauses(const Trouble& trouble);
 
 // Changes to one pool under which the pod runs. Each is proved by a run of the changed scenario.
-std::vector<Suggestion> SuggestPoolChanges(const PodProof& proof, const Trouble& trouble);
+std::vector<Suggestion> SuggestPoolChanges(const WhatIf& what_if, const Trouble& trouble);
 
 }  // namespace fakefleet

@@ -110,7 +110,7 @@ std::vector<std::string> BindsOfThreePods(MakeDiscipline make) {
   const Scenario scenario = ScenarioOf(yaml);
   NullRecorder nowhere;
   Engine engine(scenario, {}, nowhere);
-  engine.Run(std::nullopt);
+  engine.RunUntil(SimTime{});
 
   const RunContext& run = engine.context();
   Sampling sampling = engine.sampling();

@@ -5,14 +5,13 @@
 #include <map>
 #include <set>
 
-#include "sim/explain/changes/edit.h"
-#include "sim/explain/suggest.h"
+#include "sim/explain/pod/edit.h"
 
 namespace fakefleet {
 namespace {
 
-constexpr std::array<EditFamily, 6> kFamilies{ReleaseHolds,       PassTaints,    DropNodeRules,
-                                              DropNeighbourRules, SwapResources, ShrinkRequests};
+constexpr std::array<EditFamily, 6> kFamilies{DropGatesAndNodeName, PassTaints,    DropNodeRules,
+                                              DropNeighbourRules,   SwapResources, ShrinkRequests};
 constexpr std::size_t kMostOfOneKind = 3;
 constexpr std::size_t kMostIdeasTried = 200;
 
@@ -49,7 +48,7 @@ std::pair<std::size_t, double> Cost(const Plan& plan) {
 }
 
 // The cheapest first. Swapping a resource is an alternative to asking for less of it, so both are planned.
-std::vector<Plan> MakePlans(const StuckPod& pod) {
+std::vector<Plan> MakePlans(const PendingPod& pod) {
   std::vector<Plan> plans;
   for (const NodeId node : pod.cluster().nodes().ids()) {
     for (const bool may_swap : {true, false}) {
@@ -66,7 +65,7 @@ std::vector<Plan> MakePlans(const StuckPod& pod) {
   return plans;
 }
 
-void DropNeedlessEdits(const StuckPod& pod, Plan& plan) {
+void DropNeedlessEdits(const PendingPod& pod, Plan& plan) {
   for (std::size_t skipped = plan.edits.size(); skipped-- > 0 && plan.edits.size() > 1;) {
     Plan shorter{.node = plan.node, .edited = pod.spec()};
     for (std::size_t i = 0; i < plan.edits.size(); ++i) {
@@ -77,8 +76,8 @@ void DropNeedlessEdits(const StuckPod& pod, Plan& plan) {
 }
 
 // For each idea the cheapest plan that works.
-std::vector<Plan> Prove(const StuckPod& pod, std::vector<Plan> plans) {
-  std::vector<Plan> proved;
+std::vector<Plan> KeepWorking(const PendingPod& pod, std::vector<Plan> plans) {
+  std::vector<Plan> working;
   std::map<std::string, bool> works;
   for (Plan& plan : plans) {
     const std::string idea = IdeaOf(plan);
@@ -87,13 +86,13 @@ std::vector<Plan> Prove(const StuckPod& pod, std::vector<Plan> plans) {
     if (!MendsNode(plan) && !pod.IsFitFor(pod.id(), plan.node)) continue;
     works[idea] = true;
     DropNeedlessEdits(pod, plan);
-    proved.push_back(std::move(plan));
+    working.push_back(std::move(plan));
   }
-  std::ranges::stable_sort(proved, {}, Cost);
-  return proved;
+  std::ranges::stable_sort(working, {}, Cost);
+  return working;
 }
 
-Suggestion Word(const StuckPod& pod, const Plan& plan, NodeId node) {
+Suggestion Word(const PendingPod& pod, const Plan& plan, NodeId node) {
   std::vector<std::string_view> words, risks;
   for (const Edit& edit : plan.edits) {
     words.emplace_back(edit.words);
@@ -107,7 +106,7 @@ Suggestion Word(const StuckPod& pod, const Plan& plan, NodeId node) {
           .hurts = fmt::to_string(fmt::join(risks, "; "))};
 }
 
-ScenarioEdit InScenario(const StuckPod& pod, const Plan& plan) {
+ScenarioEdit InScenario(const PendingPod& pod, const Plan& plan) {
   ScenarioEdit edit_pod = pod.InItsTemplate([edits = plan.edits](PodTemplate& spec) {
     for (const Edit& edit : edits) {
       if (!edit.mend) edit.apply(spec);
@@ -126,18 +125,16 @@ ScenarioEdit InScenario(const StuckPod& pod, const Plan& plan) {
   };
 }
 
-}  // namespace
-
-std::vector<Proposal> SuggestEdits(const StuckPod& pod) {
-  const std::vector<Plan> proved = Prove(pod, MakePlans(pod));
+std::vector<Proposal> SuggestEdits(const PendingPod& pod) {
+  const std::vector<Plan> working = KeepWorking(pod, MakePlans(pod));
   // A repair may take days, so it does not push out the changes that need none.
-  const auto plainest = std::ranges::find_if_not(proved, MendsNode);
+  const auto plainest = std::ranges::find_if_not(working, MendsNode);
   std::vector<Proposal> proposals;
   std::set<std::string> ideas;
   std::map<std::string, std::size_t> of_kind;
-  for (const Plan& plan : proved) {
+  for (const Plan& plan : working) {
     const bool mends = MendsNode(plan);
-    if (plan.edits.size() > (mends ? proved.front() : *plainest).edits.size()) continue;
+    if (plan.edits.size() > (mends ? working.front() : *plainest).edits.size()) continue;
     if (!ideas.insert(IdeaOf(plan)).second) continue;
     const NodeId node = mends ? plan.node : pod.BestNode(plan.edited);
     // The scheduler may prefer a node on which it would fail.
@@ -147,6 +144,18 @@ std::vector<Proposal> SuggestEdits(const StuckPod& pod) {
       proposals.push_back({std::move(suggestion), InScenario(pod, plan)});
   }
   return proposals;
+}
+
+}  // namespace
+
+std::vector<Proposal> Suggest(const PendingPod& pod) {
+  std::vector<Proposal> all = SuggestEdits(pod);
+  if (pod.is_held()) return all;
+  for (const std::optional<Proposal>& proposal : {SuggestMoves(pod), SuggestPriority(pod)}) {
+    const auto node = proposal ? pod.cluster().nodes().Find(proposal->suggestion.node) : std::nullopt;
+    if (node && pod.IsFitFor(pod.id(), *node) && pod.WouldRun(pod.spec(), *node)) all.push_back(*proposal);
+  }
+  return all;
 }
 
 }  // namespace fakefleet

@@ -1,8 +1,4 @@
-#include "sim/explain/attempt.h"
-
-#include <algorithm>
-
-#include "sim/explain/stuck_pod.h"
+#include "sim/explain/pod/pending_pod.h"
 #include "sim/scheduler/plain_scan.h"
 #include "sim/scheduler/unschedulable.h"
 
@@ -46,15 +42,6 @@ Attempt DescribeAttempt(Engine& engine, PodId pod) {
   if (scan.sample.empty()) attempt.message = UnschedulableMessage(plugins, cluster, pod);
   engine.policy().placement->Amend(attempt, pod);
   return attempt;
-}
-
-void AddOutcome(Attempt& attempt, const RunContext& context, std::optional<NodeId> chosen,
-                const std::optional<Preemption>& preemption) {
-  if (chosen) attempt.chosen = context.cluster.nodes().Name(*chosen);
-  if (!preemption) return;
-  attempt.nominated = context.cluster.nodes().Name(preemption->node);
-  for (const PodId victim : preemption->victims) attempt.victims.push_back(context.journal.NameOf(victim));
-  std::ranges::sort(attempt.victims);
 }
 
 }  // namespace fakefleet

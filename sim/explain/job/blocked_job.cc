@@ -1,9 +1,9 @@
-#include "sim/explain/job/shortfall.h"
+#include "sim/explain/job/blocked_job.h"
 
 #include <algorithm>
 
 #include "sim/cluster/trial.h"
-#include "sim/explain/scruples.h"
+#include "sim/explain/off_limits.h"
 
 namespace fakefleet {
 namespace {
@@ -20,41 +20,31 @@ Standing StandingOf(const Job& job, const Pods& pods) {
 
 class Examiner {
  public:
-  explicit Examiner(JobRun& run) : run_(run), context_(run.engine().context()), cluster_(context_.cluster) {}
+  Examiner(Engine& engine, JobKey job) : engine_(engine), job_(job), blocked_{.series = &context_.catalog[job.first]} {}
 
-  std::optional<JobTrouble> Run() {
+  std::optional<BlockedJob> Run() {
     const std::vector<PodId> waiting = CountPods();
     if (waiting.empty()) return std::nullopt;
-    trouble_.hold = run_.engine().policy().discipline->QueueHolding(waiting.front());
-    Probe probe(cluster_);
-    const std::optional<PodId> misfit = FitTogether(waiting, probe);
-    const PodId example = misfit.value_or(waiting.front());
-    trouble_.role = context_.catalog[cluster_.pods()[example].series].role;
-    const PodStatus status = context_.journal.StatusOf({.message = cluster_.pods()[example].message});
-    trouble_.reason = status.reason;
-    trouble_.message = status.message;
-    const JobSeries& series = *run_.series();
-    trouble_.is_gang = series.group_size > 1 || series.job->gang.min_members > 1U;
-    if (cluster_.pods()[example].state == PodState::kHeld) {
-      trouble_.gated = example;
-    } else if (misfit || trouble_.hold) {
-      SurveyNodes(example);
-    }
-    if (trouble_.hold) SurveyQueue(*trouble_.hold);
+    blocked_.hold = engine_.policy().discipline->QueueHolding(waiting.front());
+    PodId example{};
+    cluster_.copy_names().WithoutNaming(waiting.front(), [&] { example = SurveyWithPodsPlaced(waiting); });
+    blocked_.role = context_.catalog[cluster_.pods()[example].series].role;
+    std::tie(blocked_.reason, blocked_.message) = engine_.WhyPending(example);
+    if (blocked_.hold) SurveyQueue(*blocked_.hold);
     RankHolders();
-    return std::move(trouble_);
+    return std::move(blocked_);
   }
 
  private:
-  const ShapePlugins& PluginsOf(PodId pod) { return run_.engine().framework().For(cluster_.pods()[pod].shape); }
+  const ShapePlugins& PluginsOf(PodId pod) { return engine_.framework().For(cluster_.pods()[pod].shape); }
 
   // Returns the waiting pods, the largest first.
   std::vector<PodId> CountPods() {
-    Shortfall& shortfall = trouble_.shortfall;
+    Shortfall& shortfall = blocked_.shortfall;
     std::vector<PodId> waiting;
     for (const PodId id : cluster_.pods().ids()) {
       const Pod& pod = cluster_.pods()[id];
-      if (pod.state == PodState::kGone || !run_.IsOurs(context_.jobs[pod.job])) continue;
+      if (pod.state == PodState::kGone || KeyOf(context_.jobs[pod.job]) != job_) continue;
       if (pod.node == kNo<NodeId>) {
         waiting.push_back(id);
       } else {
@@ -67,14 +57,16 @@ class Examiner {
     });
     shortfall.waiting = static_cast<std::uint32_t>(waiting.size());
     const std::uint32_t all = shortfall.placed + shortfall.waiting;
-    const std::uint32_t minimum = std::min(all, run_.series()->job->gang.min_members.value_or(all));
+    const std::uint32_t minimum = std::min(all, blocked_.series->job->gang.min_members.value_or(all));
     shortfall.needed = minimum > shortfall.placed ? minimum - shortfall.placed : shortfall.waiting;
     return waiting;
   }
 
-  // Puts each pod on the first node that takes it. Returns the first pod that none takes.
-  std::optional<PodId> FitTogether(std::span<const PodId> waiting, Probe& probe) {
-    std::optional<PodId> misfit;
+  // Puts each pod on the first node that takes it, and looks at what keeps out the first that none takes. Returns that
+  // pod, or else the first.
+  PodId SurveyWithPodsPlaced(std::span<const PodId> waiting) {
+    Probe probe(cluster_);
+    std::optional<PodId> left_out;
     std::map<ShapeId, std::size_t> full_below;  // Where neighbours do not count, a node that refused will again.
     for (const PodId id : waiting) {
       const Pod& pod = cluster_.pods()[id];
@@ -85,12 +77,18 @@ class Examiner {
       while (node < nodes && plugins.Filter(IdAt<NodeId>(node), id) != Verdict::kFeasible) ++node;
       if (node < nodes) {
         probe.Place(id, IdAt<NodeId>(node));
-        ++trouble_.shortfall.fit_now;
-      } else if (!misfit) {
-        misfit = id;
+        ++blocked_.shortfall.fit_now;
+      } else if (!left_out) {
+        left_out = id;
       }
     }
-    return misfit;
+    const PodId example = left_out.value_or(waiting.front());
+    if (cluster_.pods()[example].state == PodState::kHeld) {
+      blocked_.gated = example;
+    } else if (left_out || blocked_.hold) {
+      SurveyNodes(example);
+    }
+    return example;
   }
 
   void SurveyNodes(PodId pod) {
@@ -100,7 +98,7 @@ class Examiner {
       const Verdict verdict = PluginsOf(pod).Filter(node, pod, &shortages);
       const NodeGroup& group = cluster_.nodes().KindOf(node).machine->group();
       const bool suits = PluginsOf(pod).facts().Of(node).verdict == Verdict::kFeasible && verdict != Verdict::kTooSmall;
-      if (suits && group.is_pool) trouble_.pools.insert(group.name);
+      if (suits && group.is_pool) blocked_.pools.insert(group.name);
       if (verdict != Verdict::kShortOfResources) continue;
       for (const ResourceId resource : shortages) lacks.insert(cluster_.resources().Name(resource));
       // Where GPUs are short, pods that take only a little cpu are beside the point.
@@ -111,15 +109,15 @@ class Examiner {
         if (std::ranges::any_of(shortages, takes)) NoteHolder(other);
       });
     }
-    trouble_.shortfall.lacks.assign(lacks.begin(), lacks.end());
+    blocked_.shortfall.lacks.assign(lacks.begin(), lacks.end());
   }
 
   // The queue comes before the nodes, so it is what binds even if they are full too.
   void SurveyQueue(const QueueHold& hold) {
     std::set<std::string> lacks;
     for (const QueueHold::Lack& lack : hold.lacks) lacks.insert(lack.resource);
-    trouble_.shortfall.lacks.assign(lacks.begin(), lacks.end());
-    trouble_.shortfall.queue = hold.kind + " " + hold.name;
+    blocked_.shortfall.lacks.assign(lacks.begin(), lacks.end());
+    blocked_.shortfall.queue = hold.kind + " " + hold.name;
     holders_.clear();
     for (const PodId pod : hold.holders) NoteHolder(pod);
   }
@@ -127,19 +125,19 @@ class Examiner {
   void NoteHolder(PodId id) {
     const Pod& pod = cluster_.pods()[id];
     const Job& job = context_.jobs[pod.job];
-    if (run_.IsOurs(job)) return;
+    if (KeyOf(job) == job_) return;
     Holder& holder = holders_[job.parent == kNo<JobId> ? pod.job : job.parent];
     if (holder.pods++ == 0) holder.standing = StandingOf(job, cluster_.pods());
     holder.gpus += Cards(context_.catalog[pod.series].gpus);
     if (const Workload* workload = context_.catalog[job.series].workload;
         !workload->copies && !ServesItsNode(context_, id)) {
-      trouble_.stoppable[context_.journal.NameOf(pod.job)] = workload;
+      blocked_.stoppable[context_.journal.NameOf(pod.job)] = workload;
     }
-    if (holder.standing == Standing::kEnded) trouble_.keepers.insert(context_.catalog[job.series].job);
+    if (holder.standing == Standing::kEnded) blocked_.ended.insert(context_.catalog[job.series].job);
   }
 
   void RankHolders() {
-    Shortfall& shortfall = trouble_.shortfall;
+    Shortfall& shortfall = blocked_.shortfall;
     for (auto& [job, holder] : holders_) {
       holder.job = context_.journal.NameOf(job);
       shortfall.holders.push_back(std::move(holder));
@@ -157,22 +155,23 @@ class Examiner {
     bool holds = false;
     for (const PodId id : cluster_.pods().ids()) {
       const Pod& pod = cluster_.pods()[id];
-      if (pod.state != PodState::kRunning || !run_.IsOurs(context_.jobs[pod.job])) continue;
+      if (pod.state != PodState::kRunning || KeyOf(context_.jobs[pod.job]) != job_) continue;
       const PodSeries& series = context_.catalog[pod.series];
       holds |= series.gpus > GpuShare{} || !series.role->is_launcher;
     }
-    return holds && run_.series()->job->pods_work_together();
+    return holds && blocked_.series->job->pods_work_together();
   }
 
-  JobRun& run_;
-  const RunContext& context_;
-  Cluster& cluster_;
-  JobTrouble trouble_;
+  Engine& engine_;
+  const RunContext& context_ = engine_.context();
+  Cluster& cluster_ = context_.cluster;
+  JobKey job_;
+  BlockedJob blocked_;
   std::map<JobId, Holder> holders_;
 };
 
 }  // namespace
 
-std::optional<JobTrouble> ExamineJob(JobRun& run) { return Examiner(run).Run(); }
+std::optional<BlockedJob> ExamineJob(Engine& engine, JobKey job) { return Examiner(engine, job).Run(); }
 
 }  // namespace fakefleet

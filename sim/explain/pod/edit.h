@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "sim/explain/stuck_pod.h"
+#include "sim/explain/pod/pending_pod.h"
 
 namespace fakefleet {
 
@@ -33,13 +33,13 @@ struct Plan {
 };
 
 // A family of edits adds to a plan those that remove its sort of obstacle from the plan's node.
-using EditFamily = void (*)(const StuckPod&, Plan&);
+using EditFamily = void (*)(const PendingPod&, Plan&);
 
-void ReleaseHolds(const StuckPod& pod, Plan& plan);
-void PassTaints(const StuckPod& pod, Plan& plan);
-void DropNodeRules(const StuckPod& pod, Plan& plan);
-void DropNeighbourRules(const StuckPod& pod, Plan& plan);
-void SwapResources(const StuckPod& pod, Plan& plan);
-void ShrinkRequests(const StuckPod& pod, Plan& plan);
+void DropGatesAndNodeName(const PendingPod& pod, Plan& plan);
+void PassTaints(const PendingPod& pod, Plan& plan);
+void DropNodeRules(const PendingPod& pod, Plan& plan);
+void DropNeighbourRules(const PendingPod& pod, Plan& plan);
+void SwapResources(const PendingPod& pod, Plan& plan);
+void ShrinkRequests(const PendingPod& pod, Plan& plan);
 
 }  // namespace fakefleet

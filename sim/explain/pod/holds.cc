@@ -2,17 +2,17 @@
 
 #include <algorithm>
 
-#include "sim/explain/changes/edit.h"
-#include "sim/explain/scruples.h"
+#include "sim/explain/off_limits.h"
+#include "sim/explain/pod/edit.h"
 
 namespace fakefleet {
 
-void ReleaseHolds(const StuckPod& pod, Plan& plan) {
+void DropGatesAndNodeName(const PendingPod& pod, Plan& plan) {
   if (!pod.is_held()) return;
   // Without Kueue's gate a pod would run outside its quota.
   if (const auto& gates = pod.spec().scheduling_gates; !gates.empty() && std::ranges::none_of(gates, IsKueueGate)) {
     plan.Add({"remove-gates",
-              fmt::format("remove the scheduling gate{} {}", gates.size() == 1 ? "" : "s", fmt::join(gates, ", ")),
+              fmt::format("remove the scheduling gate{} {}", Plural(gates.size()), fmt::join(gates, ", ")),
               [](PodTemplate& spec) { spec.scheduling_gates.clear(); }});
   }
   if (!pod.spec().node_name.empty() && !ServesItsNode(pod.engine().context(), pod.id())) {

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "sim/explain/changes/edit.h"
-#include "sim/explain/scruples.h"
+#include "sim/explain/off_limits.h"
+#include "sim/explain/pod/edit.h"
 
 namespace fakefleet {
 namespace {
@@ -16,7 +16,7 @@ void DropRequirement(std::vector<NodeSelectorTerm>& terms, std::size_t index, co
 
 }  // namespace
 
-void DropNodeRules(const StuckPod& pod, Plan& plan) {
+void DropNodeRules(const PendingPod& pod, Plan& plan) {
   if (ServesItsNode(pod.engine().context(), pod.id())) return;
   for (const auto& entry : pod.obstacles().SelectorEntries(plan.node)) {
     if (!pod.own_spec().node_selector.contains(entry.first)) continue;  // Its flavor adds that one.

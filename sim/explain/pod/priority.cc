@@ -4,8 +4,8 @@
 #include <set>
 
 #include "models/scenario/policy_parts.h"
-#include "sim/explain/scruples.h"
-#include "sim/explain/suggest.h"
+#include "sim/explain/off_limits.h"
+#include "sim/explain/pod/pending_pod.h"
 #include "sim/scheduler/preemption.h"
 
 namespace fakefleet {
@@ -14,7 +14,7 @@ namespace {
 constexpr std::int32_t kHighestUserPriority = 1'000'000'000;
 
 // Rising: the pod's own, and each that just outranks some more pods.
-std::vector<std::int32_t> PrioritiesWorthTrying(const StuckPod& pod) {
+std::vector<std::int32_t> PrioritiesWorthTrying(const PendingPod& pod) {
   const Cluster& cluster = pod.cluster();
   std::set<std::int32_t> priorities{pod.spec().priority};
   for (const ShapeId shape : IdsBelow<ShapeId>(cluster.shapes().size())) {
@@ -26,7 +26,7 @@ std::vector<std::int32_t> PrioritiesWorthTrying(const StuckPod& pod) {
   return {priorities.begin(), priorities.end()};
 }
 
-std::optional<Preemption> PreemptAt(const StuckPod& pod, std::int32_t priority) {
+std::optional<Preemption> PreemptAt(const PendingPod& pod, std::int32_t priority) {
   PodTemplate spec = pod.spec();
   spec.priority = priority;
   spec.may_preempt = true;
@@ -36,7 +36,7 @@ std::optional<Preemption> PreemptAt(const StuckPod& pod, std::int32_t priority) 
 
 }  // namespace
 
-std::vector<Proposal> SuggestPriority(const StuckPod& pod) {
+std::optional<Proposal> SuggestPriority(const PendingPod& pod) {
   const std::vector<std::int32_t> priorities = PrioritiesWorthTrying(pod);
   const auto lowest =
       std::ranges::partition_point(priorities, [&](std::int32_t each) { return !PreemptAt(pod, each); });
@@ -61,7 +61,7 @@ std::vector<Proposal> SuggestPriority(const StuckPod& pod) {
     spec.priority = priority;
     spec.may_preempt = true;
   });
-  return {{.suggestion = std::move(suggestion), .edit = std::move(edit), .needs_other_victims = is_unfair}};
+  return Proposal{.suggestion = std::move(suggestion), .edit = std::move(edit), .needs_other_victims = is_unfair};
 }
 
 }  // namespace fakefleet

@@ -4,7 +4,7 @@
 
 #include "models/kube/taint_meaning.h"
 #include "models/kube/tolerations.h"
-#include "sim/explain/changes/edit.h"
+#include "sim/explain/pod/edit.h"
 
 namespace fakefleet {
 namespace {
@@ -27,7 +27,7 @@ Edit Lift(std::string kind, std::string words, const std::set<std::string>& keys
 
 }  // namespace
 
-void PassTaints(const StuckPod& pod, Plan& plan) {
+void PassTaints(const PendingPod& pod, Plan& plan) {
   const Nodes& nodes = pod.cluster().nodes();
   const Taint cordon{.key = std::string(kCordonTaint)};
   std::set<std::string> faults;

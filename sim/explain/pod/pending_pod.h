@@ -1,21 +1,23 @@
 #pragma once
 
 #include <optional>
-#include <string>
+#include <vector>
 
-#include "sim/engine/engine.h"
 #include "sim/explain/obstacles.h"
-#include "sim/explain/proof.h"
+#include "sim/explain/what_if.h"
 
 namespace fakefleet {
 
 // The pod as the scheduler sees it: with the node labels and tolerations that its queue has added.
 PodTemplate SpecAsAdmitted(const RunContext& context, PodId pod);
 
-// A pod that found no node, in a run that will not go on: trying a change leaves new shapes behind.
-class StuckPod {
+// What the scheduler makes of a waiting pod at this moment, node by node.
+Attempt DescribeAttempt(Engine& engine, PodId pod);
+
+// A pod that found no node in a paused run, and what would become of it there with another spec.
+class PendingPod {
  public:
-  StuckPod(Engine& engine, PodId id);
+  PendingPod(Engine& engine, PodId id);
 
   [[nodiscard]] Engine& engine() const { return engine_; }
   [[nodiscard]] Cluster& cluster() const { return engine_.context().cluster; }
@@ -47,5 +49,11 @@ class StuckPod {
   PodTemplate spec_;
   Obstacles obstacles_;
 };
+
+// The smallest changes with which the pod passes the scheduler's filters as things stand: to the pod or a node, and
+// those of the two below.
+std::vector<Proposal> Suggest(const PendingPod& pod);
+std::optional<Proposal> SuggestMoves(const PendingPod& pod);
+std::optional<Proposal> SuggestPriority(const PendingPod& pod);
 
 }  // namespace fakefleet

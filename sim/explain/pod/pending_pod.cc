@@ -1,11 +1,11 @@
-#include "sim/explain/stuck_pod.h"
+#include "sim/explain/pod/pending_pod.h"
 
 #include <algorithm>
 #include <memory>
 #include <set>
 
 #include "sim/explain/node_side/trouble.h"
-#include "sim/explain/scruples.h"
+#include "sim/explain/off_limits.h"
 #include "sim/scheduler/plain_scan.h"
 
 namespace fakefleet {
@@ -20,39 +20,39 @@ PodTemplate SpecAsAdmitted(const RunContext& context, PodId pod) {
   return spec;
 }
 
-StuckPod::StuckPod(Engine& engine, PodId id)
+PendingPod::PendingPod(Engine& engine, PodId id)
     : engine_(engine),
       id_(id),
       spec_(SpecAsAdmitted(engine.context(), id)),
       obstacles_(cluster(), engine.framework().For(ShapeFor(id, spec_)), spec_) {}
 
-ShapeId StuckPod::ShapeFor(PodId pod, PodTemplate spec) const {
+ShapeId PendingPod::ShapeFor(PodId pod, PodTemplate spec) const {
   spec.node_name.clear();
   const ShapeId shape = cluster().InternShape(std::make_shared<const PodTemplate>(std::move(spec)),
                                               engine_.context().catalog.NamespaceOf(cluster().pods()[pod].series));
   return cluster().copy_names().OwnShape(pod, shape);
 }
 
-bool StuckPod::Fits(const PodTemplate& changed, NodeId node) const {
+bool PendingPod::Fits(const PodTemplate& changed, NodeId node) const {
   if (is_held() && !(changed.scheduling_gates.empty() && changed.node_name.empty())) return false;
   return engine_.framework().For(ShapeFor(id_, changed)).Filter(node, id_) == Verdict::kFeasible &&
          WouldRun(changed, node);
 }
 
-bool StuckPod::WouldRun(const PodTemplate& changed, NodeId node) const {
+bool PendingPod::WouldRun(const PodTemplate& changed, NodeId node) const {
   return AdmitAlone(changed, *cluster().nodes().KindOf(node).machine).fate == Admission::Fate::kRuns;
 }
 
-NodeId StuckPod::BestNode(const PodTemplate& changed) const {
+NodeId PendingPod::BestNode(const PodTemplate& changed) const {
   const PlainScan scan(engine_.framework().For(ShapeFor(id_, changed)), cluster(), engine_.sampling(), id_);
   return scan.sample.at(static_cast<std::size_t>(std::ranges::max_element(scan.totals) - scan.totals.begin()));
 }
 
-bool StuckPod::IsFitFor(PodId pod, NodeId node) const {
+bool PendingPod::IsFitFor(PodId pod, NodeId node) const {
   return !IsUnwell(cluster().nodes().KindOf(node).node()) || ServesItsNode(engine_.context(), pod);
 }
 
-ScenarioEdit StuckPod::InItsTemplate(std::function<void(PodTemplate&)> change) const {
+ScenarioEdit PendingPod::InItsTemplate(std::function<void(PodTemplate&)> change) const {
   struct Source {
     std::size_t workload, role;
     const JobTemplate* job;
@@ -69,7 +69,7 @@ ScenarioEdit StuckPod::InItsTemplate(std::function<void(PodTemplate&)> change) c
     const bool is_like = is_gang && pod.state == own.state && pod.shape == own.shape && AreSiblings(context, id_, id);
     if ((id != id_ && !is_like) || !seen.insert(pod.series).second) continue;
     const JobSeries& source = SourceOf(context, id);
-    const auto workload = static_cast<std::size_t>(source.workload - cluster().scenario().workloads.data());
+    const auto workload = PositionOf(*source.workload, cluster().scenario());
     // A template is edited once, so of two like roles only this pod's is.
     if (id != id_ && source.workload == SourceOf(context, id_).workload) continue;
     if (source.adopts && std::ranges::any_of(sources, &Source::adopts)) continue;
@@ -79,11 +79,8 @@ ScenarioEdit StuckPod::InItsTemplate(std::function<void(PodTemplate&)> change) c
     for (const Source& source : sources) {
       // Other Pods of a dump may share the template and must stay as they are, but adopted ones follow their owner.
       const std::span<Workload> all(scenario.workloads);
-      EditTemplate(source.adopts ? all : all.subspan(source.workload, 1), source.job, [&](JobTemplate& edited) {
-        const auto pod = std::make_shared<PodTemplate>(*edited.roles.at(source.role).pod);
-        change(*pod);
-        edited.roles[source.role].pod = pod;
-      });
+      EditTemplate(source.adopts ? all : all.subspan(source.workload, 1), source.job,
+                   [&](JobTemplate& edited) { EditPod(edited.roles.at(source.role), change); });
     }
   };
 }

@@ -1,4 +1,4 @@
-#include "sim/explain/unknown_pod.h"
+#include "sim/explain/unknown_name.h"
 
 #include <fmt/format.h>
 
@@ -13,15 +13,6 @@ namespace fakefleet {
 namespace {
 
 std::string_view WithoutNamespace(std::string_view name) { return name.substr(name.find('/') + 1); }
-
-// The number that follows `stem` and a dash in `name`, or else the one that `name` ends in, or else 0.
-std::uint64_t NumberIn(std::string_view name, const std::string& stem) {
-  const std::string_view digits =
-      name.substr(name.starts_with(stem + "-") ? stem.size() + 1 : name.find_last_not_of("0123456789") + 1);
-  std::uint64_t number = 0;
-  std::from_chars(digits.begin(), digits.end(), number);
-  return number;
-}
 
 // The name of the workload's job whose number is closest to the one in `asked`.
 std::string ClosestCopy(const Workload& workload, std::string_view asked) {
@@ -52,6 +43,14 @@ std::string DescribeUnknown(std::string_view noun, std::string_view asked, const
 }
 
 }  // namespace
+
+std::uint64_t NumberIn(std::string_view name, const std::string& stem) {
+  const std::string_view digits =
+      name.substr(name.starts_with(stem + "-") ? stem.size() + 1 : name.find_last_not_of("0123456789") + 1);
+  std::uint64_t number = 0;
+  std::from_chars(digits.begin(), digits.end(), number);
+  return number;
+}
 
 std::string DescribeUnknownPod(const Scenario& scenario, std::string_view pod) {
   std::vector<std::string> names;

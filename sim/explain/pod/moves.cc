@@ -5,8 +5,8 @@
 #include <span>
 
 #include "sim/cluster/trial.h"
-#include "sim/explain/scruples.h"
-#include "sim/explain/suggest.h"
+#include "sim/explain/off_limits.h"
+#include "sim/explain/pod/pending_pod.h"
 
 namespace fakefleet {
 namespace {
@@ -20,20 +20,20 @@ constexpr std::int64_t kStepsPerEviction = 20;
 // Looks for one pod to move off some node, then for two, and so on.
 class MoveSearch {
  public:
-  explicit MoveSearch(const StuckPod& pod)
+  explicit MoveSearch(const PendingPod& pod)
       : pod_(pod), cluster_(pod.cluster()), shape_(cluster_.pods()[pod.id()].shape), probe_(cluster_) {}
 
-  std::vector<Proposal> Run() {
+  std::optional<Proposal> Run() {
     if (!EnoughIsFreeInAll()) return {};
-    std::vector<std::pair<NodeId, std::vector<PodId>>> hopeful;
+    std::vector<std::pair<NodeId, std::vector<PodId>>> candidates;
     for (const NodeId node : cluster_.nodes().ids()) {
       if (EvictionCouldHelp(Filter(shape_, node)) && pod_.IsFitFor(pod_.id(), node))
-        hopeful.emplace_back(node, Movable(node));
+        candidates.emplace_back(node, Movable(node));
     }
     for (std::size_t count = 1; count <= kMostMoves; ++count) {
-      for (const auto& [node, movable] : hopeful) {
+      for (const auto& [node, movable] : candidates) {
         node_ = node;
-        if (Evict(movable, count)) return {{Word(), InScenario()}};
+        if (Evict(movable, count)) return Proposal{Word(), InScenario()};
       }
     }
     return {};
@@ -103,7 +103,7 @@ class MoveSearch {
   }
 
   bool Evict(std::span<const PodId> pods, std::size_t count) {
-    if (count == 0) return Filter(shape_, node_) == Verdict::kFeasible && Rehouse(0);
+    if (count == 0) return Filter(shape_, node_) == Verdict::kFeasible && PlaceMoved(0);
     for (; steps_left_ > 0 && CouldFreeEnough(pods, count); pods = pods.subspan(1)) {
       steps_left_ -= kStepsPerEviction;
       if (!HasRoomSomewhere(pods.front())) continue;
@@ -116,7 +116,7 @@ class MoveSearch {
     return false;
   }
 
-  bool Rehouse(std::size_t index) {
+  bool PlaceMoved(std::size_t index) {
     if (index == moves_.size()) return Filter(shape_, node_) == Verdict::kFeasible;
     Move& move = moves_[index];
     const ShapeId shape = UnboundShape(move.pod);
@@ -133,7 +133,7 @@ class MoveSearch {
       steps_left_ -= kStepsPerEviction;
       move.to = to;
       probe_.Place(move.pod, to);
-      if (Rehouse(index + 1)) return true;
+      if (PlaceMoved(index + 1)) return true;
       probe_.UndoLast();
     }
     return false;
@@ -147,7 +147,7 @@ class MoveSearch {
     }
     const std::string node = cluster_.nodes().Name(node_);
     return {.kind = "move-pods",
-            .change = fmt::format("move {} pod{} off {}: {}", words.size(), words.size() == 1 ? "" : "s", node,
+            .change = fmt::format("move {} pod{} off {}: {}", words.size(), Plural(words.size()), node,
                                   fmt::join(words, ", ")),
             .node = node,
             .hurts = "the jobs of those pods, which restart and lose unsaved work"};
@@ -160,15 +160,14 @@ class MoveSearch {
       const JobSeries& source = SourceOf(pod_.engine().context(), pod);
       const bool is_single = !source.job->has_controller && !source.workload->copies;
       if (!is_single || source.job->roles.front().pod->node_name.empty()) return nullptr;
-      nodes[static_cast<std::size_t>(source.workload - cluster_.scenario().workloads.data())] =
-          cluster_.nodes().Name(to);
+      nodes[PositionOf(*source.workload, cluster_.scenario())] = cluster_.nodes().Name(to);
     }
     return [nodes](Scenario& scenario) {
       for (const auto& [workload, node] : nodes) scenario.workloads[workload].node_name = node;
     };
   }
 
-  const StuckPod& pod_;
+  const PendingPod& pod_;
   Cluster& cluster_;
   ShapeId shape_;
   Probe probe_;
@@ -181,6 +180,6 @@ class MoveSearch {
 
 }  // namespace
 
-std::vector<Proposal> SuggestMoves(const StuckPod& pod) { return MoveSearch(pod).Run(); }
+std::optional<Proposal> SuggestMoves(const PendingPod& pod) { return MoveSearch(pod).Run(); }
 
 }  // namespace fakefleet

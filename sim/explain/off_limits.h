@@ -24,6 +24,8 @@ inline bool MustStayFor(const RunContext& context, PodId pod, PodId other) {
 // Whether it is cordoned, or has a taint that tells of a fault.
 bool IsUnwell(const NodeTemplate& node);
 
+// A pod of a dump that is behind one of Kueue's gates stays there in a run, as it does in the cluster.
 inline bool IsKueueGate(std::string_view gate) { return gate.starts_with("kueue.x-k8s.io/"); }
+bool AwaitsKueue(const RunContext& context, PodId pod);
 
 }  // namespace fakefleet

@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
-#include "sim/explain/changes/edit.h"
+#include "sim/explain/pod/edit.h"
 
 namespace fakefleet {
 
-void DropNeighbourRules(const StuckPod& pod, Plan& plan) {
+void DropNeighbourRules(const PendingPod& pod, Plan& plan) {
   const Obstacles& obstacles = pod.obstacles();
   for (const HostPort& port : obstacles.Ports(plan.node)) {
     plan.Add({"drop-host-port", "drop the host port " + Spell(port), [port](PodTemplate& spec) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sim/explain/changes/edit.h"
+#include "sim/explain/pod/edit.h"
 
 namespace fakefleet {
 namespace {
@@ -20,7 +20,7 @@ void CapRequest(PodTemplate& pod, const std::string& resource, Amount most) {
 
 }  // namespace
 
-void ShrinkRequests(const StuckPod& pod, Plan& plan) {
+void ShrinkRequests(const PendingPod& pod, Plan& plan) {
   Cluster& cluster = pod.cluster();
   for (const auto& request : TotalRequests(plan.edited)) {
     const std::string& name = request.first;

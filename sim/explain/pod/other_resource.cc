@@ -6,7 +6,7 @@
 #include "models/core/ascii.h"
 #include "models/core/nearest.h"
 #include "models/hardware/gpu_vendors.h"
-#include "sim/explain/changes/edit.h"
+#include "sim/explain/pod/edit.h"
 
 namespace fakefleet {
 namespace {
@@ -67,7 +67,7 @@ std::optional<std::string> Substitute(Cluster& cluster, const Plan& plan, const 
 
 }  // namespace
 
-void SwapResources(const StuckPod& pod, Plan& plan) {
+void SwapResources(const PendingPod& pod, Plan& plan) {
   Cluster& cluster = pod.cluster();
   for (const auto& [asked, need] : TotalRequests(pod.spec())) {
     if (need == Amount{} || !IsExtendedResource(asked)) continue;

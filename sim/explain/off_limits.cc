@@ -1,4 +1,4 @@
-#include "sim/explain/scruples.h"
+#include "sim/explain/off_limits.h"
 
 #include <algorithm>
 #include <array>
@@ -62,6 +62,12 @@ bool IsUnwell(const NodeTemplate& node) {
   return node.unschedulable || std::ranges::any_of(node.taints, [](const Taint& taint) {
            return taint.effect != TaintEffect::kPreferNoSchedule && MeaningOf(taint) == TaintMeaning::kUnwell;
          });
+}
+
+bool AwaitsKueue(const RunContext& context, PodId pod) {
+  const Pod& gated = context.cluster.pods()[pod];
+  return gated.state == PodState::kHeld &&
+         std::ranges::any_of(context.catalog[gated.series].pod->scheduling_gates, IsKueueGate);
 }
 
 }  // namespace fakefleet

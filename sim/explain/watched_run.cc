@@ -1,0 +1,67 @@
+#include "sim/explain/watched_run.h"
+
+#include <algorithm>
+
+#include "sim/explain/unknown_name.h"
+
+namespace fakefleet {
+
+std::string NameOf(JobKey job, const Catalog& catalog) {
+  return catalog[job.first].job->namespace_name + "/" + catalog.JobName(job.first, job.second);
+}
+
+WatchedRun::WatchedRun(const Scenario& scenario, const RunOptions& options, Subject subject, AttemptPause pause)
+    : subject_(std::move(subject)),
+      copy_(NumberIn(subject_.job)),
+      engine_(scenario, options, *this, std::move(pause)),
+      result_(engine_.Finish()) {
+  std::ranges::sort(outcomes_, {}, &JobOutcome::job);
+  for (const JobOutcome& pod : std::exchange(outcomes_, {})) {
+    if (outcomes_.empty() || outcomes_.back().job != pod.job) outcomes_.push_back({.job = pod.job});
+    outcomes_.back().failed += pod.failed;
+    outcomes_.back().pending += pod.pending;
+    outcomes_.back().wait = std::max(outcomes_.back().wait, pod.wait);
+  }
+}
+
+bool WatchedRun::IsSubject(JobKey job) const {
+  // Most jobs are numbered copies, which need no name to be told apart.
+  const Workload& workload = *context().catalog[job.first].workload;
+  if (subject_.job.empty() || (workload.copies && !workload.trace && job.second != copy_)) return false;
+  return NameOf(job, context().catalog) == subject_.job;
+}
+
+void WatchedRun::Record(const JobRecord& job) {
+  if (IsSubject({job.series, job.copy})) job_ = job;
+}
+
+void WatchedRun::Record(const PodRecord& pod) {
+  const JobKey job = KeyOf(pod, context().catalog);
+  const bool has_node = pod.node != kNo<NodeId>;
+  outcomes_.push_back({.job = job,
+                       .failed = pod.phase == PodPhase::kFailed ? 1U : 0U,
+                       .pending = pod.phase == PodPhase::kPending ? 1U : 0U,
+                       .wait = pod.bound != kNever ? pod.bound - pod.submitted : Duration{}});
+  if (subject_.job.empty() && (subject_.pod.empty() || context().journal.NameOf(pod) == subject_.pod)) {
+    pods_.push_back({pod, has_node ? context().cluster.nodes().KindIdOf(pod.node) : NodeKindId{}});
+  }
+  if (!IsSubject(job)) return;
+  replicas_[{context().catalog[pod.series].role, pod.replica}] = pod;
+  if (!pod.is_whole_job) return;
+  job_ = {.series = job.first,
+          .copy = pod.copy,
+          .state = pod.phase,
+          .nodes = has_node ? 1U : 0U,
+          .racks = has_node ? 1U : 0U,
+          .submitted = pod.submitted,
+          .started = pod.bound,
+          .finished = pod.finished,
+          .wait = pod.wait};
+}
+
+bool WatchedRun::JobStartsWhole() const {
+  return job_ && (job_->state == PodPhase::kRunning || job_->state == PodPhase::kSucceeded) &&
+         std::ranges::none_of(replicas_, [](const auto& entry) { return entry.second.phase == PodPhase::kPending; });
+}
+
+}  // namespace fakefleet
