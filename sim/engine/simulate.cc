@@ -15,7 +15,8 @@ std::vector<NodeSnapshot> NodesOf(const Cluster& cluster) {
     NodeSnapshot& snapshot = snapshots.emplace_back(cluster.nodes().Name(node), cluster.nodes().KindOf(node).node());
     snapshot.node.labels = cluster.nodes().AllLabels(node);
     for (const ResourceId resource : IdsBelow<ResourceId>(cluster.Requested(node).size())) {
-      if (const Amount amount = cluster.Requested(node, resource); amount > Amount{} && !IsNonZeroTwin(resource)) {
+      if (const Amount amount = cluster.Requested(node, resource);
+          amount > Amount{} && cluster.resources().IsResource(resource)) {
         snapshot.requested.emplace(cluster.resources().Name(resource), amount);
       }
     }
