@@ -21,6 +21,7 @@ struct Progress {
 };
 
 class ExtenderClient;
+struct PluginSpec;
 
 struct RunOptions {
   // Checks every decision against a plain scan of all nodes, and the bookings after every instant. A difference throws
@@ -30,6 +31,8 @@ struct RunOptions {
   std::function<void(const Progress&)> on_progress;
   // How to reach scheduler extenders. Without one, none is contacted.
   ExtenderClient* extender_client = nullptr;
+  // Scheduler plugins that run after the built-in ones. They must outlive the run.
+  std::vector<const PluginSpec*> plugins;
 };
 
 // Runs the scenario to its end. The same scenario always gives the same records. Runs share no state.

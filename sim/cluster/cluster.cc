@@ -7,10 +7,10 @@
 
 namespace fakefleet {
 
-Cluster::Cluster(const Scenario& scenario, const SchedulerConfig& config)
+Cluster::Cluster(const Scenario& scenario, const SchedulerConfig& config, ShapeKeys keys)
     : scenario_(scenario),
       nodes_(scenario, resources_),
-      shapes_(config, resources_, nodes_),
+      shapes_(config, resources_, nodes_, std::move(keys)),
       copy_names_(*this, scenario),
       devices_(nodes_),
       changes_(nodes_.size()),

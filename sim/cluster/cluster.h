@@ -32,7 +32,7 @@ class BookingListener {
 class Cluster {
  public:
   // Both must outlive it.
-  Cluster(const Scenario& scenario, const SchedulerConfig& config);
+  Cluster(const Scenario& scenario, const SchedulerConfig& config, ShapeKeys keys);
   Cluster(const Cluster&) = delete;
   Cluster& operator=(const Cluster&) = delete;
 

@@ -1,6 +1,7 @@
 #include "sim/cluster/shapes.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include "fake_devices/vendor.h"
 
@@ -25,15 +26,10 @@ std::vector<HostPort> PortsOf(const PodTemplate& pod) {
   return ports;
 }
 
-std::string WithTag(const std::string& image) {
-  const std::size_t last = image.find_last_of(":/");
-  return last != std::string::npos && image[last] == ':' ? image : image + ":latest";
-}
-
 }  // namespace
 
-Shapes::Shapes(const SchedulerConfig& config, ResourceTable& resources, const Nodes& nodes)
-    : config_(config), resources_(resources), nodes_(nodes) {
+Shapes::Shapes(const SchedulerConfig& config, ResourceTable& resources, const Nodes& nodes, ShapeKeys keys)
+    : config_(config), resources_(resources), nodes_(nodes), keys_(std::move(keys)) {
   for (const SchedulerProfile& profile : config.profiles) {
     for (const WeightedResource& scored : profile.scored_resources) resources.Intern(scored.name);
     for (const std::string& balanced : profile.balanced_resources) resources.Intern(balanced);
@@ -64,23 +60,34 @@ const SchedulerProfile& Shapes::ProfileFor(const PodTemplate& pod) const {
   return named == config_.profiles.end() ? config_.profiles.front() : *named;
 }
 
-NodeRulesId Shapes::InternRules(const PodTemplate& pod, const SchedulerProfile& profile) {
-  NodeRules rules{.profile = &profile};
-  // A pod that names its node is never filtered, and a dump has thousands whose rules differ only in that name.
-  if (pod.node_name.empty()) {
-    rules.selector = pod.node_selector;
-    rules.affinity = pod.node_affinity;
-    rules.tolerations = pod.tolerations;
-    if (pod.needs_whole_cards && AmountOf(TotalRequests(pod), pod.gpu_resource) > Amount{}) {
-      rules.whole_cards_of = pod.gpu_resource;
-    }
-    for (const Container& container : pod.containers) {
-      if (nodes_.have_images()) rules.images.push_back(WithTag(container.image));
-    }
+bool Shapes::Less::ByKeys(const std::vector<ShapeKeys::Compare>& keys, const Shape& a, const Shape& b) const {
+  for (const ShapeKeys::Compare compare : keys) {
+    if (const std::weak_ordering order = compare(a, b, shapes->nodes_); std::is_neq(order)) return std::is_lt(order);
   }
-  const auto [entry, is_new] = rules_ids_.try_emplace(
-      {profile.name, rules.selector, rules.affinity, rules.tolerations, rules.images, rules.whole_cards_of});
-  if (is_new) entry->second = rules_.Add(std::make_unique<const NodeRules>(std::move(rules)));
+  return false;
+}
+
+bool Shapes::Less::operator()(const Shape& a, const Shape& b) const {
+  return a.profile != b.profile ? a.profile < b.profile : ByKeys(shapes->keys_.of_node_rules, a, b);
+}
+
+bool Shapes::Less::operator()(const Key& a, const Key& b) const {
+  const auto common = [this](const Key& key) {
+    const Shape& shape = key.shape;
+    return std::tuple_cat(
+        std::tie(shape.rules, shape.booked, shape.priority, shape.pod->may_preempt, key.labels, shape.ports,
+                 shape.devices),
+        std::tuple<std::string_view>(shapes->any_selector_ ? shape.namespace_name : std::string_view()));
+  };
+  const std::weak_ordering order = common(a) <=> common(b);
+  return std::is_neq(order) ? std::is_lt(order) : ByKeys(shapes->keys_.others, a.shape, b.shape);
+}
+
+NodeRulesId Shapes::InternRules(Shape shape) {
+  // A pod that names its node is never filtered, and a dump has thousands whose rules differ only in that name.
+  if (!shape.pod->node_name.empty()) shape.pod = unconstrained_;
+  const auto [entry, is_new] = rules_ids_.try_emplace(std::move(shape));
+  if (is_new) entry->second = rules_.Add(&entry->first);
   return entry->second;
 }
 
@@ -131,35 +138,22 @@ std::vector<ResourceAmount> Shapes::Required(const Shape& shape) const {
 
 ShapeId Shapes::Intern(const std::shared_ptr<const PodTemplate>& pod, const std::string& namespace_name,
                        AliasId alias) {
-  const SchedulerProfile& profile = ProfileFor(*pod);
-  Key key{.rules = InternRules(*pod, profile),
-          .booked = Booking(*pod),
-          .priority = pod->priority,
-          .may_preempt = pod->may_preempt,
-          .namespace_name = any_selector_ ? namespace_name : "",
-          .ports = PortsOf(*pod),
-          .devices = DeviceNeeds(*pod),
-          .affinity = pod->affinity,
-          .anti_affinity = pod->anti_affinity,
-          .spread = pod->spread,
-          .siblings = pod->siblings};
+  Key key{{.pod = pod,
+           .namespace_name = namespace_name,
+           .profile = &ProfileFor(*pod),
+           .alias = alias,
+           .priority = pod->priority}};
+  Shape& shape = key.shape;
+  shape.rules = InternRules(shape);
+  shape.booked = Booking(*pod);
+  shape.required = Required(shape);
+  shape.ports = PortsOf(*pod);
+  shape.devices = DeviceNeeds(*pod);
   for (const auto& label : pod->labels) {
     if (selected_labels_.contains(label.first)) key.labels.insert(label);
   }
   const auto [entry, is_new] = shape_ids_.try_emplace(std::move(key));
-  if (is_new) {
-    Shape shape{.pod = pod,
-                .namespace_name = namespace_name,
-                .profile = &profile,
-                .rules = entry->first.rules,
-                .alias = alias,
-                .priority = pod->priority,
-                .booked = entry->first.booked,
-                .ports = entry->first.ports,
-                .devices = entry->first.devices};
-    shape.required = Required(shape);
-    entry->second = shapes_.Add(std::make_unique<const Shape>(std::move(shape)));
-  }
+  if (is_new) entry->second = shapes_.Add(&entry->first.shape);
   return entry->second;
 }
 

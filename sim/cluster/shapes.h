@@ -1,12 +1,12 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <limits>
 #include <map>
 #include <memory>
 #include <set>
 #include <string>
-#include <tuple>
 #include <vector>
 
 #include "models/core/ids.h"
@@ -18,19 +18,10 @@
 namespace fakefleet {
 
 enum class ShapeId : std::uint32_t {};
+// What a pod demands of a node however full the node is. Many shapes share one.
 enum class NodeRulesId : std::uint32_t {};
 // A name that one copy of a workload bears at a time; see CopyNames.
 enum class AliasId : std::uint32_t {};
-
-// What a pod demands of a node however full the node is. Many shapes share one.
-struct NodeRules {
-  const SchedulerProfile* profile = nullptr;
-  Labels selector;
-  NodeAffinity affinity;
-  std::vector<Toleration> tolerations;
-  std::vector<std::string> images;  // Empty when no node lists any.
-  std::string whole_cards_of;       // The resource whose devices must be whole cards, if any.
-};
 
 // A DeviceRequest, with its names numbered.
 struct DeviceNeed {
@@ -56,11 +47,19 @@ struct Shape {
   [[nodiscard]] Amount Booked(ResourceId resource) const { return AmountIn(booked, resource); }
 };
 
+// What the scheduler's plugins read of a pod, as orderings. Pods that tie in all of them are alike.
+struct ShapeKeys {
+  using Compare = std::weak_ordering (*)(const Shape&, const Shape&, const Nodes&);
+  std::vector<Compare> of_node_rules, others;
+};
+
 // Gives like pods one shape, so that whatever is worked out for one serves them all.
 class Shapes {
  public:
   // All must outlive it.
-  Shapes(const SchedulerConfig& config, ResourceTable& resources, const Nodes& nodes);
+  Shapes(const SchedulerConfig& config, ResourceTable& resources, const Nodes& nodes, ShapeKeys keys);
+  Shapes(const Shapes&) = delete;
+  Shapes& operator=(const Shapes&) = delete;
 
   // Call it for every template before interning any. Only labels that these select by tell shapes apart, and only their
   // priorities count below, so that a shape made for a question does not change the run.
@@ -68,31 +67,26 @@ class Shapes {
   ShapeId Intern(const std::shared_ptr<const PodTemplate>& pod, const std::string& namespace_name, AliasId alias);
 
   [[nodiscard]] const Shape& operator[](ShapeId id) const { return *shapes_[id]; }
-  [[nodiscard]] const NodeRules& operator[](NodeRulesId id) const { return *rules_[id]; }
+  // A shape that has those rules. Nothing else of it may be read.
+  [[nodiscard]] const Shape& operator[](NodeRulesId id) const { return *rules_[id]; }
   [[nodiscard]] std::int32_t lowest_priority() const { return lowest_priority_; }
   [[nodiscard]] bool differ_in_priority() const { return lowest_priority_ < highest_priority_; }
   [[nodiscard]] std::size_t size() const { return shapes_.size(); }
 
  private:
   struct Key {
-    NodeRulesId rules;
-    std::vector<ResourceAmount> booked;
-    std::int32_t priority;
-    bool may_preempt;
-    std::string namespace_name;
-    Labels labels;
-    std::vector<HostPort> ports;
-    std::vector<DeviceNeed> devices;
-    PodAffinity affinity, anti_affinity;
-    std::vector<SpreadConstraint> spread;
-    std::optional<LabelSelector> siblings;
-    auto operator<=>(const Key&) const = default;
+    Shape shape;
+    Labels labels;  // Those that some pod selects by.
   };
-  using RulesKey = std::tuple<std::string_view, Labels, NodeAffinity, std::vector<Toleration>, std::vector<std::string>,
-                              std::string>;
+  struct Less {
+    const Shapes* shapes;
+    bool operator()(const Key& a, const Key& b) const;
+    bool operator()(const Shape& a, const Shape& b) const;  // By node rules.
+    [[nodiscard]] bool ByKeys(const std::vector<ShapeKeys::Compare>& keys, const Shape& a, const Shape& b) const;
+  };
 
   [[nodiscard]] const SchedulerProfile& ProfileFor(const PodTemplate& pod) const;
-  NodeRulesId InternRules(const PodTemplate& pod, const SchedulerProfile& profile);
+  NodeRulesId InternRules(Shape shape);
   ResourceAmount MilliOfEach(const PodTemplate& pod, const std::string& resource);
   std::vector<DeviceNeed> DeviceNeeds(const PodTemplate& pod);
   std::vector<ResourceAmount> Booking(const PodTemplate& pod);
@@ -101,15 +95,16 @@ class Shapes {
   const SchedulerConfig& config_;
   ResourceTable& resources_;
   const Nodes& nodes_;
+  ShapeKeys keys_;
+  std::shared_ptr<const PodTemplate> unconstrained_ = std::make_shared<const PodTemplate>();
   bool any_selector_ = false;
   std::int32_t lowest_priority_ = std::numeric_limits<std::int32_t>::max(),
                highest_priority_ = std::numeric_limits<std::int32_t>::min();
   std::set<std::string, std::less<>> selected_labels_;
-  std::map<Key, ShapeId> shape_ids_;
-  std::map<RulesKey, NodeRulesId> rules_ids_;
-  // Behind pointers, so that references survive later additions.
-  IdVector<ShapeId, std::unique_ptr<const Shape>> shapes_;
-  IdVector<NodeRulesId, std::unique_ptr<const NodeRules>> rules_;
+  std::map<Key, ShapeId, Less> shape_ids_{Less{this}};
+  std::map<Shape, NodeRulesId, Less> rules_ids_{Less{this}};
+  IdVector<ShapeId, const Shape*> shapes_;
+  IdVector<NodeRulesId, const Shape*> rules_;
 };
 
 }  // namespace fakefleet

@@ -16,11 +16,12 @@ bool IsDivided(const NodeDevice& device) { return device.milli != kNo<ResourceId
 
 }  // namespace
 
-Kubelets::Kubelets(const Cluster& cluster, const Catalog& catalog, Journal& journal)
-    : cluster_(cluster),
+Kubelets::Kubelets(const Framework& framework, const Catalog& catalog, Journal& journal)
+    : cluster_(framework.cluster()),
+      registry_(framework.registry()),
       catalog_(catalog),
       journal_(journal),
-      in_use_(cluster.nodes().size()),
+      in_use_(cluster_.nodes().size()),
       answers_(1U << kAnswerBits) {}
 
 DeviceSetId Kubelets::Intern(const NodeKind& kind, std::vector<DeviceId> ids, DeviceId divided, std::int32_t milli) {
@@ -132,7 +133,7 @@ Kubelets::Answer Kubelets::Admit(PodId id) {
   // The scheduler has already made these checks of any pod that it placed.
   if (series.named_node != kNo<NodeId> && answer.fate != Admission::Fate::kRefused &&
       !catalog_[series.devices].is_already_running) {
-    if (const auto refusal = CheckGeneralFit(cluster_, id, *series.pod)) {
+    if (const auto refusal = CheckGeneralFit(cluster_, registry_, id, *series.pod)) {
       return {.fate = Admission::Fate::kRefused,
               .message = journal_.Intern(refusal->reason, refusal->message, refusal->advice)};
     }

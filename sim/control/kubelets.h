@@ -11,6 +11,7 @@
 #include "sim/cluster/catalog.h"
 #include "sim/core/prefetch.h"
 #include "sim/ledger/journal.h"
+#include "sim/scheduler/framework.h"
 
 namespace fakefleet {
 
@@ -25,7 +26,7 @@ class Kubelets {
   };
 
   // All must outlive it.
-  Kubelets(const Cluster& cluster, const Catalog& catalog, Journal& journal);
+  Kubelets(const Framework& framework, const Catalog& catalog, Journal& journal);
 
   // What becomes of a pod that is booked on its node. It holds the devices from now on.
   Answer Admit(PodId id);
@@ -75,6 +76,7 @@ class Kubelets {
   const std::vector<DeviceId>& IdsOn(NodeId node, DeviceSetId devices);
 
   const Cluster& cluster_;
+  const PluginRegistry& registry_;
   const Catalog& catalog_;
   Journal& journal_;
   IdVector<NodeId, DeviceBits> in_use_;

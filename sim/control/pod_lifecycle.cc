@@ -20,7 +20,7 @@ PodLifecycle::PodLifecycle(const RunContext& context, const SchedulerConfig& con
       pods_(context.cluster.pods()),
       on_step_(std::move(on_step)),
       is_ideal_(context.cluster.scenario().control_plane == ControlPlane::kIdeal),
-      kubelets_(context.cluster, context.catalog, context.journal),
+      kubelets_(context.framework, context.catalog, context.journal),
       api_(is_ideal_ ? RateLimit{} : RateLimit(config.requests_per_second, config.burst)) {
   for (const NodeId node : context.cluster.nodes().ids()) context.LevelsNow().gpus_down += kubelets_.DownOn(node);
   bind_goes_through_ = context.loop.Register(Stage::kController, [this](TimerSubject subject) {

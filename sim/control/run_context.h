@@ -18,6 +18,7 @@ struct RunContext {
   Ledger& ledger;
   Demand& demand;
   Waits& waits;
+  Framework& framework;
 
   [[nodiscard]] Levels& LevelsNow() const { return ledger.LevelsAt(loop.now()); }
 };

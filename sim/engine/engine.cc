@@ -12,14 +12,14 @@ Engine::Engine(const Scenario& scenario, RunOptions options, Recorder& recorder,
     : scenario_(scenario),
       options_(std::move(options)),
       pause_(std::move(pause)),
-      cluster_(scenario, scenario.scheduler),
+      cluster_(scenario, scenario.scheduler, registry_.Keys()),
       catalog_(cluster_),
       journal_(recorder, cluster_, catalog_, job_table_, waits_, loop_),
       ledger_(SimTime{scenario.warmup}),
-      framework_(cluster_),
+      framework_(cluster_, registry_),
       slots_(framework_),
       demand_(framework_, slots_, catalog_, job_table_),
-      context_{cluster_, catalog_, job_table_, loop_, journal_, ledger_, demand_, waits_},
+      context_{cluster_, catalog_, job_table_, loop_, journal_, ledger_, demand_, waits_, framework_},
       sampling_(cluster_.nodes(), scenario.scheduler, scenario.control_plane),
       lifecycle_(context_, scenario.scheduler, [this] { ReportProgress(); }),
       jobs_(context_, lifecycle_),
@@ -100,6 +100,8 @@ RunResult Engine::Finish() {
   WarnOfHalfStartedJobs(context_);
   for (const std::string& text : IgnoredQueues(scenario_, policy_.name)) journal_.Warn(text);
   for (const std::string& text : policy_.discipline->Warnings()) journal_.Warn(text);
+  for (const std::string& text : policy_.placement->Warnings()) journal_.Warn(text);
+  if (!policy_.warning.empty()) journal_.Warn(policy_.warning);
   Metrics& metrics = result.metrics;
   metrics[Metric::kNodes] = static_cast<double>(cluster_.nodes().present());
   metrics[Metric::kSimulated] = Seconds(loop_.now());

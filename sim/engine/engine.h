@@ -83,6 +83,7 @@ class Engine : private AttemptObserver {
   std::uint32_t steps_ = 0;
   bool is_over_ = false;
   EventLoop loop_;
+  PluginRegistry registry_{options_.plugins};
   Cluster cluster_;
   Catalog catalog_;
   JobTable job_table_;

@@ -5,7 +5,7 @@
 
 #include "fake_devices/vendor.h"
 #include "models/scenario/trace.h"
-#include "sim/scheduler/node_facts.h"
+#include "sim/scheduler/plugins/node_matching.h"
 #include "sim/simulate.h"
 
 namespace fakefleet {
@@ -101,11 +101,7 @@ class PartSurvey {
 
   void Count(const PodTemplate& pod, const std::string& node_name, const Stock& stock, Amount amount,
              std::optional<double> asked, std::map<std::string, double>& counts) const {
-    const NodeRules rules{.profile = &scenario_.scheduler.profiles.front(),
-                          .selector = pod.node_selector,
-                          .affinity = pod.node_affinity,
-                          .tolerations = pod.tolerations};
-    NodeFactsTable table(rules, nodes_);
+    NodeMatcher matcher(pod, nodes_);
     std::map<NodeKindId, std::int64_t> open_nodes;
     const auto admit = [&](NodeId node, bool is_named) {
       const auto here = stock.by_kind.find(nodes_.KindIdOf(node));
@@ -113,8 +109,8 @@ class PartSurvey {
       const Device& device = *here->second.device;
       if (pod.needs_whole_cards && device.resource == pod.gpu_resource && device.share < kWholeCard) return;
       // Kueue's flavors add tolerations.
-      const NodeFacts facts = table.Of(node);
-      if (is_named || (facts.selected && (facts.tolerated || scenario_.kueue))) ++open_nodes[here->first];
+      const auto [selected, tolerated] = matcher.Of(node);
+      if (is_named || (selected && (tolerated || scenario_.kueue))) ++open_nodes[here->first];
     };
     if (const std::string& name = node_name.empty() ? pod.node_name : node_name; !name.empty()) {
       if (const std::optional<NodeId> node = nodes_.Find(name)) admit(*node, true);

@@ -5,7 +5,6 @@
 
 #include "sim/engine/engine.h"
 #include "sim/policy/ignored_queues.h"
-#include "sim/scheduler/capacity.h"
 #include "sim/scheduler/preemption.h"
 
 namespace fakefleet {
@@ -14,20 +13,25 @@ namespace {
 using ReasonAndMessage = std::pair<std::string, std::string>;
 
 // Absent if it is up to the nodes.
-std::optional<ReasonAndMessage> WhyNotTried(const RunContext& context, Discipline& discipline, PodId id) {
+std::optional<ReasonAndMessage> WhyNotTried(const RunContext& context, const Policy& policy, PodId id) {
   const Pod& pod = context.cluster.pods()[id];
   if (pod.state == PodState::kHeld) {
     const std::string& node = context.catalog[pod.series].pod->node_name;
     if (node.empty()) return {{"SchedulingGated", "Scheduling is blocked due to non-empty scheduling gates"}};
     return {{"NodeNotFound", fmt::format("the pod names the node {}, which does not exist", node)}};
   }
-  if (auto why = discipline.WhyWaiting(id); why || pod.state != PodState::kAssumed) return why;
+  // Once the cluster has filled up, what an extender said earlier is no longer the reason.
+  const PlacementRefusal* const refusal = policy.placement->RefusalOf(id);
+  if (refusal != nullptr && context.framework.For(pod.shape).AnyNodePasses(id)) {
+    return {{refusal->is_error ? "SchedulerError" : "Unschedulable", refusal->message}};
+  }
+  if (auto why = policy.discipline->WhyWaiting(id); why || pod.state != PodState::kAssumed) return why;
   return {{"Binding", "a node is chosen, but the scheduler's API rate limit delays the bind"}};
 }
 
 ReasonAndMessage WhyNotPlaced(Cluster& cluster, Framework& framework, PodId pod) {
   const ShapePlugins& plugins = framework.For(cluster.pods()[pod].shape);
-  if (AnyNodePasses(plugins, cluster.nodes(), pod)) {
+  if (plugins.AnyNodePasses(pod)) {
     return {"Queued", "a node has room, but the scheduler has not yet come to the pod"};
   }
   return {"Unschedulable", UnschedulableMessage(plugins, cluster, pod)};
@@ -36,7 +40,7 @@ ReasonAndMessage WhyNotPlaced(Cluster& cluster, Framework& framework, PodId pod)
 }  // namespace
 
 ReasonAndMessage Engine::WhyPending(PodId id) {
-  const std::optional<ReasonAndMessage> why = WhyNotTried(context_, *policy_.discipline, id);
+  const std::optional<ReasonAndMessage> why = WhyNotTried(context_, policy_, id);
   return why ? *why : WhyNotPlaced(cluster_, framework_, id);
 }
 
@@ -50,7 +54,7 @@ std::vector<PendingGroup> Engine::PendingPods() {
     return entry->second;
   };
   const auto group_of = [&](PodId id, const Pod& pod) {
-    if (const auto why = WhyNotTried(context_, *policy_.discipline, id)) return find(*why);
+    if (const auto why = WhyNotTried(context_, policy_, id)) return find(*why);
     const bool fares_as_its_shape = pod.nominated == kNo<NodeId> && pod.only_node == kNo<NodeId>;
     if (!fares_as_its_shape) return find(WhyNotPlaced(cluster_, framework_, id));
     const auto [entry, is_new] = by_shape.try_emplace(pod.shape);

@@ -97,6 +97,8 @@ class Placement {
   [[nodiscard]] virtual const PlacementRefusal* RefusalOf(PodId /*pod*/) const { return nullptr; }
   // For `explain`: adds its own reasons and scores to what the plugins made of the pod.
   virtual void Amend(Attempt& /*attempt*/, PodId /*pod*/) const {}
+  // What the user should be told at the end of the run.
+  [[nodiscard]] virtual std::vector<std::string> Warnings() const { return {}; }
 };
 
 // Decides who goes next and who is evicted. It is told what happens, and acts only in Schedule.

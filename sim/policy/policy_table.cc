@@ -10,8 +10,7 @@
 #include "sim/policies.h"
 #include "sim/policy/disciplines/disciplines.h"
 #include "sim/policy/disciplines/volcano/volcano.h"
-#include "sim/policy/placements/extenders/extender_placement.h"
-#include "sim/policy/placements/extenders/reporting.h"
+#include "sim/policy/placements/extender_placement.h"
 #include "sim/policy/placements/packing/packing.h"
 #include "sim/policy/placements/placements.h"
 #include "sim/policy/quota/kueue/kueue.h"
@@ -144,6 +143,18 @@ Parts Parse(std::string_view name, const SourceLine& source = {}) {
                                   name, parts.quota_system != nullptr ? ", behind one quota system" : ""));
 }
 
+void AddExtenders(const PolicyContext& context, Policy& policy) {
+  if (context.extender_client == nullptr) {
+    policy.warning =
+        "the scheduler's extenders were not contacted, so pods were placed without them; to let run or explain "
+        "contact them, add --contact-extenders";
+  } else if (!policy.placement->UsesKubeScores()) {
+    policy.warning = "the scheduler's extenders were not contacted: only the placement kube-default asks them";
+  } else {
+    policy.placement = MakeExtenderPlacement(context, std::move(policy.placement));
+  }
+}
+
 }  // namespace
 
 std::vector<PolicyPart> QuotaSystems() { return List(kQuotaSystems); }
@@ -173,17 +184,10 @@ Policy MakePolicy(std::string_view name, const PolicyContext& context) {
   const auto [quota_system, discipline, placement] = parts;
   Policy policy{.name = std::string(name.empty() ? kDefault : name),
                 .placement = (placement != nullptr ? placement->make : parts.OwnPlacement())(context)};
-  ExtenderPlacement* extenders = nullptr;
-  if (AsksExtenders(context, *policy.placement)) {
-    auto asking = std::make_unique<ExtenderPlacement>(context, std::move(policy.placement));
-    extenders = asking.get();
-    policy.placement = std::move(asking);
-  }
+  if (context.cluster.scenario().extenders) AddExtenders(context, policy);
   const MakeDiscipline make = discipline != nullptr ? discipline->make : nullptr;
-  policy.discipline =
-      WithExtenderReports(context, extenders,
-                          quota_system != nullptr ? MakeGate(context, *policy.placement, quota_system->make, make)
-                                                  : make(context, *policy.placement));
+  policy.discipline = quota_system != nullptr ? MakeGate(context, *policy.placement, quota_system->make, make)
+                                              : make(context, *policy.placement);
   return policy;
 }
 

@@ -12,6 +12,7 @@ struct Policy {
   std::string name;
   std::unique_ptr<Placement> placement;
   std::unique_ptr<Discipline> discipline;
+  std::string warning;  // If the scenario has extenders that it does not ask.
 };
 
 // An empty name gives the default. Throws ScenarioError for an unknown one.

@@ -33,8 +33,4 @@ std::int64_t CountSlots(const ShapePlugins& plugins, NodeId node, Free free, std
   return slots > 0 && plugins.facts().Of(node).verdict == Verdict::kFeasible ? slots : 0;
 }
 
-// Whether some node passes all the filters for this pod now. It asks each in turn, so keep it off the path of every
-// pod. The plugins must be those of its shape.
-bool AnyNodePasses(const ShapePlugins& plugins, const Nodes& nodes, PodId pod);
-
 }  // namespace fakefleet

@@ -1,64 +1,58 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
-#include <set>
-#include <string>
+#include <map>
+#include <memory>
 #include <vector>
 
-#include "sim/cluster/nodes.h"
-#include "sim/cluster/shapes.h"
-#include "sim/scheduler/verdict.h"
+#include "sim/scheduler/plugins/node_matching.h"
+#include "sim/scheduler/plugins/registry.h"
 
 namespace fakefleet {
 
-// What NodeUnschedulable, TaintToleration, NodeAffinity and ImageLocality make of a node. They read nothing that a
-// booking changes.
+// What the plugins that read nothing of a node's pods make of it. No booking changes that.
 struct NodeFacts {
-  Verdict verdict = Verdict::kFeasible;
-  bool selected = true;   // By the pod's own selector and required affinity.
-  bool tolerated = true;  // Its NoSchedule and NoExecute taints.
-  std::uint8_t image_score = 0;
-  std::int32_t disliked_taints = 0;
-  std::int32_t preferred_weight = 0;
+  Verdict verdict;
+  std::int32_t score = 0;        // The weighted sum of the scores that stand alone.
+  std::uint32_t preference = 0;  // Nodes with the same number tie in every score that is normalised.
   bool operator==(const NodeFacts&) const = default;
 };
 
-bool Matches(const NodeSelectorTerm& term, const Nodes& nodes, NodeAs node);
-inline bool Matches(const NodeSelectorTerm& term, const Nodes& nodes, NodeId node) {
-  return Matches(term, nodes, NodeAs{node, nodes.KindIdOf(node)});
-}
-bool Clash(const HostPort& a, const HostPort& b);
-bool AnyClash(const std::vector<HostPort>& some, const std::vector<HostPort>& others);
-
-// One set of rules held against the nodes. Facts are worked out once for each kind of node, or for each node if the
-// rules name nodes, racks or blocks.
+// Those plugins, for the shapes that have the same node rules. Facts are worked out once for each kind of node, or for
+// each node if the rules name nodes, racks or blocks.
 class NodeFactsTable {
  public:
-  // Both must outlive it.
-  NodeFactsTable(const NodeRules& rules, const Nodes& nodes);
+  // `profile` gives the weights. All must outlive it.
+  NodeFactsTable(const Shape& rules, const SchedulerProfile& profile, const PluginRegistry& registry,
+                 PluginHandle& handle);
 
   [[nodiscard]] NodeFacts Of(NodeId node) {
     const NodeKindId kind = nodes_.KindIdOf(node);
     const std::size_t slot = by_node_ ? Index(node) : Index(kind);
     return slot < known_.size() && known_[slot].kind == kind ? known_[slot].facts : Learn(slot, node);
   }
+  // Before it is normalised. `position` is the plugin's in the registry.
+  [[nodiscard]] std::int32_t RawScore(std::size_t position, NodeId node) {
+    const std::uint32_t preference = Of(node).preference;
+    return (*preferences_[preference])[position];
+  }
 
+  // Null if the plugin at that position in the registry is not active, or not of this sort.
+  [[nodiscard]] const ShapePlugin* PluginAt(std::size_t position) const { return plugins_[position].get(); }
   // Whether nodes of one kind can fare differently.
   [[nodiscard]] bool by_node() const { return by_node_; }
-  // If the rules name their nodes, by name or hostname: no other can pass. Sorted.
-  [[nodiscard]] const std::optional<std::vector<NodeId>>& pinned() const { return pinned_; }
-  // If they do so by metadata.name, kube-scheduler looks at no other node.
-  [[nodiscard]] const std::optional<std::set<std::string>>& names() const { return names_; }
+  // The most that NodeFacts::score can be.
+  [[nodiscard]] std::int32_t highest_score() const { return highest_score_; }
 
   // What holds across the nodes, so that a scan can leave out steps.
-  struct Spread {
+  struct Summary {
     bool all_alike = true;     // Every node passes, with the same scores.
-    bool ranked_alike = true;  // The nodes that pass tie in the two scores that are normalised.
+    bool ranked_alike = true;  // The nodes that pass tie in the scores that are normalised.
+    bool scores = false;       // NodeFacts::score may be above 0.
   };
-  [[nodiscard]] Spread spread() {
+  [[nodiscard]] Summary summary() {
     if (kinds_surveyed_ != nodes_.kind_count()) Survey();
-    return spread_;
+    return summary_;
   }
 
  private:
@@ -67,20 +61,24 @@ class NodeFactsTable {
     NodeFacts facts;
   };
 
-  [[nodiscard]] NodeFacts Evaluate(NodeAs node) const;
+  NodeFacts Evaluate(NodeAs node);
   NodeFacts Learn(std::size_t slot, NodeId node);
   void Survey();
-  [[nodiscard]] Verdict FirstObjection(const NodeFacts& facts, NodeAs node) const;
 
-  const NodeRules& rules_;
   const Nodes& nodes_;
-  bool by_node_;
-  std::optional<std::set<std::string>> names_;
-  std::optional<std::vector<NodeId>> pinned_;
+  bool by_node_ = false;
   std::vector<Known> known_;
   std::size_t kinds_surveyed_ = 0;
-  Spread spread_;
+  Summary summary_;
   std::optional<NodeFacts> first_passing_;
+  std::int32_t highest_score_ = 0;
+  const SchedulerProfile& profile_;
+  const PluginRegistry& registry_;
+  std::vector<std::unique_ptr<ShapePlugin>> plugins_;
+  std::vector<PreFilterResult> lists_;
+  std::vector<std::int32_t> raw_;  // Scratch space.
+  std::map<std::vector<std::int32_t>, std::uint32_t> preference_ids_;
+  std::vector<const std::vector<std::int32_t>*> preferences_;
 };
 
 }  // namespace fakefleet

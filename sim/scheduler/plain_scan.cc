@@ -12,7 +12,7 @@ PlainScan::PlainScan(const ShapePlugins& plugins, const Cluster& cluster, const 
     sample = {nominated};
   } else {
     const auto listed = plugins.ListedNodes(self);
-    const bool by_name = listed && listed->by_name;
+    const bool by_name = listed && listed->by_name();
     std::vector<NodeId> named;
     if (by_name) named.assign(listed->nodes.begin(), listed->nodes.end());
     std::ranges::sort(named, {}, [&](NodeId node) { return sampling.StepsTo(node); });
@@ -24,15 +24,27 @@ PlainScan::PlainScan(const ShapePlugins& plugins, const Cluster& cluster, const 
       if (passes(node)) sample.push_back(node);
     }
   }
-  totals.resize(sample.size());
+  Score(plugins);
+}
+
+void PlainScan::Score(const ShapePlugins& plugins) {
+  scores.clear();
+  totals.assign(sample.size(), 0);
   if (sample.size() < 2) return;
-  const auto keep = [&](Plugin plugin, std::span<const std::int32_t> percent) {
+  const auto keep = [&](std::string_view plugin, std::int64_t weight, std::span<const std::int32_t> percent) {
     std::vector<std::int64_t>& weighted = scores.emplace_back(plugin, sample.size()).second;
-    for (std::size_t i = 0; i < sample.size(); ++i) totals[i] += weighted[i] = profile.weights[plugin] * percent[i];
+    for (std::size_t i = 0; i < sample.size(); ++i) totals[i] += weighted[i] = weight * percent[i];
   };
-  plugins.ScoreAlone(sample, keep);
-  plugins.ScoreByComparison(sample, keep);
-  std::ranges::sort(scores);
+  plugins.Score(ShapePlugins::Scores::kAll, sample, keep);
+}
+
+void PlainScan::ShowIn(Attempt& attempt) const {
+  for (std::size_t i = 0; i < sample.size(); ++i) {
+    NodeVerdict& verdict = attempt.nodes[Index(sample[i])];
+    verdict.sampled = true;
+    verdict.total = totals[i];
+    for (const auto& [plugin, weighted] : scores) verdict.scores.push_back({std::string(plugin), weighted[i]});
+  }
 }
 
 bool PlainScan::IsAmongBest(NodeId node) const {

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "models/results/explanation.h"
 #include "sim/scheduler/framework.h"
 #include "sim/scheduler/sampling.h"
 
@@ -17,10 +18,15 @@ struct PlainScan {
 
   [[nodiscard]] bool IsAmongBest(NodeId node) const;
 
+  // For `explain`: marks the sample, and gives its nodes their scores.
+  void ShowIn(Attempt& attempt) const;
+  // Fills `scores` and `totals` anew, as is needed after nodes are taken out of the sample.
+  void Score(const ShapePlugins& plugins);
+
   std::vector<NodeId> sample;  // The feasible nodes that the search found, in its order.
   std::size_t examined = 0;
   // Weighted, and parallel to `sample`. With one feasible node nothing is scored.
-  std::vector<std::pair<Plugin, std::vector<std::int64_t>>> scores;
+  std::vector<std::pair<std::string_view, std::vector<std::int64_t>>> scores;
   std::vector<std::int64_t> totals;
 };
 

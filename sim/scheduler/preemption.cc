@@ -52,24 +52,6 @@ class VictimSearch {
   std::vector<PodId> evicted_;
 };
 
-// Calls `visit` for each node that exists and that the scheduler looks at for this pod. Returns how many others exist.
-template <typename Visit>
-std::size_t ForEachNamedNode(const ShapePlugins& plugins, const Cluster& cluster, PodId pod, Visit visit) {
-  const Nodes& nodes = cluster.nodes();
-  std::size_t others = nodes.present();
-  const auto look_at = [&](NodeId node) {
-    if (!nodes.IsPresent(node)) return;
-    --others;
-    visit(node);
-  };
-  if (const auto listed = plugins.ListedNodes(pod); listed && listed->by_name) {
-    std::ranges::for_each(listed->nodes, look_at);
-  } else {
-    for (const NodeId node : nodes.ids()) look_at(node);
-  }
-  return others;
-}
-
 // Nothing if preemption would find a node.
 std::optional<std::string> WhyPreemptionFails(const ShapePlugins& plugins, Cluster& cluster, PodId pod) {
   if (!plugins.shape().pod->may_preempt) return "not eligible due to preemptionPolicy=Never.";
@@ -80,8 +62,8 @@ std::optional<std::string> WhyPreemptionFails(const ShapePlugins& plugins, Clust
   std::vector<ResourceId> shortages;
   constexpr std::string_view kNotHelpful = "Preemption is not helpful for scheduling";
   bool would_succeed = false;
-  const std::size_t unnamed = ForEachNamedNode(plugins, cluster, pod, [&](NodeId node) {
-    if (!EvictionCouldHelp(plugins.Filter(node, pod))) {
+  const std::size_t unnamed = ForEachNamedNode(plugins, cluster.nodes(), pod, [&](NodeId node) {
+    if (!plugins.Filter(node, pod).eviction_could_help()) {
       reasons.Add(kNotHelpful);
     } else if (!has_victims || !search.Clear(node)) {
       reasons.Add("No preemption victims found for incoming pod");
@@ -102,7 +84,7 @@ std::optional<std::string> WhyPreemptionFails(const ShapePlugins& plugins, Clust
 
 bool AwaitsVictims(const ShapePlugins& plugins, const Cluster& cluster, PodId pod) {
   const NodeId node = cluster.pods()[pod].nominated;
-  if (node == kNo<NodeId> || !EvictionCouldHelp(plugins.Filter(node, pod))) return false;
+  if (node == kNo<NodeId> || !plugins.Filter(node, pod).eviction_could_help()) return false;
   bool awaits = false;
   cluster.ForEachPodOn(node, [&](PodId other) {
     awaits |= cluster.pods()[other].state == PodState::kTerminating &&
@@ -130,9 +112,9 @@ std::vector<PodId> VictimsOn(NodeId node, const ShapePlugins& plugins, Cluster& 
   return search.Reprieve(node);
 }
 
-std::size_t CandidatesWanted(const Shape& shape, const Cluster& cluster, std::size_t hopeful) {
-  if (cluster.scenario().control_plane == ControlPlane::kIdeal) return hopeful;
-  return std::max(hopeful * static_cast<std::size_t>(shape.profile->min_candidate_nodes_percentage) / 100,
+std::size_t CandidatesWanted(const Shape& shape, const Cluster& cluster, std::size_t potential) {
+  if (cluster.scenario().control_plane == ControlPlane::kIdeal) return potential;
+  return std::max(potential * static_cast<std::size_t>(shape.profile->min_candidate_nodes_percentage) / 100,
                   static_cast<std::size_t>(std::max(1, shape.profile->min_candidate_nodes_absolute)));
 }
 
@@ -142,16 +124,16 @@ std::optional<Preemption> FindPreemption(const ShapePlugins& plugins, Cluster& c
   const auto listed = plugins.ListedNodes(pod);
   const std::span<const NodeId> nodes = listed ? listed->nodes : sampling.order();
   if (nodes.empty()) return std::nullopt;
-  std::vector<NodeId> hopeful;
+  std::vector<NodeId> potential;
   const auto note = [&](NodeId node) {
-    if (EvictionCouldHelp(plugins.Filter(node, pod))) hopeful.push_back(node);
+    if (plugins.Filter(node, pod).eviction_could_help()) potential.push_back(node);
   };
   std::ranges::for_each(nodes.subspan(draw % nodes.size()), note);
   std::ranges::for_each(nodes.first(draw % nodes.size()), note);
 
-  std::size_t wanted = CandidatesWanted(plugins.shape(), cluster, hopeful.size());
+  std::size_t wanted = CandidatesWanted(plugins.shape(), cluster, potential.size());
   std::optional<Preemption> best;
-  for (const NodeId node : hopeful) {
+  for (const NodeId node : potential) {
     std::vector<PodId> victims = VictimsOn(node, plugins, cluster, pod);
     if (victims.empty()) continue;
     if (!best || HarmOf(victims, cluster) < HarmOf(best->victims, cluster)) best = {node, std::move(victims)};
@@ -163,18 +145,9 @@ std::optional<Preemption> FindPreemption(const ShapePlugins& plugins, Cluster& c
 std::string UnschedulableMessage(const ShapePlugins& plugins, Cluster& cluster, PodId pod) {
   const std::size_t nodes = cluster.nodes().present();
   if (nodes == 0) return "no nodes available to schedule pods";
-  if (plugins.facts().names() && plugins.facts().names()->empty()) {
-    return fmt::format("0/{} nodes are available: pod affinity terms conflict. not found", nodes);
-  }
-  ReasonCounts reasons;
-  std::vector<ResourceId> shortages;
-  const std::size_t unnamed = ForEachNamedNode(plugins, cluster, pod, [&](NodeId node) {
-    shortages.clear();
-    const Verdict verdict = plugins.Filter(node, pod, &shortages);
-    reasons.Add(verdict, shortages);
-  });
-  reasons.Add(ReasonFor(Verdict::kNotNamed), unnamed);
-  std::string message = reasons.Describe(nodes, cluster.resources());
+  if (!plugins.refusal().empty())
+    return fmt::format("0/{} nodes are available: {}. not found", nodes, plugins.refusal());
+  std::string message = CountReasons(plugins, cluster, pod).Describe(nodes, cluster.resources());
   if (!plugins.shape().profile->preemption) return message;
   const auto obstacle = WhyPreemptionFails(plugins, cluster, pod);
   return obstacle ? fmt::format("{} no new claims to deallocate, preemption: {}", message, *obstacle) : message;

@@ -32,7 +32,7 @@ Harm HarmOf(const std::vector<PodId>& victims, const Cluster& cluster);
 std::vector<PodId> VictimsOn(NodeId node, const ShapePlugins& plugins, Cluster& cluster, PodId pod);
 
 // After how many candidates a search stops, if eviction could help on so many nodes.
-std::size_t CandidatesWanted(const Shape& shape, const Cluster& cluster, std::size_t hopeful);
+std::size_t CandidatesWanted(const Shape& shape, const Cluster& cluster, std::size_t potential);
 
 // Whether the pod's nominated node still holds victims, in which case it does not preempt again.
 bool AwaitsVictims(const ShapePlugins& plugins, const Cluster& cluster, PodId pod);

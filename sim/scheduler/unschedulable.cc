@@ -16,7 +16,7 @@ std::string ShortageOf(ResourceId resource, const ResourceTable& resources) {
 std::vector<std::string> Reasons(Verdict verdict, std::span<const ResourceId> shortages,
                                  const ResourceTable& resources) {
   std::vector<std::string> reasons;
-  if (!ReasonFor(verdict).empty()) reasons.emplace_back(ReasonFor(verdict));
+  if (!verdict.text().empty()) reasons.emplace_back(verdict.text());
   for (const ResourceId resource : shortages) reasons.push_back(ShortageOf(resource, resources));
   return reasons;
 }
@@ -33,7 +33,7 @@ void ReasonCounts::Add(std::string_view reason, std::size_t nodes) {
 }
 
 void ReasonCounts::Add(Verdict verdict, std::span<const ResourceId> shortages) {
-  if (const std::string_view reason = ReasonFor(verdict); !reason.empty()) Add(reason);
+  if (const std::string_view reason = verdict.text(); !reason.empty()) Add(reason);
   for (const ResourceId resource : shortages) ++by_shortage_.Reach(resource);
 }
 
@@ -47,6 +47,18 @@ std::string ReasonCounts::Describe(std::size_t nodes, const ResourceTable& resou
   }
   std::ranges::sort(parts);  // As text, so "10 ..." comes before "2 ...".
   return fmt::format("0/{} nodes are available: {}.", nodes, fmt::join(parts, ", "));
+}
+
+ReasonCounts CountReasons(const ShapePlugins& plugins, const Cluster& cluster, PodId pod) {
+  ReasonCounts reasons;
+  std::vector<ResourceId> shortages;
+  const std::size_t unnamed = ForEachNamedNode(plugins, cluster.nodes(), pod, [&](NodeId node) {
+    shortages.clear();
+    const Verdict verdict = plugins.Filter(node, pod, &shortages);
+    reasons.Add(verdict, shortages);
+  });
+  if (unnamed > 0) reasons.Add(plugins.ListedNodes(pod)->others.text(), unnamed);
+  return reasons;
 }
 
 }  // namespace fakefleet

@@ -6,8 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/cluster/resource_table.h"
-#include "sim/scheduler/verdict.h"
+#include "sim/scheduler/framework.h"
 
 namespace fakefleet {
 
@@ -29,5 +28,21 @@ class ReasonCounts {
   std::vector<std::pair<std::string_view, std::size_t>> by_reason_;
   IdVector<ResourceId, std::size_t> by_shortage_;
 };
+
+// Calls `visit` for each node that exists and that the scheduler looks at for this pod. Returns how many others exist.
+template <typename Visit>
+std::size_t ForEachNamedNode(const ShapePlugins& plugins, const Nodes& nodes, PodId pod, Visit visit) {
+  std::size_t others = nodes.present();
+  const auto listed = plugins.ListedNodes(pod);
+  for (const NodeId node : listed && listed->by_name() ? listed->nodes : plugins.AllNodes()) {
+    if (!nodes.IsPresent(node)) continue;
+    --others;
+    visit(node);
+  }
+  return others;
+}
+
+// What the filters have against each node, for this pod.
+ReasonCounts CountReasons(const ShapePlugins& plugins, const Cluster& cluster, PodId pod);
 
 }  // namespace fakefleet

@@ -33,11 +33,12 @@ void Decision(benchmark::State& state, ControlPlane plane, Way way) {
   const Scenario scenario{
       .control_plane = plane,
       .node_groups = {{.name = "gpu", .is_pool = true, .count = nodes, .node = {.allocatable = size}}}};
-  Cluster cluster(scenario, scenario.scheduler);
+  const PluginRegistry registry;
+  Cluster cluster(scenario, scenario.scheduler, registry.Keys());
   const Container container{.requests = {{"cpu", {8000}}, {"memory", {1LL << 36}}, {"nvidia.com/gpu", {1}}}};
   const ShapeId shape =
       cluster.InternShape(std::make_shared<PodTemplate>(PodTemplate{.containers = {container}}), "default");
-  Framework framework(cluster);
+  Framework framework(cluster, registry);
   Sampling sampling(cluster.nodes(), scenario.scheduler, plane);
   NodeIndex index(cluster, sampling, RandomStream(1, "benchmark"));
   for (std::size_t count = 0; count < std::size_t{4} * nodes; ++count) {

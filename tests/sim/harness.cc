@@ -101,10 +101,10 @@ Scenario ScenarioOf(std::string_view yaml, const Settings& settings) {
   return Load({.inputs = {"-"}, .standard_input = &text, .settings = settings}).scenario;
 }
 
-Outcome RunOf(const Scenario& scenario) {
+Outcome RunOf(const Scenario& scenario, const RunOptions& options) {
   Outcome outcome;
   NamingRecorder recorder(outcome);
-  outcome.result = Simulate(scenario, {.verify = true}, recorder);
+  outcome.result = Simulate(scenario, options, recorder);
   return outcome;
 }
 

@@ -9,6 +9,7 @@
 #include "models/results/records.h"
 #include "models/results/run_result.h"
 #include "models/scenario/scenario.h"
+#include "sim/simulate.h"
 
 namespace fakefleet {
 
@@ -49,7 +50,7 @@ struct Outcome {
 
 Scenario ScenarioOf(std::string_view yaml, const Settings& settings = {});
 // Both run under --verify.
-Outcome RunOf(const Scenario& scenario);
+Outcome RunOf(const Scenario& scenario, const RunOptions& options = {.verify = true});
 Outcome RunOf(std::string_view yaml, const Settings& settings = {});
 
 // YAML documents, each ending in a separator. The arguments are the insides of flow maps.

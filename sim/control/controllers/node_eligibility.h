@@ -1,7 +1,7 @@
 #pragma once
 
 #include "sim/cluster/cluster.h"
-#include "sim/scheduler/node_facts.h"
+#include "sim/scheduler/plugins/node_matching.h"
 
 namespace fakefleet {
 
@@ -10,14 +10,14 @@ class NodeEligibility {
  public:
   // The cluster must outlive it.
   NodeEligibility(const Cluster& cluster, ShapeId shape)
-      : facts_(cluster.shapes()[cluster.shapes()[shape].rules], cluster.nodes()) {}
+      : matcher_(*cluster.shapes()[cluster.shapes()[shape].rules].pod, cluster.nodes()) {}
 
-  [[nodiscard]] bool GetsPod(NodeId node) { return facts_.Of(node).selected && facts_.Of(node).tolerated; }
+  [[nodiscard]] bool GetsPod(NodeId node) { return matcher_.Allows(node); }
   // A new NoSchedule taint does not take a pod away.
-  [[nodiscard]] bool KeepsPod(NodeId node) { return facts_.Of(node).selected; }
+  [[nodiscard]] bool KeepsPod(NodeId node) { return matcher_.Of(node).selected; }
 
  private:
-  NodeFactsTable facts_;
+  NodeMatcher matcher_;
 };
 
 }  // namespace fakefleet

@@ -97,9 +97,9 @@ class Examiner {
       std::vector<ResourceId> shortages;
       const Verdict verdict = PluginsOf(pod).Filter(node, pod, &shortages);
       const NodeGroup& group = cluster_.nodes().KindOf(node).machine->group();
-      const bool suits = PluginsOf(pod).facts().Of(node).verdict == Verdict::kFeasible && verdict != Verdict::kTooSmall;
+      const bool suits = PluginsOf(pod).facts().Of(node).verdict == Verdict::kFeasible && verdict != kTooSmall;
       if (suits && group.is_pool) blocked_.pools.insert(group.name);
-      if (verdict != Verdict::kShortOfResources) continue;
+      if (verdict != kShortOfResources) continue;
       for (const ResourceId resource : shortages) lacks.insert(cluster_.resources().Name(resource));
       // Where GPUs are short, pods that take only a little cpu are beside the point.
       const auto is_gpu = [&](ResourceId resource) { return context_.catalog.IsGpu(resource); };

@@ -19,7 +19,6 @@ Attempt DescribeAttempt(Engine& engine, PodId pod) {
   Cluster& cluster = engine.context().cluster;
   const ShapePlugins& plugins = engine.framework().For(cluster.pods()[pod].shape);
   const PodTemplate spec = SpecAsShown(engine.context(), pod);
-  const Obstacles obstacles(cluster, plugins, spec);
   const bool has_kube_scores = engine.policy().placement->UsesKubeScores();
   Attempt attempt{.time = engine.context().loop.now()};
   for (const NodeId node : cluster.nodes().ids()) {
@@ -27,18 +26,11 @@ Attempt DescribeAttempt(Engine& engine, PodId pod) {
     const Verdict verdict = plugins.Filter(node, pod, &shortages);
     attempt.nodes.push_back({.node = cluster.nodes().Name(node),
                              .reasons = Reasons(verdict, shortages, cluster.resources()),
-                             .detail = obstacles.Detail(node, verdict, shortages),
+                             .detail = plugins.Explain(node, pod, spec),
                              .sampled = verdict != Verdict::kFeasible || !has_kube_scores});
   }
   const PlainScan scan(plugins, cluster, engine.sampling(), pod);
-  for (std::size_t i = 0; i < scan.sample.size(); ++i) {
-    NodeVerdict& verdict = attempt.nodes[Index(scan.sample[i])];
-    verdict.sampled = true;
-    if (!has_kube_scores) continue;
-    verdict.total = scan.totals[i];
-    for (const auto& [plugin, weighted] : scan.scores)
-      verdict.scores.push_back({std::string(Name(plugin)), weighted[i]});
-  }
+  if (has_kube_scores) scan.ShowIn(attempt);
   if (scan.sample.empty()) attempt.message = UnschedulableMessage(plugins, cluster, pod);
   engine.policy().placement->Amend(attempt, pod);
   return attempt;

@@ -27,7 +27,7 @@ class MoveSearch {
     if (!EnoughIsFreeInAll()) return {};
     std::vector<std::pair<NodeId, std::vector<PodId>>> candidates;
     for (const NodeId node : cluster_.nodes().ids()) {
-      if (EvictionCouldHelp(Filter(shape_, node)) && pod_.IsFitFor(pod_.id(), node))
+      if (Filter(shape_, node).eviction_could_help() && pod_.IsFitFor(pod_.id(), node))
         candidates.emplace_back(node, Movable(node));
     }
     for (std::size_t count = 1; count <= kMostMoves; ++count) {
@@ -120,8 +120,8 @@ class MoveSearch {
     if (index == moves_.size()) return Filter(shape_, node_) == Verdict::kFeasible;
     Move& move = moves_[index];
     const ShapeId shape = UnboundShape(move.pod);
-    const auto& pinned = pod_.engine().framework().For(shape).facts().pinned();
-    if (pinned && pinned->size() <= 1) return false;
+    const auto pinned = pod_.engine().framework().For(shape).ListedNodes(kNo<PodId>);
+    if (pinned && pinned->nodes.size() <= 1) return false;
     int tries = 0;
     for (const NodeId to : cluster_.nodes().ids()) {
       if (--steps_left_ <= 0 || tries == kDestinationsPerPod) break;

@@ -18,7 +18,7 @@ void DropRequirement(std::vector<NodeSelectorTerm>& terms, std::size_t index, co
 
 void DropNodeRules(const PendingPod& pod, Plan& plan) {
   if (ServesItsNode(pod.engine().context(), pod.id())) return;
-  for (const auto& entry : pod.obstacles().SelectorEntries(plan.node)) {
+  for (const auto& entry : UnmatchedEntries(pod.spec().node_selector, pod.cluster().nodes(), plan.node)) {
     if (!pod.own_spec().node_selector.contains(entry.first)) continue;  // Its flavor adds that one.
     plan.Add({"drop-selector", fmt::format("drop {}={} from the nodeSelector", entry.first, entry.second),
               [key = entry.first](PodTemplate& spec) { spec.node_selector.erase(key); }});
@@ -30,6 +30,12 @@ void DropNodeRules(const PendingPod& pod, Plan& plan) {
           {"drop-node-affinity", fmt::format("drop {} from the node affinity", Spell(each)),
            [each, term = miss.term](PodTemplate& spec) { DropRequirement(spec.node_affinity.required, term, each); }});
     }
+  }
+}
+
+void DropNeighbourRules(const PendingPod& pod, Plan& plan) {
+  for (auto& [kind, words, apply] : pod.plugins().Relax(pod.spec(), plan.node)) {
+    plan.Add({std::move(kind), std::move(words), std::move(apply)});
   }
 }
 

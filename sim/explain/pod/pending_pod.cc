@@ -14,17 +14,14 @@ PodTemplate SpecAsAdmitted(const RunContext& context, PodId pod) {
   const PodSeries& series = context.catalog[context.cluster.pods()[pod].series];
   PodTemplate spec = *series.pod;
   if (context.cluster.pods()[pod].shape == series.shape) return spec;
-  const NodeRules& rules = context.cluster.shapes()[context.cluster.ShapeOf(pod).rules];
-  spec.node_selector = rules.selector;
+  const PodTemplate& rules = *context.cluster.shapes()[context.cluster.ShapeOf(pod).rules].pod;
+  spec.node_selector = rules.node_selector;
   spec.tolerations = rules.tolerations;
   return spec;
 }
 
 PendingPod::PendingPod(Engine& engine, PodId id)
-    : engine_(engine),
-      id_(id),
-      spec_(SpecAsAdmitted(engine.context(), id)),
-      obstacles_(cluster(), engine.framework().For(ShapeFor(id, spec_)), spec_) {}
+    : engine_(engine), id_(id), spec_(SpecAsAdmitted(engine.context(), id)), shape_(ShapeFor(id, spec_)) {}
 
 ShapeId PendingPod::ShapeFor(PodId pod, PodTemplate spec) const {
   spec.node_name.clear();

@@ -3,7 +3,6 @@
 #include <optional>
 #include <vector>
 
-#include "sim/explain/obstacles.h"
 #include "sim/explain/what_if.h"
 
 namespace fakefleet {
@@ -28,7 +27,7 @@ class PendingPod {
   [[nodiscard]] const PodTemplate& own_spec() const {
     return *engine_.context().catalog[cluster().pods()[id_].series].pod;
   }
-  [[nodiscard]] const Obstacles& obstacles() const { return obstacles_; }
+  [[nodiscard]] const ShapePlugins& plugins() const { return engine_.framework().For(shape_); }
 
   // The shape that `pod` would have with that spec, if it were left to the scheduler.
   [[nodiscard]] ShapeId ShapeFor(PodId pod, PodTemplate spec) const;
@@ -47,7 +46,7 @@ class PendingPod {
   Engine& engine_;
   PodId id_;
   PodTemplate spec_;
-  Obstacles obstacles_;
+  ShapeId shape_;  // Of `spec_`.
 };
 
 // The smallest changes with which the pod passes the scheduler's filters as things stand: to the pod or a node, and

@@ -33,7 +33,7 @@ void PassTaints(const PendingPod& pod, Plan& plan) {
   std::set<std::string> faults;
   if (nodes.KindOf(plan.node).node().unschedulable && !AnyTolerates(plan.edited.tolerations, cordon))
     faults.insert(cordon.key);
-  for (const Taint& taint : pod.obstacles().Taints(plan.node)) {
+  for (const Taint& taint : UntoleratedTaints(pod.spec(), nodes.KindOf(plan.node).node())) {
     const TaintMeaning meaning = MeaningOf(taint);
     if (meaning == TaintMeaning::kUnwell) faults.insert(taint.key);
     if (meaning != TaintMeaning::kDedicated) continue;

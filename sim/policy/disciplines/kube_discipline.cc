@@ -41,7 +41,7 @@ class KubeDiscipline : public Discipline {
   }
   bool HasRoomFor(PodId pod) override {
     const ShapePlugins& plugins = context_.framework.For(cluster_.pods()[pod].shape);
-    if (AnyNodePasses(plugins, cluster_.nodes(), pod)) return true;
+    if (plugins.AnyNodePasses(pod)) return true;
     return MayPreempt(plugins.shape(), cluster_) && FindPreemption(plugins, cluster_, context_.sampling, pod, 0);
   }
   std::vector<std::string> Warnings() override { return oversized_.Warnings(); }

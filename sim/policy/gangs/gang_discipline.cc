@@ -149,7 +149,7 @@ void GangDiscipline::NoteMoved(PodId pod) {
 bool GangDiscipline::FitsSomewhere(PodId pod) const {
   const ShapeId shape = context_.cluster.pods()[pod].shape;
   if (context_.slots.Total(context_.slots.SizeOf(shape)) == 0) return false;
-  return AnyNodePasses(context_.framework.For(shape), context_.cluster.nodes(), pod);
+  return context_.framework.For(shape).AnyNodePasses(pod);
 }
 
 std::optional<std::pair<std::string, std::string>> GangDiscipline::WhyWaiting(PodId pod) {

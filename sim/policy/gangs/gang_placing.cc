@@ -53,7 +53,8 @@ class GangPlacing {
     return context_.framework.For(ShapeOf(part.first));
   }
   [[nodiscard]] bool Wants(const Part& part, const DomainCount& count) const {
-    return std::ranges::count(PluginsOf(part).affinity().wanted, &count) > 0;
+    return std::ranges::any_of(PluginsOf(part).Bounds(),
+                               [&](const CountBound& bound) { return bound.attracts && bound.count == &count; });
   }
 
   // A pod may have needed a neighbour that came after it.
@@ -97,7 +98,10 @@ class GangPlacing {
     const Shape& shape = PluginsOf(leader).shape();
     std::vector<const DomainCount*> wanted;
     for (const Part& part : parts_) {
-      for (const DomainCount* count : PluginsOf(part).affinity().wanted) {
+      const std::span<const CountBound> bounds = PluginsOf(part).Bounds();
+      for (const CountBound& bound : std::vector(bounds.begin(), bounds.end())) {
+        if (!bound.attracts) continue;
+        const DomainCount* const count = bound.count;
         // A pod that must itself join those that run already opens no other domain.
         const bool is_settled = count->total() > 0 && Wants(leader, *count);
         if (count->Counts(shape) && !is_settled && std::ranges::count(wanted, count) == 0) wanted.push_back(count);
@@ -111,7 +115,7 @@ class GangPlacing {
     const ShapePlugins& plugins = PluginsOf(leader);
     const auto optional_pods = static_cast<std::int64_t>(pods_.size() - needed_);
     std::vector<NodeId> nodes;
-    for (const NodeId node : all.ids()) {
+    for (const NodeId node : plugins.NodesFor(leader.first)) {
       if (fits[node].left_out > optional_pods) continue;
       if (plugins.Filter(node, leader.first) == Verdict::kFeasible) nodes.push_back(node);
     }

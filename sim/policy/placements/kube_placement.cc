@@ -24,7 +24,7 @@ class KubePlacement : public Placement {
  private:
   std::optional<NodeId> ChooseAndVerify(PodId pod, ShapeId shape) {
     const Sampling& sampling = context_.sampling;
-    Framework fresh(context_.cluster);  // It counts and looks up everything anew, so it shares no stale state.
+    Framework fresh = context_.framework.Fresh();
     const PlainScan scan(fresh.For(shape), context_.cluster, sampling, pod);
     const std::size_t next_start =
         scan.examined == 0 ? sampling.start() : (sampling.start() + scan.examined) % sampling.order().size();

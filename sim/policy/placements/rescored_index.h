@@ -15,8 +15,7 @@ class RescoredIndex {
  public:
   RescoredIndex(const PolicyContext& context, Framework::Rescoring rescoring)
       : context_(context),
-        rescoring_(std::move(rescoring)),
-        framework_(context.cluster, rescoring_),
+        framework_(context.cluster, context.framework.registry(), std::move(rescoring)),
         index_(context.cluster, context.sampling, RandomStream(context.cluster.scenario().seed, "tie-break")) {}
 
   // With those scores.
@@ -31,14 +30,13 @@ class RescoredIndex {
 
  private:
   void Verify(PodId pod, std::optional<NodeId> chosen) const {
-    Framework fresh(context_.cluster, rescoring_);
+    Framework fresh = framework_.Fresh();
     const PlainScan scan(fresh.For(context_.cluster.pods()[pod].shape), context_.cluster, context_.sampling, pod);
     Check(chosen ? scan.IsAmongBest(*chosen) : scan.sample.empty(),
           "the placement chooses one of the plain scan's best");
   }
 
   PolicyContext context_;
-  Framework::Rescoring rescoring_;
   Framework framework_;
   NodeIndex index_;
 };

@@ -76,8 +76,7 @@ class TopologyPlacement : public Placement {
   }
 
   [[nodiscard]] std::optional<NodeId> NodeMeantFor(PodId pod) const {
-    const NodeId node = pods_[pod].only_node != kNo<NodeId> ? pods_[pod].only_node : pods_[pod].nominated;
-    return node != kNo<NodeId> && Passes(pod, node) ? std::optional(node) : std::nullopt;
+    return context_.framework.For(pods_[pod].shape).NodeMeantFor(pod);
   }
 
   // Puts the pods in order, the largest first and a launcher last, and notes those of their job that have nodes.
@@ -166,7 +165,7 @@ class TopologyPlacement : public Placement {
   }
 
   void VerifyRoom(PodId pod, const DomainRoom& room) const {
-    Framework framework(context_.cluster);
+    Framework framework = context_.framework.Fresh();
     Slots fresh(framework);
     DomainRoom counted(tree_);
     Domain node = 0;
@@ -175,8 +174,7 @@ class TopologyPlacement : public Placement {
   }
 
   void Verify(PodId pod, std::optional<NodeId> chosen) const {
-    Check(chosen ? Passes(pod, *chosen)
-                 : !AnyNodePasses(context_.framework.For(pods_[pod].shape), context_.cluster.nodes(), pod),
+    Check(chosen ? Passes(pod, *chosen) : !context_.framework.For(pods_[pod].shape).AnyNodePasses(pod),
           "topology finds a feasible node whenever there is one");
   }
 

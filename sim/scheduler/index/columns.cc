@@ -72,7 +72,7 @@ const Columns::RoomColumn& Columns::RoomFor(ResourceAmount need) {
   return *column;
 }
 
-ScanPlan::Term Columns::TermFor(const ResourceScore::Term& term) {
+ScanPlan::Term Columns::TermFor(const ScoredResource& term) {
   // As long as every pod states its requests, one column serves for the non-zero request too.
   ResourceId resource = term.resource;
   if (non_zero_is_plain_ && IsNonZeroTwin(resource)) {
@@ -100,27 +100,27 @@ bool Columns::CanBound(const ShapePlugins& plugins) {
     }
   }
   // A node that lacks a resource drops it from its score, which the kernel does not do.
-  const auto is_on_every_feasible_node = [&](const ResourceScore::Term& term) {
+  const auto is_on_every_feasible_node = [&](const ScoredResource& term) {
     const std::vector<ResourceAmount>& required = plugins.shape().required;
     return kinds_offering_.Reach(term.resource) == kinds_seen_ ||
            std::ranges::find(required, term.resource, &ResourceAmount::resource) != required.end();
   };
-  const ResourceScore& score = plugins.resource_score();
   return plugins.shape().profile->strategy != ScoringStrategy::kRequestedToCapacityRatio &&
-         score.balance_terms().size() <= 2 && std::ranges::all_of(score.fit_terms(), is_on_every_feasible_node) &&
-         std::ranges::all_of(score.balance_terms(), is_on_every_feasible_node);
+         plugins.balance().terms().size() <= 2 &&
+         std::ranges::all_of(plugins.fit().terms(), is_on_every_feasible_node) &&
+         std::ranges::all_of(plugins.balance().terms(), is_on_every_feasible_node);
 }
 
 std::optional<Columns::Ceiling> Columns::CeilingFor(const ShapePlugins& plugins) const {
   const Shape& shape = plugins.shape();
-  const std::vector<ResourceScore::Term>& terms = plugins.resource_score().fit_terms();
+  const std::vector<ScoredResource>& terms = plugins.fit().terms();
   if (!plan_.scores || plan_.scan.most_allocated || terms.size() != 2 ||
       terms[0].resource != ResourceId::kNonZeroCpuId || terms[1].resource != ResourceId::kNonZeroMemoryId ||
       terms[0].weight != terms[1].weight) {
     return std::nullopt;
   }
   // Use is capped at 100%, so the pod's own request is sure to count only where a node that it fits stays within that.
-  const auto percent_added = [&](const ResourceScore::Term& term, ResourceId plain, Amount most) {
+  const auto percent_added = [&](const ScoredResource& term, ResourceId plain, Amount most) {
     const bool counts =
         non_zero_is_plain_ && shape.profile->filters[Plugin::kNodeResourcesFit] && shape.Booked(plain) == term.request;
     return counts ? 100 * static_cast<double>(term.request.value) / static_cast<double>(most.value) : 0;
@@ -129,9 +129,9 @@ std::optional<Columns::Ceiling> Columns::CeilingFor(const ShapePlugins& plugins)
                         percent_added(terms[1], ResourceId::kMemoryId, most_memory_)) /
                        2;
   const ScanPlan& scan = plan_.scan;
-  const std::int64_t others = (plugins.resource_score().balance_terms().empty() ? 0 : scan.balance_weight) +
-                              (cluster_.nodes().have_images() ? shape.profile->weights[Plugin::kImageLocality] : 0);
-  return Ceiling{.when_empty = scan.fit_weight * (100.001 - added) + 100 * static_cast<double>(others),
+  const std::int64_t others = (plugins.balance().terms().empty() ? 0 : 100 * std::int64_t{scan.balance_weight}) +
+                              (plugins.facts().summary().scores ? plugins.facts().highest_score() : 0);
+  return Ceiling{.when_empty = scan.fit_weight * (100.001 - added) + static_cast<double>(others),
                  .per_percent = static_cast<double>(scan.fit_weight),
                  .slack = scan.fit_weight + scan.balance_weight};
 }
@@ -156,12 +156,12 @@ const Columns::Plan& Columns::PlanFor(const ShapePlugins& plugins) {
   scan.most_allocated = profile.strategy == ScoringStrategy::kMostAllocated;
   scan.fit_weight = static_cast<std::int32_t>(profile.weights[Plugin::kNodeResourcesFit]);
   scan.balance_weight = static_cast<std::int32_t>(profile.weights[Plugin::kBalancedAllocation]);
-  for (const ResourceScore::Term& term : plugins.resource_score().fit_terms()) scan.fit.push_back(TermFor(term));
-  const std::vector<ResourceScore::Term>& balanced = plugins.resource_score().balance_terms();
+  for (const ScoredResource& term : plugins.fit().terms()) scan.fit.push_back(TermFor(term));
+  const std::vector<ScoredResource>& balanced = plugins.balance().terms();
   if (balanced.size() == 1) {
     scan.constant = 100 * scan.balance_weight;
   } else {
-    for (const ResourceScore::Term& term : balanced) scan.balance.push_back(TermFor(term));
+    for (const ScoredResource& term : balanced) scan.balance.push_back(TermFor(term));
   }
   return plan_;
 }

@@ -55,7 +55,7 @@ class Columns {
   void Set(RoomColumn& column, std::size_t row, NodeId node) const;
   void Set(ScoreColumn& column, std::size_t row, NodeId node) const;
   const RoomColumn& RoomFor(ResourceAmount need);
-  ScanPlan::Term TermFor(const ResourceScore::Term& term);
+  ScanPlan::Term TermFor(const ScoredResource& term);
   [[nodiscard]] bool CanBound(const ShapePlugins& plugins);
 
   const Cluster& cluster_;

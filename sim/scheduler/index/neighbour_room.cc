@@ -3,15 +3,15 @@
 #include <algorithm>
 #include <bit>
 
-#include "sim/scheduler/index/sieves.h"
+#include "sim/scheduler/index/bitmap_index.h"
 
 namespace fakefleet {
 
 struct NeighbourRoom::Memory {
-  explicit Memory(const Cluster& cluster) : list(cluster.nodes(), {}, ControlPlane::kIdeal), sieves(cluster, list) {}
+  explicit Memory(const Cluster& cluster) : list(cluster.nodes(), {}, ControlPlane::kIdeal), indexes(cluster, list) {}
 
   Sampling list;
-  Sieves sieves;
+  BitmapIndexes indexes;
   IdVector<ShapeId, std::size_t> last_examined;
   std::vector<const Word*> refused;
 };
@@ -29,17 +29,17 @@ bool NeighbourRoom::Holds(ShapeId shape, std::int64_t pods) {
     return std::min<std::int64_t>(slots[Index(order[position])], most_per_node);
   };
   std::size_t& examined = memory_->last_examined.Reach(shape);
-  const Sieve* const sieve = memory_->sieves.For(plugins, examined);
+  const BitmapIndex* const bitmaps = memory_->indexes.For(plugins, examined);
   std::int64_t found = 0;
-  if (sieve == nullptr) {
+  if (bitmaps == nullptr) {
     for (examined = 0; examined < order.size() && found < pods; ++examined) {
       if (slots_at(examined) > 0 && plugins.NeighboursAllow(order[examined])) found += slots_at(examined);
     }
     return found >= pods;
   }
-  sieve->ListRefused(memory_->refused);
+  bitmaps->ListRefused(memory_->refused);
   for (examined = 0; examined < order.size() && found < pods; examined += kWordBits) {
-    for (Word bits = sieve->Allowed(examined / kWordBits, memory_->refused); bits != 0 && found < pods;
+    for (Word bits = bitmaps->Allowed(examined / kWordBits, memory_->refused); bits != 0 && found < pods;
          bits &= bits - 1) {
       found += slots_at(examined + static_cast<std::size_t>(std::countr_zero(bits)));
     }

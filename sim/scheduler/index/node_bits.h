@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "sim/scheduler/domain_counts.h"
+#include "sim/scheduler/plugins/domain_counts.h"
 
 // Sets of nodes as bits, by position in the scheduler's list, so that one instruction deals with 64 nodes.
 namespace fakefleet {

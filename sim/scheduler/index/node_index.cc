@@ -12,12 +12,11 @@ constexpr std::size_t kFewGroups = 64;
 constexpr std::int64_t kRowsPerUpdate = 40;
 
 bool NeedsComparison(const ShapePlugins& plugins) {
-  return plugins.scores_by_neighbours() || !plugins.facts().spread().ranked_alike;
+  return plugins.scores_by_neighbours() || !plugins.facts().summary().ranked_alike;
 }
 
 bool KernelSuffices(const ShapePlugins& plugins, const Columns::Plan& plan) {
-  return plan.checks_room && plan.scores && plugins.facts().spread().all_alike &&
-         plugins.facts().Of(NodeId{}).image_score == 0;
+  return plan.checks_room && plan.scores && plugins.facts().summary().all_alike && !plugins.facts().summary().scores;
 }
 
 constexpr auto kOneNodeEach = [](std::size_t) -> std::size_t { return 1; };
@@ -28,8 +27,8 @@ NodeIndex::NodeIndex(const Cluster& cluster, Sampling& sampling, RandomStream ti
     : cluster_(cluster),
       sampling_(sampling),
       random_(tie_breaks),
-      sieves_(cluster, sampling),
-      sieve_search_(sampling),
+      bitmaps_(cluster, sampling),
+      bitmap_search_(sampling),
       columns_(cluster, [&sampling](std::size_t row) { return sampling.order()[row]; }),
       scores_(cluster.nodes().size() + kScanPadding) {
   columns_.Resize(cluster.nodes().size());
@@ -46,7 +45,7 @@ std::optional<NodeId> NodeIndex::Best(const ShapePlugins& plugins, PodId self) {
   plugins.PrefetchRequests();
   ShapeMemory& memory = memories_.Reach(plugins.id());
   if (memory.has_shortlist && UpdateShortlist(plugins, memory))
-    return FromList(plugins, self, {memory.shortlist, false});
+    return FromList(plugins, self, {.nodes = memory.shortlist});
 
   const std::size_t enough = sampling_.Enough(*plugins.shape().profile, nodes);
   const bool goes_by_state = !plugins.scores_by_neighbours() && !plugins.filters_by_neighbours() &&
@@ -54,8 +53,8 @@ std::optional<NodeId> NodeIndex::Best(const ShapePlugins& plugins, PodId self) {
   if (enough == nodes && goes_by_state) return FromGroups(plugins, memory);
   if (!NeedsComparison(plugins) && plugins.filters_by_own_node()) {
     if (EarnsTree(plugins, memory)) return FromTree(plugins, memory, enough);
-  } else if (const Sieve* const sieve = sieves_.For(plugins, memory.last_examined)) {
-    return FromSieve(*sieve, self, memory, enough);
+  } else if (const BitmapIndex* const bitmaps = bitmaps_.For(plugins, memory.last_examined)) {
+    return FromBitmaps(*bitmaps, self, memory, enough);
   }
   return FromWindow(plugins, self, memory, enough);
 }
@@ -80,12 +79,11 @@ bool NodeIndex::EarnsTree(const ShapePlugins& plugins, ShapeMemory& memory) {
   const auto build_cost = static_cast<std::int64_t>(cluster_.nodes().size()) * kRowsPerUpdate;
   const ChangeLog::Position now = cluster_.changes().end();
   const auto updates = static_cast<std::int64_t>(now - std::exchange(memory.asked_at, now));
-  // Asking about neighbours makes a scan dearer, and about cards or ports much dearer.
-  const bool asks_each_node = plugins.filters_by_ports() || !plugins.shape().devices.empty();
+  // Bounds make a scan dearer, and a filter that is asked about each node much dearer.
   const std::int64_t cost_of_a_row =
-      asks_each_node ? kRowsPerUpdate / 2 : 1 + (plugins.filters_by_other_nodes() ? 2 : 0);
+      plugins.asks_each_node() ? kRowsPerUpdate / 2 : 1 + (plugins.filters_by_other_nodes() ? 2 : 0);
   memory.tree_savings += static_cast<std::int64_t>(memory.last_examined) * cost_of_a_row - updates * kRowsPerUpdate;
-  if (const std::uint64_t state = plugins.SharedState(); std::exchange(memory.tree_state, state) != state) {
+  if (const std::uint64_t state = plugins.BoundsDigest(); std::exchange(memory.tree_state, state) != state) {
     memory.tree_at = ChangeLog::kUnread;
     memory.tree_savings -= build_cost / 2;
   }
@@ -104,7 +102,6 @@ bool NodeIndex::EarnsTree(const ShapePlugins& plugins, ShapeMemory& memory) {
 template <typename NodeOf>
 std::size_t NodeIndex::Refine(const ShapePlugins& plugins, const Columns::Plan& plan, std::size_t first,
                               std::size_t last, NodeOf node_of) {
-  const auto image_weight = static_cast<std::int32_t>(plugins.shape().profile->weights[Plugin::kImageLocality]);
   std::size_t feasible = 0;
   for (std::size_t row = first; row < last; ++row) {
     if (scores_[row] == kUnfit) continue;
@@ -114,8 +111,7 @@ std::size_t NodeIndex::Refine(const ShapePlugins& plugins, const Columns::Plan& 
       scores_[row] = kUnfit;
       continue;
     }
-    scores_[row] = plan.scores ? scores_[row] + image_weight * facts.image_score
-                               : static_cast<std::int32_t>(plugins.OwnScore(node));
+    scores_[row] = plan.scores ? scores_[row] + facts.score : static_cast<std::int32_t>(plugins.OwnScore(node));
     ++feasible;
   }
   return feasible;
@@ -136,10 +132,11 @@ std::size_t NodeIndex::Pick(const ShapePlugins& plugins, std::span<std::int32_t>
     feasible_.resize(count);
     std::ranges::transform(rows_, feasible_.begin(), node_of);
     compared_.assign(rows, 0);
-    plugins.RankByComparison(feasible_, [&](Plugin plugin, std::span<const std::int32_t> percent) {
-      const auto weight = static_cast<std::int32_t>(plugins.shape().profile->weights[plugin]);
-      for (std::size_t i = 0; i < percent.size(); ++i) compared_[rows_[i]] += weight * percent[i];
-    });
+    const auto add = [&](std::string_view /*plugin*/, std::int64_t weight, std::span<const std::int32_t> percent) {
+      for (std::size_t i = 0; i < percent.size(); ++i)
+        compared_[rows_[i]] += static_cast<std::int32_t>(weight) * percent[i];
+    };
+    plugins.Score(ShapePlugins::Scores::kTelling, feasible_, add);
     for (const std::uint32_t row : rows_) scores[row] += compared_[row];
   }
   const auto exact = [&](std::size_t row) {
@@ -163,7 +160,8 @@ std::size_t NodeIndex::Pick(const ShapePlugins& plugins, std::span<std::int32_t>
 }
 
 std::optional<NodeId> NodeIndex::FromList(const ShapePlugins& plugins, PodId self, ShapePlugins::NodeList list) {
-  const auto [nodes, by_name] = list;
+  const std::span<const NodeId> nodes = list.nodes;
+  const bool by_name = list.by_name();
   const std::size_t enough =
       sampling_.Enough(*plugins.shape().profile, by_name ? nodes.size() : cluster_.nodes().size());
   listed_.assign(nodes.begin(), nodes.end());
@@ -187,15 +185,15 @@ std::optional<NodeId> NodeIndex::FromList(const ShapePlugins& plugins, PodId sel
       plugins, std::span(scores_).first(found), compare, [&](std::size_t row) { return listed_[row]; }, kOneNodeEach)];
 }
 
-NodeIndex::ShelfScan NodeIndex::ScanShelves(const ShapePlugins& plugins, const Columns::Plan& plan,
-                                            const std::optional<Columns::Ceiling>& ceiling, std::int32_t margin) {
+NodeIndex::BandScan NodeIndex::ScanBands(const ShapePlugins& plugins, const Columns::Plan& plan,
+                                         const std::optional<Columns::Ceiling>& ceiling, std::int32_t margin) {
   const StateGroups& groups = *groups_;
   const bool kernel_suffices = KernelSuffices(plugins, plan);
-  ShelfScan scan;
-  for (std::size_t shelf = 0; scan.rows < groups.size(); ++shelf) {
-    const std::size_t end = ceiling ? groups.EndOf(shelf) : groups.size();
+  BandScan scan;
+  for (std::size_t band = 0; scan.rows < groups.size(); ++band) {
+    const std::size_t end = ceiling ? groups.EndOf(band) : groups.size();
     if (end == scan.rows) continue;
-    if (ceiling && scan.found > 0 && ceiling->Above(StateGroups::LeastLoadOn(shelf)) < scan.top - margin) break;
+    if (ceiling && scan.found > 0 && ceiling->Above(StateGroups::LeastLoadOn(band)) < scan.top - margin) break;
     ScanResult more = ScanRows(plan.scan, scan.rows, end - scan.rows, &scores_[scan.rows]);
     if (!kernel_suffices) {
       more.fitting =
@@ -219,7 +217,7 @@ std::optional<NodeId> NodeIndex::FromGroups(const ShapePlugins& plugins, ShapeMe
   const bool compare = NeedsComparison(plugins);
   const std::optional<Columns::Ceiling> ceiling =
       compare || groups.size() < kFewGroups ? std::nullopt : groups.columns().CeilingFor(plugins);
-  const ShelfScan scan = ScanShelves(plugins, plan, ceiling, 0);
+  const BandScan scan = ScanBands(plugins, plan, ceiling, 0);
   if (scan.found == 0) {
     memory.has_shortlist = true;
     memory.shortlist.clear();
@@ -233,10 +231,10 @@ std::optional<NodeId> NodeIndex::FromGroups(const ShapePlugins& plugins, ShapeMe
   };
   const RandomStream undrawn = random_;
   std::size_t row = pick(scan.first_at_top, scan.end_at_top);
-  // Rarely the best bound was too high, so that other shelves may win too. Then it starts again and allows for that.
+  // Rarely the best bound was too high, so that other bands may win too. Then it starts again and allows for that.
   if (ceiling && scores_[row] < scan.top) {
     random_ = undrawn;
-    row = pick(0, ScanShelves(plugins, plan, ceiling, ceiling->slack).rows);
+    row = pick(0, ScanBands(plugins, plan, ceiling, ceiling->slack).rows);
   }
   return groups.Take(row, random_.Below(groups.Members(row).size()));
 }
@@ -255,8 +253,9 @@ std::optional<NodeId> NodeIndex::FromTree(const ShapePlugins& plugins, ShapeMemo
   return choice ? std::optional{sampling_.order()[choice->position]} : std::nullopt;
 }
 
-std::optional<NodeId> NodeIndex::FromSieve(const Sieve& sieve, PodId self, ShapeMemory& memory, std::size_t enough) {
-  const auto [node, examined] = sieve_search_.Best(sieve, self, enough, random_);
+std::optional<NodeId> NodeIndex::FromBitmaps(const BitmapIndex& bitmaps, PodId self, ShapeMemory& memory,
+                                             std::size_t enough) {
+  const auto [node, examined] = bitmap_search_.Best(bitmaps, self, enough, random_);
   memory.last_examined = examined;
   sampling_.Advance(examined);
   return node;

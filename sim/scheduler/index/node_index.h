@@ -9,10 +9,9 @@
 
 #include "models/core/random.h"
 #include "sim/scheduler/framework.h"
+#include "sim/scheduler/index/bitmap_search.h"
 #include "sim/scheduler/index/columns.h"
 #include "sim/scheduler/index/score_tree.h"
-#include "sim/scheduler/index/sieve_search.h"
-#include "sim/scheduler/index/sieves.h"
 #include "sim/scheduler/index/state_groups.h"
 #include "sim/scheduler/sampling.h"
 
@@ -22,7 +21,7 @@ namespace fakefleet {
 //   a short list   the pod is pinned, or last time hardly any node had room and few have changed since
 //   state groups   every node must be seen, and nodes in the same state fare the same
 //   a score tree   the shape is so busy that keeping its scores costs less than scanning for them
-//   a sieve        the same, for a shape whose nodes must be compared or whose filters read whole domains
+//   bitmaps        the same, for a shape whose nodes must be compared or whose filters read whole domains
 //   a window       a vectorised scan of the sample
 // PlainScan is the definition that each of them must agree with.
 class NodeIndex {
@@ -44,7 +43,7 @@ class NodeIndex {
 
     std::unique_ptr<ScoreTree> tree;
     ChangeLog::Position tree_at = ChangeLog::kUnread;
-    std::uint64_t tree_state = 0;  // The plugins' SharedState when the tree was filled.
+    std::uint64_t tree_state = 0;  // The plugins' BoundsDigest when the tree was filled.
     ChangeLog::Position asked_at = 0;
     std::size_t last_examined = 0;
     std::int64_t tree_savings = 0;  // What a tree has saved of late, or would have, in rows scanned.
@@ -56,19 +55,19 @@ class NodeIndex {
   std::size_t ScanStretch(const ShapePlugins& plugins, PodId self, const Columns::Plan& plan, std::size_t step,
                           std::size_t count, std::vector<NodeId>& fitting);
 
-  struct ShelfScan {
+  struct BandScan {
     std::size_t rows = 0, found = 0;
     std::int32_t top = kUnfit;
     std::size_t first_at_top = 0, end_at_top = 0;  // The rows with that bound lie between these.
   };
-  // Shelves come in order of load, so it stops at one whose every node must score `margin` below the best bound so far.
-  ShelfScan ScanShelves(const ShapePlugins& plugins, const Columns::Plan& plan,
-                        const std::optional<Columns::Ceiling>& ceiling, std::int32_t margin);
+  // Bands come in order of load, so it stops at one whose every node must score `margin` below the best bound so far.
+  BandScan ScanBands(const ShapePlugins& plugins, const Columns::Plan& plan,
+                     const std::optional<Columns::Ceiling>& ceiling, std::int32_t margin);
 
   std::optional<NodeId> FromList(const ShapePlugins& plugins, PodId self, ShapePlugins::NodeList list);
   std::optional<NodeId> FromGroups(const ShapePlugins& plugins, ShapeMemory& memory);
   std::optional<NodeId> FromTree(const ShapePlugins& plugins, ShapeMemory& memory, std::size_t enough);
-  std::optional<NodeId> FromSieve(const Sieve& sieve, PodId self, ShapeMemory& memory, std::size_t enough);
+  std::optional<NodeId> FromBitmaps(const BitmapIndex& bitmaps, PodId self, ShapeMemory& memory, std::size_t enough);
   std::optional<NodeId> FromWindow(const ShapePlugins& plugins, PodId self, ShapeMemory& memory, std::size_t enough);
 
   // Applies what the kernel leaves out to rows `first` to `last` of `scores_`. Returns how many are feasible.
@@ -85,8 +84,8 @@ class NodeIndex {
   RandomStream random_;
   IdVector<ShapeId, ShapeMemory> memories_;
   std::size_t trees_ = 0;
-  Sieves sieves_;
-  SieveSearch sieve_search_;
+  BitmapIndexes bitmaps_;
+  BitmapSearch bitmap_search_;
   std::unique_ptr<StateGroups> groups_;
   Columns columns_;  // A row for each node, in scan order.
   ChangeLog::Position columns_at_ = ChangeLog::kUnread;

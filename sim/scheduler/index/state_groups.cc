@@ -11,12 +11,12 @@ StateGroups::StateGroups(const Cluster& cluster)
     : cluster_(cluster),
       columns_(cluster, [this](std::size_t row) { return Members(row).front(); }),
       buckets_(64, kNo<GroupId>),
-      seats_(cluster.nodes().size()) {}
+      memberships_(cluster.nodes().size()) {}
 
 NodeId StateGroups::Take(std::size_t row, std::size_t member) const {
   const std::span<const NodeId> members = Members(row);
-  Prefetch(seats_[members.back()]);
-  Prefetch(seats_[members[member]]);
+  Prefetch(memberships_[members.back()]);
+  Prefetch(memberships_[members[member]]);
   Prefetch(cluster_.Requested(members[member]));
   return members[member];
 }
@@ -25,12 +25,12 @@ void StateGroups::Refresh() {
   const ChangeLog& changes = cluster_.changes();
   constexpr ChangeLog::Position kMostFetched = 16;
   if (changes.end() - seen_ <= kMostFetched) {
-    for (ChangeLog::Position at = seen_; at != changes.end(); ++at) Prefetch(seats_[changes[at]]);
+    for (ChangeLog::Position at = seen_; at != changes.end(); ++at) Prefetch(memberships_[changes[at]]);
   }
-  changes.CatchUp(seen_, seats_.size(), [this](NodeId node) { Reseat(node); });
+  changes.CatchUp(seen_, memberships_.size(), [this](NodeId node) { Regroup(node); });
 }
 
-void StateGroups::Reseat(NodeId node) {
+void StateGroups::Regroup(NodeId node) {
   const std::span<const Amount> requested = cluster_.Requested(node);
   state_.resize(requested.size());
   std::ranges::transform(requested, state_.begin(), &Amount::value);
@@ -47,51 +47,51 @@ void StateGroups::Reseat(NodeId node) {
   while (group != kNo<GroupId> && (groups_[group].hash != hash || groups_[group].state != state_)) {
     group = groups_[group].next_in_bucket;
   }
-  if (group != kNo<GroupId> && group == seats_[node].group) return;
+  if (group != kNo<GroupId> && group == memberships_[node].group) return;
   Leave(node);
   if (group == kNo<GroupId>) {
-    group = Found(node, hash);
-  } else if (hole_shelf_) {
-    MoveHoleTo(kShelves - 1);
+    group = AddGroup(node, hash);
+  } else if (hole_band_) {
+    MoveHoleTo(kBands - 1);
     ShiftRows();
-    --shelf_ends_.back();
+    --band_ends_.back();
     group_in_row_.pop_back();
     columns_.Resize(size());
   }
   std::vector<NodeId>& members = groups_[group].members;
-  seats_[node] = {group, static_cast<std::uint32_t>(members.size())};
+  memberships_[node] = {group, static_cast<std::uint32_t>(members.size())};
   members.push_back(node);
 }
 
 void StateGroups::Leave(NodeId node) {
-  const Seat seat = seats_[node];
-  if (seat.group == kNo<GroupId>) return;
-  std::vector<NodeId>& members = groups_[seat.group].members;
-  seats_[members.back()].position = seat.position;
-  members[seat.position] = members.back();
+  const Membership membership = memberships_[node];
+  if (membership.group == kNo<GroupId>) return;
+  std::vector<NodeId>& members = groups_[membership.group].members;
+  memberships_[members.back()].position = membership.position;
+  members[membership.position] = members.back();
   members.pop_back();
-  if (members.empty()) Dissolve(seat.group);
+  if (members.empty()) RemoveGroup(membership.group);
 }
 
-std::uint32_t StateGroups::ShelfFor(NodeId node) const {
+std::uint32_t StateGroups::BandFor(NodeId node) const {
   double load = 0;
   for (const ResourceId resource : {ResourceId::kNonZeroCpuId, ResourceId::kNonZeroMemoryId}) {
     const auto all = static_cast<double>(cluster_.nodes().KindOf(node).Allocatable(resource).value);
     if (all > 0) load += 50 * std::min(1.0, static_cast<double>(cluster_.Requested(node, resource).value) / all);
   }
-  return std::min(static_cast<std::uint32_t>(load / kShelfPercent), std::uint32_t{kShelves - 1});
+  return std::min(static_cast<std::uint32_t>(load / kBandPercent), std::uint32_t{kBands - 1});
 }
 
-void StateGroups::MoveHoleTo(std::size_t shelf) {
+void StateGroups::MoveHoleTo(std::size_t band) {
   const auto pass = [&](std::uint32_t row) {
     if (row != hole_path_.back()) hole_path_.push_back(row);
   };
-  std::size_t at = hole_shelf_.value_or(shelf);
-  for (; at < shelf; ++at) {
-    --shelf_ends_[at];
-    pass(shelf_ends_[at + 1] - 1);
+  std::size_t at = hole_band_.value_or(band);
+  for (; at < band; ++at) {
+    --band_ends_[at];
+    pass(band_ends_[at + 1] - 1);
   }
-  for (; at > shelf; --at) pass(shelf_ends_[at - 1]++);
+  for (; at > band; --at) pass(band_ends_[at - 1]++);
 }
 
 void StateGroups::ShiftRows() {
@@ -100,7 +100,7 @@ void StateGroups::ShiftRows() {
     const GroupId moved = group_in_row_[hole_path_[i - 1]] = group_in_row_[hole_path_[i]];
     groups_[moved].row = hole_path_[i - 1];
   }
-  hole_shelf_.reset();
+  hole_band_.reset();
 }
 
 void StateGroups::GrowBuckets() {
@@ -112,23 +112,23 @@ void StateGroups::GrowBuckets() {
   }
 }
 
-StateGroups::GroupId StateGroups::Found(NodeId node, std::uint32_t hash) {
+StateGroups::GroupId StateGroups::AddGroup(NodeId node, std::uint32_t hash) {
   if (buckets_.size() < 4 * size()) GrowBuckets();
   if (vacant_.empty()) vacant_.push_back(groups_.Add({}));
   const GroupId id = vacant_.back();
   vacant_.pop_back();
   Group& group = groups_[id];
   group.state = state_;
-  group.shelf = ShelfFor(node);
+  group.band = BandFor(node);
   group.hash = hash;
   group.next_in_bucket = std::exchange(BucketFor(hash), id);
-  if (!hole_shelf_) {
-    hole_shelf_ = kShelves - 1;
-    hole_path_.assign(1, shelf_ends_.back()++);
+  if (!hole_band_) {
+    hole_band_ = kBands - 1;
+    hole_path_.assign(1, band_ends_.back()++);
     group_in_row_.push_back(id);
     columns_.Resize(size());
   }
-  MoveHoleTo(group.shelf);
+  MoveHoleTo(group.band);
   ShiftRows();
   group.row = hole_path_.back();
   group_in_row_[group.row] = id;
@@ -136,14 +136,14 @@ StateGroups::GroupId StateGroups::Found(NodeId node, std::uint32_t hash) {
   return id;
 }
 
-void StateGroups::Dissolve(GroupId id) {
+void StateGroups::RemoveGroup(GroupId id) {
   const Group& group = groups_[id];
   GroupId* link = &BucketFor(group.hash);
   while (*link != id) link = &groups_[*link].next_in_bucket;
   *link = group.next_in_bucket;
 
-  hole_shelf_ = group.shelf;
-  hole_path_.assign({group.row, shelf_ends_[group.shelf] - 1});
+  hole_band_ = group.band;
+  hole_path_.assign({group.row, band_ends_[group.band] - 1});
   vacant_.push_back(id);
 }
 

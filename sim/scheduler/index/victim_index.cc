@@ -33,11 +33,11 @@ void VictimIndex::CatchUp(Costs& costs, const ShapePlugins& plugins) {
     if (std::exchange(last, node) == node) return;
     const std::size_t position = sampling_.PositionOf(node);
     Entry& entry = costs.entries[position];
-    costs.hopeful -= entry.is_hopeful ? 1 : 0;
-    entry = {.is_hopeful = EvictionCouldHelp(plugins.Filter(node, kNo<PodId>))};
-    costs.hopeful += entry.is_hopeful ? 1 : 0;
+    costs.potential -= entry.eviction_could_help ? 1 : 0;
+    entry = {.eviction_could_help = plugins.Filter(node, kNo<PodId>).eviction_could_help()};
+    costs.potential += entry.eviction_could_help ? 1 : 0;
     costs.blocks[position / kBlock].is_stale = true;
-    if (!entry.is_hopeful) return;
+    if (!entry.eviction_could_help) return;
     if (const std::vector<PodId> victims = VictimsOn(node, plugins, cluster_, kNo<PodId>); !victims.empty()) {
       entry.harm = HarmOf(victims, cluster_);
     }
@@ -63,7 +63,7 @@ std::optional<Preemption> VictimIndex::Find(const ShapePlugins& plugins, PodId p
   CatchUp(*costs, plugins);
 
   const std::size_t nodes = costs->entries.size();
-  std::size_t wanted = CandidatesWanted(plugins.shape(), cluster_, costs->hopeful);
+  std::size_t wanted = CandidatesWanted(plugins.shape(), cluster_, costs->potential);
   std::optional<std::size_t> best;
   const auto consider = [&](std::size_t at, std::size_t candidates) {
     wanted -= candidates;

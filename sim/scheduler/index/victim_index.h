@@ -25,7 +25,7 @@ class VictimIndex {
 
   struct Entry {
     std::optional<Harm> harm;  // If the node is a candidate.
-    bool is_hopeful = false;
+    bool eviction_could_help = false;
   };
   struct Block {
     bool is_stale = true;
@@ -35,7 +35,7 @@ class VictimIndex {
     ChangeLog::Position seen = ChangeLog::kUnread;
     std::vector<Entry> entries;  // In scan order.
     std::vector<Block> blocks;
-    std::size_t hopeful = 0;
+    std::size_t potential = 0;
   };
   struct ShapeMemory {
     ChangeLog::Position asked_at = 0;

@@ -46,7 +46,7 @@ status:
   allocatable: {cpu: 8, memory: 8Gi, pods: 110, gpu.intel.com/i915: 20, gpu.intel.com/millicores: 2000, nvidia.com/gpu: 2}
 ---
 )" + PodYaml("p", "", "gpu-fraction: '0.5'"));
-  Cluster cluster_{scenario_, scenario_.scheduler};
+  Cluster cluster_{scenario_, scenario_.scheduler, {}};
 };
 
 TEST_F(DeviceBookingsTest, TakesTheFirstDevicesWithRoomAndNeverGoesBack) {

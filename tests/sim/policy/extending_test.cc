@@ -23,9 +23,7 @@ class FirstNode : public Placement {
 
   std::optional<Spot> Choose(PodId pod) override {
     const ShapePlugins& plugins = context_.framework.For(context_.cluster.pods()[pod].shape);
-    const NodeId only = context_.cluster.pods()[pod].only_node;  // Set for a DaemonSet's pod.
-    for (const NodeId node : context_.cluster.nodes().ids()) {
-      if (only != kNo<NodeId> && node != only) continue;
+    for (const NodeId node : plugins.NodesFor(pod)) {
       if (plugins.Filter(node, pod) == Verdict::kFeasible) return Spot{node};
     }
     return std::nullopt;
@@ -153,7 +151,7 @@ TEST(Extending, TheManualShowsTheCodeThatIsTested) {
   const std::string page = SourceFile("docs/extending.md");
   std::string code;
   for (const char* path : {"tests/sim/policy/extending_test.cc", "tests/sim/control/controllers/workload_kind_test.cc",
-                           "models/hardware/gpu_vendors.cc"}) {
+                           "tests/sim/scheduler/own_plugins_test.cc", "models/hardware/gpu_vendors.cc"}) {
     code += WithoutSpaces(SourceFile(path));
   }
   const std::string fence = "```cpp\n";
@@ -162,7 +160,7 @@ TEST(Extending, TheManualShowsTheCodeThatIsTested) {
     at += fence.size();
     EXPECT_THAT(code, ::testing::HasSubstr(WithoutSpaces(page.substr(at, page.find("```", at) - at))));
   }
-  EXPECT_GE(examples, 5);
+  EXPECT_GE(examples, 6);
 }
 
 }  // namespace

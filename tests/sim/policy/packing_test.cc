@@ -143,9 +143,10 @@ struct Typical {
 };
 
 Typical TypicalOf(const Scenario& scenario) {
-  Cluster cluster(scenario, scenario.scheduler);
+  const PluginRegistry registry;
+  Cluster cluster(scenario, scenario.scheduler, registry.Keys());
   const Catalog catalog(cluster);
-  Framework framework(cluster);
+  Framework framework(cluster, registry);
   const CardReader reader(cluster, catalog);
   const TypicalPods typical(framework, reader);
   Fragmentation fragmentation(typical.requests());

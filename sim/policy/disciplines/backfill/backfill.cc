@@ -20,7 +20,7 @@ class AroundPlan : public Placement {
     const std::span<const std::uint16_t> slots = context_.slots.ByNode(context_.slots.SizeOf(shape));
     const ShapePlugins& plugins = context_.framework.For(shape);
     std::optional<Spot> best;
-    for (const NodeId node : context_.cluster.nodes().ids()) {
+    for (const NodeId node : plugins.NodesFor(pod)) {
       if (slots[Index(node)] == 0 || (best && slots[Index(node)] >= slots[Index(best->node)])) continue;
       if (forecast_.HoldsPlan(node, &plugins.shape()) && plugins.Filter(node, pod) == Verdict::kFeasible)
         best = Spot{.node = node};

@@ -3,16 +3,11 @@
 namespace fakefleet {
 namespace {
 
-bool IsClash(Verdict verdict) {
-  return verdict == Verdict::kPortInUse || verdict == Verdict::kPodAntiAffinity ||
-         verdict == Verdict::kExistingAntiAffinity;
-}
-
 bool TryPutBack(const Booking& booking, Framework& framework, Trial& trial) {
   const Cluster& cluster = trial.cluster();
   const auto [node, allocation] = booking.spot;
   if (!cluster.HasRoom(cluster.ShapeOf(booking.pod), node)) return false;
-  if (IsClash(framework.For(cluster.pods()[booking.pod].shape).Filter(node, booking.pod))) return false;
+  if (framework.For(cluster.pods()[booking.pod].shape).Filter(node, booking.pod).is_conflict()) return false;
   trial.Place(booking.pod, node, allocation);
   return allocation == kNo<AllocationId> || !cluster.devices().IsOverbooked(node);
 }

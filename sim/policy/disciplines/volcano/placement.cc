@@ -91,29 +91,21 @@ class VolcanoPlacement : public Placement {
     return score;
   }
 
-  std::span<const NodeId> CandidatesFor(PodId pod, const ShapePlugins& plugins) {
-    if (const auto listed = plugins.ListedNodes(pod)) return listed->nodes;
-    if (all_nodes_.empty()) {
-      for (const NodeId node : context_.cluster.nodes().ids()) all_nodes_.push_back(node);
-    }
-    return all_nodes_;
-  }
-
   // Ties go to the first node.
   std::optional<Spot> Scan(PodId pod, const Slopes& slopes) {
     const ShapePlugins& plugins = index_.PluginsOf(pod);
     feasible_.clear();
     totals_.clear();
-    for (const NodeId node : CandidatesFor(pod, plugins)) {
+    for (const NodeId node : plugins.NodesFor(pod)) {
       if (!plugins.Fits(node) || !plugins.NeighboursAllow(node)) continue;
       feasible_.push_back(node);
       totals_.push_back(static_cast<double>(plugins.OwnScore(node)) + OnSlopes(node, plugins.shape(), slopes));
     }
     if (feasible_.empty()) return std::nullopt;
-    plugins.ScoreByComparison(feasible_, [&](Plugin plugin, std::span<const std::int32_t> scores) {
-      const std::int64_t weight = plugins.shape().profile->weights[plugin];
+    const auto add = [&](std::string_view /*plugin*/, std::int64_t weight, std::span<const std::int32_t> scores) {
       for (std::size_t i = 0; i < scores.size(); ++i) totals_[i] += static_cast<double>(weight * scores[i]);
-    });
+    };
+    plugins.Score(ShapePlugins::Scores::kCompared, feasible_, add);
     const NodeId best = feasible_[static_cast<std::size_t>(std::ranges::max_element(totals_) - totals_.begin())];
     if (context_.verify) {
       Check(plugins.Filter(best, pod) == Verdict::kFeasible, "the scan chooses a node that passes every filter");
@@ -125,7 +117,7 @@ class VolcanoPlacement : public Placement {
   VolcanoScores scores_;
   RescoredIndex index_;
   IdVector<ShapeId, std::optional<Slopes>> slopes_;
-  std::vector<NodeId> all_nodes_, feasible_;
+  std::vector<NodeId> feasible_;
   std::vector<double> totals_;
 };
 

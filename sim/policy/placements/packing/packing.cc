@@ -36,8 +36,7 @@ class PackingPlacement : public Placement {
     const Pod& pod = cluster_.pods()[id];
     const PackingRequest request = reader_.RequestOf(cluster_.ShapeOf(id));
     ReadChangedNodes();
-    const NodeId meant = pod.only_node != kNo<NodeId> ? pod.only_node : pod.nominated;
-    if (meant != kNo<NodeId> && Passes(id, meant)) return SpotOn(meant, id, request);
+    if (const auto meant = context_.framework.For(pod.shape).NodeMeantFor(id)) return SpotOn(*meant, id, request);
     if (pod.only_node != kNo<NodeId>) return std::nullopt;
 
     const std::optional<std::size_t> rank = Pick(id, ScoresOf(pod.shape, request));
@@ -133,7 +132,7 @@ class PackingPlacement : public Placement {
   }
 
   void Verify(PodId pod, const PackingRequest& request, std::optional<std::size_t> chosen) {
-    Framework fresh(cluster_);
+    Framework fresh = context_.framework.Fresh();
     const ShapePlugins& plugins = fresh.For(cluster_.pods()[pod].shape);
     std::optional<std::size_t> best;
     std::int32_t to_beat = RankedScores::kInfeasible;

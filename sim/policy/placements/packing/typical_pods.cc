@@ -83,13 +83,14 @@ TypicalPods::TypicalPods(Framework& framework, const CardReader& reader) {
     if (100 * covered >= kPercentCovered * total) break;
     covered += tally.pods;
     requests_.push_back({kind.request, tally.pods});
-    facts_.push_back(&framework.For(tally.example).facts());
+    const Shapes& shapes = framework.cluster().shapes();
+    matchers_.emplace_back(*shapes[shapes[tally.example].rules].pod, framework.cluster().nodes());
   }
 }
 
 std::vector<bool> TypicalPods::AllowedOn(NodeId node) const {
-  std::vector<bool> allowed(facts_.size());
-  for (std::size_t i = 0; i < facts_.size(); ++i) allowed[i] = facts_[i]->Of(node).selected;
+  std::vector<bool> allowed(matchers_.size());
+  for (std::size_t i = 0; i < matchers_.size(); ++i) allowed[i] = matchers_[i].Of(node).selected;
   return allowed;
 }
 

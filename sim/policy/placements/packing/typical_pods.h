@@ -22,7 +22,7 @@ class TypicalPods {
 
  private:
   std::vector<WeightedRequest> requests_;
-  std::vector<NodeFactsTable*> facts_;
+  mutable std::vector<NodeMatcher> matchers_;
 };
 
 }  // namespace fakefleet

@@ -68,7 +68,7 @@ TEST(NodeIndex, BreaksTiesUniformlyOnEveryPath) {
       {"window", 40, 40,
        "topologySpreadConstraints: [{maxSkew: 1, topologyKey: kubernetes.io/hostname, whenUnsatisfiable: "
        "DoNotSchedule, labelSelector: {}}]"},
-      {"sieve", 90, 90,
+      {"bitmaps", 90, 90,
        "topologySpreadConstraints: [{maxSkew: 1, topologyKey: kubernetes.io/hostname, whenUnsatisfiable: "
        "ScheduleAnyway, labelSelector: {}}]"},
       {"tree", 200, 200, ""},

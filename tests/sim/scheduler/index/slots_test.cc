@@ -53,8 +53,9 @@ class Churn : public testing::Test {
     pool.nodes_per_rack = 4;
     return Scenario{.node_groups = {pool}};
   }();
-  Cluster cluster_{scenario_, scenario_.scheduler};
-  Framework framework_{cluster_};
+  PluginRegistry registry_;
+  Cluster cluster_{scenario_, scenario_.scheduler, registry_.Keys()};
+  Framework framework_{cluster_, registry_};
   Slots slots_{framework_};
   std::vector<ShapeId> shapes_;
   RandomStream random_{1, "churn"};
@@ -124,7 +125,7 @@ TEST_F(Churn, NeighbourRoomHoldsExactlyWhatAScanFinds) {
       const ShapePlugins& plugins = framework_.For(shape);
       std::int64_t total = 0;
       for (const NodeId node : cluster_.nodes().ids()) {
-        if (plugins.FilterAsBooked(node) == Verdict::kFeasible)
+        if (plugins.Filter(node, kNo<PodId>) == Verdict::kFeasible)
           total += plugins.keeps_apart() ? 1 : SlotsOn(node, shape);
       }
       ASSERT_TRUE(room.Holds(shape, total)) << round;

@@ -7,23 +7,24 @@
 #include <vector>
 
 #include "models/core/random.h"
-#include "sim/scheduler/index/sieve.h"
+#include "sim/scheduler/index/bitmap_index.h"
 
 namespace fakefleet {
 
-// One decision from a Sieve. It strikes out the sets that the filters refuse, splits the sample into parts whose nodes
-// have the same counts, has the plugins score one node of each part, and looks for the best own score within the parts.
-class SieveSearch {
+// One decision from a BitmapIndex. It strikes out the sets that the filters refuse, splits the sample into parts whose
+// nodes have the same counts, has the plugins score one node of each part, and looks for the best own score within the
+// parts.
+class BitmapSearch {
  public:
   // It must outlive this.
-  explicit SieveSearch(const Sampling& sampling) : sampling_(sampling) {}
+  explicit BitmapSearch(const Sampling& sampling) : sampling_(sampling) {}
 
   struct Choice {
     std::optional<NodeId> node;
     std::size_t examined;
   };
-  // One of the best among the first `enough` feasible nodes, chosen uniformly. Requires a refreshed sieve.
-  Choice Best(const Sieve& sieve, PodId self, std::size_t enough, RandomStream& random);
+  // One of the best among the first `enough` feasible nodes, chosen uniformly. Requires a refreshed bitmap index.
+  Choice Best(const BitmapIndex& bitmaps, PodId self, std::size_t enough, RandomStream& random);
 
  private:
   // Nodes that tie in every score that compares nodes.
@@ -33,11 +34,11 @@ class SieveSearch {
   };
 
   // Fills `sample_`, and returns how many nodes that took.
-  std::size_t TakeSample(const Sieve& sieve, PodId self, std::size_t enough);
-  [[nodiscard]] Word Feasible(const Sieve& sieve, PodId self, Piece nodes) const;
+  std::size_t TakeSample(const BitmapIndex& bitmaps, PodId self, std::size_t enough);
+  [[nodiscard]] Word Feasible(const BitmapIndex& bitmaps, PodId self, Piece nodes) const;
   void SplitParts(const ValueSets& values);
-  void CountDomains(const Sieve& sieve);
-  void ScoreParts(const Sieve& sieve);
+  void CountDomains(const BitmapIndex& bitmaps);
+  void ScoreParts(const BitmapIndex& bitmaps);
   void FindWinners(const ScoreBits& own_scores);
   NodeId DrawWinner(RandomStream& random);
   [[nodiscard]] NodeId FirstOf(Piece nodes) const;

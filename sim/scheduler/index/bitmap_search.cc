@@ -1,4 +1,4 @@
-#include "sim/scheduler/index/sieve_search.h"
+#include "sim/scheduler/index/bitmap_search.h"
 
 #include <algorithm>
 #include <bit>
@@ -16,34 +16,35 @@ Word WithoutFirst(std::size_t count, Word bits) {
 
 }  // namespace
 
-SieveSearch::Choice SieveSearch::Best(const Sieve& sieve, PodId self, std::size_t enough, RandomStream& random) {
-  const std::size_t examined = TakeSample(sieve, self, enough);
+BitmapSearch::Choice BitmapSearch::Best(const BitmapIndex& bitmaps, PodId self, std::size_t enough,
+                                        RandomStream& random) {
+  const std::size_t examined = TakeSample(bitmaps, self, enough);
   if (sample_.empty()) return {std::nullopt, examined};
   if (pieces_.size() < sample_.size()) pieces_.resize(sample_.size());
   std::ranges::copy(sample_, pieces_.begin());
   parts_.assign(1, {0, sample_.size()});
-  SplitParts(sieve.preferences());
-  for (const Sieve::Layer& layer : sieve.scoring()) SplitParts(layer.values);
-  if (parts_.size() > 1) ScoreParts(sieve);
-  FindWinners(sieve.own_scores());
+  SplitParts(bitmaps.preferences());
+  for (const BitmapIndex::Layer& layer : bitmaps.scoring()) SplitParts(layer.values);
+  if (parts_.size() > 1) ScoreParts(bitmaps);
+  FindWinners(bitmaps.own_scores());
   return {DrawWinner(random), examined};
 }
 
-NodeId SieveSearch::FirstOf(Piece nodes) const {
+NodeId BitmapSearch::FirstOf(Piece nodes) const {
   return sampling_.order()[nodes.word * kWordBits + static_cast<std::size_t>(std::countr_zero(nodes.bits))];
 }
 
-inline Word SieveSearch::Feasible(const Sieve& sieve, PodId self, Piece nodes) const {
-  Word bits = nodes.bits & sieve.Allowed(nodes.word, refused_);
-  for (Word doubtful = bits & sieve.WithNominees(nodes.word); doubtful != 0; doubtful &= doubtful - 1) {
-    if (sieve.plugins().Filter(FirstOf({nodes.word, doubtful}), self) != Verdict::kFeasible)
+inline Word BitmapSearch::Feasible(const BitmapIndex& bitmaps, PodId self, Piece nodes) const {
+  Word bits = nodes.bits & bitmaps.Allowed(nodes.word, refused_);
+  for (Word doubtful = bits & bitmaps.WithNominees(nodes.word); doubtful != 0; doubtful &= doubtful - 1) {
+    if (bitmaps.plugins().Filter(FirstOf({nodes.word, doubtful}), self) != Verdict::kFeasible)
       bits ^= doubtful & -doubtful;
   }
   return bits;
 }
 
-std::size_t SieveSearch::TakeSample(const Sieve& sieve, PodId self, std::size_t enough) {
-  sieve.ListRefused(refused_);
+std::size_t BitmapSearch::TakeSample(const BitmapIndex& bitmaps, PodId self, std::size_t enough) {
+  bitmaps.ListRefused(refused_);
   const std::size_t nodes = sampling_.order().size();
   const std::size_t words = WordsFor(nodes);
   const Piece start = Piece::At(sampling_.start());
@@ -52,7 +53,7 @@ std::size_t SieveSearch::TakeSample(const Sieve& sieve, PodId self, std::size_t 
   sample_.clear();
   for (std::size_t step = 0, word = start.word; step <= words; ++step, word = word + 1 == words ? 0 : word + 1) {
     const Word wanted = step == words ? before_start : ~(step == 0 ? before_start : 0);
-    const Word bits = Feasible(sieve, self, {word, wanted});
+    const Word bits = Feasible(bitmaps, self, {word, wanted});
     if (bits == 0) continue;
     Piece& taken = sample_.emplace_back();
     taken.word = word;
@@ -69,7 +70,7 @@ std::size_t SieveSearch::TakeSample(const Sieve& sieve, PodId self, std::size_t 
   return nodes;
 }
 
-void SieveSearch::SplitParts(const ValueSets& values) {
+void BitmapSearch::SplitParts(const ValueSets& values) {
   if (values.sets().size() == 1) return;
   split_parts_.clear();
   std::size_t end = 0;
@@ -97,35 +98,35 @@ void SieveSearch::SplitParts(const ValueSets& values) {
   parts_.swap(split_parts_);
 }
 
-void SieveSearch::CountDomains(const Sieve& sieve) {
-  const SpreadRules& spread = sieve.plugins().spread();
-  const std::span<const Sieve::Layer> soft = sieve.scoring().first(spread.soft.size());
+void BitmapSearch::CountDomains(const BitmapIndex& bitmaps) {
+  const std::vector<ScoredCount>& scored = bitmaps.plugins().ScoredCounts();
   std::span<const Piece> counted = sample_;
-  for (const Sieve::Layer& layer : soft) {
-    if (spread.forgives_missing_labels || layer.labelled->covers_all) continue;
-    const auto unlabelled = std::ranges::find(layer.values.sets(), Sieve::kNoLabel, &ValueSets::Set::value);
+  for (std::size_t i = 0; i < scored.size(); ++i) {
+    const BitmapIndex::Layer& layer = bitmaps.scoring()[i];
+    if (!scored[i].needs_label || layer.labelled->covers_all) continue;
+    const auto unlabelled = std::ranges::find(layer.values.sets(), BitmapIndex::kNoLabel, &ValueSets::Set::value);
     if (counted.data() == sample_.data()) counted = counted_ = sample_;
     for (Piece& piece : counted_) piece.bits &= ~unlabelled->words[piece.word];
   }
   domains_.clear();
-  for (const Sieve::Layer& layer : soft) domains_.push_back(layer.domains->CountAmong(counted));
+  for (std::size_t i = 0; i < scored.size(); ++i) {
+    domains_.push_back(scored[i].weighs_domains ? bitmaps.scoring()[i].domains->CountAmong(counted) : 0);
+  }
 }
 
-void SieveSearch::ScoreParts(const Sieve& sieve) {
-  CountDomains(sieve);
+void BitmapSearch::ScoreParts(const BitmapIndex& bitmaps) {
+  CountDomains(bitmaps);
   examples_.clear();
   for (const Part& part : parts_) examples_.push_back(FirstOf(pieces_[part.first]));
-  const PerPlugin<std::int64_t>& weights = sieve.plugins().shape().profile->weights;
-  const auto add = [&](Plugin plugin, std::span<const std::int32_t> percent) {
-    const auto weight = static_cast<std::int32_t>(weights[plugin]);
-    for (std::size_t i = 0; i < percent.size(); ++i) parts_[i].score += weight * percent[i];
+  const auto add = [&](std::string_view /*plugin*/, std::int64_t weight, std::span<const std::int32_t> percent) {
+    for (std::size_t i = 0; i < percent.size(); ++i) parts_[i].score += static_cast<std::int32_t>(weight) * percent[i];
   };
-  sieve.plugins().RankByComparison(examples_, add, domains_);
+  bitmaps.plugins().Score(ShapePlugins::Scores::kTelling, examples_, add, domains_);
   // With the likely winners first, most words of the others fall to a glance at their ceiling.
   std::ranges::sort(parts_, std::greater{}, &Part::score);
 }
 
-void SieveSearch::FindWinners(const ScoreBits& own_scores) {
+void BitmapSearch::FindWinners(const ScoreBits& own_scores) {
   std::int32_t best = -1;
   for (const Part& part : parts_) {
     for (const Piece& piece : std::span(&pieces_[part.first], part.size)) {
@@ -142,7 +143,7 @@ void SieveSearch::FindWinners(const ScoreBits& own_scores) {
 }
 
 // Counts the winners in the order of the search, as a scan does.
-NodeId SieveSearch::DrawWinner(RandomStream& random) {
+NodeId BitmapSearch::DrawWinner(RandomStream& random) {
   winning_.assign(WordsFor(sampling_.order().size()), 0);
   std::size_t ties = 0;
   for (const auto [word, bits] : winners_) {

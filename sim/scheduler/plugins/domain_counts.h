@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <map>
 #include <memory>
 #include <span>
@@ -21,12 +22,6 @@ struct Topology {
   bool covers_all = false;
   bool is_by_node = false;   // No two nodes share a domain.
   std::uint32_t survey = 0;  // Goes up whenever nodes are relabelled.
-};
-
-// What a filter demands of the count in a node's domain.
-struct CountBound {
-  std::int32_t fewest, most;
-  bool needs_label;  // Whether a node with no domain fails.
 };
 
 // How many pods of some kind each domain of one topology holds.
@@ -51,8 +46,6 @@ class DomainCount {
     const DomainId domain = topology().domain_of[node];
     return domain == kNo<DomainId> ? 0 : counts_[domain];
   }
-  // Sets the score of each node that fails to -1.
-  void StrikeOutside(CountBound bound, std::span<const NodeId> nodes, std::span<std::int32_t> scores) const;
   [[nodiscard]] std::int64_t total() const { return total_; }
   [[nodiscard]] bool Counts(const Shape& shape) const { return definition_.weight_of(shape) != 0; }
 
@@ -62,6 +55,7 @@ class DomainCount {
 
  private:
   friend class DomainCounts;
+  friend struct CountBound;
 
   void Reset(const Nodes& nodes);
   void Add(const Pod& pod, std::int32_t change);
@@ -72,6 +66,28 @@ class DomainCount {
   std::vector<bool> counted_nodes_;
   std::vector<std::int32_t> domains_by_count_;  // A histogram, which keeps `least_` cheap.
   std::int32_t counted_domains_ = 0, least_ = 0;
+};
+
+// What a filter demands of the count in a node's domain.
+struct CountBound {
+  const DomainCount* count;
+  std::int32_t fewest = 0, most = std::numeric_limits<std::int32_t>::max();
+  bool needs_label = false;  // Whether a node with no domain fails.
+  bool attracts = false;     // Whether the pod must join those that are counted, once there are any.
+
+  [[nodiscard]] bool Allows(NodeId node) const {
+    return count->HasLabel(node) ? count->Around(node) >= fewest && count->Around(node) <= most : !needs_label;
+  }
+  // Sets the score of each node that fails to -1.
+  void Strike(std::span<const NodeId> nodes, std::span<std::int32_t> scores) const;
+};
+
+// A count that a score reads.
+struct ScoredCount {
+  const DomainCount* count;
+  const Topology* labelled;     // Says which nodes lack the label.
+  bool weighs_domains = false;  // Whether it matters how many domains the sample has,
+  bool needs_label = false;     // leaving out the nodes that lack this label.
 };
 
 // Keeps every DomainCount up to date as pods are booked and released. Until one is asked for it costs nothing.

@@ -1,4 +1,4 @@
-#include "sim/scheduler/domain_counts.h"
+#include "sim/scheduler/plugins/domain_counts.h"
 
 #include <algorithm>
 #include <unordered_map>
@@ -21,16 +21,16 @@ void DomainCount::Reset(const Nodes& nodes) {
   domains_by_count_ = {counted_domains_};
 }
 
-void DomainCount::StrikeOutside(CountBound bound, std::span<const NodeId> nodes, std::span<std::int32_t> scores) const {
-  const auto [fewest, most, needs_label] = bound;
-  const IdVector<NodeId, DomainId>& domain_of = topology().domain_of;
-  const std::size_t none = topology().domains;
+void CountBound::Strike(std::span<const NodeId> nodes, std::span<std::int32_t> scores) const {
+  const std::int32_t low = fewest, high = most;  // Copies, which a store to a score cannot alter.
+  const IdVector<NodeId, DomainId>& domain_of = count->topology().domain_of;
+  const std::size_t none = count->topology().domains;
   const std::size_t first_refused = needs_label ? none : none + 1;
   for (std::size_t i = 0; i < nodes.size(); ++i) {
     const std::size_t domain = std::min(Index(domain_of[nodes[i]]), none);
-    const std::int32_t count = counts_[IdAt<DomainId>(domain)];
+    const std::int32_t pods = count->counts_[IdAt<DomainId>(domain)];
     // Without branches, which would be guesses.
-    scores[i] |= ((count - fewest) | (most - count) | -static_cast<std::int32_t>(domain >= first_refused)) >> 31;
+    scores[i] |= ((pods - low) | (high - pods) | -static_cast<std::int32_t>(domain >= first_refused)) >> 31;
   }
 }
 
