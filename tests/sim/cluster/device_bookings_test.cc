@@ -41,7 +41,7 @@ class DeviceBookingsTest : public testing::Test {
   Scenario scenario_ = ScenarioOf(R"(
 apiVersion: v1
 kind: Node
-metadata: {name: n, labels: {gpu.intel.com/gpu-numbers: '0.1'}}
+metadata: {name: gpu, labels: {gpu.intel.com/gpu-numbers: '0.1'}}
 status:
   allocatable: {cpu: 8, memory: 8Gi, pods: 110, gpu.intel.com/i915: 20, gpu.intel.com/millicores: 2000, nvidia.com/gpu: 2}
 ---
