@@ -5,7 +5,7 @@
 #include "models/scenario/policy_parts.h"
 #include "sim/explain.h"
 #include "sim/explain/job/blocked_job.h"
-#include "sim/explain/node_side/trouble.h"
+#include "sim/explain/node_side/causes.h"
 #include "sim/explain/off_limits.h"
 #include "sim/explain/unknown_name.h"
 

@@ -1,3 +1,5 @@
+#include "sim/explain/node_side/causes.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -7,7 +9,6 @@
 #include <set>
 
 #include "fake_devices/vendor.h"
-#include "sim/explain/node_side/trouble.h"
 
 namespace fakefleet {
 namespace {
@@ -61,14 +62,14 @@ std::optional<std::string> ResourceNearMiss(const std::string& asked, const Mach
   return fmt::format("there is no {}, only {}", asked, fmt::join(others, ", "));
 }
 
-std::vector<std::string> CausesOn(const Machine& machine, const Trouble& trouble) {
-  const PodTemplate& pod = *trouble.pod;
+std::vector<std::string> CausesOn(const Machine& machine, const NodeProblem& problem) {
+  const PodTemplate& pod = *problem.pod;
   std::vector<std::string> causes;
   std::set<const Vendor*> lacking;  // Null stands for the network plugins, whose resources may have any name.
   const auto add = [&causes](const std::optional<std::string>& cause) {
     if (cause && !cause->empty()) causes.push_back(*cause);
   };
-  add(trouble.advice);
+  add(problem.advice);
   for (const Requirement& wanted : MissedDeviceLabels(pod, machine)) {
     lacking.insert(VendorOf(wanted.key));
     add(PciNearMiss(wanted, machine));
@@ -87,7 +88,7 @@ std::vector<std::string> CausesOn(const Machine& machine, const Trouble& trouble
   if ((causes.empty() || !machine.group().is_pool) && !machine.is_out_of_service()) {
     for (const std::string& asked : MissedResources(pod, machine)) add(PointAtMissingPlugin(machine.node(), asked));
   }
-  if (lacking.empty() && trouble.reason.empty()) {
+  if (lacking.empty() && problem.reason.empty()) {
     const std::string advice = AdmitAlone(pod, machine).advice;
     if (!advice.empty()) add("it would not run there even with room: " + advice);
   }
@@ -109,12 +110,12 @@ std::vector<std::vector<Requirement>> Alternatives(const PodTemplate& pod) {
 
 }  // namespace
 
-std::vector<std::string> FindCauses(const Trouble& trouble) {
+std::vector<std::string> FindCauses(const NodeProblem& problem) {
   std::vector<std::string> in_order;
   std::map<std::string, std::set<std::string>> places;
-  for (const auto& machine : trouble.machines) {
+  for (const auto& machine : problem.machines) {
     const NodeGroup& group = machine->group();
-    for (const std::string& cause : CausesOn(*machine, trouble)) {
+    for (const std::string& cause : CausesOn(*machine, problem)) {
       if (!places.contains(cause)) in_order.push_back(cause);
       places[cause].insert(fmt::format("{} {}", group.is_pool ? "pool" : "node", group.name));
     }

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "fake_devices/vendor.h"
-#include "sim/explain/node_side/trouble.h"
+#include "sim/explain/node_side/causes.h"
 
 namespace fakefleet {
 namespace {
@@ -50,13 +50,13 @@ void EditTopologyPolicy(TopologyPolicy now, Edits& edits) {
 }
 
 // The edits that bear on what the machine denies the pod.
-std::vector<PoolEdit> PoolEditsFor(const Trouble& trouble, const Machine& machine) {
-  const PodTemplate& pod = *trouble.pod;
+std::vector<PoolEdit> PoolEditsFor(const NodeProblem& problem, const Machine& machine) {
+  const PodTemplate& pod = *problem.pod;
   const Hardware& hardware = machine.hardware();
   const bool suits = Suits(pod, machine);
   Edits edits;
   // Alignment also depends on what other pods hold, so it can fail on a machine that suits the pod.
-  if (!suits || trouble.reason == "TopologyAffinityError") EditTopologyPolicy(hardware.kubelet.topology_policy, edits);
+  if (!suits || problem.reason == "TopologyAffinityError") EditTopologyPolicy(hardware.kubelet.topology_policy, edits);
   if (suits) return edits;
   EditNfd(hardware.nfd, edits);
   for (const Vendor* vendor : Vendors()) vendor->AddEdits(machine, pod, MissedDeviceLabels(pod, machine), edits);
@@ -95,10 +95,10 @@ Suggestion Word(const std::string& pool, const Change& change) {
 
 class PoolSearch {
  public:
-  PoolSearch(const WhatIf& what_if, const Trouble& trouble) : what_if_(what_if), trouble_(trouble) {}
+  PoolSearch(const WhatIf& what_if, const NodeProblem& problem) : what_if_(what_if), problem_(problem) {}
 
   std::vector<Suggestion> Run() {
-    for (const auto& machine : trouble_.machines) {
+    for (const auto& machine : problem_.machines) {
       if (machine->group().is_pool) Examine(*machine);
     }
     return std::move(proved_);
@@ -107,7 +107,7 @@ class PoolSearch {
  private:
   // Pairs of edits are tried only if no single one is enough.
   void Examine(const Machine& machine) {
-    const std::vector<PoolEdit> edits = PoolEditsFor(trouble_, machine);
+    const std::vector<PoolEdit> edits = PoolEditsFor(problem_, machine);
     for (const PoolEdit& edit : edits) Try(machine, {&edit});
     for (std::size_t i = 0; i < edits.size(); ++i) {
       for (std::size_t j = i + 1; j < edits.size() && !mended_.contains(machine.group().name); ++j) {
@@ -121,7 +121,7 @@ class PoolSearch {
     const std::pair idea(pool, change.front()->kind);
     if (runs_left_ == 0 || ideas_that_work_.contains(idea)) return;
     const NodeGroup group = Changed(machine, change);
-    if (!IsPromising(*trouble_.pod, machine, group)) return;
+    if (!IsPromising(*problem_.pod, machine, group)) return;
 
     --runs_left_;
     const auto edit = [&](Scenario& scenario) {
@@ -137,7 +137,7 @@ class PoolSearch {
   }
 
   const WhatIf& what_if_;
-  const Trouble& trouble_;
+  const NodeProblem& problem_;
   int runs_left_ = kMostRuns;
   std::set<std::pair<std::string, std::string>> ideas_that_work_;
   std::set<std::string> mended_;
@@ -146,8 +146,8 @@ class PoolSearch {
 
 }  // namespace
 
-std::vector<Suggestion> SuggestPoolChanges(const WhatIf& what_if, const Trouble& trouble) {
-  return PoolSearch(what_if, trouble).Run();
+std::vector<Suggestion> SuggestPoolChanges(const WhatIf& what_if, const NodeProblem& problem) {
+  return PoolSearch(what_if, problem).Run();
 }
 
 }  // namespace fakefleet

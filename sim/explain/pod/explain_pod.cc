@@ -6,7 +6,7 @@
 
 #include "sim/explain.h"
 #include "sim/explain/job/blocked_job.h"
-#include "sim/explain/node_side/trouble.h"
+#include "sim/explain/node_side/causes.h"
 #include "sim/explain/off_limits.h"
 #include "sim/explain/pod/pending_pod.h"
 #include "sim/explain/unknown_name.h"
@@ -98,12 +98,12 @@ class PodExplainer {
     explanation_.bound = row.bound;
     explanation_.finished = row.finished;
     if (row.node == kNo<NodeId>) return;
-    trouble_.reset();
+    problem_.reset();
     if (!IsNodeFailure(status.reason)) return;
-    trouble_ = Trouble{.pod = context.catalog[row.series].pod,
-                       .machines = {context.cluster.nodes().Kind(row.node_kind).machine},
-                       .reason = status.reason,
-                       .advice = std::string(context.journal.AdviceFor(row.message))};
+    problem_ = NodeProblem{.pod = context.catalog[row.series].pod,
+                           .machines = {context.cluster.nodes().Kind(row.node_kind).machine},
+                           .reason = status.reason,
+                           .advice = std::string(context.journal.AdviceFor(row.message))};
   }
 
   // Returns whether the pod's queue holds it back. The scheduler then does not see the pod, so what it would make of
@@ -139,8 +139,8 @@ class PodExplainer {
       explanation_.held_with = engine.context().journal.NameOf(pod.job);
     }
     if (explanation_.attempt && explanation_.attempt->message.empty()) return;
-    Trouble trouble = Propose(engine, id);
-    if (waits) trouble_ = std::move(trouble);
+    NodeProblem problem = Propose(engine, id);
+    if (waits) problem_ = std::move(problem);
   }
 
   // Changes are tried against the plugins alone, so none could be shown to help such a pod.
@@ -151,11 +151,11 @@ class PodExplainer {
   }
 
   // Notes what might start a pod that has just found no node, and returns what stands against it.
-  Trouble Propose(Engine& engine, PodId pod) {
+  NodeProblem Propose(Engine& engine, PodId pod) {
     const RunContext& context = engine.context();
-    Trouble trouble{.pod = context.catalog[context.cluster.pods()[pod].series].pod};
-    trouble.machines = MachinesMeantFor(*trouble.pod, context.cluster.nodes());
-    explanation_.causes = FindCauses(trouble);
+    NodeProblem problem{.pod = context.catalog[context.cluster.pods()[pod].series].pod};
+    problem.machines = MachinesMeantFor(*problem.pod, context.cluster.nodes());
+    explanation_.causes = FindCauses(problem);
     proposals_ = Suggest(PendingPod(engine, pod));
     // Kueue has yet to make such a job what it will be, by objects that the input lacks.
     const JobTemplate& job = *SourceOf(context, pod).job;
@@ -163,7 +163,7 @@ class PodExplainer {
       explanation_.causes.push_back(std::string("its job ").append(kUnknownQueueCause));
       std::erase_if(proposals_, [](const Proposal& each) { return each.suggestion.kind == "toleration"; });
     }
-    return trouble;
+    return problem;
   }
 
   void TryChanges() {
@@ -171,9 +171,9 @@ class PodExplainer {
     const std::optional<Attempt>& attempt = explanation_.attempt;
     const bool shows_earlier_wait =
         !explanation_.node.empty() && attempt && !attempt->message.empty() && attempt->nominated.empty();
-    if (trouble_ && !shows_earlier_wait) {
-      if (!trouble_->reason.empty()) explanation_.causes = FindCauses(*trouble_);
-      explanation_.suggestions = SuggestPoolChanges(what_if_, *trouble_);
+    if (problem_ && !shows_earlier_wait) {
+      if (!problem_->reason.empty()) explanation_.causes = FindCauses(*problem_);
+      explanation_.suggestions = SuggestPoolChanges(what_if_, *problem_);
     }
     if (shows_earlier_wait && explanation_.reason.empty()) what_if_.to_beat = explanation_.bound;
     for (Proposal& proposal : proposals_) {
@@ -187,9 +187,9 @@ class PodExplainer {
   PodExplanation explanation_;
   WhatIf what_if_;
   std::size_t attempts_ = 0;
-  Attempt attempt_;                 // The one at which a run was paused.
-  bool has_failed_ = false;         // That one found neither a node nor victims.
-  std::optional<Trouble> trouble_;  // Absent unless the pod ends without a node, or fails on it.
+  Attempt attempt_;                     // The one at which a run was paused.
+  bool has_failed_ = false;             // That one found neither a node nor victims.
+  std::optional<NodeProblem> problem_;  // Absent unless the pod ends without a node, or fails on it.
   std::vector<Proposal> proposals_;
 };
 

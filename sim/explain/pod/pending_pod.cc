@@ -4,7 +4,7 @@
 #include <memory>
 #include <set>
 
-#include "sim/explain/node_side/trouble.h"
+#include "sim/explain/node_side/causes.h"
 #include "sim/explain/off_limits.h"
 #include "sim/scheduler/plain_scan.h"
 

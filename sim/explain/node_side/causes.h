@@ -13,7 +13,7 @@
 namespace fakefleet {
 
 // A pod that does not run, and the machines that may be to blame. It may outlive the run, but not the Scenario.
-struct Trouble {
+struct NodeProblem {
   std::shared_ptr<const PodTemplate> pod;
   std::vector<std::shared_ptr<const Machine>> machines;
   std::string reason, advice;  // The kubelet's. Empty if the pod has no node.
@@ -36,9 +36,9 @@ Admission AdmitAlone(const PodTemplate& pod, const Machine& machine);
 bool Suits(const PodTemplate& pod, const Machine& machine);
 
 // What is wrong on the machines, in words.
-std::vector<std::string> FindCauses(const Trouble& trouble);
+std::vector<std::string> FindCauses(const NodeProblem& problem);
 
 // Changes to one pool under which the pod runs. Each is proved by a run of the changed scenario.
-std::vector<Suggestion> SuggestPoolChanges(const WhatIf& what_if, const Trouble& trouble);
+std::vector<Suggestion> SuggestPoolChanges(const WhatIf& what_if, const NodeProblem& problem);
 
 }  // namespace fakefleet
