@@ -5,13 +5,11 @@
 #include <map>
 #include <set>
 
-#include "sim/explain/pod/edit.h"
+#include "sim/explain/pod/plan.h"
 
 namespace fakefleet {
 namespace {
 
-constexpr std::array<EditFamily, 6> kFamilies{DropGatesAndNodeName, PassTaints,    DropNodeRules,
-                                              DropNeighbourRules,   SwapResources, ShrinkRequests};
 constexpr std::size_t kMostOfOneKind = 3;
 constexpr std::size_t kMostIdeasTried = 200;
 
@@ -52,10 +50,7 @@ std::vector<Plan> MakePlans(const PendingPod& pod) {
   std::vector<Plan> plans;
   for (const NodeId node : pod.cluster().nodes().ids()) {
     for (const bool may_swap : {true, false}) {
-      Plan plan{.node = node, .edited = pod.spec()};
-      for (const EditFamily family : kFamilies) {
-        if (may_swap || family != SwapResources) family(pod, plan);
-      }
+      Plan plan = PlanFor(pod, node, may_swap);
       const bool swaps = std::ranges::count(plan.edits, "other-resource", &Edit::kind) > 0;
       if (!plan.edits.empty()) plans.push_back(std::move(plan));
       if (!swaps) break;

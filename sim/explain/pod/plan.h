@@ -32,14 +32,7 @@ struct Plan {
   }
 };
 
-// A family of edits adds to a plan those that remove its sort of obstacle from the plan's node.
-using EditFamily = void (*)(const PendingPod&, Plan&);
-
-void DropGatesAndNodeName(const PendingPod& pod, Plan& plan);
-void PassTaints(const PendingPod& pod, Plan& plan);
-void DropNodeRules(const PendingPod& pod, Plan& plan);
-void DropNeighbourRules(const PendingPod& pod, Plan& plan);
-void SwapResources(const PendingPod& pod, Plan& plan);
-void ShrinkRequests(const PendingPod& pod, Plan& plan);
+// An edit for each obstacle on the node.
+Plan PlanFor(const PendingPod& pod, NodeId node, bool may_swap_resources);
 
 }  // namespace fakefleet
