@@ -6,7 +6,7 @@
 
 #include "models/core/check.h"
 #include "sim/policy/disciplines/volcano/volcano.h"
-#include "sim/policy/placements/rescored_index.h"
+#include "sim/policy/placements/scored_placement.h"
 
 namespace fakefleet {
 namespace {
@@ -71,13 +71,13 @@ class VolcanoPlacement : public Placement {
   explicit VolcanoPlacement(const PolicyContext& context)
       : context_(context),
         scores_(VolcanoSchedulerOf(context.cluster.scenario()).scores),
-        index_(context, RescoringFor(context.cluster, scores_)) {}
+        scored_(context, RescoringFor(context.cluster, scores_)) {}
 
   std::optional<Spot> Choose(PodId pod) override {
     const ShapeId shape = context_.cluster.pods()[pod].shape;
     std::optional<Slopes>& slopes = slopes_.Reach(shape);
     if (!slopes) slopes = SlopesOf(context_.cluster.shapes()[shape], scores_, context_.cluster);
-    return slopes->are_mixed ? Scan(pod, *slopes) : index_.Best(pod);
+    return slopes->are_mixed ? Scan(pod, *slopes) : scored_.Choose(pod);
   }
 
  private:
@@ -93,7 +93,7 @@ class VolcanoPlacement : public Placement {
 
   // Ties go to the first node.
   std::optional<Spot> Scan(PodId pod, const Slopes& slopes) {
-    const ShapePlugins& plugins = index_.PluginsOf(pod);
+    const ShapePlugins& plugins = scored_.PluginsOf(pod);
     feasible_.clear();
     totals_.clear();
     for (const NodeId node : plugins.NodesFor(pod)) {
@@ -115,7 +115,7 @@ class VolcanoPlacement : public Placement {
 
   PolicyContext context_;
   VolcanoScores scores_;
-  RescoredIndex index_;
+  ScoredPlacement scored_;
   IdVector<ShapeId, std::optional<Slopes>> slopes_;
   std::vector<NodeId> feasible_;
   std::vector<double> totals_;
