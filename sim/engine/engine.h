@@ -13,7 +13,7 @@
 #include "sim/control/nodes/repair_watch.h"
 #include "sim/control/pod_lifecycle.h"
 #include "sim/engine/expectations.h"
-#include "sim/policy/policy_table.h"
+#include "sim/policy/policy.h"
 #include "sim/simulate.h"
 
 namespace fakefleet {

@@ -12,7 +12,6 @@
 #include "sim/cluster/job.h"
 #include "sim/cluster/trial.h"
 #include "sim/core/event_loop.h"
-#include "sim/policy/queue_hold.h"
 #include "sim/scheduler/framework.h"
 #include "sim/scheduler/index/slots.h"
 #include "sim/scheduler/preemption.h"
@@ -101,6 +100,25 @@ class Placement {
   [[nodiscard]] virtual std::vector<std::string> Warnings() const { return {}; }
 };
 
+// How a queue keeps a job from the nodes.
+struct QueueHold {
+  struct Lack {
+    std::string flavor, resource;
+    Amount needed, missing;  // GPUs are rounded up to whole cards.
+  };
+  enum class Limit : std::uint8_t {
+    kQuota,  // Or a capability.
+    kShare,  // What its weight deserves.
+    kOrder,  // It is behind a job that cannot be admitted, and the lacks are that job's.
+    kShut,   // The queue is missing or stopped, or takes no such job.
+  };
+
+  Limit limit = Limit::kShut;
+  std::string kind, name;  // "ClusterQueue", "vision"
+  std::vector<Lack> lacks;
+  std::vector<PodId> holders;  // Of what it lacks.
+};
+
 // Decides who goes next and who is evicted. It is told what happens, and acts only in Schedule.
 class Discipline {
  public:
@@ -125,5 +143,15 @@ class Discipline {
   // What the user should be told at the end of the run.
   virtual std::vector<std::string> Warnings() { return {}; }
 };
+
+struct Policy {
+  std::string name;
+  std::unique_ptr<Placement> placement;
+  std::unique_ptr<Discipline> discipline;
+  std::string warning;  // If the scenario has extenders that it does not ask.
+};
+
+// An empty name gives the default. Throws ScenarioError for one that policy_table.cc does not list.
+Policy MakePolicy(std::string_view name, const PolicyContext& context);
 
 }  // namespace fakefleet

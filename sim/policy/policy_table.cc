@@ -1,5 +1,3 @@
-#include "sim/policy/policy_table.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
