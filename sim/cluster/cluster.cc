@@ -113,13 +113,9 @@ void Cluster::MarkTerminating(PodId id) {
 }
 
 void Cluster::ChangeNode(NodeId node, MachineState state) {
-  const NodeTemplate& before = nodes_.KindOf(node).node();
   nodes_.Change(node, std::move(state));
   Widen();
   changes_.Add(node);
-  const NodeTemplate& after = nodes_.KindOf(node).node();
-  if (before.labels == after.labels && before.taints == after.taints) return;
-  for (BookingListener* listener : listeners_) listener->OnRelabelling();
 }
 
 void Cluster::Nominate(PodId id, NodeId node) {

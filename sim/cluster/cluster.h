@@ -23,8 +23,6 @@ class BookingListener {
   virtual ~BookingListener() = default;
   // `change` is +1 after the pod is booked on `pod.node`, and -1 before it is released.
   virtual void OnBooking(const Pod& pod, int change) = 0;
-  // Some node has other labels or taints than before.
-  virtual void OnRelabelling() = 0;
 };
 
 // The scheduler's view of the cluster: the nodes, and what is booked on each. Nothing else changes bookings.

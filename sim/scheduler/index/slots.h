@@ -29,7 +29,11 @@ class Slots {
   // By NodeId. Valid until the cluster changes.
   std::span<const std::uint16_t> ByNode(SlotSizeId size) { return Current(size).by_node; }
   // Whether every filter passes wherever those counts have a slot. If not, they are an upper bound.
-  bool AreExact(ShapeId shape) { return !framework_.For(shape).filters_by_neighbours() && !cluster_.has_nominees(); }
+  bool AreExact(ShapeId shape) {
+    const ShapePlugins& plugins = framework_.For(shape);
+    const auto listed = plugins.ListedNodes(kNo<PodId>);
+    return !plugins.filters_by_neighbours() && !(listed && listed->by_name()) && !cluster_.has_nominees();
+  }
   // As ByNode, but none where any filter refuses the pod now. Valid until the next call too.
   std::span<const std::uint16_t> Filtered(PodId pod);
 

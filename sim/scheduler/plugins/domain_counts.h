@@ -117,7 +117,9 @@ class DomainCounts : private BookingListener {
   };
 
   void OnBooking(const Pod& pod, int change) override;
-  void OnRelabelling() override { is_stale_ = true; }
+  void OnNodeChange(const NodeTemplate& before, const NodeTemplate& after) {
+    is_stale_ |= !topologies_.empty() && (before.labels != after.labels || before.taints != after.taints);
+  }
   void Rebuild();
   [[nodiscard]] Topology Survey(const std::string& label) const;
   void Recount(DomainCount& count) const;
@@ -130,6 +132,8 @@ class DomainCounts : private BookingListener {
   IdVector<ShapeId, ShapeFeeds> feeds_;
   bool is_stale_ = false;
   std::uint32_t survey_ = 0;
+  NodeWatch watch_{cluster_.nodes(),
+                   [this](const NodeChange& change) { OnNodeChange(change.before.node(), change.after.node()); }};
 };
 
 }  // namespace fakefleet

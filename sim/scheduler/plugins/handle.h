@@ -18,7 +18,6 @@ class Reservations : public BookingListener {
 
  private:
   void OnBooking(const Pod& pod, int change) final { change > 0 ? Reserve(pod) : Unreserve(pod); }
-  void OnRelabelling() override {}
 };
 
 // What one framework offers its plugins.
