@@ -262,8 +262,8 @@ TEST(OwnPlugins, ExplainGivesTheirReasons) {
 }
 
 TEST(OwnPlugins, TheKubeletRepeatsAFilterThatSaysSo) {
-  const Scenario scenario =
-      WithTenants(ScenarioOf(manifests::Node("one") + PodYaml("a", "cpu: 1", "", "nodeName: one")));
+  const Scenario scenario = WithTenants(
+      ScenarioOf(ScenarioYaml("pools: [{name: q, count: 1}]") + PodYaml("a", "cpu: 1", "", "nodeName: q-0")));
   EXPECT_EQ(RunOf(scenario, With(kHomeZone)).Pod("a").reason, "HomeZone");
   EXPECT_EQ(RunOf(scenario, With(kLicences)).Pod("a").phase, PodPhase::kRunning);
 }
