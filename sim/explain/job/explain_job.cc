@@ -87,6 +87,7 @@ void AdviseOnJob(WatchedRun& run, JobKey job, const RunOptions& options, JobExpl
 
 JobExplanation ExplainJob(const Scenario& scenario, std::string_view job, const RunOptions& options) {
   WatchedRun run(scenario, options, {.job = std::string(job)});
+  RefuseGuesses(scenario, run.result());
   const std::optional<JobRecord>& row = run.job();
   if (!row) throw ScenarioError("--job: " + DescribeUnknownJob(scenario, job));
   const JobTemplate& spec = *run.context().catalog[row->series].job;

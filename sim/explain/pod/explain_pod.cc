@@ -34,6 +34,7 @@ class PodExplainer {
   PodExplanation Run() {
     auto run = std::make_unique<WatchedRun>(what_if_.scenario, what_if_.options, what_if_.subject,
                                             PauseAt(1, /*proposes=*/which_ == WhichAttempt::kFirst));
+    RefuseGuesses(what_if_.scenario, run->result());
     if (run->pods().empty()) throw ScenarioError("--pod: " + DescribeUnknownPod(what_if_.scenario, explanation_.pod));
     return Conclude(std::move(run));
   }

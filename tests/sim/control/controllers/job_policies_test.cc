@@ -3,6 +3,7 @@
 
 #include <random>
 
+#include "sim/explain.h"
 #include "sim/simulate.h"
 #include "tests/sim/control/controllers/manifests.h"
 
@@ -86,7 +87,11 @@ TEST(PodFailurePolicy, IsRefusedOnlyOnceAnExitCodeDecides) {
   const std::string job =
       BatchJobWith("podFailurePolicy: {rules: [{action: FailJob, onExitCodes: {operator: In, values: [137]}}]}");
   EXPECT_EQ(RunOf(GpuNodes(1) + job).Job("j").finished, 600);
-  EXPECT_THAT([&] { RunOf(GpuNodes(1, kDrainAt100) + job); }, IsRefusedFor("spec.podFailurePolicy"));
+  const Scenario drained = ScenarioOf(GpuNodes(1, kDrainAt100) + job);
+  const auto is_refused = IsRefusedFor("spec.podFailurePolicy");
+  EXPECT_THAT([&] { RunOf(drained); }, is_refused);
+  EXPECT_THAT([&] { ExplainJob(drained, "default/j"); }, is_refused);
+  EXPECT_THAT([&] { ExplainPod(drained, "default/j-0", WhichAttempt::kLast); }, is_refused);
 }
 
 TEST(PodFailurePolicy, AFailedGpuIsNoDisruption) {
