@@ -69,6 +69,8 @@ class Shapes {
   [[nodiscard]] const Shape& operator[](ShapeId id) const { return *shapes_[id]; }
   // A shape that has those rules. Nothing else of it may be read.
   [[nodiscard]] const Shape& operator[](NodeRulesId id) const { return *rules_[id]; }
+  // A pod with the shape's node selector, node affinity and tolerations.
+  [[nodiscard]] const PodTemplate& RulesOf(ShapeId id) const { return *rules_[shapes_[id]->rules]->pod; }
   [[nodiscard]] std::int32_t lowest_priority() const { return lowest_priority_; }
   [[nodiscard]] bool differ_in_priority() const { return lowest_priority_ < highest_priority_; }
   [[nodiscard]] std::size_t size() const { return shapes_.size(); }

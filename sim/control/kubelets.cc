@@ -5,12 +5,15 @@
 #include <algorithm>
 
 #include "models/core/check.h"
-#include "sim/control/kubelet_checks.h"
+#include "sim/scheduler/plugins/registry.h"
 
 namespace fakefleet {
 namespace {
 
 constexpr int kAnswerBits = 13;
+constexpr std::string_view kNodeNameAdvice =
+    "a pod with a nodeName skips the scheduler, so it fails rather than waits; select the node by its "
+    "kubernetes.io/hostname label instead";
 
 bool IsDivided(const NodeDevice& device) { return device.milli != kNo<ResourceId>; }
 
@@ -130,12 +133,14 @@ Kubelets::Answer Kubelets::Admit(PodId id) {
   } else {
     answer = Ask(pod);
   }
-  // The scheduler has already made these checks of any pod that it placed.
+  // The kubelet repeats some filters. A pod that the scheduler placed has passed them already.
   if (series.named_node != kNo<NodeId> && answer.fate != Admission::Fate::kRefused &&
       !catalog_[series.devices].is_already_running) {
-    if (const auto refusal = CheckGeneralFit(cluster_, registry_, id, *series.pod)) {
-      return {.fate = Admission::Fate::kRefused,
-              .message = journal_.Intern(refusal->reason, refusal->message, refusal->advice)};
+    for (const PluginSpec* spec : registry_.repeated_by_kubelet()) {
+      if (const std::optional<KubeletRefusal> refusal = spec->admit(cluster_, id, *series.pod)) {
+        return {.fate = Admission::Fate::kRefused,
+                .message = journal_.Intern(refusal->reason, "Pod was rejected: " + refusal->message, kNodeNameAdvice)};
+      }
     }
   }
   if (answer.devices == kNo<DeviceSetId>) return answer;

@@ -15,7 +15,7 @@
 
 namespace fakefleet {
 
-// Which devices are in use on every node. The machines decide; this remembers.
+// Which devices are in use on every node. A Machine picks the devices of each pod, and keeps no state.
 class Kubelets {
  public:
   struct Answer {
@@ -31,7 +31,7 @@ class Kubelets {
   // What becomes of a pod that is booked on its node. It holds the devices from now on.
   Answer Admit(PodId id);
   void Release(NodeId node, DeviceSetId devices);
-  void PrefetchBooks(NodeId node) const { Prefetch(in_use_[node]); }
+  void PrefetchInUse(NodeId node) const { Prefetch(in_use_[node]); }
   // The node's machine has changed, and may list other devices.
   void Reconcile(NodeId node);
 

@@ -93,7 +93,6 @@ void PodLifecycle::Submit(PodId id, const PodHistory& history) {
 }
 
 void PodLifecycle::Bind(PodId id) {
-  kubelets_.PrefetchBooks(pods_[id].node);
   on_step_();
   const SimTime goes_through = api_.Take(context_.loop.now());
   if (goes_through == context_.loop.now()) {

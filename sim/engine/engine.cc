@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "models/results/guesses.h"
-#include "sim/control/controllers/deadlock.h"
 #include "sim/policy/ignored_queues.h"
 
 namespace fakefleet {
@@ -97,7 +96,7 @@ RunResult Engine::Finish() {
   if (options_.verify) ledger_.Audit();
 
   RunResult result{.policy = policy_.name, .pending = RecordPendingPods()};
-  WarnOfHalfStartedJobs(context_);
+  jobs_.WarnOfHalfStartedJobs();
   for (const std::string& text : IgnoredQueues(scenario_, policy_.name)) journal_.Warn(text);
   for (const std::string& text : policy_.discipline->Warnings()) journal_.Warn(text);
   for (const std::string& text : policy_.placement->Warnings()) journal_.Warn(text);

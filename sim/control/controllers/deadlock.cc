@@ -1,10 +1,9 @@
-#include "sim/control/controllers/deadlock.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "models/scenario/policy_parts.h"
+#include "sim/control/controllers/job_controller.h"
 
 namespace fakefleet {
 namespace {
@@ -18,31 +17,31 @@ std::string_view WayToStartJobsWhole(const Scenario& scenario) {
 
 }  // namespace
 
-void WarnOfHalfStartedJobs(const RunContext& context) {
+void JobController::WarnOfHalfStartedJobs() const {
   constexpr std::size_t kMostNamed = 4;
   std::vector<JobId> stuck;
   bool relief_is_coming = false;
-  for (const JobId id : context.jobs.ids()) {
-    const Job& job = context.jobs[id];
+  for (const JobId id : context_.jobs.ids()) {
+    const Job& job = context_.jobs[id];
     relief_is_coming |= job.is_working() && job.duration != kForever;
     const bool waits = std::ranges::any_of(job.pods, [&](PodId pod) {
-      return pod != kNo<PodId> && context.cluster.pods()[pod].state == PodState::kWaiting;
+      return pod != kNo<PodId> && context_.cluster.pods()[pod].state == PodState::kWaiting;
     });
     const bool holds = std::ranges::any_of(job.pods, [&](PodId own) {
       if (own == kNo<PodId>) return false;
-      const Pod& pod = context.cluster.pods()[own];
-      const PodSeries& series = context.catalog[pod.series];
+      const Pod& pod = context_.cluster.pods()[own];
+      const PodSeries& series = context_.catalog[pod.series];
       return pod.state == PodState::kRunning && (series.gpus > GpuShare{} || !series.role->is_launcher);
     });
     if (job.stage == JobStage::kActive && waits && holds) stuck.push_back(id);
   }
   if (stuck.empty() || relief_is_coming) return;
 
-  std::ranges::sort(stuck, {}, [&](JobId id) { return context.jobs[id].serial; });
+  std::ranges::sort(stuck, {}, [&](JobId id) { return context_.jobs[id].serial; });
   std::vector<std::string> names;
   for (const JobId id : std::span(stuck).first(std::min(stuck.size(), kMostNamed))) {
-    const Job& job = context.jobs[id];
-    names.push_back(fmt::format("{} ({} of {} pods)", context.journal.NameOf(id), job.running, job.pods.size()));
+    const Job& job = context_.jobs[id];
+    names.push_back(fmt::format("{} ({} of {} pods)", context_.journal.NameOf(id), job.running, job.pods.size()));
   }
   if (stuck.size() > kMostNamed) names.push_back(fmt::format("{} more", stuck.size() - kMostNamed));
   const std::string text =
@@ -51,10 +50,10 @@ void WarnOfHalfStartedJobs(const RunContext& context) {
                 "job {} is half started for good: it holds its nodes and does no work; as a gang it would hold nothing",
                 names.front())
           : fmt::format("deadlock: the jobs {} are half started for good, and each holds what another needs; {}",
-                        fmt::join(names, ", "), WayToStartJobsWhole(context.cluster.scenario()));
-  context.journal.Warn(text);
+                        fmt::join(names, ", "), WayToStartJobsWhole(context_.cluster.scenario()));
+  context_.journal.Warn(text);
   for (const JobId id : stuck)
-    context.journal.Event("job/" + context.journal.NameOf(id), stuck.size() == 1 ? "HalfStarted" : "Deadlock", text);
+    context_.journal.Event("job/" + context_.journal.NameOf(id), stuck.size() == 1 ? "HalfStarted" : "Deadlock", text);
 }
 
 }  // namespace fakefleet

@@ -1,6 +1,6 @@
 #include "sim/control/controllers/first_pods.h"
 
-#include "sim/control/controllers/node_eligibility.h"
+#include "sim/scheduler/plugins/node_matching.h"
 
 namespace fakefleet {
 
@@ -28,9 +28,10 @@ std::vector<FirstPods::Replica> FirstPods::Of(JobSeriesId id) const {
     }
   };
   if (job.is_per_node()) {
-    NodeEligibility eligible(context_.cluster, context_.catalog[series.first_role].shape);
+    const ShapeId shape = context_.catalog[series.first_role].shape;
+    NodeMatcher matcher(context_.cluster.shapes().RulesOf(shape), context_.cluster.nodes());
     for (const NodeId node : context_.cluster.nodes().ids()) {
-      if (eligible.GetsPod(node)) add_group(static_cast<std::uint32_t>(node));
+      if (matcher.Allows(node)) add_group(static_cast<std::uint32_t>(node));
     }
   } else {
     for (std::uint32_t index = 0; index < job.groups_at_once(); ++index) add_group(index);

@@ -17,7 +17,7 @@ void JobController::SyncGroups(JobId parent) {
   GroupSet& groups = groups_.at(parent);
   if (TemplateOf(parent).is_per_node()) {
     const ShapeId shape = context_.catalog[SeriesOf(parent).first_role].shape;
-    daemons_.try_emplace(parent, context_.cluster, shape);
+    daemons_.try_emplace(parent, context_.cluster.shapes().RulesOf(shape), context_.cluster.nodes());
     for (const NodeId node : context_.cluster.nodes().ids()) AddGroupIfWanted(parent, node);
   } else if (groups.has_all_completions()) {
     groups.failed() == 0 ? Succeed(parent) : Fail(parent, "FailedIndexes", "Job has failed indexes");
@@ -34,17 +34,18 @@ void JobController::SyncGroups(JobId parent) {
 
 void JobController::AddGroupIfWanted(JobId parent, NodeId node) {
   const auto index = static_cast<std::uint32_t>(node);
-  if (daemons_.at(parent).GetsPod(node) && !groups_.at(parent).live().contains(index)) {
+  if (daemons_.at(parent).Allows(node) && !groups_.at(parent).live().contains(index)) {
     CreateMissingPods(AddGroup(parent, index));
   }
 }
 
 void JobController::OnNodeChanged(NodeId node) {
-  for (auto& [parent, eligible] : daemons_) {
+  for (auto& [parent, matcher] : daemons_) {
     const std::map<std::uint32_t, JobId>& live = groups_.at(parent).live();
     if (const auto group = live.find(static_cast<std::uint32_t>(node)); group == live.end()) {
       AddGroupIfWanted(parent, node);
-    } else if (!eligible.KeepsPod(node) || !context_.cluster.nodes().IsPresent(node)) {
+    } else if (!matcher.Of(node).selected || !context_.cluster.nodes().IsPresent(node)) {
+      // A new NoSchedule taint does not take a pod away.
       End(group->second, PodPhase::kSucceeded,
           context_.journal.Intern("Deleted", "its node no longer matches the DaemonSet"));
     }

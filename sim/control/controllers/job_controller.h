@@ -8,9 +8,9 @@
 #include "sim/control/arrivals/arrivals.h"
 #include "sim/control/controllers/group_set.h"
 #include "sim/control/controllers/job_results.h"
-#include "sim/control/controllers/node_eligibility.h"
 #include "sim/control/pod_lifecycle.h"
 #include "sim/control/work/work.h"
+#include "sim/scheduler/plugins/node_matching.h"
 
 namespace fakefleet {
 
@@ -36,6 +36,8 @@ class JobController : public PodOwner {
   [[nodiscard]] OpenJobs open() const { return results_.statistics().open(); }  // After Close.
   [[nodiscard]] std::optional<std::uint64_t> total() const { return arrivals_.total(); }
 
+  // Warns of jobs that end the run half started, holding some pods while others wait, and names a deadlock as such.
+  void WarnOfHalfStartedJobs() const;
   // Writes the rows of the jobs and pods that are left, and the metrics of all.
   void Close(Metrics& metrics);
 
@@ -102,9 +104,9 @@ class JobController : public PodOwner {
   TimerKind jobs_arrive_, deadline_passes_, pods_are_due_, adoption_ends_, group_is_due_, deletion_is_seen_,
       partial_start_lasts_, restarts_run_out_;
   std::uint32_t opened_ = 0;
-  std::map<JobId, GroupSet> groups_;          // By parent.
-  std::map<JobId, NodeEligibility> daemons_;  // The parents that have a group for each node.
-  std::map<JobSeriesId, JobId> owners_;       // Of adopted pods.
+  std::map<JobId, GroupSet> groups_;      // By parent.
+  std::map<JobId, NodeMatcher> daemons_;  // The parents that have a group for each node.
+  std::map<JobSeriesId, JobId> owners_;   // Of adopted pods.
 };
 
 }  // namespace fakefleet

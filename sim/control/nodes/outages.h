@@ -31,9 +31,7 @@ class Outages {
 
   template <typename Edit>
   void Change(NodeId node, std::string_view reason, std::string_view message, Edit edit);
-  [[nodiscard]] bool IsAbsent(NodeId node) const {
-    return context_.cluster.nodes().KindOf(node).machine->state().is_absent;
-  }
+  [[nodiscard]] bool IsAbsent(NodeId node) const { return !context_.cluster.nodes().IsPresent(node); }
   void Uncordon(NodeId node);
   void DrainNext(std::uint32_t drain);
   void KillAll(NodeId node, std::string_view reason, std::string_view message);

@@ -52,7 +52,7 @@ void Work::PrefetchFinishes() const {
   if (const Pod* pod = pod_of(3)) Prefetch(*pod);
   if (const Pod* pod = pod_of(1); pod != nullptr && pod->node != kNo<NodeId>) {
     context_.cluster.PrefetchRelease(*pod);
-    kubelets_.PrefetchBooks(pod->node);
+    kubelets_.PrefetchInUse(pod->node);
   }
 }
 

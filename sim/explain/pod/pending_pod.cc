@@ -26,7 +26,7 @@ PodTemplate SpecAsAdmitted(const RunContext& context, PodId pod) {
   const PodSeries& series = context.catalog[context.cluster.pods()[pod].series];
   PodTemplate spec = *series.pod;
   if (context.cluster.pods()[pod].shape == series.shape) return spec;
-  const PodTemplate& rules = *context.cluster.shapes()[context.cluster.ShapeOf(pod).rules].pod;
+  const PodTemplate& rules = context.cluster.shapes().RulesOf(context.cluster.pods()[pod].shape);
   spec.node_selector = rules.node_selector;
   spec.tolerations = rules.tolerations;
   return spec;
