@@ -1,7 +1,5 @@
 #include "scenarios/files.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <filesystem>

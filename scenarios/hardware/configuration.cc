@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "models/core/ascii.h"
@@ -11,7 +10,6 @@
 #include "scenarios/document/read.h"
 #include "scenarios/hardware/intel.h"
 #include "scenarios/hardware/rdma.h"
-#include "scenarios/text/quote.h"
 
 namespace fakefleet {
 namespace {
@@ -70,8 +68,8 @@ bool DeviceConfiguration::ReadPolicy(const Field& object, std::string_view kind)
   if (nvidia_.ReadObject(object, kind) || nfd_.ReadObject(object, kind)) return true;
   if (std::optional<IntelDeployment> plugin = ReadIntelDeployment(object, kind)) {
     // As with kubectl apply, a later object takes the place of one with its name.
-    std::erase_if(intel_, [&plugin](const IntelDeployment& earlier) { return earlier.name == plugin->name; });
-    intel_.push_back(*std::move(plugin));
+    std::erase_if(stated_.intel, [&plugin](const IntelDeployment& earlier) { return earlier.name == plugin->name; });
+    stated_.intel.push_back(*std::move(plugin));
     if (kind == "DaemonSet") return false;
     intel_place_ = object.Locate();
     return true;
@@ -80,7 +78,7 @@ bool DeviceConfiguration::ReadPolicy(const Field& object, std::string_view kind)
     return kind == name && (!object["apiVersion"] || QuietText(object["apiVersion"]).starts_with(group));
   };
   if (is("SriovNetworkNodePolicy", "sriovnetwork.openshift.io/")) {
-    sriov_policies_.Read(object);
+    stated_.sriov_policies.Read(object);
     return true;
   }
   if (!is("NicClusterPolicy", "mellanox.com/")) return false;
@@ -112,9 +110,9 @@ bool DeviceConfiguration::ReadBareFile(const Field& file) {
 bool DeviceConfiguration::ReadContent(const Field& file, std::string_view key, NvidiaFiles& source) {
   if (nfd_.ReadFile(file, key)) return true;
   if (IsRdmaSharedConfig(file)) {
-    Replace(rdma_shared_, ReadRdmaSharedConfig(file), file, "the RDMA shared device plugin");
+    Replace(stated_.rdma_shared, ReadRdmaSharedConfig(file), file, "the RDMA shared device plugin");
   } else if (IsSriovConfig(file)) {
-    Replace(sriov_, ReadSriovConfig(file), file, "the SR-IOV device plugin");
+    Replace(stated_.sriov, ReadSriovConfig(file), file, "the SR-IOV device plugin");
   } else {
     return source.Read(file, key);
   }
@@ -122,12 +120,9 @@ bool DeviceConfiguration::ReadContent(const Field& file, std::string_view key, N
 }
 
 ClusterSoftware DeviceConfiguration::Resolve(Diagnostics& diagnostics) const {
-  ClusterSoftware software{.nvidia = nvidia_.Resolve(diagnostics),
-                           .intel = intel_,
-                           .rdma_shared = rdma_shared_,
-                           .sriov = sriov_,
-                           .sriov_policies = sriov_policies_,
-                           .nfd = nfd_.Resolve()};
+  ClusterSoftware software = stated_;
+  software.nvidia = nvidia_.Resolve(diagnostics);
+  software.nfd = nfd_.Resolve();
   if (nic_policy_ && nic_policy_->rdma_shared) software.rdma_shared = nic_policy_->rdma_shared;
   if (nic_policy_ && nic_policy_->sriov) software.sriov = nic_policy_->sriov;
   return software;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -45,11 +44,8 @@ class DeviceConfiguration {
 
   std::optional<Location> first_place_, intel_place_;
   NvidiaConfiguration nvidia_;
-  std::vector<IntelDeployment> intel_;
+  ClusterSoftware stated_;  // All but `nvidia` and `nfd`, and without what `nic_policy_` deploys.
   std::optional<NicClusterPolicy> nic_policy_;
-  std::optional<RdmaSharedConfig> rdma_shared_;
-  std::optional<SriovConfig> sriov_;
-  SriovNodePolicies sriov_policies_;
   NfdConfiguration nfd_;
 };
 

@@ -1,7 +1,6 @@
-#include "scenarios/hardware/container_runtime.h"
-
 #include <algorithm>
 
+#include "scenarios/hardware/pool_hardware.h"
 #include "scenarios/kube/api/assumptions.h"
 #include "scenarios/text/quote.h"
 

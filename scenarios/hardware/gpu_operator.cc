@@ -1,12 +1,9 @@
 #include "scenarios/hardware/gpu_operator.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <string_view>
 #include <utility>
 
-#include "models/kube/resources.h"
 #include "scenarios/document/field.h"
 #include "scenarios/hardware/daemon_reach.h"
 #include "scenarios/hardware/nvidia_config.h"

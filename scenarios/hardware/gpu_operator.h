@@ -7,7 +7,6 @@
 #include "models/hardware/nvidia.h"
 #include "models/kube/labels.h"
 #include "scenarios/document/field.h"
-#include "scenarios/hardware/container_runtime.h"
 
 // What the GPU Operator's own objects state.
 namespace fakefleet {
@@ -17,6 +16,16 @@ struct DriverChoice {
   Source source = Source::kOperatorsDefault;
   std::string version;
   Location place;
+};
+
+// How NVIDIA's container toolkit is told to set up the runtime. The defaults are the GPU Operator's chart's.
+struct ContainerToolkit {
+  std::optional<Location> disabled_at;  // The hosts then set up their own.
+  bool cdi = true, nri = false;
+  std::string handler = "nvidia";
+  bool sets_default = false;
+  std::optional<bool> hook;  // CRIO_CONFIG_MODE
+  bool names_crio = false;   // operator.defaultRuntime, which the operator no longer reads, still tells of the cluster.
 };
 
 struct ClusterPolicy {

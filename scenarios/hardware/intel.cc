@@ -1,7 +1,5 @@
 #include "scenarios/hardware/intel.h"
 
-#include <fmt/format.h>
-
 #include <filesystem>
 #include <functional>
 

@@ -7,9 +7,7 @@
 #include <set>
 
 #include "models/hardware/hardware.h"
-#include "models/scenario/limits.h"
 #include "scenarios/document/field.h"
-#include "scenarios/hardware/container_runtime.h"
 #include "scenarios/hardware/intel.h"
 #include "scenarios/hardware/nfd.h"
 #include "scenarios/hardware/nvidia.h"

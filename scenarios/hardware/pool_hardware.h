@@ -19,4 +19,8 @@ Hardware ReadPoolHardware(const Field& pool, const PoolBase& base, const Cluster
 PoolBase BaseLike(const NodeGroup& object, const Field& pool, const ClusterSoftware& software,
                   const TopologyLabels& topology);
 
+// A pool's `runtime`, key by key over what the toolkit makes of it. `seen` is the engine that the input's Nodes run.
+ContainerRuntime ReadRuntime(const Field& field, const ContainerToolkit& toolkit, const Labels& labels,
+                             std::optional<RuntimeEngine> seen);
+
 }  // namespace fakefleet

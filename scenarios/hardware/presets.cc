@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <utility>
-
 #include "fake_devices/intel/fakedev.h"
 
 namespace fakefleet {

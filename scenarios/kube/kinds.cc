@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <string>
-#include <utility>
 
 #include "models/core/nearest.h"
 #include "scenarios/kube/api/fields.h"
@@ -27,13 +26,13 @@ std::string ClaimClusterName(const Field& object, std::string_view kind, Invento
   return name;
 }
 
-void AddNode(const Field& object, Inventory& inventory) {
-  inventory.nodes.push_back({.group = {.name = ClaimClusterName(object, "Node", inventory), .node = ReadNode(object)},
+void AddNode(const Field& object, std::string_view kind, Inventory& inventory) {
+  inventory.nodes.push_back({.group = {.name = ClaimClusterName(object, kind, inventory), .node = ReadNode(object)},
                              .place = object["metadata"]["name"].Locate()});
 }
 
 // Bundles of manifests each bring their Namespace along, so a repeated one only adds its labels.
-void AddNamespace(const Field& object, Inventory& inventory) {
+void AddNamespace(const Field& object, std::string_view /*kind*/, Inventory& inventory) {
   object.DoubtKeysBut({"apiVersion", "kind", "metadata", "spec", "status"});
   const Field metadata = object.Required("metadata", "{name: example}");
   if (!metadata) return;
@@ -44,65 +43,45 @@ void AddNamespace(const Field& object, Inventory& inventory) {
   labels.insert_or_assign(std::string(kNamespaceNameLabel), name);
 }
 
-void AddPriorityClass(const Field& object, Inventory& inventory) {
-  inventory.priority_classes.Read(object, ClaimClusterName(object, "PriorityClass", inventory));
+void AddPriorityClass(const Field& object, std::string_view kind, Inventory& inventory) {
+  inventory.priority_classes.Read(object, ClaimClusterName(object, kind, inventory));
 }
 
-void AddRuntimeClass(const Field& object, Inventory& inventory) {
-  inventory.runtime_classes.Read(object, ClaimClusterName(object, "RuntimeClass", inventory));
+void AddRuntimeClass(const Field& object, std::string_view kind, Inventory& inventory) {
+  inventory.runtime_classes.Read(object, ClaimClusterName(object, kind, inventory));
 }
 
-void AddNetworkDefinition(const Field& object, Inventory& inventory) { inventory.networks.ReadDefinition(object); }
-void AddSriovOperatorConfig(const Field& object, Inventory& inventory) {
-  inventory.networks.ReadSriovOperatorConfig(object);
+void AddNetwork(const Field& object, std::string_view kind, Inventory& inventory) {
+  inventory.networks.Read(object, kind);
 }
 
-template <NetworkAttachment::Kind kPlugin>
-void AddOperatorNetwork(const Field& object, Inventory& inventory) {
-  inventory.networks.ReadOperatorNetwork(object, kPlugin);
+void AddService(const Field& object, std::string_view /*kind*/, Inventory& inventory) {
+  inventory.services.Read(object);
 }
 
-template <NetworkAttachment::Kind kPlugin>
-void AddSriovNetwork(const Field& object, Inventory& inventory) {
-  inventory.networks.ReadSriovNetwork(object, kPlugin);
+void AddCoschedulingGroup(const Field& object, std::string_view kind, Inventory& inventory) {
+  ClaimName(object, kind, inventory.pod_groups.ReadCoscheduling(object), inventory);
 }
 
-void AddService(const Field& object, Inventory& inventory) { inventory.services.Read(object); }
-
-void AddCoschedulingGroup(const Field& object, Inventory& inventory) {
-  ClaimName(object, "PodGroup", inventory.pod_groups.ReadCoscheduling(object), inventory);
-}
-
-void AddVolcanoGroup(const Field& object, Inventory& inventory) {
+void AddVolcanoGroup(const Field& object, std::string_view /*kind*/, Inventory& inventory) {
   ClaimName(object, "Volcano PodGroup", inventory.pod_groups.ReadVolcano(object), inventory);
 }
 
-void AddVolcanoQueue(const Field& object, Inventory& inventory) {
+void AddVolcanoQueue(const Field& object, std::string_view kind, Inventory& inventory) {
   if (!inventory.volcano) inventory.volcano = std::make_shared<VolcanoConfig>();
-  inventory.volcano->queues.push_back(ReadVolcanoQueue(object, ClaimClusterName(object, "Queue", inventory)));
+  inventory.volcano->queues.push_back(ReadVolcanoQueue(object, ClaimClusterName(object, kind, inventory)));
 }
 
-void AddClusterQueue(const Field& object, Inventory& inventory) {
-  inventory.kueue.ReadClusterQueue(object, ClaimClusterName(object, "ClusterQueue", inventory));
+template <auto kRead>
+void AddToKueue(const Field& object, std::string_view kind, Inventory& inventory) {
+  (inventory.kueue.*kRead)(object, ClaimClusterName(object, kind, inventory));
 }
 
-void AddResourceFlavor(const Field& object, Inventory& inventory) {
-  inventory.kueue.ReadFlavor(object, ClaimClusterName(object, "ResourceFlavor", inventory));
+void AddLocalQueue(const Field& object, std::string_view kind, Inventory& inventory) {
+  ClaimName(object, kind, inventory.kueue.ReadLocalQueue(object), inventory);
 }
 
-void AddTopology(const Field& object, Inventory& inventory) {
-  inventory.kueue.ReadTopology(object, ClaimClusterName(object, "Topology", inventory));
-}
-
-void AddWorkloadPriorityClass(const Field& object, Inventory& inventory) {
-  inventory.kueue.ReadPriorityClass(object, ClaimClusterName(object, "WorkloadPriorityClass", inventory));
-}
-
-void AddLocalQueue(const Field& object, Inventory& inventory) {
-  ClaimName(object, "LocalQueue", inventory.kueue.ReadLocalQueue(object), inventory);
-}
-
-void AddSchedulerConfig(const Field& object, Inventory& inventory) {
+void AddSchedulerConfig(const Field& object, std::string_view /*kind*/, Inventory& inventory) {
   if (inventory.scheduler) {
     object["kind"].Error(fmt::format("there is already a KubeSchedulerConfiguration at {}", inventory.scheduler_place),
                          "keep one, with a profile for each scheduler");
@@ -111,6 +90,8 @@ void AddSchedulerConfig(const Field& object, Inventory& inventory) {
   inventory.extenders = ReadExtenders(object["extenders"], *inventory.scheduler);
   inventory.scheduler_place = object.Place();
 }
+
+constexpr std::string_view kKueueBeta1 = "kueue.x-k8s.io/v1beta1", kKueueBeta2 = "kueue.x-k8s.io/v1beta2";
 
 constexpr auto kKinds = std::to_array<Kind>({
     {.name = "Pod", .api_version = "v1", .read_workload = ReadPod},
@@ -132,42 +113,30 @@ constexpr auto kKinds = std::to_array<Kind>({
     {.name = "PodGroup", .api_version = "scheduling.volcano.sh/v1beta1", .read = AddVolcanoGroup},
     {.name = "PodGroup", .api_version = "scheduling.incubator.k8s.io/v1alpha1", .read = AddVolcanoGroup},
     {.name = "Queue", .api_version = "scheduling.volcano.sh/v1beta1", .read = AddVolcanoQueue},
-    {.name = "ClusterQueue", .api_version = "kueue.x-k8s.io/v1beta2", .read = AddClusterQueue},
-    {.name = "ClusterQueue", .api_version = "kueue.x-k8s.io/v1beta1", .read = AddClusterQueue},
-    {.name = "ResourceFlavor", .api_version = "kueue.x-k8s.io/v1beta2", .read = AddResourceFlavor},
-    {.name = "ResourceFlavor", .api_version = "kueue.x-k8s.io/v1beta1", .read = AddResourceFlavor},
-    {.name = "Topology", .api_version = "kueue.x-k8s.io/v1beta2", .read = AddTopology},
-    {.name = "Topology", .api_version = "kueue.x-k8s.io/v1beta1", .read = AddTopology},
-    {.name = "Topology", .api_version = "kueue.x-k8s.io/v1alpha1", .read = AddTopology},
-    {.name = "WorkloadPriorityClass", .api_version = "kueue.x-k8s.io/v1beta2", .read = AddWorkloadPriorityClass},
-    {.name = "WorkloadPriorityClass", .api_version = "kueue.x-k8s.io/v1beta1", .read = AddWorkloadPriorityClass},
-    {.name = "LocalQueue", .api_version = "kueue.x-k8s.io/v1beta2", .read = AddLocalQueue},
-    {.name = "LocalQueue", .api_version = "kueue.x-k8s.io/v1beta1", .read = AddLocalQueue},
+    {.name = "ClusterQueue", .api_version = kKueueBeta2, .read = AddToKueue<&KueueObjects::ReadClusterQueue>},
+    {.name = "ClusterQueue", .api_version = kKueueBeta1, .read = AddToKueue<&KueueObjects::ReadClusterQueue>},
+    {.name = "ResourceFlavor", .api_version = kKueueBeta2, .read = AddToKueue<&KueueObjects::ReadFlavor>},
+    {.name = "ResourceFlavor", .api_version = kKueueBeta1, .read = AddToKueue<&KueueObjects::ReadFlavor>},
+    {.name = "Topology", .api_version = kKueueBeta2, .read = AddToKueue<&KueueObjects::ReadTopology>},
+    {.name = "Topology", .api_version = kKueueBeta1, .read = AddToKueue<&KueueObjects::ReadTopology>},
+    {.name = "Topology", .api_version = "kueue.x-k8s.io/v1alpha1", .read = AddToKueue<&KueueObjects::ReadTopology>},
+    {.name = "WorkloadPriorityClass", .api_version = kKueueBeta2, .read = AddToKueue<&KueueObjects::ReadPriorityClass>},
+    {.name = "WorkloadPriorityClass", .api_version = kKueueBeta1, .read = AddToKueue<&KueueObjects::ReadPriorityClass>},
+    {.name = "LocalQueue", .api_version = kKueueBeta2, .read = AddLocalQueue},
+    {.name = "LocalQueue", .api_version = kKueueBeta1, .read = AddLocalQueue},
     {.name = "Node", .api_version = "v1", .read = AddNode},
     {.name = "Namespace", .api_version = "v1", .read = AddNamespace},
     {.name = "Service", .api_version = "v1", .read = AddService},
     {.name = "PriorityClass", .api_version = "scheduling.k8s.io/v1", .read = AddPriorityClass},
     {.name = "RuntimeClass", .api_version = "node.k8s.io/v1", .read = AddRuntimeClass},
-    {.name = "NetworkAttachmentDefinition", .api_version = "k8s.cni.cncf.io/v1", .read = AddNetworkDefinition},
-    {.name = "IPoIBNetwork",
-     .api_version = "mellanox.com/v1alpha1",
-     .read = AddOperatorNetwork<NetworkAttachment::Kind::kPlain>},
-    {.name = "MacvlanNetwork",
-     .api_version = "mellanox.com/v1alpha1",
-     .read = AddOperatorNetwork<NetworkAttachment::Kind::kPlain>},
-    {.name = "HostDeviceNetwork",
-     .api_version = "mellanox.com/v1alpha1",
-     .read = AddOperatorNetwork<NetworkAttachment::Kind::kHostDevice>},
-    {.name = "SriovNetwork",
-     .api_version = "sriovnetwork.openshift.io/v1",
-     .read = AddSriovNetwork<NetworkAttachment::Kind::kSriov>},
-    {.name = "SriovIBNetwork",
-     .api_version = "sriovnetwork.openshift.io/v1",
-     .read = AddSriovNetwork<NetworkAttachment::Kind::kIbSriov>},
-    {.name = "OVSNetwork",
-     .api_version = "sriovnetwork.openshift.io/v1",
-     .read = AddSriovNetwork<NetworkAttachment::Kind::kPlain>},
-    {.name = "SriovOperatorConfig", .api_version = "sriovnetwork.openshift.io/v1", .read = AddSriovOperatorConfig},
+    {.name = "NetworkAttachmentDefinition", .api_version = "k8s.cni.cncf.io/v1", .read = AddNetwork},
+    {.name = "IPoIBNetwork", .api_version = "mellanox.com/v1alpha1", .read = AddNetwork},
+    {.name = "MacvlanNetwork", .api_version = "mellanox.com/v1alpha1", .read = AddNetwork},
+    {.name = "HostDeviceNetwork", .api_version = "mellanox.com/v1alpha1", .read = AddNetwork},
+    {.name = "SriovNetwork", .api_version = "sriovnetwork.openshift.io/v1", .read = AddNetwork},
+    {.name = "SriovIBNetwork", .api_version = "sriovnetwork.openshift.io/v1", .read = AddNetwork},
+    {.name = "OVSNetwork", .api_version = "sriovnetwork.openshift.io/v1", .read = AddNetwork},
+    {.name = "SriovOperatorConfig", .api_version = "sriovnetwork.openshift.io/v1", .read = AddNetwork},
     {.name = "KubeSchedulerConfiguration", .api_version = "kubescheduler.config.k8s.io/v1", .read = AddSchedulerConfig},
 });
 

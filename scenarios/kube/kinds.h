@@ -11,7 +11,7 @@ namespace fakefleet {
 // A kind that has an effect. It has one of the two readers.
 struct Kind {
   std::string_view name, api_version;
-  void (*read)(const Field& object, Inventory& inventory) = nullptr;
+  void (*read)(const Field& object, std::string_view kind, Inventory& inventory) = nullptr;
   // Adds the pod templates to the inventory's drafts, and leaves the workload's name to the caller.
   ManifestWorkload (*read_workload)(WorkloadBuilder& builder) = nullptr;
 };

@@ -26,6 +26,11 @@ struct WorkloadListing {
 // Null for a Pod that has no owner.
 std::shared_ptr<const Ownership> ReadOwnership(const Field& object, const Kind& kind, std::string_view name);
 
+// Call it for a Pod object that has just been read, and whose draft is the inventory's last. If the pod is like an
+// earlier one, it becomes a LikePod, its draft is dropped and `read` is spent. If not, `read` must become the
+// inventory's next workload.
+bool KeepAsLikePod(ManifestWorkload& read, Inventory& inventory);
+
 // Moves the workloads out of the inventory, and gives each LikePod one. The inventory keeps their ownerships.
 WorkloadListing ListWorkloads(Inventory& inventory);
 

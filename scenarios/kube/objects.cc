@@ -11,13 +11,11 @@
 #include "scenarios/kube/api/fields.h"
 #include "scenarios/kube/api/metadata.h"
 #include "scenarios/kube/api/names.h"
-#include "scenarios/kube/inventory/inventory.h"
 #include "scenarios/kube/kinds.h"
-#include "scenarios/kube/like_pods.h"
 #include "scenarios/kube/listing.h"
-#include "scenarios/kube/references.h"
 #include "scenarios/kube/tool_files.h"
 #include "scenarios/kube/volcano/volcano.h"
+#include "scenarios/kube/workloads/mpijob.h"
 #include "scenarios/text/quote.h"
 
 namespace fakefleet {
@@ -114,14 +112,6 @@ void FindProfile(ManifestWorkload& read, const Profiles& profiles, Diagnostics& 
 
 }  // namespace
 
-KubeObjects::KubeObjects(bool keep_manifests) : inventory_(std::make_unique<Inventory>()) {
-  inventory_->keep_manifests = keep_manifests;
-}
-
-KubeObjects::~KubeObjects() = default;
-KubeObjects::KubeObjects(KubeObjects&&) noexcept = default;
-KubeObjects& KubeObjects::operator=(KubeObjects&&) noexcept = default;
-
 void KubeObjects::Read(const Field& source, std::string_view implied_kind) {
   const Field object = WithOrigin(source);
   const bool has_kind = static_cast<bool>(object["kind"]);
@@ -129,7 +119,7 @@ void KubeObjects::Read(const Field& source, std::string_view implied_kind) {
   if (!has_kind && !implied && ReportToolFile(object)) return;
   const std::string_view name = implied ? implied_kind : RequiredText(object, "kind", "Pod");
   if (name.empty()) return;
-  if (name == "ConfigMap" && AddVolcanoConf(source, *inventory_)) return;
+  if (name == "ConfigMap" && AddVolcanoConf(source, inventory_)) return;
   const std::string_view version = TextOrEmpty(object["apiVersion"]);
   const Kind* const kind = FindKind(version, name);
   if (kind == nullptr) {
@@ -138,23 +128,23 @@ void KubeObjects::Read(const Field& source, std::string_view implied_kind) {
   }
   CheckVersion(object, *kind, implied);
   if (name == "Pod" && object.origin() == Origin::kDump) skipped_kinds_.NoteDumpedPod();
-  inventory_->policy_choice.NoteObject(object, kind->name, kind->api_version);
-  if (kind->name == kMpiJobKind && !inventory_->mpi_operator) {
-    inventory_->early_mpi_jobs.push_back(
-        {.document = object.Copy(), .origin = object.origin(), .place = inventory_->workloads.size()});
-    inventory_->workloads.emplace_back();
+  inventory_.policy_choice.NoteObject(object, kind->name, kind->api_version);
+  if (kind->name == kMpiJobKind && !inventory_.mpi_operator) {
+    inventory_.early_mpi_jobs.push_back(
+        {.document = object.Copy(), .origin = object.origin(), .place = inventory_.workloads.size()});
+    inventory_.workloads.emplace_back();
   } else if (kind->read_workload != nullptr) {
-    AddWorkload(object, *kind, *inventory_);
+    AddWorkload(object, *kind, inventory_);
   } else {
-    kind->read(object, *inventory_);
+    kind->read(object, kind->name, inventory_);
   }
 }
 
 void KubeObjects::ConfigureMpiOperator(const Field& flags) {
-  inventory_->mpi_operator = ReadMpiOperator(flags);
-  std::vector<ManifestWorkload>& workloads = inventory_->workloads;
-  for (const auto& [document, origin, place] : std::exchange(inventory_->early_mpi_jobs, {})) {
-    AddWorkload(Field(document, flags.diagnostics()).From(origin), *FindKind({}, kMpiJobKind), *inventory_);
+  inventory_.mpi_operator = ReadMpiOperator(flags);
+  std::vector<ManifestWorkload>& workloads = inventory_.workloads;
+  for (const auto& [document, origin, place] : std::exchange(inventory_.early_mpi_jobs, {})) {
+    AddWorkload(Field(document, flags.diagnostics()).From(origin), *FindKind({}, kMpiJobKind), inventory_);
     workloads[place] = std::move(workloads.back());
     workloads.pop_back();
   }
@@ -174,96 +164,88 @@ std::optional<Workload> KubeObjects::ReadTemplate(const Field& source, const Tem
     return std::nullopt;
   }
   CheckVersion(object, *kind, /*implied=*/true);
-  inventory_->policy_choice.NoteObject(object, kind->name, kind->api_version);
+  inventory_.policy_choice.NoteObject(object, kind->name, kind->api_version);
   const Field metadata = object["metadata"];
   const WorkloadContext context{.name = overrides.name,
                                 .namespace_name = overrides.namespace_name.value_or(ReadNamespace(metadata)),
                                 .queue = overrides.queue,
                                 .is_template = true};
-  const std::size_t first_draft = inventory_->drafts.size();
-  WorkloadBuilder builder{object, context, *inventory_};
+  const std::size_t first_draft = inventory_.drafts.size();
+  WorkloadBuilder builder{object, context, inventory_};
   ManifestWorkload read = kind->read_workload(builder);
   FindProfile(read, profiles_, object.diagnostics());
   Workload workload = std::move(read.workload);
   workload.name = OptionalName(metadata["name"], NameForm::kDnsSubdomain);
   if (is_replayed) {
-    for (PodDraft& draft : std::span(inventory_->drafts).subspan(first_draft)) {
+    for (PodDraft& draft : std::span(inventory_.drafts).subspan(first_draft)) {
       draft.pod->node_name.clear();
       draft.pod->scheduling_gates.clear();
     }
   }
   if (overrides.priority && *overrides.priority) {
     const PriorityClaim claim = ReadPriorityOverride(*overrides.priority);
-    for (PodDraft& draft : std::span(inventory_->drafts).subspan(first_draft)) draft.priority = claim;
+    for (PodDraft& draft : std::span(inventory_.drafts).subspan(first_draft)) draft.priority = claim;
   }
   return workload;
 }
 
-void KubeObjects::AddPod(std::shared_ptr<PodTemplate> pod, const TemplateOverrides& overrides, const Location& place) {
-  AddPod({.pod = std::move(pod), .namespace_name = overrides.namespace_name.value_or("default"), .place = place},
-         overrides);
-}
-
 void KubeObjects::AddPod(PodDraft draft, const TemplateOverrides& overrides) {
   if (overrides.priority && *overrides.priority) draft.priority = ReadPriorityOverride(*overrides.priority);
-  inventory_->drafts.push_back(std::move(draft));
+  inventory_.drafts.push_back(std::move(draft));
 }
 
 void KubeObjects::AddNode(NodeGroup group, const Location& place, Diagnostics& diagnostics) {
-  if (const auto first = inventory_->names->Claim("Node", group.name, place)) {
+  if (const auto first = inventory_.names->Claim("Node", group.name, place)) {
     diagnostics.Error(place, fmt::format("a Node of this name is already at {}", first->Place()), "rename one of them");
   }
-  inventory_->nodes.push_back({.group = std::move(group), .place = place});
+  inventory_.nodes.push_back({.group = std::move(group), .place = place});
 }
 
 std::vector<const NodeGroup*> KubeObjects::nodes() const {
   std::vector<const NodeGroup*> nodes;
-  nodes.reserve(inventory_->nodes.size());
-  for (const ManifestNode& node : inventory_->nodes) nodes.push_back(&node.group);
+  nodes.reserve(inventory_.nodes.size());
+  for (const ManifestNode& node : inventory_.nodes) nodes.push_back(&node.group);
   return nodes;
 }
-
-std::size_t KubeObjects::workload_count() const { return inventory_->workload_count(); }
 
 std::size_t KubeObjects::KeptOfFirst(std::size_t count) const {
   return count - static_cast<std::size_t>(std::ranges::lower_bound(idle_positions_, count) - idle_positions_.begin());
 }
 
 void KubeObjects::CheckPriorities(const Scenario& scenario, Diagnostics& diagnostics) const {
-  ReportMissingClasses(inventory_->priority_classes.Missing(), scenario, diagnostics);
-  ReportMissingClasses(inventory_->kueue.MissingClasses(), scenario, diagnostics);
+  ReportMissingClasses(inventory_.priority_classes.Missing(), scenario, diagnostics);
+  ReportMissingClasses(inventory_.kueue.MissingClasses(), scenario, diagnostics);
 }
 
 void KubeObjects::Finish(Scenario& scenario, Diagnostics& diagnostics) {
-  Inventory& inventory = *inventory_;
-  if (inventory.scheduler) scenario.scheduler = std::move(*inventory.scheduler);
-  scenario.extenders = std::move(inventory.extenders);
-  scenario.volcano = inventory.volcano;
+  if (inventory_.scheduler) scenario.scheduler = std::move(*inventory_.scheduler);
+  scenario.extenders = std::move(inventory_.extenders);
+  scenario.volcano = inventory_.volcano;
   skipped_kinds_.Finish(diagnostics);
-  for (const PodDraft& draft : inventory.drafts) inventory.priority_classes.Learn(draft.priority);
-  for (PodDraft& draft : inventory.drafts) {
-    inventory.runtime_classes.Admit(draft, diagnostics);
-    inventory.priority_classes.Admit(draft, diagnostics);
-    inventory.services.AddSiblings(draft.namespace_name, *draft.pod);
+  for (const PodDraft& draft : inventory_.drafts) inventory_.priority_classes.Learn(draft.priority);
+  for (PodDraft& draft : inventory_.drafts) {
+    inventory_.runtime_classes.Admit(draft, diagnostics);
+    inventory_.priority_classes.Admit(draft, diagnostics);
+    inventory_.services.AddSiblings(draft.namespace_name, *draft.pod);
   }
-  scenario.kueue = inventory.kueue.Resolve(diagnostics);
-  inventory.policy_choice.Choose(inventory.drafts, scenario, diagnostics);
-  CheckReferences(inventory, scenario, diagnostics);
-  for (ManifestNode& node : inventory.nodes) scenario.node_groups.push_back(std::move(node.group));
-  for (ManifestWorkload& read : inventory.workloads) FindProfile(read, profiles_, diagnostics);
-  inventory.pod_groups.Resolve(diagnostics);
-  inventory.networks.Admit(inventory.drafts, scenario.node_groups, diagnostics);
+  scenario.kueue = inventory_.kueue.Resolve(diagnostics);
+  inventory_.policy_choice.Choose(inventory_.drafts, scenario, diagnostics);
+  CheckReferences(inventory_, scenario, diagnostics);
+  for (ManifestNode& node : inventory_.nodes) scenario.node_groups.push_back(std::move(node.group));
+  for (ManifestWorkload& read : inventory_.workloads) FindProfile(read, profiles_, diagnostics);
+  inventory_.pod_groups.Resolve(diagnostics);
+  inventory_.networks.Admit(inventory_.drafts, scenario.node_groups, diagnostics);
   // The next step needs the most memory.
-  inventory.drafts = std::vector<PodDraft>();
-  inventory.names.reset();
-  WorkloadListing listing = ListWorkloads(inventory);
+  inventory_.drafts = std::vector<PodDraft>();
+  inventory_.names.reset();
+  WorkloadListing listing = ListWorkloads(inventory_);
   AdoptPods(listing.notes);
   for (std::size_t i = 0; i < listing.notes.size(); ++i) {
     if (listing.notes[i].is_idle) idle_positions_.push_back(i);
   }
   scenario.workloads = InSubmissionOrder(std::move(listing));
-  scenario.runtime_classes = inventory.runtime_classes.Manifests();
-  scenario.namespace_labels = std::move(inventory.namespace_labels);
+  scenario.runtime_classes = inventory_.runtime_classes.Manifests();
+  scenario.namespace_labels = std::move(inventory_.namespace_labels);
 }
 
 }  // namespace fakefleet

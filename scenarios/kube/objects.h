@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -9,6 +8,7 @@
 
 #include "models/scenario/scenario.h"
 #include "scenarios/document/field.h"
+#include "scenarios/kube/inventory/inventory.h"
 #include "scenarios/kube/profiles.h"
 #include "scenarios/kube/skipped_kinds.h"
 
@@ -22,19 +22,11 @@ struct TemplateOverrides {
   std::optional<Field> priority;  // A number or the name of a PriorityClass.
 };
 
-struct Inventory;
-struct PodDraft;
-
 // Collects the Kubernetes objects of an input. They may refer to each other in any order, so what one object means for
 // another is settled in Finish. Keeps no reference to a document.
 class KubeObjects {
  public:
-  explicit KubeObjects(bool keep_manifests);
-  ~KubeObjects();
-  KubeObjects(const KubeObjects&) = delete;
-  KubeObjects& operator=(const KubeObjects&) = delete;
-  KubeObjects(KubeObjects&&) noexcept;
-  KubeObjects& operator=(KubeObjects&&) noexcept;
+  explicit KubeObjects(bool keep_manifests) : inventory_{.keep_manifests = keep_manifests} {}
 
   // Any object but a List. `implied_kind` is for the items of a PodList and the like, which state none.
   void Read(const Field& source, std::string_view implied_kind = {});
@@ -46,7 +38,6 @@ class KubeObjects {
   std::optional<Workload> ReadTemplate(const Field& source, const TemplateOverrides& overrides);
 
   // Has Finish complete a pod that no manifest describes, as it does the others.
-  void AddPod(std::shared_ptr<PodTemplate> pod, const TemplateOverrides& overrides, const Location& place);
   void AddPod(PodDraft draft, const TemplateOverrides& overrides);
 
   // A Node that no manifest describes.
@@ -59,7 +50,7 @@ class KubeObjects {
   [[nodiscard]] std::vector<const NodeGroup*> nodes() const;
 
   // How many workloads have been read.
-  [[nodiscard]] std::size_t workload_count() const;
+  [[nodiscard]] std::size_t workload_count() const { return inventory_.workload_count(); }
 
   // How many of the first `count` of those Finish has kept: some controllers are no jobs of their own.
   [[nodiscard]] std::size_t KeptOfFirst(std::size_t count) const;
@@ -72,7 +63,7 @@ class KubeObjects {
   void Finish(Scenario& scenario, Diagnostics& diagnostics);
 
  private:
-  std::unique_ptr<Inventory> inventory_;
+  Inventory inventory_;
   Profiles profiles_;
   SkippedKinds skipped_kinds_;
   std::vector<std::size_t> idle_positions_;  // Of the workloads that Finish has left out.

@@ -73,7 +73,11 @@ std::vector<JobVariant> ReadGpuMix(const Field& gpus, const TemplateOverrides& o
     GpuJob split = SplitIntoPods(size, largest == 0 ? size : largest, surroundings.keep_manifests);
     split.job.namespace_name = overrides.namespace_name.value_or(split.job.namespace_name);
     split.job.queue = overrides.queue;
-    for (auto& pod : split.pods) surroundings.objects->AddPod(std::move(pod), overrides, gpus.Locate());
+    for (const auto& pod : split.pods) {
+      surroundings.objects->AddPod(
+          {.pod = pod, .namespace_name = overrides.namespace_name.value_or("default"), .place = gpus.Locate()},
+          overrides);
+    }
     mix.push_back({.job = std::make_shared<const JobTemplate>(std::move(split.job)), .weight = weight});
   }
   return mix;

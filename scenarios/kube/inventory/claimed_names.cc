@@ -1,6 +1,6 @@
-#include "scenarios/kube/inventory/claimed_names.h"
-
 #include <algorithm>
+
+#include "scenarios/kube/inventory/inventory.h"
 
 namespace fakefleet {
 

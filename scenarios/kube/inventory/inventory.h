@@ -5,17 +5,16 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <memory_resource>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <unordered_map>
-#include <utility>
 #include <vector>
 
 #include "models/scenario/scenario.h"
 #include "scenarios/document/diagnostics.h"
-#include "scenarios/kube/inventory/claimed_names.h"
 #include "scenarios/kube/inventory/kueue.h"
-#include "scenarios/kube/inventory/mpijob_operator.h"
 #include "scenarios/kube/inventory/networks.h"
 #include "scenarios/kube/inventory/pod_groups.h"
 #include "scenarios/kube/inventory/policy_choice.h"
@@ -77,6 +76,14 @@ struct ModelPod {
   std::uint32_t workload = 0, draft = 0, position = 0;
 };
 
+// The flags of mpi-operator that shape a job, with their defaults. A job's own spec wins over them.
+struct MpiOperator {
+  std::int64_t gpus_per_node = 1;
+  std::int64_t processing_units_per_node = 1;
+  std::string processing_resource{kNvidiaGpu};
+  std::string cluster_domain;
+};
+
 // An MPIJob that waits to be read.
 struct EarlyMpiJob {
   Document document;
@@ -90,6 +97,23 @@ struct WorkloadContext {
   std::string namespace_name;
   std::string queue;         // That a Scenario's workload states.
   bool is_template = false;  // It is the manifest of a Scenario's workload.
+};
+
+// The names of an input's objects, to find those that are taken twice. A dump has very many, so they are packed.
+class ClaimedNames {
+ public:
+  // If the name is taken, gives the file and line of its first claim.
+  std::optional<Location> Claim(std::string_view kind, std::string_view name, const Location& place);
+
+ private:
+  struct Place {
+    std::uint32_t file;
+    int line;
+  };
+
+  std::vector<std::string> files_;
+  std::pmr::monotonic_buffer_resource memory_;
+  std::pmr::unordered_map<std::string_view, Place> places_{&memory_};  // By "KIND NAME".
 };
 
 // Everything that the readers of the kinds have found so far.
@@ -121,5 +145,9 @@ struct Inventory {
 
   [[nodiscard]] std::size_t workload_count() const { return workloads.size() + like_pods.size(); }
 };
+
+// Reports Nodes that have the name of a pool's node, and pods that name a missing node or scheduler or that a
+// NoExecute taint would evict. `scenario` has its pools and its scheduler, and none of the inventory's nodes yet.
+void CheckReferences(const Inventory& inventory, const Scenario& scenario, Diagnostics& diagnostics);
 
 }  // namespace fakefleet

@@ -2,7 +2,6 @@
 
 #include <map>
 #include <memory>
-#include <optional>
 #include <set>
 #include <span>
 #include <string>
@@ -11,7 +10,7 @@
 #include "models/scenario/job_template.h"
 #include "models/scenario/kueue_config.h"
 #include "scenarios/document/field.h"
-#include "scenarios/kube/inventory/missing_classes.h"
+#include "scenarios/kube/inventory/priority_classes.h"
 
 namespace fakefleet {
 

@@ -1,5 +1,3 @@
-#include "scenarios/kube/inventory/missing_classes.h"
-
 #include <algorithm>
 #include <limits>
 #include <optional>
@@ -7,6 +5,7 @@
 
 #include "fake_devices/machine.h"
 #include "models/kube/tolerations.h"
+#include "scenarios/kube/inventory/priority_classes.h"
 
 namespace fakefleet {
 namespace {

@@ -127,43 +127,44 @@ void WarnOfNetworks(const PodDraft& draft, bool asks_for_rdma, const NetworkAtta
 
 }  // namespace
 
-void Networks::ReadDefinition(const Field& object) {
-  const Field metadata = object["metadata"];
-  const NetworkAttachment definition{
-      .kind = KindOfConfig(object["spec"]["config"]),
-      .namespace_name = ReadNamespace(metadata),
-      .name = ReadNetworkName(object),
-      .resource = std::string(TextOrEmpty(metadata["annotations"][kNetworkResourceAnnotation]))};
-  definitions_.insert_or_assign({definition.namespace_name, definition.name}, definition);
-}
-
-void Networks::ReadOperatorNetwork(const Field& object, CniKind kind) {
-  constexpr std::string_view kPrefix = "nvidia.com/";
-  std::string resource(TextOrEmpty(object["spec"]["resourceName"]));
-  if (!resource.empty() && !resource.starts_with(kPrefix)) resource.insert(0, kPrefix);
-  Generate(object, "default", kind, std::move(resource));
-}
-
-void Networks::ReadSriovNetwork(const Field& object, CniKind kind) {
-  Generate(object, ReadNamespace(object["metadata"]), kind, std::string(TextOrEmpty(object["spec"]["resourceName"])));
-}
-
-void Networks::ReadSriovOperatorConfig(const Field& object) {
-  injects_resources_ = object["spec"]["enableInjector"].Boolean().value_or(false);
-  if (const Field selector = object["spec"]["configDaemonNodeSelector"]; !selector.Entries().empty()) {
-    selector.Warn(
-        "configDaemonNodeSelector is not modelled: a SriovNetworkNodePolicy acts on any pool that it selects");
+void Networks::Read(const Field& object, std::string_view kind) {
+  const Field spec = object["spec"];
+  if (kind == "NetworkAttachmentDefinition") {
+    const Field metadata = object["metadata"];
+    const NetworkAttachment definition{
+        .kind = KindOfConfig(spec["config"]),
+        .namespace_name = ReadNamespace(metadata),
+        .name = ReadNetworkName(object),
+        .resource = std::string(TextOrEmpty(metadata["annotations"][kNetworkResourceAnnotation]))};
+    definitions_.insert_or_assign({definition.namespace_name, definition.name}, definition);
+  } else if (kind == "SriovOperatorConfig") {
+    injects_resources_ = spec["enableInjector"].Boolean().value_or(false);
+    if (const Field selector = spec["configDaemonNodeSelector"]; !selector.Entries().empty()) {
+      selector.Warn(
+          "configDaemonNodeSelector is not modelled: a SriovNetworkNodePolicy acts on any pool that it selects");
+    }
+  } else {
+    ReadOperatorNetwork(object, kind);
   }
 }
 
 // A dump also holds the definition that was generated, which knows the resource's full name and so prevails.
-void Networks::Generate(const Field& object, const std::string& default_namespace, CniKind kind, std::string resource) {
+void Networks::ReadOperatorNetwork(const Field& object, std::string_view kind) {
+  constexpr std::string_view kPrefix = "nvidia.com/";  // The Network Operator's.
+  const bool is_of_sriov_operator = kind.starts_with("Sriov") || kind == "OVSNetwork";
+  NetworkAttachment made{.kind = CniKind::kPlain,
+                         .namespace_name = is_of_sriov_operator ? ReadNamespace(object["metadata"]) : "default",
+                         .resource = std::string(TextOrEmpty(object["spec"]["resourceName"]))};
+  if (kind == "SriovNetwork") made.kind = CniKind::kSriov;
+  if (kind == "SriovIBNetwork") made.kind = CniKind::kIbSriov;
+  if (kind == "HostDeviceNetwork") made.kind = CniKind::kHostDevice;
+  if (!is_of_sriov_operator && !made.resource.empty() && !made.resource.starts_with(kPrefix)) {
+    made.resource.insert(0, kPrefix);
+  }
   const std::string_view stated = OptionalName(object["spec"]["networkNamespace"], NameForm::kDnsLabel);
-  const NetworkAttachment definition{.kind = kind,
-                                     .namespace_name = stated.empty() ? default_namespace : std::string(stated),
-                                     .name = ReadNetworkName(object),
-                                     .resource = std::move(resource)};
-  definitions_.try_emplace({definition.namespace_name, definition.name}, definition);
+  if (!stated.empty()) made.namespace_name = stated;
+  made.name = ReadNetworkName(object);
+  definitions_.try_emplace({made.namespace_name, made.name}, made);
 }
 
 void Networks::Attach(const NetworkUse& use, const ConfiguredResources& configured, PodTemplate& pod) const {

@@ -4,6 +4,7 @@
 #include <map>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 
 #include "models/scenario/node_group.h"
@@ -16,12 +17,9 @@ namespace fakefleet {
 // The secondary networks of the input, and what they make of the pods that name them.
 class Networks {
  public:
-  // A NetworkAttachmentDefinition.
-  void ReadDefinition(const Field& object);
-  // The kinds from which the Network Operator and the SR-IOV operator make one, each for a plugin of this `kind`.
-  void ReadOperatorNetwork(const Field& object, NetworkAttachment::Kind kind);
-  void ReadSriovNetwork(const Field& object, NetworkAttachment::Kind kind);
-  void ReadSriovOperatorConfig(const Field& object);
+  // A NetworkAttachmentDefinition, a kind from which the Network Operator or the SR-IOV operator makes one, or the
+  // SriovOperatorConfig.
+  void Read(const Field& object, std::string_view kind);
 
   // Gives the pods their attachments, and warns of those that could not use RDMA. `groups` have their plugins'
   // configurations, which say what resources give it.
@@ -31,8 +29,7 @@ class Networks {
   // Whether each resource that a plugin's configuration names gives RDMA.
   using ConfiguredResources = std::map<std::string, bool, std::less<>>;
 
-  void Generate(const Field& object, const std::string& default_namespace, NetworkAttachment::Kind kind,
-                std::string resource);
+  void ReadOperatorNetwork(const Field& object, std::string_view kind);
   void Attach(const NetworkUse& use, const ConfiguredResources& configured, PodTemplate& pod) const;
 
   // By namespace and name. The resource of an SR-IOV operator's network lacks its prefix.

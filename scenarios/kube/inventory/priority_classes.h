@@ -4,16 +4,28 @@
 #include <functional>
 #include <map>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
-#include "models/kube/pod.h"
+#include "models/scenario/scenario.h"
 #include "scenarios/document/diagnostics.h"
 #include "scenarios/document/field.h"
-#include "scenarios/kube/inventory/missing_classes.h"
 #include "scenarios/kube/pods/pod_template.h"
 
 namespace fakefleet {
+
+// A use of a class of priority that the input lacks.
+struct MissingClass {
+  Location place;
+  std::string problem, fix;
+  // A written manifest leaves the value open, and there is work of another class to be ranked against.
+  bool is_contested = false;
+};
+
+// Each is a guess if priorities could decide: it is contested, and not every pod is sure to find room. The others are
+// doubts. `scenario` must be complete.
+void ReportMissingClasses(std::span<const MissingClass> missing, const Scenario& scenario, Diagnostics& diagnostics);
 
 // The PriorityClasses of the input, and the two that every cluster has.
 class PriorityClasses {

@@ -1,5 +1,3 @@
-#include "scenarios/kube/pods/kept_fields.h"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -10,6 +8,7 @@
 
 #include "scenarios/document/near_miss.h"
 #include "scenarios/kube/api/names.h"
+#include "scenarios/kube/pods/pod_template.h"
 
 namespace fakefleet {
 namespace {

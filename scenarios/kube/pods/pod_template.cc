@@ -15,7 +15,6 @@
 #include "scenarios/kube/api/selectors.h"
 #include "scenarios/kube/pods/constraints.h"
 #include "scenarios/kube/pods/containers.h"
-#include "scenarios/kube/pods/kept_fields.h"
 
 namespace fakefleet {
 namespace {

@@ -70,4 +70,9 @@ PodDraft ReadPodTemplate(const Field& holder, const TemplateContext& context);
 // Whether a preemptionPolicy allows preemption, if one is stated.
 std::optional<bool> ReadPreemptionPolicy(const Field& field);
 
+// What may leave the program of a Pod or a pod template: {"metadata": ..., "spec": ...} in JSON. One that a person
+// wrote is kept whole. Any other may hold other people's secrets, and keeps only listed fields, which bear on
+// placement.
+std::string KeptManifest(const Field& holder);
+
 }  // namespace fakefleet

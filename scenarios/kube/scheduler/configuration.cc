@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "scenarios/kube/api/fields.h"
-#include "scenarios/kube/scheduler/plugins.h"
 
 namespace fakefleet {
 namespace {

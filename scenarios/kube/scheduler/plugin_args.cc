@@ -14,7 +14,7 @@
 #include "scenarios/kube/api/names.h"
 #include "scenarios/kube/api/selectors.h"
 #include "scenarios/kube/pods/constraints.h"
-#include "scenarios/kube/scheduler/plugins.h"
+#include "scenarios/kube/scheduler/configuration.h"
 
 namespace fakefleet {
 namespace {

@@ -1,5 +1,3 @@
-#include "scenarios/kube/scheduler/plugins.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -13,6 +11,7 @@
 #include "models/core/nearest.h"
 #include "scenarios/kube/api/assumptions.h"
 #include "scenarios/kube/api/fields.h"
+#include "scenarios/kube/scheduler/configuration.h"
 
 namespace fakefleet {
 namespace {

@@ -37,6 +37,9 @@ class EditedTemplate {
 void AddMpiWorkers(const EditedTemplate& pod, std::int64_t replicas, MpiVersion version, WorkloadBuilder& builder);
 Role& AddMpiLauncher(const EditedTemplate& pod, MpiVersion version, WorkloadBuilder& builder);
 
+// A Scenario's `mpiOperator`.
+MpiOperator ReadMpiOperator(const Field& flags);
+
 // The spec of v1alpha1, which has one template and works out its workers from a total.
 void ReadMpiJobV1alpha1(const Field& spec, const MpiOperator& flags, WorkloadBuilder& builder);
 

@@ -4,10 +4,21 @@
 #include <string>
 
 #include "scenarios/kube/api/fields.h"
+#include "scenarios/kube/api/names.h"
 #include "scenarios/kube/workloads/mpijob.h"
+#include "scenarios/text/quote.h"
 
 namespace fakefleet {
 namespace {
+
+// cpu or nvidia.com/gpu, for a processingResourceType or its flag. `otherwise` if it is not stated.
+std::string ReadProcessingResource(const Field& type, const std::string& otherwise) {
+  const std::string_view name = TextOrEmpty(type);
+  if (name.empty()) return otherwise;
+  if (name == kCpu || name == kNvidiaGpu) return std::string(name);
+  type.Doubt(fmt::format("mpi-operator takes {} to mean {}", Quote(name), kNvidiaGpu), "write cpu or nvidia.com/gpu");
+  return std::string(kNvidiaGpu);
+}
 
 constexpr std::string_view kMasterLabel = "node-role.kubernetes.io/master";
 constexpr std::string_view kFirst = EditedTemplate::kFirstItem;
@@ -89,6 +100,21 @@ EditedTemplate LauncherTemplate(const Field& spec) {
 }
 
 }  // namespace
+
+MpiOperator ReadMpiOperator(const Field& flags) {
+  flags.RefuseKeysBut({"gpus-per-node", "processing-units-per-node", "processing-resource-type", "cluster-domain",
+                       "gang-scheduling", "enable-gang-scheduling"});
+  for (const Field& gang : {flags["gang-scheduling"], flags["enable-gang-scheduling"]}) {
+    if (gang) gang.Warn("this flag has no effect here; choose a policy that starts jobs whole, such as coscheduling");
+  }
+  const MpiOperator defaults;
+  return {
+      .gpus_per_node = flags["gpus-per-node"].Integer(1, kMaxInt32).value_or(defaults.gpus_per_node),
+      .processing_units_per_node =
+          flags["processing-units-per-node"].Integer(1, kMaxInt32).value_or(defaults.processing_units_per_node),
+      .processing_resource = ReadProcessingResource(flags["processing-resource-type"], defaults.processing_resource),
+      .cluster_domain = std::string(OptionalName(flags["cluster-domain"], NameForm::kDnsSubdomain))};
+}
 
 void ReadMpiJobV1alpha1(const Field& spec, const MpiOperator& flags, WorkloadBuilder& builder) {
   spec.DoubtKeysBut({"gpus", "gpusPerNode", "processingUnits", "processingUnitsPerNode", "processingResourceType",

@@ -1,16 +1,14 @@
-#include "scenarios/kube/references.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
-#include <span>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
 
 #include "models/core/ascii.h"
 #include "models/kube/tolerations.h"
+#include "scenarios/kube/inventory/inventory.h"
 
 namespace fakefleet {
 namespace {
