@@ -128,7 +128,5 @@ std::string ToHtml(const Page& page);
 std::string ToMarkdown(const Page& page);
 // For a terminal: the findings and the sections, without charts.
 std::string ToText(const Page& page);
-// A chart as a picture of its own.
-std::string ToSvg(const Chart& chart);
 
 }  // namespace fakefleet::page

@@ -6,6 +6,7 @@
 #include <limits>
 #include <random>
 
+#include "reports/page/charts/drawing.h"
 #include "reports/page/charts/scale.h"
 #include "reports/page/markup.h"
 
@@ -77,11 +78,7 @@ TEST(PageScale, KeepsAnyValuesInOrderWithAFewTicks) {
 
 TEST(PageWriters, NamesStayText) {
   const Page page = PageNamed("<x y=\"z\">|[a](b)\x1b");
-  std::string markup = ToHtml(page);
-  for (const auto& block : page.sections[0].blocks) {
-    if (const auto* chart = std::get_if<Chart>(&block)) markup += ToSvg(*chart);
-  }
-  for (const char* raw : {"<x", "\"z\"", "\x1b"}) EXPECT_THAT(markup, Not(HasSubstr(raw)));
+  for (const char* raw : {"<x", "\"z\"", "\x1b"}) EXPECT_THAT(ToHtml(page), Not(HasSubstr(raw)));
   for (const char* raw : {" <x", ">|", "[a]", "\x1b"}) EXPECT_THAT(ToMarkdown(page), Not(HasSubstr(raw)));
   EXPECT_THAT(ToText(page), Not(HasSubstr("\x1b")));
 }
@@ -110,7 +107,7 @@ TEST(PageWriters, HtmlCarriesUnroundedValues) {
 TEST(PageWriters, EmptyChartsSaySo) {
   for (const Chart& chart : {Chart{.data = StackedBars{}}, Chart{.data = Lines{.series = {{"a", {{1, kNan}}}}}},
                              Chart{.data = Dots{}}, Chart{.data = HeatMap{}}}) {
-    EXPECT_THAT(ToSvg(chart), HasSubstr("No data"));
+    EXPECT_THAT(ToHtml({.sections = {{.blocks = {chart}}}}), HasSubstr("No data"));
   }
 }
 
@@ -123,7 +120,7 @@ TEST(PageWriters, AHeatMapOfNoiseIsSmall) {
     map.rows.push_back(fmt::format("node-{}", row));
     for (float& share : map.values.emplace_back(200)) share = static_cast<float>(random() % 9) / 8;
   }
-  EXPECT_LT(ToSvg({.data = map}).size(), 200'000U);
+  EXPECT_LT(Draw(map).elements.size(), 200'000U);
 }
 
 }  // namespace
