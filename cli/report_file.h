@@ -6,7 +6,7 @@
 #include <string>
 
 #include "cli/command.h"
-#include "reports/analysis/report_format.h"
+#include "reports/analysis/pages.h"
 
 namespace fakefleet {
 

@@ -9,7 +9,6 @@
 #include "cli/scale/flags.h"
 #include "cli/sweep/sweep.h"
 #include "reports/analysis/comparison.h"
-#include "reports/analysis/comparison_report.h"
 #include "reports/page/page.h"
 #include "reports/text/summary.h"
 #include "sim/policies.h"

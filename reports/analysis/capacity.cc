@@ -23,18 +23,18 @@ bool IsWorse(const Target& target, const TargetOutcome& one, const TargetOutcome
 void AddSeed(const CapacityQuestion& question, const StoreReader& store, const StoredRun& run, CapacityPoint& point) {
   const Metrics& metrics = run.result.metrics;
   const JobOutcomes jobs = ReadJobOutcomes(store, run);
-  const Pressure pressure = PressureOf(metrics, jobs);
+  const RunDemand demand = DemandOf(metrics, jobs);
   point.gpus = std::max(point.gpus, metrics.Total(Metric::kGpus));
   if (const std::optional<double> load = metrics[Metric::kOfferedLoad]) {
     const auto before = static_cast<double>(point.seeds);
     point.offered_load = ((point.offered_load.value_or(*load) * before) + *load) / (before + 1);
   }
-  bool misses = !pressure.overload.empty(), tells = true;
-  if (misses && point.overloads++ == 0) point.overload = pressure.overload;
+  bool misses = !demand.overload.empty(), tells = true;
+  if (misses && point.overloads++ == 0) point.overload = demand.overload;
   point.outcomes.resize(question.targets.size());
   for (std::size_t i = 0; i < question.targets.size(); ++i) {
     const Target& target = question.targets[i];
-    const TargetOutcome outcome = OutcomeOf(target, metrics, jobs, pressure.is_cut_short, question.finite_workloads);
+    const TargetOutcome outcome = OutcomeOf(target, metrics, jobs, demand.is_cut_short, question.finite_workloads);
     tells = tells && outcome.matches_jobs;
     if (!outcome.matches_jobs) continue;
     misses = misses || !outcome.met;
@@ -97,16 +97,9 @@ TargetOutcome OutcomeAtRisk(const CapacityQuestion& question, const CapacityPoin
   return outcomes.empty() ? NoJobMatches() : outcomes[std::min(question.Allowance(point.trials), outcomes.size() - 1)];
 }
 
-std::optional<std::int64_t> SmallestPassing(const CapacityPoints& points) {
+std::optional<std::int64_t> SmallestPassing(const CapacityPoints& points, bool must_be_sure) {
   for (const auto& [value, point] : points) {
-    if (point.passes) return value;
-  }
-  return std::nullopt;
-}
-
-std::optional<std::int64_t> SmallestSurelyPassing(const CapacityPoints& points) {
-  for (const auto& [value, point] : points) {
-    if (point.passes && point.is_sure) return value;
+    if (point.passes && (point.is_sure || !must_be_sure)) return value;
   }
   return std::nullopt;
 }

@@ -62,8 +62,7 @@ void GiveVerdicts(const CapacityQuestion& question, CapacityPoints& points);
 // A target's worst outcome once the seeds that the risk allows are set aside.
 TargetOutcome OutcomeAtRisk(const CapacityQuestion& question, const CapacityPoint& point, std::size_t target);
 
-std::optional<std::int64_t> SmallestPassing(const CapacityPoints& points);
-std::optional<std::int64_t> SmallestSurelyPassing(const CapacityPoints& points);
+std::optional<std::int64_t> SmallestPassing(const CapacityPoints& points, bool must_be_sure = false);
 // Absent if a value passes.
 std::optional<std::int64_t> NearestMiss(const CapacityQuestion& question, const CapacityPoints& points);
 

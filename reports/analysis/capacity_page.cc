@@ -56,7 +56,7 @@ std::string Certainty(const CapacityQuestion& question, const CapacityPoints& po
   } else {
     text += ": too close to the risk to be sure at this limit of seeds.";
   }
-  const std::optional<std::int64_t> sure = SmallestSurelyPassing(points);
+  const std::optional<std::int64_t> sure = SmallestPassing(points, /*must_be_sure=*/true);
   return sure ? fmt::format("{} {} is surely enough ({}).", text, *sure, ChanceWords(points.at(*sure))) : text;
 }
 

@@ -4,7 +4,6 @@
 #include <functional>
 #include <map>
 #include <set>
-#include <utility>
 
 #include "reports/analysis/demand.h"
 #include "reports/analysis/job_groups.h"
@@ -50,12 +49,11 @@ constexpr std::array kWaysToStarve{Starving{}, Starving{.is_in_gpus = true}, Sta
 // For each of those, an arm's share of undone work in each seed.
 using UndoneShares = std::array<std::vector<double>, kWaysToStarve.size()>;
 
-void AddUndoneShares(const StoredRun& run, const JobOutcomes& outcomes, const Pressure& pressure,
-                     UndoneShares& shares) {
+void AddUndoneShares(const StoredRun& run, const JobOutcomes& outcomes, const RunDemand& demand, UndoneShares& shares) {
   // Where arrivals go on to the end, the latest have had no fair chance.
   constexpr double kEarlyPart = 0.75;
   const double start = Seconds(run.info.warmup), end = run.result.metrics.Total(Metric::kSimulated);
-  const double latest = pressure.is_cut_short ? start + (kEarlyPart * (end - start)) : end;
+  const double latest = demand.is_cut_short ? start + (kEarlyPart * (end - start)) : end;
   for (std::size_t way = 0; way < shares.size(); ++way) {
     double all = 0, undone = 0;
     for (const JobOutcomes::Job& job : outcomes.jobs) {
@@ -129,10 +127,10 @@ void StudyJobs(const StoreReader& store, Comparison& comparison) {
     for (std::size_t seed = 0; seed < arm.runs.size(); ++seed) {
       const StoredRun& run = *arm.runs[seed];
       const JobOutcomes outcomes = ReadJobOutcomes(store, run);
-      const Pressure pressure = PressureOf(run.result.metrics, outcomes);
-      if (!pressure.overload.empty()) ++overloaded;
-      comparison.excuses_late_jobs |= pressure.is_cut_short;
-      AddUndoneShares(run, outcomes, pressure, shares[index]);
+      const RunDemand demand = DemandOf(run.result.metrics, outcomes);
+      if (!demand.overload.empty()) ++overloaded;
+      comparison.excuses_late_jobs |= demand.is_cut_short;
+      AddUndoneShares(run, outcomes, demand, shares[index]);
       AddGroups(outcomes, index, seed, comparison);
     }
     arm.is_overloaded = 2 * overloaded > arm.runs.size();

@@ -9,11 +9,41 @@
 #include <string_view>
 #include <vector>
 
-#include "reports/analysis/comparison_differences.h"
+#include "reports/analysis/statistics.h"
 #include "reports/store/reader.h"
 
-// Policies or variants, compared seed by seed. docs/compare.md gives the rules.
+// Policies or variants, compared seed by seed. Each is called an arm. docs/compare.md gives the rules.
 namespace fakefleet {
+
+// The metrics of one arm, or of a group of its jobs.
+struct SeedMetrics {
+  std::vector<Metrics> seeds;
+  std::size_t looks = 1;  // How many rounds of seeds the sweep may run. Intervals allow for a look after each.
+};
+
+enum class MetricVerdict : std::uint8_t {
+  kSame,  // In every seed.
+  kBetter,
+  kWorse,
+  kNoise,       // The interval holds zero.
+  kUnmeasured,  // One side has nothing to measure, such as a completion time when no job completed.
+  kWaste,       // The allocation differs, but mostly in GPUs that do no useful work.
+};
+
+struct Difference {
+  MeanEstimate estimate;
+  MetricVerdict verdict = MetricVerdict::kSame;  // With one seed, it goes by the sign alone.
+};
+
+// Both go by the seeds that measured it.
+MeanEstimate EstimateOf(const SeedMetrics& arm, Metric metric);
+std::optional<double> MeanOf(const SeedMetrics& arm, Metric metric);
+
+// `arm` less `other`.
+Difference DifferenceOf(const SeedMetrics& arm, const SeedMetrics& other, Metric metric);
+
+// The least difference that is worth a finding, or more seeds.
+double LeastThatMatters(const SeedMetrics& arm, const SeedMetrics& other, Metric metric);
 
 inline constexpr auto kComparedMetrics =
     std::to_array<Metric>({Metric::kWaitMean, Metric::kWaitP95, Metric::kWaitP99, Metric::kJctMean,
@@ -109,5 +139,14 @@ std::vector<Contrast> CostsOfLeader(const Comparison& comparison);
 
 // The main differences that may matter and cannot yet be told from noise. A sweep adds seeds while there are any.
 std::vector<Contrast> OpenDifferences(const Comparison& comparison);
+
+// The answer, and then what limits it.
+std::vector<std::string> ComparisonFindings(const Comparison& comparison);
+
+// The findings and their tables, which suit a terminal. ComparisonPage adds the charts.
+page::Page ComparisonSummary(const Comparison& comparison);
+
+// One line, for --json.
+std::string ComparisonJson(const Comparison& comparison, std::span<const std::string> warnings);
 
 }  // namespace fakefleet

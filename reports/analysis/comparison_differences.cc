@@ -1,7 +1,6 @@
-#include "reports/analysis/comparison_differences.h"
-
 #include <algorithm>
-#include <cmath>
+
+#include "reports/analysis/comparison.h"
 
 namespace fakefleet {
 namespace {

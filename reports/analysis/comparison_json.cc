@@ -1,9 +1,7 @@
-
 #include <nlohmann/json.hpp>
 
 #include "models/results/guesses.h"
 #include "reports/analysis/comparison.h"
-#include "reports/analysis/comparison_report.h"
 #include "reports/text/json_text.h"
 
 namespace fakefleet {

@@ -1,11 +1,9 @@
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
 
 #include "reports/analysis/comparison.h"
-#include "reports/analysis/comparison_report.h"
 #include "reports/analysis/pages.h"
 #include "reports/text/words.h"
 
@@ -123,13 +121,10 @@ page::Section SideBySideSection(const Comparison& comparison) {
 }
 
 page::Section HoursSection(const Comparison& comparison) {
-  std::vector<std::string> names;
-  std::vector<std::vector<const StoredRun*>> runs;
-  for (const Arm& arm : comparison.arms) {
-    names.push_back(arm.name);
-    runs.push_back(arm.runs);
-  }
-  return {.title = "Where the GPU time went", .blocks = {HoursChart(names, runs)}};
+  std::vector<NamedRuns> cases;
+  cases.reserve(comparison.arms.size());
+  for (const Arm& arm : comparison.arms) cases.emplace_back(arm.name, arm.runs);
+  return {.title = "Where the GPU time went", .blocks = {HoursChart(cases)}};
 }
 
 page::Chart WaitsBySizeChart(const Comparison& comparison, std::span<const ComparedGroup> sizes) {

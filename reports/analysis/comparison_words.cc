@@ -1,8 +1,6 @@
-
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 #include <numeric>
 #include <tuple>
@@ -10,7 +8,6 @@
 
 #include "models/core/ascii.h"
 #include "reports/analysis/comparison.h"
-#include "reports/analysis/comparison_report.h"
 #include "reports/analysis/demand.h"
 #include "reports/text/words.h"
 

@@ -42,17 +42,10 @@ bool QueueGrows(const JobOutcomes& outcomes, double start, double end) {
          lengths[3] - lengths[1] >= std::max(kLeastJobs, kLeastShare * static_cast<double>(outcomes.jobs.size()));
 }
 
-struct FaultFinder final : NullRecorder {
-  using NullRecorder::Record;
-  void Record(const EventRecord& event) override { found = found || event.reason == "GpuFailed"; }
-
-  bool found = false;
-};
-
 bool MetRandomFault(const StoreReader& store, const StoredRun& run) {
-  FaultFinder finder;
-  store.Replay(run.id, finder);
-  return finder.found;
+  bool found = false;
+  store.ForEach<EventRecord>(run.id, [&](const EventRecord& event) { found |= event.reason == "GpuFailed"; });
+  return found;
 }
 
 std::vector<std::pair<double, double>> Submissions(const StoreReader& store, const StoredRun& run) {
@@ -76,21 +69,21 @@ bool AskSameGpuTime(const Metrics& first, const Metrics& second, bool has_arriva
 
 }  // namespace
 
-Pressure PressureOf(const Metrics& metrics, const JobOutcomes& outcomes) {
+RunDemand DemandOf(const Metrics& metrics, const JobOutcomes& outcomes) {
   const std::vector<double> instants = ArrivalInstants(outcomes);
   if (instants.empty()) return {};
   const double end = metrics.Total(Metric::kSimulated);
   const bool leaves_jobs =
       std::ranges::any_of(outcomes.jobs, [](const Job& job) { return !job.completed && !job.failed; });
-  Pressure pressure{.is_cut_short =
-                        leaves_jobs && ArrivalsGoOn(instants.front(), instants.back(), instants.size(), end)};
+  RunDemand demand{.is_cut_short =
+                       leaves_jobs && ArrivalsGoOn(instants.front(), instants.back(), instants.size(), end)};
   const std::optional<double> load = metrics[Metric::kSustainedLoad];
   if (IsOverloaded(metrics)) {
-    pressure.overload = fmt::format("jobs keep arriving at a load of {:.2f}", *load);
-  } else if ((load || pressure.is_cut_short) && QueueGrows(outcomes, instants.front(), instants.back())) {
-    pressure.overload = "the queue is still growing when the last job arrives";
+    demand.overload = fmt::format("jobs keep arriving at a load of {:.2f}", *load);
+  } else if ((load || demand.is_cut_short) && QueueGrows(outcomes, instants.front(), instants.back())) {
+    demand.overload = "the queue is still growing when the last job arrives";
   }
-  return pressure;
+  return demand;
 }
 
 bool HaveSameJobsAndFaults(const StoreReader& store, std::span<const StoredRun* const> runs) {

@@ -9,12 +9,12 @@
 // What the jobs of runs say about the demand: whether it outgrows the cluster, and whether seeds change it.
 namespace fakefleet {
 
-struct Pressure {
+struct RunDemand {
   bool is_cut_short = false;  // Jobs were still arriving when the run ended.
   std::string overload;       // Why waits would go on growing in a longer run. Empty if they would not.
 };
 
-Pressure PressureOf(const Metrics& metrics, const JobOutcomes& outcomes);
+RunDemand DemandOf(const Metrics& metrics, const JobOutcomes& outcomes);
 
 // Whether runs of one scenario under different seeds got jobs of the same sizes at the same times, asking for the same
 // GPU time, and met no random fault. Then the seed changed only tie-breaks. Requires at least one run.

@@ -16,16 +16,16 @@ namespace {
 constexpr std::size_t kMostRows = 80;
 constexpr std::size_t kColumns = 120;
 
-struct Booking {
+struct PodGpus {
   NodeId node{};
   double gpus = 0;
   SimTime from{}, to{};
 };
 
 // Turns pods into the GPUs that they held, without keeping any of them.
-class Bookings final : public NullRecorder {
+class PodGpusReader final : public NullRecorder {
  public:
-  explicit Bookings(std::function<void(const Booking&)> take) : take_(std::move(take)) {}
+  explicit PodGpusReader(std::function<void(const PodGpus&)> take) : take_(std::move(take)) {}
 
   using NullRecorder::Record;
   void Record(const NodeSeriesRecord& nodes) override {
@@ -51,7 +51,7 @@ class Bookings final : public NullRecorder {
   [[nodiscard]] const std::vector<NodeSeriesRecord>& gpu_nodes() const { return gpu_nodes_; }
 
  private:
-  std::function<void(const Booking&)> take_;
+  std::function<void(const PodGpus&)> take_;
   std::vector<NodeSeriesRecord> gpu_nodes_;
   IdVector<JobSeriesId, double> job_gpus_;
   IdVector<PodSeriesId, double> gpus_of_job_;
@@ -71,12 +71,12 @@ struct Selection {
 
 // Nodes are sampled, never averaged: the mean of a full node and an empty one would look like fragmentation.
 Selection SelectRows(const StoreReader& store, const StoredRun& run, SimTime end) {
-  IdVector<NodeId, double> booked;
-  Bookings bookings([&](const Booking& booking) {
+  IdVector<NodeId, double> gpu_seconds;
+  PodGpusReader reader([&](const PodGpus& pod) {
     // The extra tick counts a pod that was bound as the run ended.
-    booked.Reach(booking.node) += booking.gpus * Seconds(std::min(booking.to, end) - booking.from + Duration{1});
+    gpu_seconds.Reach(pod.node) += pod.gpus * Seconds(std::min(pod.to, end) - pod.from + Duration{1});
   });
-  store.Replay(run.id, bookings);
+  store.Replay(run.id, reader);
 
   struct Candidate {
     const NodeSeriesRecord* series;
@@ -84,9 +84,9 @@ Selection SelectRows(const StoreReader& store, const StoredRun& run, SimTime end
     double use;
   };
   std::vector<Candidate> nodes;
-  for (const NodeSeriesRecord& series : bookings.gpu_nodes()) {
+  for (const NodeSeriesRecord& series : reader.gpu_nodes()) {
     for (std::uint32_t i = 0; i < series.count; ++i) {
-      const double use = booked.Reach(IdAt<NodeId>(Index(series.first) + i)) / Cards(series.gpus_each);
+      const double use = gpu_seconds.Reach(IdAt<NodeId>(Index(series.first) + i)) / Cards(series.gpus_each);
       nodes.push_back({.series = &series, .number = i, .use = use});
     }
   }
@@ -114,13 +114,13 @@ page::HeatMap Map(const StoreReader& store, const StoredRun& run, std::span<cons
   }
   std::unordered_map<NodeId, std::vector<double>> held;
   for (const Row& row : rows) held[row.node].resize(kColumns);
-  Bookings bookings([&](const Booking& booking) {
-    const auto found = held.find(booking.node);
+  PodGpusReader reader([&](const PodGpus& pod) {
+    const auto found = held.find(pod.node);
     if (found == held.end()) return;
-    auto column = static_cast<std::size_t>(std::ranges::lower_bound(instants, booking.from) - instants.begin());
-    for (; column < kColumns && instants[column] < booking.to; ++column) found->second[column] += booking.gpus;
+    auto column = static_cast<std::size_t>(std::ranges::lower_bound(instants, pod.from) - instants.begin());
+    for (; column < kColumns && instants[column] < pod.to; ++column) found->second[column] += pod.gpus;
   });
-  store.Replay(run.id, bookings);
+  store.Replay(run.id, reader);
 
   page::HeatMap map{.rows_title = "Node", .value_title = "GPUs allocated", .span_s = Seconds(end) / kColumns};
   for (const Row& row : rows) {

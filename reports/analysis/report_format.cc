@@ -1,9 +1,8 @@
-#include "reports/analysis/report_format.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
+#include "reports/analysis/pages.h"
 #include "reports/text/terminal.h"
 
 namespace fakefleet {

@@ -7,7 +7,6 @@
 #include "models/core/check.h"
 #include "models/results/guesses.h"
 #include "reports/analysis/pages.h"
-#include "reports/analysis/report_format.h"
 #include "reports/analysis/scaling.h"
 #include "reports/text/words.h"
 

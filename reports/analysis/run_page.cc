@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include <array>
 #include <utility>
 
 #include "reports/analysis/pages.h"
@@ -36,8 +35,7 @@ page::Section HoursSection(const StoredRun& run) {
                           page::CellOf(hours / total, page::Unit::kShare),
                           {.text = std::string(account.meaning)}});
   }
-  const std::array<std::vector<const StoredRun*>, 1> runs{{{&run}}};
-  page::Chart chart = HoursChart(std::span(&run.info.policy, 1), runs);
+  page::Chart chart = HoursChart({NamedRuns{run.info.policy, {&run}}});
   chart.caption = "Every hour of every GPU has exactly one cause.";  // The table says what they mean.
   return {.title = "Where the GPU time went", .blocks = {std::move(chart), std::move(table)}};
 }
@@ -75,14 +73,14 @@ std::string Subtitle(const StoredRun& run) {
 
 }  // namespace
 
-page::Chart HoursChart(std::span<const std::string> names, std::span<const std::vector<const StoredRun*>> runs) {
-  page::StackedBars bars{.axis = {.title = "GPU-hours", .unit = page::Unit::kGpuHours},
-                         .categories = {names.begin(), names.end()}};
+page::Chart HoursChart(const std::vector<NamedRuns>& cases) {
+  page::StackedBars bars{.axis = {.title = "GPU-hours", .unit = page::Unit::kGpuHours}};
+  for (const auto& [name, group] : cases) bars.categories.push_back(name);
   std::string caption;
   for (const LedgerAccount& account : kLedgerAccounts) {
     page::StackedBars::Series series{.name = std::string(account.label)};
     bool is_visible = false;
-    for (const std::vector<const StoredRun*>& group : runs) {
+    for (const auto& [name, group] : cases) {
       series.values.push_back(MeanOf(group, account.metric));
       is_visible |= series.values.back() > kLeastLedgerShare * MeanOf(group, Metric::kGpuHoursTotal);
     }

@@ -1,4 +1,3 @@
-
 #include <nlohmann/json.hpp>
 
 #include "models/results/guesses.h"
@@ -101,7 +100,7 @@ std::string CapacityJson(const CapacityQuestion& question, const CapacityPoints&
             {"value", OrNull(answer)},
             {"risk", question.risk},
             {"sure", answer && points.at(*answer).is_sure},
-            {"sure_value", OrNull(SmallestSurelyPassing(points))},
+            {"sure_value", OrNull(SmallestPassing(points, /*must_be_sure=*/true))},
             {"seed_limit", question.rounds.back()},
             {"nearest_miss", OrNull(NearestMiss(question, points))},
             {"points", Json::array()},

@@ -139,15 +139,14 @@ page::Table CurveTable(const std::string& axis, const ScalingCurve& curve, std::
 }
 
 page::Chart LedgerChart(const Scaling& scaling) {
-  std::vector<std::string> names;
-  std::vector<std::vector<const StoredRun*>> runs;
+  std::vector<NamedRuns> cases;
   for (const ScalingCurve& curve : scaling.curves) {
     for (const ScalingPoint& point : curve.points) {
-      names.push_back(curve.name + (curve.name.empty() || point.label.empty() ? "" : " at ") + point.label);
-      runs.push_back(point.runs);
+      cases.emplace_back(curve.name + (curve.name.empty() || point.label.empty() ? "" : " at ") + point.label,
+                         point.runs);
     }
   }
-  return HoursChart(names, runs);
+  return HoursChart(cases);
 }
 
 }  // namespace

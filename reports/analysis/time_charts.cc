@@ -6,23 +6,6 @@
 namespace fakefleet {
 namespace {
 
-class Samples final : public NullRecorder {
- public:
-  using NullRecorder::Record;
-  void Record(const SampleRecord& sample) override {
-    points_[sample.name].push_back({.x = Seconds(sample.time), .y = sample.value});
-  }
-
-  [[nodiscard]] page::Lines::Series Series(const std::string& name, std::string label) const {
-    const auto found = points_.find(name);
-    if (found == points_.end()) return {.name = std::move(label)};
-    return {.name = std::move(label), .points = found->second};
-  }
-
- private:
-  std::map<std::string, std::vector<page::Lines::Point>> points_;
-};
-
 page::Lines OverTime(const StoredRun& run, page::Axis y, std::vector<page::Lines::Series> series) {
   page::Lines lines{.x = {.title = "Simulated time", .unit = page::Unit::kSeconds},
                     .y = std::move(y),
@@ -42,8 +25,13 @@ page::Lines OverTime(const StoredRun& run, page::Axis y, std::vector<page::Lines
 page::Section TimeSection(const StoreReader& store, const StoredRun& run) {
   page::Section section{.title = "Allocation and queue over time"};
   if (run.result.metrics.Total(Metric::kSimulated) == 0) return section;
-  Samples samples;
-  store.Replay(run.id, samples);
+  std::map<std::string, std::vector<page::Lines::Point>> points;
+  store.ForEach<SampleRecord>(run.id, [&](const SampleRecord& sample) {
+    points[sample.name].push_back({.x = Seconds(sample.time), .y = sample.value});
+  });
+  const auto series = [&](const char* name, const char* label) {
+    return page::Lines::Series{.name = label, .points = points[name]};
+  };
   const page::Axis gpus{.title = "GPUs", .unit = page::Unit::kGpus};
   const page::Axis pods{.title = "Pods"};
   if (run.result.metrics.Total(Metric::kGpus) > 0) {
@@ -52,20 +40,19 @@ page::Section TimeSection(const StoreReader& store, const StoredRun& run) {
         .title = "GPUs in use",
         .caption = "A gap between allocated and working is GPUs that pods hold while their job does nothing.",
         .data = OverTime(run, gpus,
-                         {samples.Series("gpus_allocated", "allocated"), samples.Series("gpus_working", "working"),
-                          samples.Series("gpus", "in the cluster")})});
+                         {series("gpus_allocated", "allocated"), series("gpus_working", "working"),
+                          series("gpus", "in the cluster")})});
     section.blocks.emplace_back(
         page::Chart{.id = "demand",
                     .title = "GPUs that the queue asks for",
                     .caption = "A queue that never drains means more work than the cluster gets through.",
-                    .data = OverTime(run, gpus, {samples.Series("gpus_waiting", "asked for by waiting pods")})});
+                    .data = OverTime(run, gpus, {series("gpus_waiting", "asked for by waiting pods")})});
   }
-  section.blocks.emplace_back(page::Chart{
-      .id = "queue",
-      .title = "Pods running and waiting",
-      .caption = "Each step is the mean over its span of time.",
-      .data =
-          OverTime(run, pods, {samples.Series("pods_running", "Running"), samples.Series("pods_pending", "Pending")})});
+  section.blocks.emplace_back(
+      page::Chart{.id = "queue",
+                  .title = "Pods running and waiting",
+                  .caption = "Each step is the mean over its span of time.",
+                  .data = OverTime(run, pods, {series("pods_running", "Running"), series("pods_pending", "Pending")})});
   return section;
 }
 

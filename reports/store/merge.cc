@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <map>
-#include <memory>
 #include <set>
 #include <utility>
 
@@ -18,7 +17,7 @@ namespace {
 
 struct InputRun {
   std::string path;
-  std::shared_ptr<const StoreReader> reader;
+  StoreReader reader;
   StoredRun run;
 };
 
@@ -39,8 +38,8 @@ std::vector<InputRun> ReadInputs(std::span<const std::string> paths, const WaitH
   std::map<std::string, std::size_t> sweep_first_met;
   std::multimap<std::pair<std::size_t, std::uint64_t>, InputRun> ordered;
   for (const std::string& path : paths) {
-    const auto reader = std::make_shared<const StoreReader>(path, hooks);
-    for (StoredRun& run : reader->Runs()) {
+    const StoreReader reader(path, hooks);
+    for (StoredRun& run : reader.Runs()) {
       std::pair<std::size_t, std::uint64_t> position{ordered.size(), 0};
       if (const std::optional<SweepPlace>& place = run.info.sweep)
         position = {sweep_first_met.try_emplace(place->id, ordered.size()).first->second, place->index};
@@ -63,7 +62,7 @@ void InsertCopy(sqlite::Statement& insert, std::int64_t id, const sqlite::Statem
 void CopyRun(const InputRun& input, sqlite::Connection& output, const WaitHooks& hooks) {
   // Damage is refused here, while the file that has it can still be named.
   NullRecorder nothing;
-  input.reader->Replay(input.run.id, nothing);
+  input.reader.Replay(input.run.id, nothing);
 
   sqlite::Connection database = BeginReading(input.path, hooks).value();
   const RunInFile run{.database = &database, .path = input.path, .id = input.run.id, .file_format = FormatOf(database)};
@@ -80,14 +79,15 @@ void CopyRun(const InputRun& input, sqlite::Connection& output, const WaitHooks&
 }
 
 // `places` are those of one sweep's runs, and may repeat.
-SweepStanding Standing(std::span<const SweepPlace> places) {
+SweepStanding Standing(std::span<const SweepPlace> places, std::int64_t format) {
   const SweepPlace& first = places.front();
   std::set<std::uint64_t> indexes, splits;
   for (const SweepPlace& place : places) {
     indexes.insert(place.index);
     if (place.shards > 1) splits.insert(place.shards);
   }
-  SweepStanding standing{.id = first.id, .kind = first.kind, .runs = indexes.size()};
+  SweepStanding standing{
+      .id = first.id, .kind = first.kind, .runs = indexes.size(), .can_resume = format == kFormatVersion};
   standing.total = std::ranges::max(places, {}, &SweepPlace::total).total;  // It grows with each round of seeds.
   if (splits.size() == 1) standing.shards = *splits.begin();
   for (std::uint64_t index = 0; index < standing.total; ++index)
@@ -108,10 +108,7 @@ std::vector<SweepStanding> Standings(std::span<const InputRun> inputs, std::span
     if (const std::optional<SweepPlace>& place = run.info.sweep) places[place->id].push_back(*place);
   std::vector<SweepStanding> standings;
   standings.reserve(ids.size());
-  for (const auto& [id, format] : ids) {
-    standings.push_back(Standing(places[id]));
-    standings.back().can_resume = format == kFormatVersion;
-  }
+  for (const auto& [id, format] : ids) standings.push_back(Standing(places[id], format));
   return standings;
 }
 

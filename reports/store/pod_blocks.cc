@@ -7,7 +7,6 @@
 #include <limits>
 #include <span>
 #include <string_view>
-#include <utility>
 
 #include "models/core/check.h"
 

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "models/results/records.h"
@@ -39,6 +41,17 @@ class StoreReader {
   // Sends the run's records again, each after those whose ids it mentions. A million pods take a fraction of a second.
   // In a run of format 1, a job's wait ends at its first start, as it does in that run's metrics.
   void Replay(std::int64_t run, Recorder& recorder) const;
+  // The same for the records of one type.
+  template <typename Wanted>
+  void ForEach(std::int64_t run, std::function<void(const Wanted&)> visit) const {
+    struct Visitor final : NullRecorder {
+      using NullRecorder::Record;
+      void Record(const Wanted& record) override { take(record); }
+      std::function<void(const Wanted&)> take;
+    } visitor;
+    visitor.take = std::move(visit);
+    Replay(run, visitor);
+  }
 
  private:
   std::string path_;

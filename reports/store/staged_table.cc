@@ -46,62 +46,46 @@ int OpenNamelessFile(const std::string& database_path) {
 
 }  // namespace
 
-// Turns chunks back into rows and inserts them, many to a statement.
-class StagedTable::Inserter {
- public:
-  Inserter(const StagedTable& table, sqlite::Connection& database, std::int64_t run_id)
-      : table_(table), database_(database), first_id_(run_id << kKeyBits), rows_left_(table.rows_) {}
-
-  void Insert(std::string_view chunk) {
-    for (const char* in = chunk.data(); in != chunk.data() + chunk.size();) {
-      const std::size_t rows = std::min(rows_left_, kRowsPerStatement);
-      if (std::exchange(prepared_rows_, rows) != rows) statement_ = database_.Prepare(InsertSql(table_.name_, rows));
-      int parameter = 0;
-      for (std::size_t row = 0; row < rows; ++row) {
-        statement_->BindInteger(++parameter, first_id_ + Read<std::uint32_t>(in));
-        for (std::size_t cell = 0; cell < table_.cells_per_row_; ++cell) BindCell(++parameter, in);
-      }
-      statement_->Step();
-      rows_left_ -= rows;
-    }
+void StagedTable::BindCell(sqlite::Statement& insert, int parameter, const char*& in) {
+  switch (Read<Tag>(in)) {
+    case Tag::kNull:
+      return insert.BindNull(parameter);
+    case Tag::kInteger:
+      return insert.BindInteger(parameter, Read<std::int64_t>(in));
+    case Tag::kReal:
+      return insert.BindReal(parameter, Read<double>(in));
+    case Tag::kText:
+      return insert.BindText(parameter, ReadBytes(in));
+    case Tag::kBlob:
+      return insert.BindBlob(parameter, ReadBytes(in));
   }
-
- private:
-  void BindCell(int parameter, const char*& in) {
-    switch (Read<Tag>(in)) {
-      case Tag::kNull:
-        return statement_->BindNull(parameter);
-      case Tag::kInteger:
-        return statement_->BindInteger(parameter, Read<std::int64_t>(in));
-      case Tag::kReal:
-        return statement_->BindReal(parameter, Read<double>(in));
-      case Tag::kText:
-        return statement_->BindText(parameter, ReadBytes(in));
-      case Tag::kBlob:
-        return statement_->BindBlob(parameter, ReadBytes(in));
-    }
-  }
-
-  const StagedTable& table_;
-  sqlite::Connection& database_;
-  std::int64_t first_id_;
-  std::size_t rows_left_, prepared_rows_ = 0;
-  std::optional<sqlite::Statement> statement_;
-};
-
-StagedTable::StagedTable(std::string_view name, std::string database_path)
-    : name_(name), database_path_(std::move(database_path)) {}
+}
 
 void StagedTable::InsertInto(sqlite::Connection& database, std::int64_t run_id) {
-  Inserter inserter(*this, database, run_id);
+  std::optional<sqlite::Statement> insert;
+  std::size_t rows_left = rows_, prepared_rows = 0;
+  // Turns a chunk back into rows and inserts them, many to a statement.
+  const auto insert_chunk = [&](std::string_view chunk) {
+    for (const char* in = chunk.data(); in != chunk.data() + chunk.size();) {
+      const std::size_t rows = std::min(rows_left, kRowsPerStatement);
+      if (std::exchange(prepared_rows, rows) != rows) insert = database.Prepare(InsertSql(name_, rows));
+      int parameter = 0;
+      for (std::size_t row = 0; row < rows; ++row) {
+        insert->BindInteger(++parameter, (run_id << kKeyBits) + Read<std::uint32_t>(in));
+        for (std::size_t cell = 0; cell < cells_per_row_; ++cell) BindCell(*insert, ++parameter, in);
+      }
+      insert->Step();
+      rows_left -= rows;
+    }
+  };
   if (file_ && std::fseek(file_.get(), 0, SEEK_SET) != 0) FailOnFile();
   std::string spilled;
   for (const std::size_t size : spilled_sizes_) {
     spilled.resize(size);
     if (std::fread(spilled.data(), 1, size, file_.get()) != size) FailOnFile();
-    inserter.Insert(spilled);
+    insert_chunk(spilled);
   }
-  inserter.Insert(chunk_);
+  insert_chunk(chunk_);
 }
 
 void StagedTable::Encode(const NumberOrBlob& cell) {
@@ -117,10 +101,7 @@ void StagedTable::EncodeBytes(Tag tag, std::string_view bytes) {
 void StagedTable::EndBatch() {
   if (rows_ >> kKeyBits != 0)
     throw StoreError(fmt::format("{}: a run can store at most 2^{} rows of one kind", database_path_, kKeyBits));
-  if (chunk_.size() >= kChunkBytes) Spill();
-}
-
-void StagedTable::Spill() {
+  if (chunk_.size() < kChunkBytes) return;
   if (!file_) {
     const int descriptor = OpenNamelessFile(database_path_);
     if (descriptor < 0) FailOnFile();

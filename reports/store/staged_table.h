@@ -23,7 +23,7 @@ class StagedTable {
   };
   using NumberOrBlob = std::variant<std::optional<std::int64_t>, Blob>;
 
-  StagedTable(std::string_view name, std::string database_path);
+  StagedTable(std::string_view name, std::string_view database_path) : name_(name), database_path_(database_path) {}
 
   // The cells are the table's columns, as schema.cc lists them. No two rows may have the same key.
   template <typename... Cells>
@@ -49,7 +49,6 @@ class StagedTable {
   struct CloseFile {
     void operator()(std::FILE* file) const { std::fclose(file); }
   };
-  class Inserter;
 
   static constexpr std::size_t kRowsPerStatement = 64;
 
@@ -75,8 +74,9 @@ class StagedTable {
   void Encode(const NumberOrBlob& cell);
   void EncodeBytes(Tag tag, std::string_view bytes);
 
-  void EndBatch();
-  void Spill();
+  static void BindCell(sqlite::Statement& insert, int parameter, const char*& in);
+
+  void EndBatch();  // Moves a full chunk to the file.
   [[noreturn]] void FailOnFile() const;
 
   std::string name_, database_path_;

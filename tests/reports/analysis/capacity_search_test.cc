@@ -34,7 +34,7 @@ Searched SearchWith(const std::function<double(std::int64_t)>& chance, std::uint
 TEST(CapacitySearch, SpendsLittleWhereTheAnswerIsPlain) {
   for (const std::int64_t answer : {8, 9, 45, 128}) {
     const Searched found = SearchWith([&](std::int64_t value) { return value < answer ? 1 : 0; }, 1);
-    EXPECT_EQ(SmallestSurelyPassing(found.points), answer);
+    EXPECT_EQ(SmallestPassing(found.points, /*must_be_sure=*/true), answer);
     EXPECT_LE(found.runs, 50 + (3 * 9));
   }
   EXPECT_EQ(SmallestPassing(SearchWith([](std::int64_t) { return 1; }, 1).points), std::nullopt);
@@ -50,7 +50,7 @@ TEST(CapacitySearch, LandsNearTheRiskAndIsSeldomWronglySure) {
     const std::int64_t answer = SmallestPassing(found.points).value();
     EXPECT_NEAR(chance(answer), 0.1, 0.07) << seed;
     EXPECT_FALSE(found.points.at(answer - 1).passes) << seed;
-    if (chance(SmallestSurelyPassing(found.points).value()) > 0.1) ++wrongly_sure;
+    if (chance(SmallestPassing(found.points, /*must_be_sure=*/true).value()) > 0.1) ++wrongly_sure;
     runs += found.runs;
   }
   EXPECT_LE(wrongly_sure, kSearches / 20);
@@ -70,7 +70,7 @@ TEST(CapacitySearch, EveryRiskCanBeShown) {
     const CapacityQuestion question{.risk = risk, .rounds = RoundsFor(risk)};
     CapacityPoints points{{1, {.trials = question.rounds[question.rounds.size() - 2]}}};
     GiveVerdicts(question, points);
-    EXPECT_EQ(SmallestSurelyPassing(points), 1) << risk;
+    EXPECT_EQ(SmallestPassing(points, /*must_be_sure=*/true), 1) << risk;
   }
 }
 

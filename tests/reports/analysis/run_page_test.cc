@@ -2,7 +2,6 @@
 #include <unistd.h>
 
 #include "reports/analysis/pages.h"
-#include "reports/analysis/report_format.h"
 #include "reports/analysis/run_charts.h"
 #include "reports/text/terminal.h"
 
@@ -118,9 +117,8 @@ TEST(RunFindings, NameOverloadWhoWaitsAndTheLargestWaste) {
 TEST(HoursChart, ShowsMeansOverRuns) {
   const StoredRun low{.result = {.metrics = {{Metric::kGpuHoursUseful, 10}}}};
   const StoredRun high{.result = {.metrics = {{Metric::kGpuHoursUseful, 30}}}};
-  const std::vector<std::string> names{"a", "b"};
-  const std::vector<std::vector<const StoredRun*>> runs{{&low, &high}, {}};
-  const auto bars = std::get<page::StackedBars>(HoursChart(names, runs).data);
+  const std::vector<NamedRuns> cases{{"a", {&low, &high}}, {"b", {}}};
+  const auto bars = std::get<page::StackedBars>(HoursChart(cases).data);
   EXPECT_THAT(bars.series.at(0).values, ElementsAre(20, 0));
 }
 

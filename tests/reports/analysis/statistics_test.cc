@@ -6,7 +6,7 @@
 #include <random>
 #include <vector>
 
-#include "reports/analysis/comparison_differences.h"
+#include "reports/analysis/comparison.h"
 
 namespace fakefleet {
 namespace {
