@@ -15,7 +15,6 @@
 #include "scenarios/kube/objects.h"
 #include "scenarios/scenario/edits.h"
 #include "scenarios/scenario/spec.h"
-#include "scenarios/scenario/workloads.h"
 #include "scenarios/text/quote.h"
 #include "scenarios/traces/traces.h"
 

@@ -7,7 +7,7 @@
 
 #include "fake_devices/nvidia/names.h"
 #include "fake_devices/nvidia/node_view.h"
-#include "models/kube/tolerations.h"
+#include "models/kube/constraints.h"
 
 namespace fakefleet {
 namespace {

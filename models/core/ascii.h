@@ -92,6 +92,11 @@ inline std::optional<double> ParseDouble(std::string_view text) {
   return text.empty() ? number : std::nullopt;
 }
 
+// The number that ends a generated name, as in train-12. It has no leading zero.
+inline std::optional<std::size_t> ParseIndex(std::string_view text) {
+  return text.size() > 1 && text.front() == '0' ? std::nullopt : ParseInteger<std::size_t>(text);
+}
+
 // Inexact past 15 digits.
 constexpr double ValueOf(std::string_view digits) {
   double value = 0;

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "models/kube/tolerations.h"
+#include "models/kube/constraints.h"
 
 namespace fakefleet {
 

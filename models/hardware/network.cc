@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "models/core/ascii.h"
+
 namespace fakefleet {
 
 std::string_view Name(LinkType type) { return type == LinkType::kInfiniBand ? "infiniband" : "ether"; }
@@ -13,10 +15,7 @@ bool IsRdmaResource(std::string_view name) {
   constexpr std::array<std::string_view, 10> kMarks{"rdma", "sriov",    "infiniband", " roce", " mlnx",
                                                     " mlx", " hostdev", " hca ",      " ib ",  " efa "};
   std::string words = " ";
-  for (const char c : name) {
-    const char lower = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-    words += lower >= 'a' && lower <= 'z' ? lower : ' ';
-  }
+  for (const char c : name) words += ascii::IsLetter(c) ? ascii::Lower(c) : ' ';
   words += ' ';
   const auto has = [&](std::string_view mark) { return words.find(mark) != std::string::npos; };
   // GPUs have virtual functions too, and those given to DPDK bypass the kernel's RDMA stack.

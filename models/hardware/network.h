@@ -25,7 +25,7 @@ struct Nic {
   std::string vf_device = "101c";
 };
 
-// The config.json of the RDMA shared device plugin, as written: the plugin itself judges it.
+// The config.json of the RDMA shared device plugin, as written: the plugin itself validates it.
 struct RdmaSharedConfig {
   // Any value of a list must match, in every list that has one.
   struct Selectors {

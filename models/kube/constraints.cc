@@ -1,5 +1,6 @@
 #include "models/kube/constraints.h"
 
+#include <algorithm>
 #include <array>
 
 namespace fakefleet {
@@ -12,6 +13,28 @@ std::string_view Name(TaintEffect effect) {
 bool Toleration::Tolerates(const Taint& taint) const {
   return (!effect || *effect == taint.effect) && (key.empty() || key == taint.key) &&
          (any_value || value == taint.value);
+}
+
+bool AnyTolerates(std::span<const Toleration> tolerations, const Taint& taint) {
+  return std::ranges::any_of(tolerations, [&](const Toleration& t) { return t.Tolerates(taint); });
+}
+
+std::vector<Toleration> DaemonTolerations(bool host_network) {
+  std::vector<Toleration> tolerations;
+  const auto tolerate = [&tolerations](const std::string& condition, TaintEffect effect) {
+    tolerations.push_back({.key = "node.kubernetes.io/" + condition, .any_value = true, .effect = effect});
+  };
+  for (const char* condition : {"not-ready", "unreachable"}) tolerate(condition, TaintEffect::kNoExecute);
+  for (const char* condition : {"disk-pressure", "memory-pressure", "pid-pressure", "unschedulable"}) {
+    tolerate(condition, TaintEffect::kNoSchedule);
+  }
+  if (host_network) tolerate("network-unavailable", TaintEffect::kNoSchedule);
+  return tolerations;
+}
+
+bool KeepsDaemonOff(const Taint& taint, std::span<const Toleration> tolerations) {
+  return taint.effect != TaintEffect::kPreferNoSchedule && !AnyTolerates(tolerations, taint) &&
+         !AnyTolerates(DaemonTolerations(/*host_network=*/false), taint);
 }
 
 }  // namespace fakefleet

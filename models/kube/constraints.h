@@ -3,6 +3,7 @@
 #include <compare>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,14 @@ struct Toleration {
   [[nodiscard]] bool Tolerates(const Taint& taint) const;
   auto operator<=>(const Toleration&) const = default;
 };
+
+bool AnyTolerates(std::span<const Toleration> tolerations, const Taint& taint);
+
+// What the DaemonSet controller adds to its pods.
+std::vector<Toleration> DaemonTolerations(bool host_network);
+
+// Whether the taint bars the pods of a DaemonSet that has these tolerations, and those that every one gets.
+bool KeepsDaemonOff(const Taint& taint, std::span<const Toleration> tolerations);
 
 // All of its requirements must hold; a term with none matches no node. The only field is metadata.name.
 struct NodeSelectorTerm {

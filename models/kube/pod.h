@@ -101,7 +101,7 @@ struct PodTemplate {
   bool operator==(const PodTemplate&) const = default;
 };
 
-// What the scheduler books for the pod: the larger of its running containers and its init steps, plus overhead.
+// What the scheduler reserves for the pod: the larger of its running containers and its init steps, plus overhead.
 Resources TotalRequests(const PodTemplate& pod);
 
 // The same, with 100m and 200Mi for each container that omits cpu or memory. Only one score uses it.

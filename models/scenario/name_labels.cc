@@ -59,7 +59,7 @@ std::set<Label> LabelsSelectedBy(const Workload& workload) {
 
 bool HasSeveralPods(const JobTemplate& job) { return job.is_per_node() || job.pods_at_once() > 1; }
 
-// Judged by the workload alone.
+// As far as the workload alone tells.
 std::set<Label> CandidatesOf(const Workload& workload) {
   const std::set<Label> selected = LabelsSelectedBy(workload);
   std::set<Label> found;

@@ -4,8 +4,8 @@
 #include <iterator>
 #include <utility>
 
+#include "models/kube/constraints.h"
 #include "models/kube/resources.h"
-#include "models/kube/tolerations.h"
 #include "models/scenario/scenario.h"
 #include "scenarios/kube/api/fields.h"
 #include "scenarios/kube/api/selectors.h"

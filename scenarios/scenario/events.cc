@@ -117,10 +117,7 @@ constexpr auto kActions = std::to_array<ActionKind>({
 
 // Whether `name` is `prefix` and then a number below `count`.
 bool IsNumbered(std::string_view name, std::string_view prefix, std::uint32_t count) {
-  if (!name.starts_with(prefix)) return false;
-  const std::string_view digits = name.substr(prefix.size());
-  const std::uint32_t number = ascii::ParseInteger<std::uint32_t>(digits).value_or(0);
-  return number < count && digits == fmt::to_string(number);
+  return name.starts_with(prefix) && ascii::ParseIndex(name.substr(prefix.size())).value_or(count) < count;
 }
 
 bool HasNode(const NodeGroup& group, std::string_view name, const TopologyLabels& /*topology*/) {
@@ -135,8 +132,7 @@ bool HasRack(const NodeGroup& group, std::string_view name, const TopologyLabels
   if (group.nodes_per_rack > 0) {
     return IsNumbered(name, group.name + "-rack-", (group.count + group.nodes_per_rack - 1) / group.nodes_per_rack);
   }
-  const auto label = group.node.labels.find(topology.rack);
-  return label != group.node.labels.end() && label->second == name;
+  return FindLabel(group.node.labels, topology.rack) == name;
 }
 
 struct ScopeKind {

@@ -1,12 +1,15 @@
 #pragma once
 
 #include <memory>
+#include <optional>
+#include <span>
 #include <vector>
 
 #include "models/scenario/scenario.h"
 #include "scenarios/document/field.h"
 #include "scenarios/document/input_file.h"
 #include "scenarios/hardware/configuration.h"
+#include "scenarios/sized/gpu_mix.h"
 
 // The readers of a Scenario and of its sections, each of which has a file of its own.
 namespace fakefleet {
@@ -31,6 +34,16 @@ Scenario ReadScenario(const Field& object, const PoolContext& context);
 
 // A Scenario's `pools`, without those of no nodes.
 std::vector<NodeGroup> ReadPools(const Field& pools, const PoolContext& context, const TopologyLabels& topology);
+
+// A Scenario's `workloads`, without those of no copies, and then the traces among the inputs.
+std::vector<Workload> ReadWorkloads(const Field& workloads, const WorkloadSurroundings& surroundings);
+
+// Reports each entry of `workloads` that would make a copy with the name of a manifest's job. `all` has both sorts.
+void CheckCopyNames(const Field& workloads, std::span<const Workload> all);
+
+// When a workload's jobs come and how long they last. Each gives nothing if the field is absent or wrong.
+std::optional<Arrival> ReadArrival(const Field& arrival);
+std::optional<DurationModel> ReadDurationModel(const Field& duration);
 
 // The `events` of a Scenario's spec, in written order. `scenario` must already have all its nodes;
 // pools that events scale up get their later ones.

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "scenarios/scenario/workloads.h"
+#include "scenarios/scenario/spec.h"
 #include "scenarios/text/quote.h"
 #include "scenarios/text/time.h"
 

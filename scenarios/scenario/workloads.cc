@@ -1,5 +1,3 @@
-#include "scenarios/scenario/workloads.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -10,6 +8,7 @@
 #include "models/scenario/limits.h"
 #include "scenarios/kube/api/metadata.h"
 #include "scenarios/kube/api/names.h"
+#include "scenarios/scenario/spec.h"
 #include "scenarios/sized/gpu_mix.h"
 #include "scenarios/text/quote.h"
 #include "scenarios/traces/traces.h"
@@ -126,8 +125,8 @@ std::optional<Workload> ReadWorkload(const Field& entry, EntryNames& names, cons
 }
 
 bool MakesCopy(const Workload& source, std::string_view number) {
-  const std::uint64_t index = ascii::ParseInteger<std::uint64_t>(number).value_or(0);
-  return fmt::to_string(index) == number && (!source.count || index < *source.count);
+  const auto index = ascii::ParseIndex(number);
+  return index && (!source.count || *index < *source.count);
 }
 
 }  // namespace

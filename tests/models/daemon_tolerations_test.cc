@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "models/kube/tolerations.h"
+#include "models/kube/constraints.h"
 
 namespace fakefleet {
 namespace {

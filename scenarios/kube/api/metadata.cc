@@ -75,6 +75,12 @@ std::string ReadName(const Field& object) {
   return std::string(RequiredName(metadata, "name", NameForm::kDnsSubdomain, "example"));
 }
 
+std::string ReadCheckedName(const Field& object) {
+  object.DoubtKeysBut({"apiVersion", "kind", "metadata", "spec", "status"});
+  CheckMetadataKeys(object["metadata"]);
+  return ReadName(object);
+}
+
 std::string ReadNamespace(const Field& metadata) {
   const std::string_view name = OptionalName(metadata["namespace"], NameForm::kDnsLabel);
   return std::string(name.empty() ? "default" : name);

@@ -13,6 +13,8 @@ void CheckMetadataKeys(const Field& metadata);
 
 // The checked metadata.name of an object that must have one. Empty after an error.
 std::string ReadName(const Field& object);
+// The same, and doubts any key that an object with a spec and a status does not have.
+std::string ReadCheckedName(const Field& object);
 
 // metadata.namespace, or "default".
 std::string ReadNamespace(const Field& metadata);

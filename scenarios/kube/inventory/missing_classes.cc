@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "fake_devices/machine.h"
-#include "models/kube/tolerations.h"
+#include "models/kube/constraints.h"
 #include "scenarios/kube/inventory/priority_classes.h"
 
 namespace fakefleet {

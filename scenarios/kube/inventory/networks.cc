@@ -12,7 +12,6 @@
 #include "scenarios/kube/api/fields.h"
 #include "scenarios/kube/api/metadata.h"
 #include "scenarios/kube/api/names.h"
-#include "scenarios/kube/pods/network_use.h"
 
 namespace fakefleet {
 namespace {
@@ -98,12 +97,6 @@ void InjectResources(PodTemplate& pod) {
   first->requests.merge(missing);
 }
 
-std::string ReadNetworkName(const Field& object) {
-  object.DoubtKeysBut({"apiVersion", "kind", "metadata", "spec", "status"});
-  CheckMetadataKeys(object["metadata"]);
-  return ReadName(object);
-}
-
 // `defined` is null if the input has no network.
 void WarnOfNetworks(const PodDraft& draft, bool asks_for_rdma, const NetworkAttachment* defined,
                     Diagnostics& diagnostics) {
@@ -134,7 +127,7 @@ void Networks::Read(const Field& object, std::string_view kind) {
     const NetworkAttachment definition{
         .kind = KindOfConfig(spec["config"]),
         .namespace_name = ReadNamespace(metadata),
-        .name = ReadNetworkName(object),
+        .name = ReadCheckedName(object),
         .resource = std::string(TextOrEmpty(metadata["annotations"][kNetworkResourceAnnotation]))};
     definitions_.insert_or_assign({definition.namespace_name, definition.name}, definition);
   } else if (kind == "SriovOperatorConfig") {
@@ -163,7 +156,7 @@ void Networks::ReadOperatorNetwork(const Field& object, std::string_view kind) {
   }
   const std::string_view stated = OptionalName(object["spec"]["networkNamespace"], NameForm::kDnsLabel);
   if (!stated.empty()) made.namespace_name = stated;
-  made.name = ReadNetworkName(object);
+  made.name = ReadCheckedName(object);
   definitions_.try_emplace({made.namespace_name, made.name}, made);
 }
 

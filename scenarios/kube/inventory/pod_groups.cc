@@ -15,8 +15,6 @@
 namespace fakefleet {
 namespace {
 
-constexpr auto kGroupLabels = std::to_array<std::string_view>(
-    {"scheduling.x-k8s.io/pod-group", "pod-group.scheduling.sigs.k8s.io", "pod-group.scheduling.sigs.k8s.io/name"});
 constexpr auto kGroupAnnotations =
     std::to_array<std::string_view>({"scheduling.k8s.io/group-name", "scheduling.volcano.sh/group-name"});
 // Before coscheduling had an object, pods carried their group's size themselves.
@@ -73,9 +71,7 @@ std::string PodGroups::ReadVolcano(const Field& object) {
 }
 
 std::string PodGroups::Add(const Field& object, Group group) {
-  object.DoubtKeysBut({"apiVersion", "kind", "metadata", "spec", "status"});
-  CheckMetadataKeys(object["metadata"]);
-  group.gang.group = ReadName(object);
+  group.gang.group = ReadCheckedName(object);
   const std::pair key(ReadNamespace(object["metadata"]), group.gang.group);
   groups_.insert_or_assign(key, std::move(group));
   return fmt::format("{}/{}", key.first, key.second);

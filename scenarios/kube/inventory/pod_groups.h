@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <memory>
 #include <span>
@@ -12,6 +13,10 @@
 #include "scenarios/document/field.h"
 
 namespace fakefleet {
+
+// By any of these a pod names its PodGroup of coscheduling.
+inline constexpr auto kGroupLabels = std::to_array<std::string_view>(
+    {"scheduling.x-k8s.io/pod-group", "pod-group.scheduling.sigs.k8s.io", "pod-group.scheduling.sigs.k8s.io/name"});
 
 // The PodGroups of coscheduling and Volcano, and the jobs whose pods name them, in either order.
 class PodGroups {

@@ -7,6 +7,7 @@
 
 #include "scenarios/kube/api/assumptions.h"
 #include "scenarios/kube/inventory/kueue.h"
+#include "scenarios/kube/inventory/pod_groups.h"
 
 namespace fakefleet {
 namespace {
@@ -38,8 +39,7 @@ bool EnablesCoscheduling(const Field& configuration) {
 }
 
 bool HasGroupLabel(const Labels& labels) {
-  return labels.contains("scheduling.x-k8s.io/pod-group") || labels.contains("pod-group.scheduling.sigs.k8s.io") ||
-         labels.contains("pod-group.scheduling.sigs.k8s.io/name");
+  return std::ranges::any_of(kGroupLabels, [&labels](std::string_view key) { return labels.contains(key); });
 }
 
 }  // namespace

@@ -1,5 +1,3 @@
-#include "scenarios/kube/pods/network_use.h"
-
 #include <algorithm>
 #include <optional>
 
@@ -7,6 +5,7 @@
 #include "scenarios/document/read.h"
 #include "scenarios/kube/api/fields.h"
 #include "scenarios/kube/api/names.h"
+#include "scenarios/kube/pods/pod_template.h"
 
 namespace fakefleet {
 namespace {

@@ -5,13 +5,13 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "models/kube/pod.h"
 #include "scenarios/document/diagnostics.h"
 #include "scenarios/document/field.h"
-#include "scenarios/kube/pods/network_use.h"
 
 namespace fakefleet {
 
@@ -29,6 +29,15 @@ struct RuntimeClaim {
   std::string class_name;
   bool admitted = false;  // The pod already carries what the class adds.
   Location place;
+};
+
+// What a pod says that bears on RDMA, beyond its requests.
+struct NetworkUse {
+  std::vector<NetworkAttachment> networks;      // As Multus's annotation names them, so all are undefined.
+  bool is_unreadable = false;                   // That annotation is.
+  bool may_have_unseen_devices = false;         // It is part of a dump, or has resourceClaims.
+  std::vector<std::string> locking_containers;  // Those that may pin memory.
+  Location annotation_place, containers_place;
 };
 
 // A list that is stored once for all its copies. Nearly all pods of a dump have the same one.
@@ -69,6 +78,11 @@ PodDraft ReadPodTemplate(const Field& holder, const TemplateContext& context);
 
 // Whether a preemptionPolicy allows preemption, if one is stated.
 std::optional<bool> ReadPreemptionPolicy(const Field& field);
+
+// `holder` has the pod's metadata and spec. Null for the many pods that name no network and ask for no device that
+// could be a NIC.
+std::shared_ptr<const NetworkUse> ReadNetworkUse(const Field& holder, std::string_view namespace_name,
+                                                 const PodTemplate& pod);
 
 // What may leave the program of a Pod or a pod template: {"metadata": ..., "spec": ...} in JSON. One that a person
 // wrote is kept whole. Any other may hold other people's secrets, and keeps only listed fields, which bear on

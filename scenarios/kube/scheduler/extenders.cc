@@ -57,7 +57,7 @@ bool IsPlainHttp(const Extender& extender) { return extender.url_prefix.starts_w
 void WarnOfUnsupported(const Field& item, const Extender& extender) {
   if (const Field bind = item["bindVerb"]; IsStated(bind)) {
     const std::string problem = "an extender's bindVerb is not called: pods bind without it";
-    // One that manages a resource books it when it binds, and would judge later pods by empty books.
+    // One that manages a resource records its use when it binds, and would take it to be free for later pods.
     extender.managed_resources.empty() || !HasVerb(extender)
         ? bind.Warn(problem)
         : Assume(bind, RunsExtenders, problem,

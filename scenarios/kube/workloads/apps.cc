@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "models/kube/tolerations.h"
+#include "models/kube/constraints.h"
 #include "scenarios/kube/api/fields.h"
 #include "scenarios/kube/api/selectors.h"
 #include "scenarios/kube/pods/constraints.h"

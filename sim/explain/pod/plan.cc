@@ -9,8 +9,8 @@
 #include "models/core/ascii.h"
 #include "models/core/nearest.h"
 #include "models/hardware/gpu_vendors.h"
+#include "models/kube/constraints.h"
 #include "models/kube/taint_meaning.h"
-#include "models/kube/tolerations.h"
 #include "sim/explain/off_limits.h"
 
 namespace fakefleet {

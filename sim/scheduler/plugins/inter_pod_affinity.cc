@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "models/scenario/namespaces.h"
+#include "models/scenario/scenario.h"
 #include "sim/scheduler/plugins/node_matching.h"
 #include "sim/scheduler/plugins/registry.h"
 

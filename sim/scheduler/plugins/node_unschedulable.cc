@@ -1,5 +1,5 @@
+#include "models/kube/constraints.h"
 #include "models/kube/taint_meaning.h"
-#include "models/kube/tolerations.h"
 #include "sim/scheduler/plugins/registry.h"
 
 namespace fakefleet {

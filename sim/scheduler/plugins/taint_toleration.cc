@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "models/kube/tolerations.h"
+#include "models/kube/constraints.h"
 #include "sim/scheduler/plugins/node_matching.h"
 #include "sim/scheduler/plugins/registry.h"
 

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "models/core/check.h"
-#include "models/scenario/queue_quotas.h"
+#include "models/scenario/kueue_config.h"
 
 namespace fakefleet {
 namespace {

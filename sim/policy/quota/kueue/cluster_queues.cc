@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "models/scenario/namespaces.h"
+#include "models/scenario/scenario.h"
 
 namespace fakefleet::kueue {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "models/kube/tolerations.h"
+#include "models/kube/constraints.h"
 #include "sim/scheduler/node_facts.h"
 
 namespace fakefleet::kueue {

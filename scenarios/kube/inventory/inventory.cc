@@ -1,3 +1,5 @@
+#include "scenarios/kube/inventory/inventory.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -7,8 +9,7 @@
 #include <vector>
 
 #include "models/core/ascii.h"
-#include "models/kube/tolerations.h"
-#include "scenarios/kube/inventory/inventory.h"
+#include "models/kube/constraints.h"
 
 namespace fakefleet {
 namespace {
@@ -31,9 +32,8 @@ class NodeDirectory {
     if (dash == std::string_view::npos) return nullptr;
     const auto pool = pools_.find(node.substr(0, dash));
     if (pool == pools_.end()) return nullptr;
-    const std::string_view digits = node.substr(dash + 1);
-    const std::uint32_t index = ascii::ParseInteger<std::uint32_t>(digits).value_or(0);
-    return index < pool->second->count && digits == fmt::to_string(index) ? pool->second : nullptr;
+    const auto index = ascii::ParseIndex(node.substr(dash + 1));
+    return index && *index < pool->second->count ? pool->second : nullptr;
   }
 
   // The distinct lists of taints that have a NoExecute one among them.
@@ -94,6 +94,20 @@ void CheckUnboundPod(const PodDraft& draft, const NodeDirectory& nodes, const Sc
 }
 
 }  // namespace
+
+std::optional<Location> ClaimedNames::Claim(std::string_view kind, std::string_view name, const Location& place) {
+  const std::size_t size = kind.size() + 1 + name.size();
+  auto* const key = static_cast<char*>(memory_.allocate(size, 1));
+  std::ranges::copy(kind, key);
+  key[kind.size()] = ' ';
+  std::ranges::copy(name, key + kind.size() + 1);
+
+  if (files_.empty() || files_.back() != place.file) files_.push_back(place.file);
+  const Place own{.file = static_cast<std::uint32_t>(files_.size() - 1), .line = place.line};
+  const auto [first, is_new] = places_.try_emplace({key, size}, own);
+  if (is_new) return std::nullopt;
+  return Location{.file = files_[first->second.file], .line = first->second.line};
+}
 
 void CheckReferences(const Inventory& inventory, const Scenario& scenario, Diagnostics& diagnostics) {
   const NodeDirectory nodes(inventory, scenario);
