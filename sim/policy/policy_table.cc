@@ -7,9 +7,6 @@
 #include "models/core/nearest.h"
 #include "sim/policies.h"
 #include "sim/policy/disciplines/disciplines.h"
-#include "sim/policy/disciplines/volcano/volcano.h"
-#include "sim/policy/placements/extender_placement.h"
-#include "sim/policy/placements/packing/packing.h"
 #include "sim/policy/placements/placements.h"
 #include "sim/policy/quota/kueue/kueue.h"
 

@@ -15,6 +15,8 @@ std::unique_ptr<Discipline> MakeCoscheduling(const PolicyContext& context, Place
 std::unique_ptr<Discipline> MakeGangDiscipline(const PolicyContext& context, Placement& placement);
 // EASY backfill: as above, but a later gang may pass only if, by the estimates, it does not delay the first.
 std::unique_ptr<Discipline> MakeBackfillDiscipline(const PolicyContext& context, Placement& placement);
+// Volcano's actions: gangs, in queues that share the cluster by weight.
+std::unique_ptr<Discipline> MakeVolcano(const PolicyContext& context, Placement& placement);
 
 // In order of arrival. The first stops at a gang that does not fit, and the second passes over it.
 std::unique_ptr<Discipline> MakeFifo(const PolicyContext& context, Placement& placement);

@@ -1,10 +1,9 @@
-#include "sim/policy/placements/extender_placement.h"
-
 #include <algorithm>
 #include <map>
 #include <utility>
 
 #include "models/core/random.h"
+#include "sim/policy/placements/placements.h"
 #include "sim/scheduler/extenders.h"
 
 namespace fakefleet {

@@ -8,9 +8,9 @@
 #include <set>
 
 #include "scenarios/load.h"
-#include "sim/policy/placements/packing/node_cards.h"
+#include "sim/policy/placements/packing/fragmentation.h"
 #include "sim/policy/placements/packing/ranked_scores.h"
-#include "sim/policy/placements/packing/typical_pods.h"
+#include "sim/scheduler/plugins/registry.h"
 #include "tests/sim/harness.h"
 #include "tests/sim/scheduler/index/random_scenario.h"
 
@@ -93,7 +93,7 @@ TEST(Fragmentation, AgreesWithItsDefinition) {
     for (std::int64_t& each : free) each = std::min(kIdleCard, 100 * below(16));
     Fragmentation fragmentation(typical);
     NodeCards node = NodeWith(1000 * below(12), free);
-    node.audience = fragmentation.Intern(allowed);
+    node.eligibility = fragmentation.Intern(allowed);
     const double before = Unusable(typical, allowed, node.cpu, free);
     ASSERT_NEAR(fragmentation.Of(node), before / total, 1e-9);
 
@@ -146,14 +146,13 @@ Typical TypicalOf(const Scenario& scenario) {
   const PluginRegistry registry;
   Cluster cluster(scenario, scenario.scheduler, registry.Keys());
   const Catalog catalog(cluster);
-  Framework framework(cluster, registry);
   const CardReader reader(cluster, catalog);
-  const TypicalPods typical(framework, reader);
+  const TypicalPods typical(cluster, reader);
   Fragmentation fragmentation(typical.requests());
   Typical found{.kinds = typical.requests().size()};
   for (const WeightedRequest& each : typical.requests()) found.pods += each.weight;
   for (const NodeId node : cluster.nodes().ids()) {
-    NodeCards cards{.audience = fragmentation.Intern(typical.AllowedOn(node))};
+    NodeCards cards{.eligibility = fragmentation.Intern(typical.AllowedOn(node))};
     reader.Read(node, cards);
     found.fragmentation += fragmentation.Of(cards);
   }

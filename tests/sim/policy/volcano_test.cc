@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/policy/disciplines/volcano/deserved.h"
+#include "sim/policy/disciplines/volcano/queues.h"
 #include "tests/sim/control/controllers/manifests.h"
 
 namespace fakefleet {

@@ -185,7 +185,7 @@ VolcanoDiscipline::Turn VolcanoDiscipline::PlaceTurn(GangId id, const Usage& hel
   if (needed == gang.waiting.size() || (is_alone && queues_.Allows(queue, held, entries_[id].pending))) {
     return TryPlace(id, trial) ? Turn::kPlaced : Turn::kNoRoom;
   }
-  WithinQuota placement(placement_, context().cluster.pods(), queues_, queue, held,
+  WithinQuota placement(PlacementOf(id), context().cluster.pods(), queues_, queue, held,
                         is_alone ? gang.waiting.size() : needed);
   if (TryPlace(id, trial, placement)) return Turn::kPlaced;
   return placement.was_refused() ? Turn::kOverShare : Turn::kNoRoom;

@@ -2,14 +2,13 @@
 
 #include <algorithm>
 
-#include "sim/policy/disciplines/volcano/volcano.h"
+#include "sim/policy/disciplines/disciplines.h"
 
 namespace fakefleet {
 
 VolcanoDiscipline::VolcanoDiscipline(const PolicyContext& context, Placement& placement)
     : GangDiscipline(context, placement, {.starts_jobs_whole = false}),
       scheduler_(VolcanoSchedulerOf(context.cluster.scenario())),
-      placement_(placement),
       queues_(context, scheduler_),
       within_share_(queues_),
       preemptors_(queues_) {

@@ -17,6 +17,9 @@
 
 namespace fakefleet {
 
+// The scenario's configuration of Volcano's scheduler, or else the stock one.
+VolcanoScheduler VolcanoSchedulerOf(const Scenario& scenario);
+
 // Its hooks count what each queue holds and asks for (discipline.cc). A cycle is enqueue and allocate (allocation.cc),
 // and then reclaim and preempt (eviction.cc). messages.cc says why a job waits.
 class VolcanoDiscipline : public GangDiscipline {
@@ -101,7 +104,6 @@ class VolcanoDiscipline : public GangDiscipline {
   [[nodiscard]] bool IsProtected(GangId id) const;
 
   const VolcanoScheduler scheduler_;
-  Placement& placement_;
   VolcanoQueues queues_;
   const Usage nothing_ = queues_.resources().Zero();
   QueuesWithinShare within_share_;

@@ -5,7 +5,8 @@
 #include <map>
 
 #include "models/core/check.h"
-#include "sim/policy/disciplines/volcano/volcano.h"
+#include "sim/policy/disciplines/volcano/discipline.h"
+#include "sim/policy/placements/placements.h"
 #include "sim/policy/placements/scored_placement.h"
 
 namespace fakefleet {

@@ -5,19 +5,28 @@
 #include <limits>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include "models/scenario/volcano_config.h"
-#include "sim/policy/disciplines/volcano/deserved.h"
 #include "sim/policy/disciplines/volcano/queue_resources.h"
 #include "sim/policy/quota/queue_tree.h"
 
 namespace fakefleet {
 
 inline constexpr double kUnlimited = std::numeric_limits<double>::infinity();
+
+// One queue's claim on one resource.
+struct QueueClaim {
+  double weight = 1, cap = 0, guarantee = 0, request = 0;
+  double* deserved = nullptr;  // Where the answer goes.
+};
+
+// Divides `total` as the proportion plugin does. It reorders and overwrites the claims.
+void DivideByWeight(double total, std::span<QueueClaim> claims);
 
 // A queue's place in the order: by priority, and then by the largest part of what it deserves that it holds.
 struct QueueRank {

@@ -10,12 +10,29 @@
 
 #include "models/core/ids.h"
 #include "sim/policy/placements/packing/node_cards.h"
+#include "sim/scheduler/plugins/node_matching.h"
 
 namespace fakefleet {
 
 struct WeightedRequest {
   PackingRequest request;
   double weight = 0;
+};
+
+// The commonest kinds of pod in the input that together make up 95% of it. Memory does not tell kinds apart.
+class TypicalPods {
+ public:
+  // The cluster must outlive it.
+  TypicalPods(Cluster& cluster, const CardReader& reader);
+
+  // The weights are numbers of pods.
+  [[nodiscard]] const std::vector<WeightedRequest>& requests() const { return requests_; }
+  // For each, whether its node selector and required affinity allow the node.
+  [[nodiscard]] std::vector<bool> AllowedOn(NodeId node) const;
+
+ private:
+  std::vector<WeightedRequest> requests_;
+  mutable std::vector<NodeMatcher> matchers_;
 };
 
 // The measure of fragmentation gradient descent: the free thousandths of a node's GPUs that a typical pod, drawn by
@@ -26,7 +43,7 @@ class Fragmentation {
   explicit Fragmentation(std::vector<WeightedRequest> typical);
 
   // `allowed` tells for each typical pod whether it may run on such nodes.
-  AudienceId Intern(const std::vector<bool>& allowed);
+  EligibilityId Intern(const std::vector<bool>& allowed);
 
   double Of(const NodeCards& node);
   // From 0 to 100, and 50 if the pod leaves the node's fragmentation as it is. The node must hold the pod.
@@ -36,7 +53,7 @@ class Fragmentation {
 
  private:
   // The typical GPU pods that a node allows and has the CPU for. All amounts that it gives are multiplied by weights.
-  struct Takers {
+  struct FittingPods {
     std::array<double, kIdleCard + 1> of_one_card{};  // By the card's free share.
     std::map<std::int64_t, double> of_several_cards;  // By how many they need.
 
@@ -46,22 +63,22 @@ class Fragmentation {
     // What they can use no longer once the pod has its cards. `free` is that of the card that a fraction takes.
     [[nodiscard]] double LostTo(const PackingRequest& request, std::int64_t idle, std::int64_t free) const;
   };
-  struct Audience {
+  struct Eligibility {
     std::vector<bool> allowed;
-    std::vector<std::unique_ptr<Takers>> by_cpu_step;
+    std::vector<std::unique_ptr<FittingPods>> by_cpu_step;
   };
 
-  const Takers& TakersOf(AudienceId id, std::int64_t cpu);
-  [[nodiscard]] std::unique_ptr<Takers> CountTakers(const Audience& audience, std::int64_t cpu) const;
-  // The fall in fragmentation before LostTo is counted, and the takers that the pod's CPU leaves.
-  std::pair<double, const Takers&> Prospect(const NodeCards& node, const PackingRequest& request);
+  const FittingPods& FittingOn(EligibilityId id, std::int64_t cpu);
+  [[nodiscard]] std::unique_ptr<FittingPods> CountFitting(const Eligibility& eligibility, std::int64_t cpu) const;
+  // The fall in fragmentation before LostTo is counted, and the fitting pods that the pod's CPU leaves.
+  std::pair<double, const FittingPods&> FallByCpu(const NodeCards& node, const PackingRequest& request);
   [[nodiscard]] std::int32_t ScoreOfFall(double weighted_fall) const;
 
   std::vector<WeightedRequest> typical_;
   double total_weight_ = 0;
   std::vector<std::int64_t> cpu_steps_;  // The distinct requests, in order.
-  std::map<std::vector<bool>, AudienceId> audience_ids_;
-  IdVector<AudienceId, Audience> audiences_;
+  std::map<std::vector<bool>, EligibilityId> eligibility_ids_;
+  IdVector<EligibilityId, Eligibility> eligibilities_;
 };
 
 }  // namespace fakefleet

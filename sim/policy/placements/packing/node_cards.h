@@ -5,6 +5,9 @@
 #include <optional>
 #include <vector>
 
+#include "sim/cluster/catalog.h"
+#include "sim/cluster/cluster.h"
+
 namespace fakefleet {
 
 // The packing placements count CPU in millicores and GPUs in thousandths of a card.
@@ -27,8 +30,8 @@ struct FreeCard {
   bool operator==(const FreeCard&) const = default;
 };
 
-// Nodes that the same typical pods are allowed on.
-enum class AudienceId : std::uint32_t {};
+// Shared by nodes on which the same typical pods are allowed.
+enum class EligibilityId : std::uint32_t {};
 
 // A node as the packing placements see it.
 struct NodeCards {
@@ -37,7 +40,7 @@ struct NodeCards {
   // The cards that a fraction could tell apart, by index: those partly free, and the first idle one.
   std::vector<FreeCard> choices;
   std::vector<std::int64_t> classes;  // Of its GPU pods, each once.
-  AudienceId audience{};
+  EligibilityId eligibility = kNo<EligibilityId>;
 
   // Of the cards with so much free, the fullest, and the first of equals.
   [[nodiscard]] std::optional<FreeCard> Tightest(std::int64_t milli) const {
@@ -50,6 +53,23 @@ struct NodeCards {
   [[nodiscard]] bool HasCardsFor(const PackingRequest& request) const {
     return idle >= request.cards || (request.is_fraction() && Tightest(request.milli));
   }
+};
+
+// Puts the cluster's bookings in the terms of the packing placements. A unit of any GPU resource counts as a card.
+class CardReader {
+ public:
+  // The cluster must outlive it.
+  CardReader(const Cluster& cluster, const Catalog& catalog);
+
+  [[nodiscard]] PackingRequest RequestOf(const Shape& shape) const;
+  // Overwrites all but `eligibility`, and keeps the memory.
+  void Read(NodeId node, NodeCards& into) const;
+  // The thousandths that a fraction can have of the node's device: none if it is unhealthy, or booked in other terms.
+  [[nodiscard]] std::int64_t FreeMilli(NodeId node, std::size_t device) const;
+
+ private:
+  const Cluster& cluster_;
+  std::vector<ResourceId> gpu_resources_;
 };
 
 // The scores of the simulator behind "Beware of Fragmentation" (Weng et al., USENIX ATC 2023), for a node that holds

@@ -1,13 +1,10 @@
-#include "sim/policy/placements/packing/packing.h"
-
 #include <utility>
 
 #include "models/core/check.h"
-#include "sim/policy/placements/packing/card_reader.h"
 #include "sim/policy/placements/packing/fragmentation.h"
 #include "sim/policy/placements/packing/node_cards.h"
 #include "sim/policy/placements/packing/ranked_scores.h"
-#include "sim/policy/placements/packing/typical_pods.h"
+#include "sim/policy/placements/placements.h"
 
 namespace fakefleet {
 namespace {
@@ -50,7 +47,7 @@ class PackingPlacement : public Placement {
   virtual std::optional<FreeCard> CardFor(NodeId /*id*/, const NodeCards& node, const PackingRequest& request) {
     return node.Tightest(request.milli);
   }
-  virtual AudienceId AudienceOf(NodeId /*node*/) { return {}; }
+  virtual EligibilityId EligibilityOf(NodeId /*node*/) { return {}; }
   [[nodiscard]] virtual bool BreaksTiesByRank() const { return true; }
 
   // The scores know nothing of other pods' ports, affinities and nominations, so the filters have the last word.
@@ -74,7 +71,6 @@ class PackingPlacement : public Placement {
  private:
   struct Node {
     NodeCards cards;
-    NodeKindId kind = kNo<NodeKindId>;
     std::size_t rank = 0;
     ChangeLog::Position last_change = ChangeLog::kUnread;
   };
@@ -94,8 +90,7 @@ class PackingPlacement : public Placement {
       Node& node = nodes_[id];
       node.last_change = seen_;
       reader_.Read(id, node.cards);
-      const NodeKindId kind = cluster_.nodes().KindIdOf(id);
-      if (std::exchange(node.kind, kind) != kind) node.cards.audience = AudienceOf(id);
+      if (node.cards.eligibility == kNo<EligibilityId>) node.cards.eligibility = EligibilityOf(id);
     });
   }
 
@@ -141,7 +136,7 @@ class PackingPlacement : public Placement {
       const NodeId node = by_rank_[rank];
       if (plugins.Filter(node, pod) != Verdict::kFeasible) continue;
       reader_.Read(node, cards);
-      cards.audience = AudienceOf(node);
+      cards.eligibility = EligibilityOf(node);
       const std::int32_t score = Score(cards, request);
       if (score > to_beat || (score == to_beat && rank == chosen && !BreaksTiesByRank())) {
         best = rank;
@@ -159,6 +154,8 @@ class PackingPlacement : public Placement {
   ChangeLog::Position seen_ = ChangeLog::kUnread;
   IdVector<ShapeId, std::unique_ptr<Tracked>> tracked_;
   std::size_t tracked_shapes_ = 0;
+  NodeWatch watch_{cluster_.nodes(),
+                   [this](const NodeChange& change) { nodes_[change.node].cards.eligibility = kNo<EligibilityId>; }};
 };
 
 template <std::int32_t (*kScore)(const NodeCards&, const PackingRequest&)>
@@ -208,7 +205,7 @@ class RandomPlacement final : public PackingPlacement {
 class FgdPlacement final : public PackingPlacement {
  public:
   explicit FgdPlacement(const PolicyContext& context)
-      : PackingPlacement(context), typical_(context.framework, reader()), fragmentation_(typical_.requests()) {}
+      : PackingPlacement(context), typical_(context.cluster, reader()), fragmentation_(typical_.requests()) {}
 
  private:
   std::int32_t Score(const NodeCards& node, const PackingRequest& request) override {
@@ -217,7 +214,7 @@ class FgdPlacement final : public PackingPlacement {
   std::optional<FreeCard> CardFor(NodeId /*id*/, const NodeCards& node, const PackingRequest& request) override {
     return fragmentation_.CardFor(node, request);
   }
-  AudienceId AudienceOf(NodeId node) override { return fragmentation_.Intern(typical_.AllowedOn(node)); }
+  EligibilityId EligibilityOf(NodeId node) override { return fragmentation_.Intern(typical_.AllowedOn(node)); }
 
   TypicalPods typical_;
   Fragmentation fragmentation_;

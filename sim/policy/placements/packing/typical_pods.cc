@@ -1,9 +1,8 @@
-#include "sim/policy/placements/packing/typical_pods.h"
-
 #include <algorithm>
 #include <map>
 #include <string>
-#include <tuple>
+
+#include "sim/policy/placements/packing/fragmentation.h"
 
 namespace fakefleet {
 namespace {
@@ -42,11 +41,10 @@ std::string DescribeNodes(const PodTemplate& pod) {
 
 double ExpectedJobs(const Workload& workload, const Scenario& scenario) {
   if (workload.count) return static_cast<double>(*workload.count);
-  const auto seconds = [](Duration time) { return std::chrono::duration<double>(time).count(); };
-  const double span = std::max(0.0, seconds(scenario.until.value_or(Duration{})) - seconds(workload.start - SimTime{}));
+  const double span = std::max(0.0, Seconds(scenario.until.value_or(Duration{})) - Seconds(workload.start));
   if (const auto* poisson = std::get_if<PoissonArrival>(&workload.arrival)) return span * poisson->per_second;
   const auto* every = std::get_if<EveryArrival>(&workload.arrival);
-  return every != nullptr && every->gap > Duration{} ? span / seconds(every->gap) : kJobsOfALoad;
+  return every != nullptr && every->gap > Duration{} ? span / Seconds(every->gap) : kJobsOfALoad;
 }
 
 std::map<PodKind, Tally> CountKinds(Cluster& cluster, const CardReader& reader) {
@@ -72,8 +70,8 @@ std::map<PodKind, Tally> CountKinds(Cluster& cluster, const CardReader& reader) 
 
 }  // namespace
 
-TypicalPods::TypicalPods(Framework& framework, const CardReader& reader) {
-  const std::map<PodKind, Tally> kinds = CountKinds(framework.cluster(), reader);
+TypicalPods::TypicalPods(Cluster& cluster, const CardReader& reader) {
+  const std::map<PodKind, Tally> kinds = CountKinds(cluster, reader);
   std::vector<std::pair<PodKind, Tally>> commonest(kinds.rbegin(), kinds.rend());
   std::ranges::stable_sort(commonest, std::greater{}, [](const auto& kind) { return kind.second.pods; });
   double total = 0;
@@ -83,8 +81,7 @@ TypicalPods::TypicalPods(Framework& framework, const CardReader& reader) {
     if (100 * covered >= kPercentCovered * total) break;
     covered += tally.pods;
     requests_.push_back({kind.request, tally.pods});
-    const Shapes& shapes = framework.cluster().shapes();
-    matchers_.emplace_back(*shapes[shapes[tally.example].rules].pod, framework.cluster().nodes());
+    matchers_.emplace_back(cluster.shapes().RulesOf(tally.example), cluster.nodes());
   }
 }
 

@@ -1,4 +1,4 @@
-#include "sim/policy/placements/packing/card_reader.h"
+#include "sim/policy/placements/packing/node_cards.h"
 
 #include <algorithm>
 #include <utility>
