@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -49,8 +50,12 @@ class ResourceTable {
     names_.Add(std::string(kMemory));
   }
 
+  [[nodiscard]] std::optional<ResourceId> Find(std::string_view name) const {
+    const auto known = ids_.find(name);
+    return known == ids_.end() ? std::nullopt : std::optional(known->second);
+  }
   ResourceId Intern(std::string_view name) {
-    if (const auto known = ids_.find(name); known != ids_.end()) return known->second;
+    if (const std::optional<ResourceId> known = Find(name)) return *known;
     return ids_.emplace(name, names_.Add(std::string(name))).first->second;
   }
   std::vector<ResourceAmount> Intern(const Resources& amounts) {

@@ -1,14 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <map>
 
 #include "models/results/metrics.h"
 #include "sim/cluster/catalog.h"
-#include "sim/control/crash_loop.h"
 #include "sim/control/kubelets.h"
-#include "sim/control/rate_limit.h"
 #include "sim/control/run_context.h"
 #include "sim/ledger/journal.h"
 #include "sim/policy/policy.h"
@@ -32,6 +31,26 @@ class PodOwner {
   // As those of ControlPlaneCalls.
   virtual void Requeue(JobId job, MessageId why) = 0;
   virtual void DeletePods(JobId job, MessageId why) = 0;
+};
+
+// The scheduler's API client: a token bucket whose callers queue in order.
+class RateLimit {
+ public:
+  // No limit.
+  RateLimit() = default;
+  RateLimit(double per_second, std::int32_t burst)
+      : interval_(per_second > 0 ? FromSeconds(1 / per_second) : Duration{}),
+        allowance_(FromSeconds(Seconds(interval_) * burst)) {}
+
+  // When a request made now goes out.
+  SimTime Take(SimTime now) {
+    refilled_ = std::min(std::max(refilled_, now) + interval_, SimTime{2 * kLongestTime});
+    return std::max(now, refilled_ + -allowance_);
+  }
+
+ private:
+  Duration interval_{}, allowance_{};
+  SimTime refilled_{};  // When the bucket will be full again.
 };
 
 // The API server's and the kubelets' part in a pod's life: creation, binding, admission, deletion.

@@ -1,9 +1,11 @@
 #include "sim/simulate.h"
 
 #include <algorithm>
+#include <map>
+#include <set>
 
-#include "sim/control/controllers/first_pods.h"
 #include "sim/engine/engine.h"
+#include "sim/scheduler/plugins/node_matching.h"
 
 namespace fakefleet {
 namespace {
@@ -39,6 +41,44 @@ PodSnapshot PodOf(const RunContext& context, const PodRecord& pod, Duration dura
           .duration = duration};
 }
 
+using Replica = std::pair<PodSeriesId, std::uint32_t>;
+
+// The replicas for which a job adopts a dumped pod. Each such pod is a job series of its own.
+std::set<Replica> AdoptedReplicas(const Catalog& catalog) {
+  std::set<Replica> adopted;
+  for (const JobSeriesId id : catalog.job_series()) {
+    const JobSeries& pod = catalog[id];
+    if (pod.owner == kNo<JobSeriesId> || pod.workload->history.finished) continue;
+    const Adoption& adoption = *pod.workload->adoption;
+    const std::uint32_t size = adoption.owner->roles[adoption.role].replicas;
+    adopted.emplace(catalog[pod.owner].RoleAt(adoption.role), (pod.group * size) + (adoption.replica % size));
+  }
+  return adopted;
+}
+
+// The pods that a job has at once if it is admitted and there is room.
+std::vector<Replica> FirstReplicas(const RunContext& context, const JobSeries& series) {
+  const JobTemplate& job = *series.job;
+  std::vector<Replica> pods;
+  if (job.has_controller && series.workload->history.finished) return pods;
+  const auto add_group = [&](std::uint32_t index) {
+    for (std::size_t role = 0; role < job.roles.size(); ++role) {
+      const std::uint32_t size = job.roles[role].replicas;
+      for (std::uint32_t i = 0; i < size; ++i) pods.emplace_back(series.RoleAt(role), (index * size) + i);
+    }
+  };
+  if (job.is_per_node()) {
+    const ShapeId shape = context.catalog[series.first_role].shape;
+    NodeMatcher matcher(context.cluster.shapes().RulesOf(shape), context.cluster.nodes());
+    for (const NodeId node : context.cluster.nodes().ids()) {
+      if (matcher.Allows(node)) add_group(static_cast<std::uint32_t>(node));
+    }
+  } else {
+    for (std::uint32_t index = 0; index < job.groups_at_once(); ++index) add_group(index);
+  }
+  return pods;
+}
+
 }  // namespace
 
 RunResult Simulate(const Scenario& scenario, const RunOptions& options, Recorder& recorder) {
@@ -53,7 +93,7 @@ Snapshot Expand(const Scenario& scenario) {
   const RunContext& context = engine.context();
   const Catalog& catalog = context.catalog;
   Snapshot snapshot{.nodes = NodesOf(context.cluster), .warnings = context.journal.warnings()};
-  const FirstPods first_pods(context);
+  const std::set<Replica> adopted = AdoptedReplicas(catalog);
   for (Arrivals arrivals(scenario, catalog); arrivals.next() != kNever;) {
     const JobArrival job = arrivals.Pop();
     const JobSeries& series = catalog[job.series];
@@ -61,7 +101,8 @@ Snapshot Expand(const Scenario& scenario) {
     if (series.job->has_controller) {
       snapshot.jobs.push_back({catalog.JobName(job.series, job.copy), {series.workload->job, series.job}});
     }
-    for (const auto& [pods, replica] : first_pods.Of(job.series)) {
+    for (const auto& [pods, replica] : FirstReplicas(context, series)) {
+      if (adopted.contains({pods, replica})) continue;
       snapshot.pods.push_back(
           PodOf(context, {.series = pods, .copy = job.copy, .replica = replica, .submitted = job.time}, job.duration));
       if (history.finished)

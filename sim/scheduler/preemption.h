@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "sim/scheduler/framework.h"
@@ -47,5 +49,22 @@ std::optional<Preemption> FindPreemption(const ShapePlugins& plugins, Cluster& c
 
 // kube-scheduler's whole message about a pod that fits on no node. It changes nothing.
 std::string UnschedulableMessage(const ShapePlugins& plugins, Cluster& cluster, PodId pod);
+
+// Victims that leave and come back in no time can retake what they lost, for ever, and so stop the clock. A preemptor
+// that keeps preempting at one instant must therefore wait for a later one.
+template <typename Preemptor>
+class PreemptionLoops {
+ public:
+  // Counts a preemption.
+  bool IsGoingInCircles(Preemptor preemptor, SimTime now) {
+    constexpr int kMostPreemptionsAtOnce = 8;
+    if (std::exchange(counted_at_, now) != now) preemptions_.clear();
+    return ++preemptions_[preemptor] > kMostPreemptionsAtOnce;
+  }
+
+ private:
+  SimTime counted_at_{};
+  std::map<Preemptor, int> preemptions_;
+};
 
 }  // namespace fakefleet

@@ -138,7 +138,7 @@ class Coscheduling : public GangDiscipline {
     if (gangs()[id].missing() == 0) return std::nullopt;
     for (const auto& [name, wanted] : gangs().TemplateOf(id).gang.min_resources) {
       Amount free;
-      if (const std::optional<ResourceId> resource = FindResource(name)) {
+      if (const std::optional<ResourceId> resource = cluster_.resources().Find(name)) {
         for (const PodId pod : gangs()[id].placed) free += cluster_.ShapeOf(pod).Booked(*resource);
         for (const NodeId node : cluster_.nodes().ids()) {
           if (free >= wanted) break;
@@ -146,13 +146,6 @@ class Coscheduling : public GangDiscipline {
         }
       }
       if (free < wanted) return name;
-    }
-    return std::nullopt;
-  }
-
-  [[nodiscard]] std::optional<ResourceId> FindResource(std::string_view name) const {
-    for (const ResourceId resource : IdsBelow<ResourceId>(cluster_.resources().size())) {
-      if (cluster_.resources().Name(resource) == name) return resource;
     }
     return std::nullopt;
   }

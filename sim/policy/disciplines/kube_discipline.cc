@@ -6,7 +6,6 @@
 #include "sim/policy/disciplines/disciplines.h"
 #include "sim/policy/disciplines/kube_queue.h"
 #include "sim/policy/gangs/oversized_jobs.h"
-#include "sim/policy/preemption_loops.h"
 #include "sim/scheduler/index/room_watch.h"
 #include "sim/scheduler/index/victim_index.h"
 

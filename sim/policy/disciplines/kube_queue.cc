@@ -122,7 +122,7 @@ KubeQueue::Turn KubeQueue::CappedReleased(SimTime now) const {
 }
 
 void KubeQueue::Enqueue(const Turn& turn, SimTime now) {
-  !is_ideal_&& IsBackingOff(turn, now) ? backing_off_.Push(turn) : active_.Push(turn);
+  is_ideal_ || !IsBackingOff(turn, now) ? active_.Push(turn) : backing_off_.Push(turn);
 }
 
 void KubeQueue::Unblock(const Turn& capped, SimTime now, ShapeId shape) {

@@ -8,7 +8,6 @@
 #include <utility>
 #include <vector>
 
-#include "sim/policy/preemption_loops.h"
 #include "sim/policy/quota/gate.h"
 #include "sim/policy/quota/kueue/cycles.h"
 
