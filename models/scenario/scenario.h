@@ -14,7 +14,7 @@
 #include "models/scenario/event.h"
 #include "models/scenario/node_group.h"
 #include "models/scenario/workload.h"
-#include "models/throughput/network_spec.h"
+#include "models/throughput/fabric.h"
 
 namespace fakefleet {
 

@@ -1,4 +1,3 @@
-
 #include <fmt/format.h>
 
 #include "fake_devices/intel/gpu_plugin.h"

@@ -19,8 +19,7 @@ constexpr std::string_view kSharedSuffix = ".shared";
 constexpr std::int32_t kMostInstancesPerCard = 7;
 
 std::string NvidiaLabel(const Labels& labels, std::string_view key) {
-  const auto found = labels.find(fmt::format("{}{}", kPrefix, key));
-  return found == labels.end() ? std::string() : found->second;
+  return std::string(FindLabel(labels, fmt::format("{}{}", kPrefix, key)).value_or(""));
 }
 
 std::int32_t NumberLabel(const Labels& labels, std::string_view key) {
@@ -49,14 +48,13 @@ std::string InferDriver(const Labels& labels) {
 }
 
 GpuSharing InferSharing(const NodeTemplate& node) {
-  constexpr std::int32_t kMostReplicas = 10'000;
   GpuSharing sharing;
   for (const auto& [resource, amount] : NvidiaResources(node.capacity)) {
     const bool renamed = resource.ends_with(kSharedSuffix);
     const std::string name = resource.substr(0, resource.size() - (renamed ? kSharedSuffix.size() : 0));
     const std::string stem = name.substr(kPrefix.size());
     const std::int32_t replicas = NumberLabel(node.labels, stem + ".replicas");
-    if (replicas < 2 || replicas > kMostReplicas) continue;
+    if (replicas < 2 || replicas > kMostGpuReplicas) continue;
     const bool is_mps = NvidiaLabel(node.labels, stem + ".sharing-strategy") == "mps";
     sharing.way = is_mps ? GpuSharing::Way::kMps : GpuSharing::Way::kTimeSlicing;
     sharing.rename_by_default = renamed;

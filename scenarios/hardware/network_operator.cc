@@ -1,4 +1,3 @@
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -26,14 +25,6 @@ void WarnOfOtherComponents(const Field& spec) {
   spec.DoubtKeysBut(keys);
 }
 
-DaemonReach ReadNetworkOperands(const Field& spec) {
-  DaemonReach operands{.affinity = ReadDaemonAffinity(spec["nodeAffinity"]),
-                       .tolerations = ReadStatedTolerations(spec["tolerations"]).all};
-  operands.tolerations.push_back(OfGpuTaint());
-  PutOnHostNetwork(operands);
-  return operands;
-}
-
 template <typename Config>
 std::optional<Config> ReadOperatorPlugin(const Field& plugin, const DaemonReach& operands,
                                          Config (*read)(const Field&)) {
@@ -51,7 +42,10 @@ std::optional<Config> ReadOperatorPlugin(const Field& plugin, const DaemonReach&
 
 NicClusterPolicy ReadNicClusterPolicy(const Field& spec) {
   WarnOfOtherComponents(spec);
-  const DaemonReach operands = ReadNetworkOperands(spec);
+  DaemonReach operands{.affinity = ReadDaemonAffinity(spec["nodeAffinity"]),
+                       .tolerations = ReadStatedTolerations(spec["tolerations"]).all};
+  operands.tolerations.push_back(OfGpuTaint());
+  PutOnHostNetwork(operands);
   return {.rdma_shared = ReadOperatorPlugin(spec["rdmaSharedDevicePlugin"], operands, ReadRdmaSharedConfig),
           .sriov = ReadOperatorPlugin(spec["sriovDevicePlugin"], operands, ReadSriovConfig)};
 }

@@ -20,7 +20,6 @@ namespace fakefleet {
 namespace {
 
 constexpr std::int64_t kMostInstances = 64;
-constexpr std::int64_t kMostReplicas = 10'000;
 constexpr std::string_view kDevicePlugin = "the device plugin";
 
 // The keys that bear on what a node offers, and where each belongs.
@@ -123,7 +122,7 @@ GpuSharing::Replicated ReadReplicated(const Field& resource) {
                                       kNvidiaGpu, NvidiaKey("mig-PROFILE")));
   }
   return {.resource = std::move(name),
-          .replicas = resource.Required("replicas", "4").Integer(-kMostReplicas, kMostReplicas).value_or(0)};
+          .replicas = resource.Required("replicas", "4").Integer(-kMostGpuReplicas, kMostGpuReplicas).value_or(0)};
 }
 
 }  // namespace

@@ -1,4 +1,3 @@
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -29,10 +28,6 @@ std::string_view WhyPolicyIsLeftOut(const Field& spec) {
     return "NICs have no real PCI address or network ID here; select them by pfNames";
   }
   return nics["vendor"] || nics["deviceID"] ? "" : "an empty nicSelector selects no NIC";
-}
-
-void AddSelectorValue(std::string_view value, std::vector<std::string>& selector) {
-  if (std::ranges::find(selector, value) == selector.end()) selector.emplace_back(value);
 }
 
 }  // namespace
@@ -88,10 +83,10 @@ void SriovNodePolicies::Policy::AddTo(const Nic& nic, std::vector<SriovConfig::P
   }
   pool->exclude_topology = exclude_topology;
   SriovConfig::Selectors& selectors = pool->selectors.front();
-  if (!vendor.empty()) AddSelectorValue(vendor, selectors.vendors);
-  if (!device.empty()) AddSelectorValue(vfs > 0 ? nic.vf_device : device, selectors.devices);
-  if (link_type) AddSelectorValue(Name(*link_type), selectors.link_types);
-  for (const std::string& entry : pf_names) AddSelectorValue(entry, selectors.pf_names);
+  if (!vendor.empty()) AddIfAbsent(vendor, selectors.vendors);
+  if (!device.empty()) AddIfAbsent(vfs > 0 ? nic.vf_device : device, selectors.devices);
+  if (link_type) AddIfAbsent(Name(*link_type), selectors.link_types);
+  for (const std::string& entry : pf_names) AddIfAbsent(entry, selectors.pf_names);
 }
 
 void SriovNodePolicies::Apply(const Field& pool, Labels labels, Hardware& hardware) const {

@@ -4,7 +4,6 @@
 
 #include <limits>
 
-#include "models/throughput/network_spec.h"
 #include "scenarios/document/field.h"
 
 namespace fakefleet {

@@ -87,5 +87,13 @@ TEST(Check, ThrowsOnlyWhenBroken) {
   EXPECT_THROW(Check(false, "holds"), std::logic_error);
 }
 
+TEST(Ascii, ParsesAnIndexOnlyAsItIsPrinted) {
+  EXPECT_EQ(ascii::ParseIndex("0"), 0U);
+  EXPECT_EQ(ascii::ParseIndex("120"), 120U);
+  for (const char* text : {"", "00", "012", "-1", "+1", "1a", "99999999999999999999"}) {
+    EXPECT_EQ(ascii::ParseIndex(text), std::nullopt) << text;
+  }
+}
+
 }  // namespace
 }  // namespace fakefleet

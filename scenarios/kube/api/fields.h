@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <initializer_list>
 #include <limits>
@@ -47,5 +48,11 @@ std::optional<Duration> ReadSeconds(const Field& field);
 inline constexpr std::int64_t kMostReplicas = 1'000'000;
 // A number of pods or jobs, up to kMostReplicas.
 std::optional<std::uint32_t> ReadReplicas(const Field& field);
+
+// As an API server or an operator merges one list into another.
+template <typename T, typename Value>
+void AddIfAbsent(const Value& value, std::vector<T>& list) {
+  if (std::ranges::find(list, value) == list.end()) list.emplace_back(value);
+}
 
 }  // namespace fakefleet

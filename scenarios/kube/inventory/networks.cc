@@ -17,7 +17,6 @@ namespace fakefleet {
 namespace {
 
 using CniKind = NetworkAttachment::Kind;
-using RdmaByResource = std::map<std::string, bool, std::less<>>;
 
 RdmaByResource ResourcesOf(std::span<const NodeGroup> groups) {
   RdmaByResource resources;
@@ -160,7 +159,7 @@ void Networks::ReadOperatorNetwork(const Field& object, std::string_view kind) {
   definitions_.try_emplace({made.namespace_name, made.name}, made);
 }
 
-void Networks::Attach(const NetworkUse& use, const ConfiguredResources& configured, PodTemplate& pod) const {
+void Networks::Attach(const NetworkUse& use, const RdmaByResource& configured, PodTemplate& pod) const {
   if (use.is_unreadable) pod.attachments.push_back({.kind = CniKind::kUnreadable});
   // An input without any network has left them out.
   if (definitions_.empty()) return;
@@ -177,7 +176,7 @@ void Networks::Attach(const NetworkUse& use, const ConfiguredResources& configur
 
 void Networks::Admit(std::span<const PodDraft> drafts, std::span<const NodeGroup> groups,
                      Diagnostics& diagnostics) const {
-  const ConfiguredResources configured = ResourcesOf(groups);
+  const RdmaByResource configured = ResourcesOf(groups);
   const auto gives_rdma = [&](std::string_view name) {
     const auto found = configured.find(name);
     return found == configured.end() ? IsRdmaResource(name) : found->second;

@@ -14,6 +14,9 @@
 
 namespace fakefleet {
 
+// Whether each resource that a plugin's configuration names gives RDMA.
+using RdmaByResource = std::map<std::string, bool, std::less<>>;
+
 // The secondary networks of the input, and what they make of the pods that name them.
 class Networks {
  public:
@@ -26,11 +29,8 @@ class Networks {
   void Admit(std::span<const PodDraft> drafts, std::span<const NodeGroup> groups, Diagnostics& diagnostics) const;
 
  private:
-  // Whether each resource that a plugin's configuration names gives RDMA.
-  using ConfiguredResources = std::map<std::string, bool, std::less<>>;
-
   void ReadOperatorNetwork(const Field& object, std::string_view kind);
-  void Attach(const NetworkUse& use, const ConfiguredResources& configured, PodTemplate& pod) const;
+  void Attach(const NetworkUse& use, const RdmaByResource& configured, PodTemplate& pod) const;
 
   // By namespace and name. The resource of an SR-IOV operator's network lacks its prefix.
   std::map<std::pair<std::string, std::string>, NetworkAttachment> definitions_;

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <vector>
 
 #include "scenarios/kube/api/assumptions.h"
@@ -12,12 +11,6 @@
 
 namespace fakefleet {
 namespace {
-
-void Merge(const std::vector<Toleration>& added, std::vector<Toleration>& tolerations) {
-  for (const Toleration& toleration : added) {
-    if (std::ranges::find(tolerations, toleration) == tolerations.end()) tolerations.push_back(toleration);
-  }
-}
 
 std::string JsonOrNull(const Field& field) { return field ? field.ToJson() : "null"; }
 
@@ -74,9 +67,9 @@ void RuntimeClasses::Admit(PodDraft& draft, Diagnostics& diagnostics) const {
                     value),
         "remove the key from the pod's nodeSelector");
   }
-  Merge(given.tolerations.all, pod.tolerations);
+  for (const Toleration& added : given.tolerations.all) AddIfAbsent(added, pod.tolerations);
   std::vector<Toleration> timed = draft.timed_tolerations.Copy();
-  Merge(given.tolerations.timed, timed);
+  for (const Toleration& added : given.tolerations.timed) AddIfAbsent(added, timed);
   draft.timed_tolerations.Set(std::move(timed));
 }
 

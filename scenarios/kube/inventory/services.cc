@@ -1,23 +1,10 @@
 #include "scenarios/kube/inventory/services.h"
 
-#include <algorithm>
-
 #include "scenarios/kube/api/fields.h"
 #include "scenarios/kube/api/metadata.h"
 #include "scenarios/kube/api/selectors.h"
 
 namespace fakefleet {
-namespace {
-
-void Narrow(LabelSelector& siblings, const LabelSelector& by) {
-  for (const Requirement& requirement : by.requirements) {
-    if (std::ranges::find(siblings.requirements, requirement) == siblings.requirements.end()) {
-      siblings.requirements.push_back(requirement);
-    }
-  }
-}
-
-}  // namespace
 
 void Services::Read(const Field& object) {
   object.DoubtKeysBut({"apiVersion", "kind", "metadata", "spec", "status"});
@@ -54,7 +41,9 @@ void Services::AddSiblings(std::string_view namespace_name, PodTemplate& pod) co
     const auto candidates = in_namespace->second.find(value);
     if (candidates == in_namespace->second.end()) continue;
     for (const LabelSelector& selector : candidates->second) {
-      if (selector.Matches(pod.labels)) Narrow(pod.siblings ? *pod.siblings : pod.siblings.emplace(), selector);
+      if (!selector.Matches(pod.labels)) continue;
+      LabelSelector& siblings = pod.siblings ? *pod.siblings : pod.siblings.emplace();
+      for (const Requirement& requirement : selector.requirements) AddIfAbsent(requirement, siblings.requirements);
     }
   }
 }

@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <utility>
 
 #include "models/kube/constraints.h"
@@ -52,10 +51,9 @@ ManifestWorkload ReadApp(WorkloadBuilder& builder, std::string_view kind, Groups
 
 void AddDaemonTolerations(bool host_network, PodDraft& draft) {
   std::vector<Toleration> timed = draft.timed_tolerations.Copy();
-  std::vector<Toleration>& all = draft.pod->tolerations;
   for (const Toleration& toleration : DaemonTolerations(host_network)) {
     std::erase(timed, toleration);
-    if (std::ranges::find(all, toleration) == all.end()) all.push_back(toleration);
+    AddIfAbsent(toleration, draft.pod->tolerations);
   }
   draft.timed_tolerations.Set(std::move(timed));
 }
