@@ -116,7 +116,7 @@ ValueId Document::AddCopy(std::string_view key, const Document& source, ValueId 
 
 void Document::OpenLike(std::string_view key, const Document& source, ValueId id) {
   Open(key, source.Line(id), source.Type(id));
-  InheritFile(innermost(), source, id);
+  InheritFile(open_.back().id, source, id);
 }
 
 const std::string& Document::FileOf(ValueId id) const {

@@ -88,9 +88,8 @@ class Document {
   // Takes back the value that was completed last, and keeps its memory for the next.
   void Remove(ValueId last);
 
-  // How many lists and maps are open, and the innermost of them.
+  // How many lists and maps are open.
   [[nodiscard]] std::size_t depth() const { return open_.size(); }
-  [[nodiscard]] ValueId innermost() const { return open_.back().id; }
 
  private:
   struct Value {

@@ -7,7 +7,7 @@
 #include "models/core/ascii.h"
 #include "models/kube/resources.h"
 #include "scenarios/document/field.h"
-#include "scenarios/document/scalar.h"
+#include "scenarios/document/parsers.h"
 #include "scenarios/text/quantity.h"
 #include "scenarios/text/quote.h"
 #include "scenarios/text/time.h"

@@ -14,7 +14,6 @@
 #include <utility>
 
 #include "scenarios/document/parsers.h"
-#include "scenarios/document/scalar.h"
 #include "scenarios/document/stray_text.h"
 
 namespace fakefleet {

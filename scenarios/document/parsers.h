@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -23,6 +25,13 @@ MalformedText ValueTooLong(int line);
 // All add what they read to `document`, and throw MalformedText.
 void ParseJsonValue(ByteSource& source, Document& document, const ValueHandler& completed);
 void ParseYamlStream(ByteSource& source, Document& document, const ValueHandler& completed);
+
+// Unquoted scalars as Kubernetes reads them, by YAML 1.1: `yes` is true, `012` is ten and `1_000` is a thousand.
+// JSON's scalars are a subset.
+ValueType TypeOfPlainScalar(std::string_view text);
+std::optional<bool> PlainBoolean(std::string_view text);
+std::optional<std::int64_t> PlainInteger(std::string_view text);
+std::optional<double> PlainNumber(std::string_view text);
 
 // A value of a document, without spaces.
 std::string WriteJson(const Document& document, ValueId id);

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <utility>
+#include <algorithm>
 
 #include "scenarios/document/field.h"
 #include "scenarios/document/parsers.h"

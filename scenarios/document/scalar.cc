@@ -1,5 +1,3 @@
-#include "scenarios/document/scalar.h"
-
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -7,6 +5,7 @@
 #include <string>
 
 #include "models/core/ascii.h"
+#include "scenarios/document/parsers.h"
 
 namespace fakefleet {
 namespace {

@@ -10,8 +10,8 @@ namespace fakefleet {
 
 struct StrayText {
   std::string_view what, fix;
-  bool replaces_manifest =
-      false;  // There is no manifest to keep, so this says more than the prompt or fence before it.
+  // There is no manifest to keep, so this says more than the prompt or fence before it.
+  bool replaces_manifest = false;
 
   // "`holder` holds WHAT: FIX"
   [[nodiscard]] std::string AdviceOn(std::string_view holder) const;

@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "scenarios/document/parsers.h"
-#include "scenarios/document/scalar.h"
 #include "scenarios/document/stray_text.h"
 #include "scenarios/document/yaml_text.h"
 

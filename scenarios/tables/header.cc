@@ -105,7 +105,8 @@ std::optional<HeaderPlace> FindLog(std::string_view text, std::size_t most_lines
   for (int number = 1; !text.empty() && most_lines > 0; ++number) {
     const std::string_view line = ascii::TakeUntil(text, '\n');
     if (IsLogComment(line)) continue;
-    if (const LogForm* form = LogFormOf(line)) {
+    for (const LogForm* form : {&kStandardWorkloadLog, &kPbsLog}) {
+      if (std::vector<std::string_view> cells; !form->split(line, cells)) continue;
       return HeaderPlace{.line = number, .dialect = {.separator = ' ', .log = form}, .is_recognised = true};
     }
     --most_lines;

@@ -1,9 +1,10 @@
-#include "scenarios/tables/logs.h"
+// The lines of logs that have no header.
 
 #include <algorithm>
 #include <array>
 
 #include "models/core/ascii.h"
+#include "scenarios/tables/records.h"
 
 namespace fakefleet {
 namespace {
@@ -92,13 +93,6 @@ constinit const LogForm kPbsLog = {"a record of PBS's accounting, which is DATE 
 bool IsLogComment(std::string_view line) {
   ascii::TakeSpaces(line);
   return line.empty() || line.front() == ';' || line.front() == '#';
-}
-
-const LogForm* LogFormOf(std::string_view line) {
-  for (const LogForm* form : {&kStandardWorkloadLog, &kPbsLog}) {
-    if (std::vector<std::string_view> cells; !IsLogComment(line) && form->split(line, cells)) return form;
-  }
-  return nullptr;
 }
 
 }  // namespace fakefleet

@@ -1,19 +1,18 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "scenarios/document/byte_source.h"
-#include "scenarios/tables/logs.h"
 
 namespace fakefleet {
 
 inline constexpr std::size_t kLongestTableRow = std::size_t{16} << 20U;
 
-// The lines of a table, ended by LF, CRLF or CR, with plain spaces for no-break ones. Throws
-// MalformedText.
+// The lines of a table, ended by LF, CRLF or CR, with plain spaces for no-break ones. Throws MalformedText.
 class TableLines {
  public:
   // The source must outlive it.
@@ -40,6 +39,23 @@ class TableLines {
   std::size_t passed_ = 0;  // Of `ahead_`.
   int number_ = 0, lines_read_ = 0, first_not_utf8_ = 0;
 };
+
+// A log that has no header, and is read as a table of fixed columns.
+struct LogForm {
+  std::string_view record;  // What a line of it is, for a message.
+  std::span<const std::string_view> columns;
+  // Fills the empty `cells` with parts of the line, one for each column, unless the line tells of no job. What the log
+  // does not know is an empty cell. False if the line is no record of this form.
+  bool (*split)(std::string_view line, std::vector<std::string_view>& cells);
+};
+
+// The Standard Workload Format of the Parallel Workloads Archive, version 2.2.
+extern const LogForm kStandardWorkloadLog;
+// The accounting logs of PBS Professional, OpenPBS and Torque. Only the end of a run gives a row.
+extern const LogForm kPbsLog;
+
+// Whether a line of a log is empty or a comment.
+bool IsLogComment(std::string_view line);
 
 // How the cells of a table are told apart.
 struct TableDialect {

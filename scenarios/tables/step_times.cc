@@ -1,7 +1,5 @@
 #include "scenarios/tables/step_times.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 

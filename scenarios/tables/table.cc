@@ -8,7 +8,6 @@
 
 #include "models/core/ascii.h"
 #include "models/core/ids.h"
-#include "scenarios/document/document.h"
 #include "scenarios/tables/header.h"
 #include "scenarios/text/quote.h"
 #include "scenarios/text/time.h"
@@ -52,10 +51,14 @@ TableReader::TableReader(ByteSource& source, std::string file, Diagnostics& diag
     : file_(std::move(file)), diagnostics_(diagnostics), lines_(source) {
   try {
     ReadHeader(known_columns);
-  } catch (const MalformedText& text) {
-    diagnostics_.Error({.file = file_, .line = text.line}, text.problem, text.fix);
-    is_broken_ = true;
+  } catch (const MalformedText& fault) {
+    StopAt(fault);
   }
+}
+
+void TableReader::StopAt(const MalformedText& fault) const {
+  diagnostics_.Error({.file = file_, .line = fault.line}, fault.problem, fault.fix);
+  is_broken_ = true;
 }
 
 void TableReader::ReadHeader(std::span<const std::string_view> known_columns) {
@@ -145,9 +148,8 @@ bool TableReader::ReadRow() {
     if (is_broken_ || !row_.Next(lines_, dialect_)) return false;
     RequireUtf8(lines_);
     return true;
-  } catch (const MalformedText& text) {
-    diagnostics_.Error({.file = file_, .line = text.line}, text.problem, text.fix);
-    is_broken_ = true;
+  } catch (const MalformedText& fault) {
+    StopAt(fault);
     return false;
   }
 }
@@ -190,9 +192,8 @@ bool TableReader::IsAnotherHeader() {
     return true;
   }
   if (in_place + elsewhere >= 2) {
-    diagnostics_.Error(Here(), fmt::format("this header differs from the one on line {}", header_line_),
-                       "give the two tables as two files");
-    is_broken_ = true;
+    StopAt({line(), fmt::format("this header differs from the one on line {}", header_line_),
+            "give the two tables as two files"});
     return true;
   }
   if (has_unit && rows_ == 0) {
@@ -277,8 +278,7 @@ void TableReader::LookAhead(const std::function<void(Cells)>& visit) const {
   try {
     text = lines_.Ahead();
   } catch (const MalformedText& fault) {
-    diagnostics_.Error({.file = file_, .line = fault.line}, fault.problem, fault.fix);
-    is_broken_ = true;
+    StopAt(fault);
   }
   ByteSource source(text);
   TableLines lines(source);

@@ -13,6 +13,7 @@
 
 #include "scenarios/document/byte_source.h"
 #include "scenarios/document/diagnostics.h"
+#include "scenarios/document/document.h"
 #include "scenarios/document/stray_text.h"
 #include "scenarios/tables/records.h"
 #include "scenarios/text/number.h"
@@ -108,6 +109,7 @@ class TableReader {
     int assumed_point_on = 0;  // A line.
   };
 
+  void StopAt(const MalformedText& fault) const;
   void ReadHeader(std::span<const std::string_view> known_columns);
   bool ReadRow();
   bool NextRecord();

@@ -1,9 +1,8 @@
-#include "scenarios/text/date.h"
-
 #include <algorithm>
 #include <chrono>
 
 #include "models/core/ascii.h"
+#include "scenarios/text/time.h"
 
 namespace fakefleet {
 namespace {

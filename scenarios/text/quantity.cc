@@ -1,6 +1,5 @@
 #include "scenarios/text/quantity.h"
 
-#include <algorithm>
 #include <array>
 #include <limits>
 #include <string>

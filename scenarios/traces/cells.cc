@@ -2,14 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <utility>
 
 #include "models/core/amount.h"
 #include "models/core/ascii.h"
 #include "models/core/ids.h"
 #include "scenarios/tables/header.h"
-#include "scenarios/text/date.h"
 #include "scenarios/text/quantity.h"
 #include "scenarios/text/quote.h"
 

@@ -8,7 +8,6 @@
 #include "scenarios/tables/header.h"
 #include "scenarios/text/quote.h"
 #include "scenarios/text/time.h"
-#include "scenarios/traces/node_list.h"
 
 namespace fakefleet {
 namespace {
@@ -257,7 +256,7 @@ std::vector<TraceFact> TraceLayout::FactsRead() const {
 }
 
 std::vector<std::string_view> KnownColumns(const std::optional<Field>& entry) {
-  std::vector<std::string_view> names(kNodeListColumns.begin(), kNodeListColumns.end());
+  std::vector<std::string_view> names{"sn", "cpu_milli", "memory_mib", "gpu", "model"};  // Of a node list.
   std::vector<Format> formats = PublishedFormats();
   formats.insert(formats.end(), {NativeFormat(), SlurmFormat()});
   for (const Format& format : formats) {
@@ -268,6 +267,8 @@ std::vector<std::string_view> KnownColumns(const std::optional<Field>& entry) {
   for (const Field& condition : (*entry)["where"].Entries()) names.push_back(condition.Key());
   return names;
 }
+
+bool IsNodeList(const TableReader& table) { return table.Find({"sn"}) && table.Find({"cpu_milli", "gpu", "model"}); }
 
 bool StartsLikeTable(std::string_view text) {
   if (StartsWithPlainHeader(text)) return true;

@@ -97,6 +97,9 @@ class TraceLayout {
 // The columns of every format, and those that the workload `entry` names: a header has some of them, and a title not.
 std::vector<std::string_view> KnownColumns(const std::optional<Field>& entry);
 
+// Whether it is one of the node lists of Alibaba's 2023 trace.
+bool IsNodeList(const TableReader& table);
+
 // Whether an input that starts with this text is a table rather than YAML or JSON.
 bool StartsLikeTable(std::string_view text);
 

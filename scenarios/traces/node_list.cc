@@ -1,5 +1,3 @@
-#include "scenarios/traces/node_list.h"
-
 #include <string>
 #include <utility>
 
@@ -8,10 +6,9 @@
 #include "scenarios/kube/objects.h"
 #include "scenarios/text/quote.h"
 #include "scenarios/traces/cards.h"
+#include "scenarios/traces/trace_table.h"
 
 namespace fakefleet {
-
-bool IsNodeList(const TableReader& table) { return table.Find({"sn"}) && table.Find({"cpu_milli", "gpu", "model"}); }
 
 void ReadNodeList(TableReader& table, KubeObjects& objects, Diagnostics& diagnostics) {
   constexpr std::int64_t kMib = 1 << 20;

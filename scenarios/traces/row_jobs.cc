@@ -1,5 +1,3 @@
-#include "scenarios/traces/row_jobs.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -10,6 +8,8 @@
 #include "scenarios/kube/pods/pod_template.h"
 #include "scenarios/sized/gpu_jobs.h"
 #include "scenarios/text/quote.h"
+#include "scenarios/traces/cards.h"
+#include "scenarios/traces/trace_table.h"
 
 namespace fakefleet {
 namespace {
@@ -107,8 +107,6 @@ GpuJob JoinParts(std::vector<GpuJob> parts) {
   return joined;
 }
 
-}  // namespace
-
 std::shared_ptr<const JobTemplate> JobOfRows(const TraceTable::Kind& kind, ClusterCards& cluster,
                                              const TemplateOverrides& overrides,
                                              const WorkloadSurroundings& surroundings) {
@@ -133,6 +131,19 @@ std::shared_ptr<const JobTemplate> JobOfRows(const TraceTable::Kind& kind, Clust
         overrides);
   }
   return std::make_shared<const JobTemplate>(std::move(split.job));
+}
+
+}  // namespace
+
+std::vector<JobVariant> JobsOfRows(const TraceTable& table, const TemplateOverrides& overrides,
+                                   const WorkloadSurroundings& surroundings) {
+  ClusterCards cluster(surroundings);
+  std::vector<JobVariant> mix;
+  mix.reserve(table.kinds.size());
+  for (const TraceTable::Kind& kind : table.kinds) {
+    mix.push_back({.job = JobOfRows(kind, cluster, overrides, surroundings), .weight = static_cast<double>(kind.rows)});
+  }
+  return mix;
 }
 
 }  // namespace fakefleet

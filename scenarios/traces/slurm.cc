@@ -7,7 +7,6 @@
 
 #include "models/core/amount.h"
 #include "models/core/ascii.h"
-#include "scenarios/text/time.h"
 #include "scenarios/traces/cells.h"
 
 namespace fakefleet {
@@ -95,10 +94,6 @@ void SplitByType(const SlurmResources& held, std::vector<RowPart>& parts) {
 }
 
 }  // namespace
-
-std::optional<Duration> ParseSlurmDuration(std::string_view text) {
-  return ParseLength(text, ShortClock::kMinutesAndSeconds);
-}
 
 std::optional<std::int64_t> ParseSlurmMemory(std::string_view text) {
   const std::size_t unit = text.empty() ? kNowhere : std::string_view("KMGTP").find(text.back());

@@ -8,16 +8,12 @@
 #include <utility>
 #include <vector>
 
-#include "models/core/time.h"
 #include "scenarios/tables/table.h"
 #include "scenarios/traces/rows.h"
 
 // The notations of Slurm's accounting, and the rows that sacct prints. Each Parse function returns nothing for text of
 // another form.
 namespace fakefleet {
-
-// A length of time, in which two parts are minutes and seconds.
-std::optional<Duration> ParseSlurmDuration(std::string_view text);
 
 // Bytes, from a number with one of K, M, G, T and P, which are powers of 1024. Without one it is M.
 std::optional<std::int64_t> ParseSlurmMemory(std::string_view text);

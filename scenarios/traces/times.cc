@@ -10,14 +10,27 @@
 #include "models/core/ascii.h"
 #include "models/core/ids.h"
 #include "scenarios/text/quote.h"
-#include "scenarios/text/time.h"
-#include "scenarios/traces/slurm.h"
 
 namespace fakefleet {
 namespace {
 
-template <typename Orders>
-std::string Listed(Orders orders, std::string_view prefix = "") {
+DateOrders OrdersOf(const DateReadings& readings) {
+  DateOrders orders;
+  for (std::size_t order = 0; order < readings.size(); ++order) orders[order] = readings[order].has_value();
+  return orders;
+}
+
+std::optional<Duration> Agreed(const DateReadings& readings, DateOrders orders) {
+  std::optional<Duration> agreed;
+  for (std::size_t order = 0; order < readings.size(); ++order) {
+    if (!orders[order]) continue;
+    if (agreed && agreed != readings[order]) return std::nullopt;
+    agreed = readings[order];
+  }
+  return agreed;
+}
+
+std::string Listed(DateOrders orders, std::string_view prefix = "") {
   std::vector<std::string> names;
   for (std::size_t order = 0; order < kDateOrders.size(); ++order) {
     if (orders[order]) names.push_back(fmt::format("{}{}", prefix, kDateOrders[order]));
@@ -44,29 +57,14 @@ TraceDates::TraceDates(const RowCells& cells) : cells_(cells) {
   stated ? possible_.set(*stated) : possible_.set();
 }
 
-TraceDates::Orders TraceDates::OrdersOf(const DateReadings& readings) {
-  Orders orders;
-  for (std::size_t order = 0; order < readings.size(); ++order) orders[order] = readings[order].has_value();
-  return orders;
-}
-
-std::optional<Duration> TraceDates::Agreed(const DateReadings& readings, Orders orders) {
-  std::optional<Duration> agreed;
-  for (std::size_t order = 0; order < readings.size(); ++order) {
-    if (!orders[order]) continue;
-    if (agreed && agreed != readings[order]) return std::nullopt;
-    agreed = readings[order];
-  }
-  return agreed;
-}
-
 // Later dates that contradict each other prove nothing.
 void TraceDates::LookAhead() {
-  Orders allowed = possible_;
+  DateOrders allowed = possible_;
   cells_.table().LookAhead([&](TableReader::Cells row) {
     for (const TraceFact fact : {TraceFact::kSubmit, TraceFact::kStart, TraceFact::kEnd}) {
       if (!cells_.Has(fact)) continue;
-      if (const Orders orders = OrdersOf(ParseDate(row[Index(cells_.ColumnOf(fact))])); orders.any()) allowed &= orders;
+      if (const DateOrders orders = OrdersOf(ParseDate(row[Index(cells_.ColumnOf(fact))])); orders.any())
+        allowed &= orders;
     }
   });
   if (allowed.any()) possible_ = allowed;
@@ -76,7 +74,7 @@ std::optional<Duration> TraceDates::Read(TraceFact fact) {
   const std::string_view text = cells_.AsWritten(fact);
   const DateReadings readings = ParseDate(text);
   if (readings[0] == readings[1] && readings[0] == readings[2]) return readings[0];
-  const Orders orders = OrdersOf(readings);
+  const DateOrders orders = OrdersOf(readings);
   if ((orders & possible_).none()) {
     cells_.table().Error(
         cells_.ColumnOf(fact),
@@ -135,7 +133,7 @@ std::optional<Duration> RowTimes::Elapsed(TraceFact fact) const {
 void RowTimes::RefuseTime(TraceFact fact) const {
   const std::string_view text = cells_.AsWritten(fact);
   const std::string_view name = kTraceFactNames[Index(fact == kEligible ? kSubmit : fact)];
-  if (ParseSlurmDuration(text)) {
+  if (ParseLength(text, ShortClock::kMinutesAndSeconds)) {
     cells_.table().Error(
         cells_.ColumnOf(fact), Quote(text) + " could be hours and minutes, or minutes and seconds",
         fmt::format("write all three parts, or add (hh:mm) or (mm:ss) to the column's name, or give the "

@@ -7,10 +7,12 @@
 #include <vector>
 
 #include "models/scenario/trace.h"
-#include "scenarios/text/date.h"
+#include "scenarios/text/time.h"
 #include "scenarios/traces/cells.h"
 
 namespace fakefleet {
+
+using DateOrders = std::bitset<kDateOrders.size()>;
 
 // Reads the dates of a trace in the one order of day, month and year that they all allow. It never guesses.
 class TraceDates {
@@ -23,14 +25,10 @@ class TraceDates {
   [[nodiscard]] bool is_in_doubt() const { return is_in_doubt_; }
 
  private:
-  using Orders = std::bitset<kDateOrders.size()>;
-
-  static Orders OrdersOf(const DateReadings& readings);
-  static std::optional<Duration> Agreed(const DateReadings& readings, Orders orders);
   void LookAhead();
 
   const RowCells& cells_;
-  Orders possible_;
+  DateOrders possible_;
   bool has_looked_ahead_ = false, is_in_doubt_ = false;
 };
 

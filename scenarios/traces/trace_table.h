@@ -7,6 +7,7 @@
 
 #include "models/scenario/trace.h"
 #include "scenarios/document/field.h"
+#include "scenarios/sized/gpu_mix.h"
 #include "scenarios/tables/table.h"
 #include "scenarios/traces/formats.h"
 #include "scenarios/traces/rows.h"
@@ -34,5 +35,13 @@ struct TraceTable {
 // Returns nothing after a mistake.
 std::optional<TraceTable> ReadTraceTable(TableReader& table, const std::string& file, const std::optional<Field>& entry,
                                          Diagnostics& diagnostics);
+
+// A job for each kind of row. What the workload states wins over the row. The pods are complete after
+// KubeObjects::Finish.
+std::vector<JobVariant> JobsOfRows(const TraceTable& table, const TemplateOverrides& overrides,
+                                   const WorkloadSurroundings& surroundings);
+
+// Adds a Node for each row of a table that IsNodeList.
+void ReadNodeList(TableReader& table, KubeObjects& objects, Diagnostics& diagnostics);
 
 }  // namespace fakefleet

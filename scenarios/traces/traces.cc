@@ -11,8 +11,6 @@
 #include "scenarios/document/paths.h"
 #include "scenarios/text/quote.h"
 #include "scenarios/traces/formats.h"
-#include "scenarios/traces/node_list.h"
-#include "scenarios/traces/row_jobs.h"
 #include "scenarios/traces/times.h"
 
 namespace fakefleet {
@@ -195,12 +193,7 @@ std::optional<Workload> Traces::TakeEntry(const Field& entry, const TemplateOver
 
 Workload Traces::MakeWorkload(TraceTable table, const TemplateOverrides& overrides,
                               const WorkloadSurroundings& surroundings) {
-  ClusterCards cluster(surroundings);
-  std::vector<JobVariant> mix;
-  mix.reserve(table.kinds.size());
-  for (const TraceTable::Kind& kind : table.kinds) {
-    mix.push_back({.job = JobOfRows(kind, cluster, overrides, surroundings), .weight = static_cast<double>(kind.rows)});
-  }
+  std::vector<JobVariant> mix = JobsOfRows(table, overrides, surroundings);
   return Complete(overrides.name, std::move(mix), std::move(table.trace));
 }
 

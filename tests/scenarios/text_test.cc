@@ -4,7 +4,6 @@
 
 #include "models/core/random.h"
 #include "models/kube/resources.h"
-#include "scenarios/text/date.h"
 #include "scenarios/text/number.h"
 #include "scenarios/text/quantity.h"
 #include "scenarios/text/quote.h"

@@ -6,9 +6,9 @@
 #include <utility>
 
 #include "scenarios/kube/api/names.h"
-#include "scenarios/text/date.h"
 #include "scenarios/text/quantity.h"
 #include "scenarios/text/quote.h"
+#include "scenarios/text/time.h"
 
 namespace fakefleet {
 namespace {

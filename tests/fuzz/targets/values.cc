@@ -6,7 +6,6 @@
 
 #include "models/core/check.h"
 #include "models/kube/resources.h"
-#include "scenarios/text/date.h"
 #include "scenarios/text/number.h"
 #include "scenarios/text/quantity.h"
 #include "scenarios/text/time.h"
@@ -111,7 +110,7 @@ bool ReadNumber(std::string_view text) {
 }
 
 bool ReadSlurmValue(std::string_view text) {
-  const std::optional<Duration> time = ParseSlurmDuration(text);
+  const std::optional<Duration> time = ParseLength(text, ShortClock::kMinutesAndSeconds);
   const std::optional<std::int64_t> bytes = ParseSlurmMemory(text);
   const std::optional<SlurmResources> held = ParseSlurmResources(text);
   const auto is_amount = [](std::optional<std::int64_t> amount) {
