@@ -155,10 +155,12 @@ ByteSource::ByteSource(std::istream& stream, Digest& digest)
   const std::string_view head = Peek();
   UErrorCode status = U_ZERO_ERROR;
   const char* const marked = ucnv_detectUnicodeSignature(head.data(), static_cast<int>(head.size()), nullptr, &status);
-  if (marked != nullptr && !head.starts_with(kByteOrderMark)) PassThrough<ToUtf8>(marked);
+  // UTF-7's mark is ASCII, which a plain file may start with.
+  const bool is_marked = marked != nullptr && std::string_view(marked) != "UTF-7";
+  if (is_marked && !head.starts_with(kByteOrderMark)) PassThrough<ToUtf8>(marked);
   digest.Add(Peek());
   digest_ = &digest;
-  has_byte_order_mark_ = marked != nullptr;
+  has_byte_order_mark_ = is_marked;
   SkipByteOrderMark();
 }
 

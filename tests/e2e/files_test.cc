@@ -158,6 +158,7 @@ TEST_F(FilesTest, ATableIsReadInTheEncodingThatIsNamed) {
            "iconv -f UTF-8 -t CP1252 t | gzip > é.csv; show s --encoding cp1252",
            "iconv -f UTF-8 -t UTF-16BE t > t.csv; show t.csv --encoding utf-16be",
            "cat bom t | show - --encoding windows-1252",
+           "{ echo +/v8 title; cat t; } | show -",  // It only looks like UTF-7.
        }) {
     const Outcome outcome = Shell(R"(show() { ff render --at 1s node "$@"; }; )" + script);
     EXPECT_THAT(outcome.out, HasSubstr("café€")) << script << outcome.err;
