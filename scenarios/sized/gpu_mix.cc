@@ -74,9 +74,8 @@ std::vector<JobVariant> ReadGpuMix(const Field& gpus, const TemplateOverrides& o
     split.job.namespace_name = overrides.namespace_name.value_or(split.job.namespace_name);
     split.job.queue = overrides.queue;
     for (const auto& pod : split.pods) {
-      surroundings.objects->AddPod(
-          {.pod = pod, .namespace_name = split.job.namespace_name, .place = gpus.Locate()},
-          overrides);
+      surroundings.objects->AddPod({.pod = pod, .namespace_name = split.job.namespace_name, .place = gpus.Locate()},
+                                   overrides);
     }
     mix.push_back({.job = std::make_shared<const JobTemplate>(std::move(split.job)), .weight = weight});
   }
