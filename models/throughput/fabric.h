@@ -1,13 +1,8 @@
 #pragma once
 
 #include <algorithm>
-#include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <utility>
-#include <vector>
-
-#include "models/core/ids.h"
 
 namespace fakefleet {
 
@@ -20,25 +15,11 @@ struct NetworkSpec {
   std::optional<Transport> transport;  // Absent: RDMA for the jobs whose pods all ask for it.
 };
 
-// The cluster's network: a tree of nodes, rack switches, block switches and one core.
-class Fabric {
- public:
-  // Racks and blocks are numbered from zero.
-  Fabric(const NetworkSpec& spec, std::vector<std::size_t> rack_of_node, std::vector<std::size_t> block_of_rack)
-      : spec_(spec), rack_of_node_(std::move(rack_of_node)), block_of_rack_(std::move(block_of_rack)) {}
-
-  // The part of a node's own rate that is left to it on the narrowest link to another, when every node sends at once.
-  [[nodiscard]] double ShareBetween(NodeId a, NodeId b) const {
-    const std::size_t rack = rack_of_node_[Index(a)], other_rack = rack_of_node_[Index(b)];
-    if (rack == other_rack) return 1;
-    const double share = std::min(1.0, 1 / spec_.oversubscription);
-    if (block_of_rack_[rack] == block_of_rack_[other_rack]) return share;
-    return std::min(share, 1 / (spec_.oversubscription * spec_.block_oversubscription));
-  }
-
- private:
-  NetworkSpec spec_;
-  std::vector<std::size_t> rack_of_node_, block_of_rack_;
-};
+// The network is a tree of nodes, rack switches, block switches and one core. This is the part of a node's own rate
+// that is left to it on the narrowest link to a node in another rack, when every node sends at once.
+inline double ShareAcrossRacks(const NetworkSpec& spec, bool crosses_blocks) {
+  const double share = std::min(1.0, 1 / spec.oversubscription);
+  return crosses_blocks ? std::min(share, 1 / (spec.oversubscription * spec.block_oversubscription)) : share;
+}
 
 }  // namespace fakefleet

@@ -75,9 +75,9 @@ TEST(SpeedInTurns, FillsTheCardAndNeverOverfillsIt) {
 }
 
 TEST(Fabric, NarrowsAtEachLevel) {
-  const Fabric fabric({.oversubscription = 2, .block_oversubscription = 4}, {0, 0, 1, 2}, {0, 0, 1});
-  const std::array shares{1.0, 1.0, 0.5, 0.125};
-  for (const NodeId node : IdsBelow<NodeId>(4)) EXPECT_EQ(fabric.ShareBetween(NodeId{0}, node), shares.at(Index(node)));
+  const NetworkSpec network{.oversubscription = 2, .block_oversubscription = 4};
+  EXPECT_EQ(ShareAcrossRacks(network, /*crosses_blocks=*/false), 0.5);
+  EXPECT_EQ(ShareAcrossRacks(network, /*crosses_blocks=*/true), 0.125);
 }
 
 TEST(Calibration, PredictsLargeJobsOfASystemThatFollowsTheModel) {

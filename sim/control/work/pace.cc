@@ -195,25 +195,20 @@ class Pace::Model {
   double UplinkShare(std::span<const RankSite> sites) {
     double share = 1;
     if (network().oversubscription == 1 && network().block_oversubscription == 1) return share;
-    if (!fabric_) BuildFabric();
-    for (const RankSite& site : sites) share = std::min(share, fabric_->ShareBetween(sites.front().node, site.node));
-    return share;
-  }
-
-  void BuildFabric() {
     const Racks& racks = context_.cluster.racks();
-    std::vector<std::size_t> rack_of_node;
-    std::vector<std::size_t> block_of_rack;
-    for (const NodeId node : context_.cluster.nodes().ids()) rack_of_node.push_back(Index(racks.RackOf(node)));
-    for (const RackId rack : IdsBelow<RackId>(racks.rack_count())) block_of_rack.push_back(Index(racks.BlockOf(rack)));
-    fabric_ = std::make_unique<Fabric>(network(), rack_of_node, block_of_rack);
+    const RackId first = racks.RackOf(sites.front().node);
+    for (const RankSite& site : sites) {
+      const RackId rack = racks.RackOf(site.node);
+      if (rack == first) continue;
+      share = std::min(share, ShareAcrossRacks(network(), racks.BlockOf(rack) != racks.BlockOf(first)));
+    }
+    return share;
   }
 
   [[nodiscard]] const NetworkSpec& network() const { return context_.cluster.scenario().network; }
 
   const RunContext& context_;
   RankSites sites_;
-  std::unique_ptr<const Fabric> fabric_;
   std::map<std::pair<const JobProfile*, const GpuModel*>, double> seconds_alone_;
   std::bitset<static_cast<std::size_t>(Assumption::kCount)> told_;
   std::set<std::string, std::less<>> stated_;

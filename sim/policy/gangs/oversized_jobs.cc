@@ -42,7 +42,7 @@ bool OversizedJobs::ExceedsEmptyCluster(const JobSeries& series) const {
   };
   std::map<ShapeId, LikePods> pods;
   for (std::size_t role = 0; role < series.job->roles.size(); ++role) {
-    const PodSeries& of_role = context_.catalog[IdAt<PodSeriesId>(Index(series.first_role) + role)];
+    const PodSeries& of_role = context_.catalog[series.RoleAt(role)];
     pods[of_role.shape].pod = of_role.role->pod.get();
     pods[of_role.shape].count += of_role.role->replicas;
   }
