@@ -33,10 +33,11 @@ std::optional<MalformedText> ForeignFormat(std::string_view head) {
     return MalformedText{.problem = "the file is binary, or UTF-16 without a byte order mark",
                          .fix = "give YAML, JSON or a table, in UTF-8"};
   }
-  return MalformedText{.problem = "the file is not plain text but " + name,
-                       .fix = name.starts_with("SQLite")
-                                  ? "give stored runs to `fakefleet report`"
-                                  : "unpack it, or save it as YAML, JSON or CSV, which may be gzipped once"};
+  return MalformedText{
+      .problem = "the file is not plain text but " + name,
+      .fix = name.starts_with("SQLite")
+                 ? "give stored runs to `fakefleet report`"
+                 : "save it as YAML, JSON or CSV, gzipped once at most; if it is an archive, unpack it"};
 }
 
 }  // namespace
