@@ -104,7 +104,7 @@ TEST_F(LimitsTest, TooManyPodsAreRefused) {
       {workload("gpus: 64, count: 20000000"), "f:1: ", "limit of 100000000"},
       {workload("gpus: 1, arrival: {poisson: 2/s}"), "f:1: ", "limit of 100000000"},
       {workload("gpus: 1, arrival: {every: 0}"), "f:1: ", "limit of 100000000"},
-      {workload("gpus: 1, duration: 1s, arrival: {load: 1}"), "f: workloads.w.arrival: ", "100000000"},
+      {workload("gpus: 1, duration: 1s, arrival: {load: 1}"), "f:1: workloads.w.arrival: ", "100000000"},
   });
 }
 

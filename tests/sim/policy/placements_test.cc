@@ -38,7 +38,7 @@ TEST(DomainRoom, ChoosesAsKueueDoes) {
 }
 
 // Eight nodes of 8 GPUs, two to a rack and four to a block.
-std::string Cluster() {
+std::string RackedNodes() {
   return ScenarioYaml(
       "controlPlane: ideal, pools: [{name: n, count: 8, cpu: 64, memory: 512Gi, nodesPerRack: 2, "
       "racksPerBlock: 2, resources: {nvidia.com/gpu: 8}}]");
@@ -73,7 +73,7 @@ std::map<std::string, int> WorkersByNode(const Outcome& outcome) {
 }
 
 TEST(Placements, GpusOutweighCpu) {
-  std::string yaml = Cluster() + Tenant(0, "nvidia.com/gpu: 1, cpu: 60") + Tenant(1, "nvidia.com/gpu: 3, cpu: 1");
+  std::string yaml = RackedNodes() + Tenant(0, "nvidia.com/gpu: 1, cpu: 60") + Tenant(1, "nvidia.com/gpu: 3, cpu: 1");
   for (int node = 2; node < 8; ++node) yaml += Tenant(node, "nvidia.com/gpu: 2, cpu: 1");
   yaml += PodYaml("p", "nvidia.com/gpu: 1, cpu: 1");
   EXPECT_EQ(RunOf(yaml, {"policy=binpack"}).Pod("p").node, "n-1");
@@ -99,7 +99,7 @@ TEST(Placements, TopologyTakesTheTightestDomain) {
   for (const char* policy : {"policy=gang+topology", "policy=topology"}) {
     for (const Case& c : cases) {
       SCOPED_TRACE(fmt::format("{}, {}", c.name, policy));
-      const Outcome outcome = RunOf(Cluster() + Tenant(7, "nvidia.com/gpu: 4") + c.job, {policy});
+      const Outcome outcome = RunOf(RackedNodes() + Tenant(7, "nvidia.com/gpu: 4") + c.job, {policy});
       EXPECT_EQ(WorkersByNode(outcome), c.expected);
       if (policy == std::string_view("policy=gang+topology")) {
         EXPECT_TRUE(c.expected.contains(outcome.Pod("train-launcher").node));
