@@ -54,7 +54,7 @@ std::string Harmless(std::string_view text) {
   const auto* bytes = reinterpret_cast<const std::uint8_t*>(text.data());
   for (std::size_t start = 0, end = 0; start < text.size(); start = end) {
     UChar32 code = 0;
-    U8_NEXT(bytes, end, text.size(), code);
+    U8_NEXT(bytes, end, text.size(), code);  // NOLINT(bugprone-inc-dec-in-conditions): inside the macro
     if (code < 0) {
       shown += fmt::format("\\x{:02x}", fmt::join(bytes + start, bytes + end, "\\x"));
     } else if (IsUnprintable(code)) {

@@ -5,8 +5,10 @@
 #include <nlohmann/json_fwd.hpp>
 #include <string_view>
 
+// NOLINTBEGIN(readability-identifier-naming): libyaml's names
 struct yaml_emitter_s;
 struct yaml_event_s;
+// NOLINTEND(readability-identifier-naming)
 
 namespace fakefleet {
 

@@ -118,6 +118,7 @@ class JsonHandler : public rapidjson::BaseReaderHandler<JsonUtf8, JsonHandler> {
   JsonHandler(JsonStream& stream, Document& document, const ValueHandler& completed)
       : stream_(&stream), document_(&document), completed_(&completed) {}
 
+  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): RapidJSON calls them by name
   bool Null() { return Add(ValueType::kNull, "null"); }
   bool Bool(bool value) { return Add(ValueType::kBoolean, value ? "true" : "false"); }
   bool RawNumber(const char* text, std::size_t size, bool /*copy*/) { return Add(ValueType::kNumber, {text, size}); }
@@ -131,6 +132,7 @@ class JsonHandler : public rapidjson::BaseReaderHandler<JsonUtf8, JsonHandler> {
   bool StartArray() { return Open(ValueType::kList); }
   bool EndObject(std::size_t /*members*/) { return Complete(document_->Close()); }
   bool EndArray(std::size_t /*members*/) { return Complete(document_->Close()); }
+  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
  private:
   bool Add(ValueType type, std::string_view text) {

@@ -33,7 +33,7 @@ std::vector<std::string> ReadModels(const TraceTable::Kind& kind, Diagnostics& d
 PriorityClaim ReadPriority(const TraceTable::Kind& kind, Diagnostics& diagnostics) {
   const std::string_view text = kind.asks.priority;
   if (text.empty()) return {};
-  if (const auto value = ascii::ParseInteger<std::int32_t>(text)) return {.value = *value, .trusted = true};
+  if (const auto value = ascii::ParseInteger<std::int32_t>(text)) return {.value = value, .trusted = true};
   if (text.find_first_not_of("0123456789.") != std::string_view::npos && HasForm(text, NameForm::kDnsSubdomain)) {
     return {.class_name = std::string(text), .place = std::make_shared<const Location>(kind.place)};
   }

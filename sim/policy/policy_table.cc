@@ -167,7 +167,12 @@ std::string QuotaPrefix(std::string_view name) {
 std::string PolicyIdentity(std::string_view name) {
   const Parts parts = Parse(name);
   const auto [quota_system, discipline, placement] = parts;
-  std::string identity = QuotaPrefix(name).append(discipline != nullptr ? discipline->name : quota_system->name);
+  std::string identity = QuotaPrefix(name);
+  if (discipline != nullptr) {
+    identity.append(discipline->name);
+  } else if (quota_system != nullptr) {
+    identity = quota_system->name;
+  }
   const bool is_implied = placement == nullptr || placement->make == parts.OwnPlacement();
   if (!is_implied || (quota_system != nullptr && identity.ends_with(kDefault)))
     identity.append("+").append(placement->name);
@@ -180,9 +185,12 @@ Policy MakePolicy(std::string_view name, const PolicyContext& context) {
   Policy policy{.name = std::string(name.empty() ? kDefault : name),
                 .placement = (placement != nullptr ? placement->make : parts.OwnPlacement())(context)};
   if (context.cluster.scenario().extenders) AddExtenders(context, policy);
-  const MakeDiscipline make = discipline != nullptr ? discipline->make : nullptr;
-  policy.discipline = quota_system != nullptr ? MakeGate(context, *policy.placement, quota_system->make, make)
-                                              : make(context, *policy.placement);
+  if (quota_system != nullptr) {
+    policy.discipline =
+        MakeGate(context, *policy.placement, quota_system->make, discipline != nullptr ? discipline->make : nullptr);
+  } else if (discipline != nullptr) {
+    policy.discipline = discipline->make(context, *policy.placement);
+  }
   return policy;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <limits>
+#include <ranges>
 #include <span>
 
 #include "sim/scheduler/framework.h"
@@ -18,10 +19,10 @@ inline constexpr std::int64_t kAnyNumber = std::numeric_limits<std::int32_t>::ma
 template <typename Free>
 std::int64_t CountSlots(std::span<const ResourceAmount> needs, Free free, std::int64_t most = kAnyNumber) {
   // Devices come last in a shape, and are what a node most often lacks.
-  for (auto need = needs.rbegin(); need != needs.rend(); ++need) {
-    const Amount has = free(need->resource);
-    if (has < need->amount) return 0;
-    if (most > 1) most = std::min(most, has.value / need->amount.value);
+  for (const ResourceAmount& need : std::views::reverse(needs)) {
+    const Amount has = free(need.resource);
+    if (has < need.amount) return 0;
+    if (most > 1) most = std::min(most, has.value / need.amount.value);
   }
   return most;
 }

@@ -43,6 +43,7 @@ Scenario WithTwoServers(const std::string& yaml) {
 // "NAME BOUND-FINISHED" of each pod.
 std::vector<std::string> LivesOf(const Outcome& run) {
   std::vector<std::string> lives;
+  lives.reserve(run.pods.size());
   for (const PodRow& pod : run.pods) {
     lives.push_back(fmt::format("{} {}-{}", pod.name, pod.bound.value_or(-1), pod.finished.value_or(-1)));
   }
