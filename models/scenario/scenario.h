@@ -72,6 +72,7 @@ struct Scenario {
   std::vector<NodeGroup> node_groups;
   // Jobs due at one instant are submitted in this order. A dump's pending pods are sorted by creationTimestamp.
   std::vector<Workload> workloads;
+  std::optional<std::int64_t> dumped_unix_s;  // The latest time in a dump's pods and nodes, which is time 0 of a run.
   // Of Namespace objects. Every namespace also has the label kNamespaceNameLabel, listed here or not.
   std::map<std::string, Labels, std::less<>> namespace_labels;
   // For rendering, by name: the handler, overhead and scheduling of each RuntimeClass, in JSON.

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "models/core/time.h"
+#include "models/scenario/dumped_status.h"
 #include "models/scenario/job_template.h"
 #include "models/scenario/scenario_error.h"
 
@@ -59,8 +60,9 @@ struct PodHistory {
   std::string reason, message;       // Of a finished pod.
   // status.startTime, in Unix seconds. Among equal victims, preemption spares the pod that started first.
   std::optional<std::int64_t> started_unix_s;
-  bool terminating = false;  // It has a deletionTimestamp, and is gone one grace period after the start.
+  bool terminating = false;  // It has a deletionTimestamp. Unless stuck, it is gone one grace period after the start.
   std::string nominated_node;
+  std::shared_ptr<const DumpedStatus> status;  // Null if it has finished or simply runs, as most of a dump's pods do.
   bool operator==(const PodHistory&) const = default;
 };
 

@@ -29,6 +29,7 @@ std::string ClaimClusterName(const Field& object, std::string_view kind, Invento
 void AddNode(const Field& object, std::string_view kind, Inventory& inventory) {
   inventory.nodes.push_back({.group = {.name = ClaimClusterName(object, kind, inventory), .node = ReadNode(object)},
                              .place = object["metadata"]["name"].Locate()});
+  inventory.clock.NoteConditions(object["status"]["conditions"]);
 }
 
 // Bundles of manifests each bring their Namespace along, so a repeated one only adds its labels.

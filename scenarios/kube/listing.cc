@@ -58,6 +58,7 @@ bool AreAlike(const ManifestWorkload& read, const ManifestWorkload& model) {
   workload.name = model.workload.name;
   workload.job = model.workload.job;
   workload.history.started_unix_s = model.workload.history.started_unix_s;
+  workload.history.status = model.workload.history.status;
   const bool has_same_owner =
       read.ownership && model.ownership ? *read.ownership == *model.ownership : read.ownership == model.ownership;
   return has_same_owner && job == *model.workload.job && workload == model.workload;
@@ -120,6 +121,7 @@ bool KeepAsLikePod(ManifestWorkload& read, Inventory& inventory) {
                                  .node_name = std::move(draft.pod->node_name),
                                  .started_unix_s = read.workload.history.started_unix_s,
                                  .pending_since_unix_s = read.pending_since_unix_s,
+                                 .status = std::move(read.workload.history.status),
                                  .line = draft.place.line,
                                  .object_line = read.workload.source.line,
                                  .position = own.position,
@@ -147,6 +149,7 @@ WorkloadListing ListWorkloads(Inventory& inventory) {
       workload.source.line = like.object_line;
       workload.node_name = std::move(like.node_name);
       workload.history.started_unix_s = like.started_unix_s;
+      workload.history.status = std::move(like.status);
       notes.push_back({.workload = &workload,
                        .ownership = notes[like.model_position].ownership,
                        .pending_since_unix_s = like.pending_since_unix_s});

@@ -244,6 +244,8 @@ void KubeObjects::Finish(Scenario& scenario, Diagnostics& diagnostics) {
     if (listing.notes[i].is_idle) idle_positions_.push_back(i);
   }
   scenario.workloads = InSubmissionOrder(std::move(listing));
+  scenario.dumped_unix_s = inventory_.clock.latest_unix_s();
+  FindStuckPods(scenario);
   scenario.runtime_classes = inventory_.runtime_classes.Manifests();
   scenario.namespace_labels = std::move(inventory_.namespace_labels);
 }

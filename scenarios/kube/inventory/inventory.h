@@ -21,6 +21,7 @@
 #include "scenarios/kube/inventory/priority_classes.h"
 #include "scenarios/kube/inventory/runtime_classes.h"
 #include "scenarios/kube/inventory/services.h"
+#include "scenarios/kube/pods/pod_status.h"
 #include "scenarios/kube/pods/pod_template.h"
 
 namespace fakefleet {
@@ -65,6 +66,7 @@ struct ManifestWorkload {
 struct LikePod {
   std::string name, node_name;
   std::optional<std::int64_t> started_unix_s, pending_since_unix_s;
+  std::shared_ptr<const DumpedStatus> status;
   int line = 0, object_line = 0;  // Of its PodDraft::place, and of its Workload::source.
   // Of itself and of the earlier one, among all workloads.
   std::uint32_t position = 0, model_position = 0;
@@ -126,6 +128,7 @@ struct Inventory {
   std::unordered_map<std::size_t, ModelPod> model_pods;  // The latest of each hash.
   std::vector<PodDraft> drafts;  // Every pod template, of a manifest or of a Scenario's workload.
   std::map<std::string, Labels, std::less<>> namespace_labels;
+  DumpClock clock;
   PriorityClasses priority_classes;
   RuntimeClasses runtime_classes;
   Networks networks;

@@ -53,10 +53,10 @@ std::optional<LabelSelector> InferSiblings(const Labels& labels) {
   return selector.requirements.empty() ? std::nullopt : std::optional{std::move(selector)};
 }
 
-PodHistory ReadHistory(const Field& metadata, const Field& status) {
+PodHistory ReadHistory(const Field& pod, DumpClock& clock) {
+  const Field status = pod["status"];
   status.DoubtKeysBut(kStatusKeys);
   PodHistory history{.started_unix_s = ReadTimestamp(status["startTime"]),
-                     .terminating = ReadTimestamp(metadata["deletionTimestamp"]).has_value(),
                      .nominated_node = std::string(TextOrEmpty(status["nominatedNodeName"]))};
   // In the order of PodPhase. A pod whose node has stopped reporting still holds what it asked for.
   const auto phase = StatedChoice(status["phase"], {"Pending", "Running", "Succeeded", "Failed", "Unknown"});
@@ -66,6 +66,11 @@ PodHistory ReadHistory(const Field& metadata, const Field& status) {
     history.reason = TextOrEmpty(status["reason"]);
     history.message = TextOrEmpty(status["message"]);
   }
+  clock.Note(history.started_unix_s);
+  if (history.finished) return history;
+  const auto stated = phase ? std::optional(*phase == 0 ? PodPhase::kPending : PodPhase::kRunning) : std::nullopt;
+  history.status = ReadDumpedStatus(pod, stated, clock);
+  history.terminating = history.status && history.status->deletion;
   return history;
 }
 
@@ -88,13 +93,12 @@ ManifestWorkload ReadPod(WorkloadBuilder& builder) {
   ManifestWorkload result = builder.Finish();
   Workload& workload = result.workload;
   // A dumped pod that serves as a template is submitted afresh.
-  if (!context.is_template) workload.history = ReadHistory(metadata, status);
+  if (!context.is_template) workload.history = ReadHistory(object, builder.inventory.clock);
 
-  if (workload.history.terminating) {
-    const auto seconds = metadata["deletionGracePeriodSeconds"].Integer(0, kMaxInt64);
-    if (seconds) pod.grace_period = FromSeconds(static_cast<double>(*seconds));
-  }
+  if (workload.history.terminating)
+    pod.grace_period = workload.history.status->deletion->grace_period.value_or(pod.grace_period);
   const auto created = ReadTimestamp(metadata["creationTimestamp"]);
+  if (!context.is_template) builder.inventory.clock.Note(created);
   if (pod.node_name.empty() && !workload.history.finished) result.pending_since_unix_s = created;
   draft.finished = workload.history.finished.has_value();
   if (!builder.inventory.drafts.empty()) {
