@@ -17,6 +17,7 @@ struct NodeTemplate {
   Labels labels;
   std::vector<Taint> taints;
   bool unschedulable = false;
+  bool is_ready = true;  // By its conditions. The scheduler goes by the taints alone.
   Resources capacity, allocatable;
   std::map<std::string, std::int64_t, std::less<>> image_bytes;  // By each of an image's names.
 

@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include "models/kube/scheduler_message.h"
 #include "models/results/guesses.h"
 #include "models/results/metrics.h"
 #include "reports/text/accounts.h"

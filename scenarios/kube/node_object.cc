@@ -24,14 +24,15 @@ void ReadImages(const Field& images, NodeTemplate& node) {
 }
 
 // The scheduler reads taints and never conditions, so a condition alone keeps no pod away.
-void WarnIfNotReadyButUntainted(const Field& conditions, const NodeTemplate& node) {
+void ReadReadiness(const Field& conditions, NodeTemplate& node) {
   const bool tainted = std::ranges::any_of(node.taints, [](const Taint& taint) {
     return taint.key == "node.kubernetes.io/not-ready" || taint.key == "node.kubernetes.io/unreachable";
   });
-  if (tainted) return;
   for (const Field& condition : conditions.Items()) {
     if (TextOrEmpty(condition["type"]) != "Ready" || condition["status"].Scalar().value_or("True") == "True") continue;
-    condition.Warn("a Node is not Ready but takes pods, since it lacks the taint node.kubernetes.io/not-ready");
+    node.is_ready = false;
+    if (!tainted)
+      condition.Warn("a Node is not Ready but takes pods, since it lacks the taint node.kubernetes.io/not-ready");
   }
 }
 
@@ -86,7 +87,7 @@ NodeTemplate ReadNode(const Field& object) {
     allocatable.Warn("a Node that does not list \"pods\" among its resources takes none; add pods: 110");
   }
   ReadImages(status["images"], node);
-  WarnIfNotReadyButUntainted(status["conditions"], node);
+  ReadReadiness(status["conditions"], node);
   return node;
 }
 

@@ -84,6 +84,13 @@ bool Engine::RunUntil(const std::function<bool()>& is_reached) {
   return true;
 }
 
+void Engine::TakeStock() {
+  if (loop_.next() == loop_.now()) loop_.Step();
+  policy_.discipline->TakeStock();
+  AssessDemand();
+  if (options_.verify) Audit();
+}
+
 RunResult Engine::Finish() {
   while (Advance()) {
   }

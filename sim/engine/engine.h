@@ -49,16 +49,22 @@ class Engine : private AttemptObserver {
   void RunUntil(SimTime time) {
     RunUntil([&] { return loop_.next() > time; });
   }
+  // In place of running: creates the pods of the first instant, but lets the policy place and evict none. A dump then
+  // stands as it was taken. Only questions may follow.
+  void TakeStock();
   // Runs to the end, and writes the rows of all that has not ended. The cluster stays as it is. Call it once.
   RunResult Finish();
 
   // The reason and the message that a pod which is not bound would get now. Ask between instants.
   std::pair<std::string, std::string> WhyPending(PodId id);
-  // The same for all such pods, for which the nodes are scanned once for each shape.
+  // The same if something other than the nodes holds the pod back, which takes no scan of them.
+  std::optional<std::pair<std::string, std::string>> WhyHeldBack(PodId id);
+  // WhyPending for all such pods, for which the nodes are scanned once for each shape.
   std::vector<PendingGroup> PendingPods();
 
   // For other questions. They may fill caches and add shapes, and may book pods only in a Probe.
   [[nodiscard]] const RunContext& context() const { return context_; }
+  [[nodiscard]] const Kubelets& kubelets() const { return lifecycle_.kubelets(); }
   [[nodiscard]] Slots& slots() { return slots_; }
   [[nodiscard]] const Policy& policy() const { return policy_; }
   [[nodiscard]] Framework& framework() { return framework_; }

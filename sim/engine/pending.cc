@@ -39,6 +39,8 @@ ReasonAndMessage WhyNotPlaced(Cluster& cluster, Framework& framework, PodId pod)
 
 }  // namespace
 
+std::optional<ReasonAndMessage> Engine::WhyHeldBack(PodId id) { return WhyNotTried(context_, policy_, id); }
+
 ReasonAndMessage Engine::WhyPending(PodId id) {
   const std::optional<ReasonAndMessage> why = WhyNotTried(context_, policy_, id);
   return why ? *why : WhyNotPlaced(cluster_, framework_, id);

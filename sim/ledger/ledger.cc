@@ -25,20 +25,14 @@ void Ledger::Account(SimTime now) {
   const Duration counted = Counted(accounted_, now);
   total_ += levels_.gpus * counted;
   allocated_ += levels_.gpus_allocated * counted;
-  GpuShare left = levels_.gpus - levels_.gpus_working;
   worked_ += levels_.gpus_working * counted;
-  const auto book = [&](GpuTime& account, GpuShare most) {
-    const GpuShare share = std::min(left, most);
-    account += share * counted;
-    left -= share;
-  };
-  const Wanted& wanted = levels_.wanted;
-  book(held_, levels_.gpus_allocated - levels_.gpus_working + levels_.gpus_assumed);
-  book(down_, levels_.gpus_down);
-  book(policy_, wanted.would_fit);
-  book(stranded_, wanted.would_fit_by_gpus);
-  book(fragmented_, wanted.all - wanted.would_fit - wanted.would_fit_by_gpus);
-  book(no_demand_, left);
+  const UnworkedGpus unworked = levels_.Unworked();
+  held_ += unworked.held * counted;
+  down_ += unworked.down * counted;
+  policy_ += unworked.policy * counted;
+  stranded_ += unworked.stranded * counted;
+  fragmented_ += unworked.fragmented * counted;
+  no_demand_ += unworked.no_demand * counted;
   series_.Extend(now, Sampled());
   accounted_ = now;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 
@@ -16,6 +17,11 @@ struct Wanted {
   bool operator==(const Wanted&) const = default;
 };
 
+// The GPUs that do not work, by account.
+struct UnworkedGpus {
+  GpuShare held, down, policy, stranded, fragmented, no_demand;
+};
+
 // How things stand at one instant.
 struct Levels {
   GpuShare gpus;
@@ -27,6 +33,20 @@ struct Levels {
   std::int64_t pods_pending = 0, pods_running = 0;
 
   [[nodiscard]] GpuShare Idle() const { return std::max(GpuShare{}, gpus - gpus_allocated - gpus_assumed - gpus_down); }
+  [[nodiscard]] UnworkedGpus Unworked() const {
+    GpuShare left = gpus - gpus_working;
+    const auto take = [&left](GpuShare most) {
+      const GpuShare share = std::min(left, most);
+      left -= share;
+      return share;
+    };
+    return {.held = take(gpus_allocated - gpus_working + gpus_assumed),
+            .down = take(gpus_down),
+            .policy = take(wanted.would_fit),
+            .stranded = take(wanted.would_fit_by_gpus),
+            .fragmented = take(wanted.all - wanted.would_fit - wanted.would_fit_by_gpus),
+            .no_demand = left};
+  }
 };
 
 // Keeps GPU time, in integers, so that every tick of every card is in exactly one account; and the time series.

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "models/results/queue_use.h"
 #include "sim/cluster/catalog.h"
 #include "sim/cluster/cluster.h"
 #include "sim/cluster/job.h"
@@ -133,10 +134,15 @@ class Discipline {
   virtual void OnNodeFreed(NodeId node) = 0;
   // Called at the end of every instant. To be called at some other time, post a timer.
   virtual void Schedule() = 0;
+  // In place of Schedule, so that the questions below can be asked of a cluster as it stands: brings its books up to
+  // date, but places and evicts nothing. The run does not go on afterwards.
+  virtual void TakeStock() {}
   // Why a pod waits at the end of the run, if that is the discipline's doing: a reason and a message.
   virtual std::optional<std::pair<std::string, std::string>> WhyWaiting(PodId /*pod*/) { return std::nullopt; }
   // For `explain`: the queue behind that reason, if there is one.
   virtual std::optional<QueueHold> QueueHolding(PodId /*pod*/) { return std::nullopt; }
+  // For `diagnose`: what each of its queues holds.
+  virtual std::vector<QueueUse> Queues() { return {}; }
   // Whether the nodes could now take this waiting pod, with those that must start with it. Its turn and its quota do
   // not count, and nothing is booked.
   virtual bool HasRoomFor(PodId /*pod*/) { return true; }

@@ -32,6 +32,7 @@ class GangDiscipline : public Discipline {
   void OnPodGone(PodId pod) override { gangs_.Remove(pod); }
   void OnNodeFreed(NodeId node) override;
   void Schedule() override;
+  void TakeStock() override { Settle(); }
   std::optional<std::pair<std::string, std::string>> WhyWaiting(PodId pod) override;
   bool HasRoomFor(PodId pod) override;
   std::vector<std::string> Warnings() override;

@@ -53,6 +53,20 @@ class GatedDiscipline final : public GangDiscipline, public QuotaGate, ControlPl
     }
   }
 
+  // A job that is admitted holds its quota even while it has no nodes.
+  void TakeStock() override {
+    takes_stock_ = true;
+    Settle();
+    while (system_->AdmitJobs()) {
+    }
+    if (behind_) behind_->TakeStock();
+  }
+
+  std::vector<QueueUse> Queues() override {
+    std::vector<QueueUse> queues = system_->Queues();
+    if (behind_) std::ranges::move(behind_->Queues(), std::back_inserter(queues));
+    return queues;
+  }
   std::optional<std::pair<std::string, std::string>> WhyWaiting(PodId pod) override {
     return IsBehind(pod) ? behind_->WhyWaiting(pod) : GangDiscipline::WhyWaiting(pod);
   }
@@ -104,6 +118,7 @@ class GatedDiscipline final : public GangDiscipline, public QuotaGate, ControlPl
 
   [[nodiscard]] const GangTable& jobs() const override { return gangs(); }
   [[nodiscard]] bool IsAdmitted(GangId id) const override { return jobs_[id].is_admitted; }
+  [[nodiscard]] bool MayEvict() const override { return !takes_stock_; }
   [[nodiscard]] bool IsRunOver() const override { return IsOver(); }
 
   void Admit(GangId id) override {
@@ -111,7 +126,7 @@ class GatedDiscipline final : public GangDiscipline, public QuotaGate, ControlPl
     LetThrough(id);
     Enqueue(id);
     Settle();
-    if (OwnPlacementOf(id) != nullptr) StartAsAssigned(id);
+    if (!takes_stock_ && OwnPlacementOf(id) != nullptr) StartAsAssigned(id);
   }
 
   void Evict(GangId id, std::string_view message) override {
@@ -264,6 +279,7 @@ class GatedDiscipline final : public GangDiscipline, public QuotaGate, ControlPl
   std::unique_ptr<QuotaSystem> system_;
   std::unique_ptr<Discipline> behind_;  // May be null.
   bool has_news_ = false;               // For the discipline, since it last scheduled.
+  bool takes_stock_ = false;
 };
 
 }  // namespace

@@ -23,6 +23,8 @@ class QuotaGate {
   // A job that the quota system does not manage counts as admitted.
   [[nodiscard]] virtual bool IsAdmitted(GangId job) const = 0;
   virtual void Admit(GangId job) = 0;
+  // False while the gate takes stock. Jobs are then admitted only if they need no victims.
+  [[nodiscard]] virtual bool MayEvict() const = 0;
   // Takes the admission back. The job falls back to its checkpoint, and is pending again with its old arrival.
   virtual void Evict(GangId job, std::string_view message) = 0;
   // The shapes of the pending job's pods have been changed.
@@ -67,6 +69,7 @@ class QuotaSystem {
 
   // For `explain`: the queue behind WhyPending's reason.
   virtual std::optional<QueueHold> QueueHolding(GangId /*job*/, std::string_view /*reason*/) { return std::nullopt; }
+  virtual std::vector<QueueUse> Queues() { return {}; }
   // At the end of the run: a job that keeps this one from ever being admitted. `unplaced` are the admitted jobs that
   // still wait for nodes, the foremost first.
   virtual std::optional<Blocker> BlockerOf(GangId /*job*/, std::span<const GangId> /*unplaced*/) { return {}; }

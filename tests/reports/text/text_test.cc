@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include "models/core/random.h"
+#include "models/kube/scheduler_message.h"
 #include "reports/text/summary.h"
 #include "reports/text/table.h"
 #include "reports/text/terminal.h"

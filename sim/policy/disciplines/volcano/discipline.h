@@ -28,6 +28,7 @@ class VolcanoDiscipline : public GangDiscipline {
 
   void OnNodeFreed(NodeId node) override;
   std::optional<QueueHold> QueueHolding(PodId pod) override;
+  std::vector<QueueUse> Queues() override;
   std::vector<std::string> Warnings() override;
 
  private:

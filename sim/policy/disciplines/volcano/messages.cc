@@ -70,6 +70,26 @@ std::optional<QueueHold> VolcanoDiscipline::QueueHolding(PodId pod) {
   return hold;
 }
 
+std::vector<QueueUse> VolcanoDiscipline::Queues() {
+  if (!queues_.limits()) return {};
+  queues_.Divide();
+  std::vector<QueueUse> uses;
+  const QueueResources& resources = queues_.resources();
+  for (const QueueId id : queues_.ids()) {
+    const QueueState& queue = queues_[id];
+    for (std::size_t r = 0; r < resources.size(); ++r) {
+      const double unit = resources.UnitOf(r);
+      uses.push_back({.kind = "queue",
+                      .name = queue.name,
+                      .resource = resources.NameOf(r),
+                      .used = queue.quotas[r]->usage / unit,
+                      .quota = std::isinf(queue.cap[r]) ? std::nullopt : std::optional(queue.cap[r] / unit),
+                      .deserved = queues_.Deserved(id, r) / unit});
+    }
+  }
+  return uses;
+}
+
 std::optional<GangDiscipline::Blocker> VolcanoDiscipline::BlockerOf(GangId id) {
   const Entry& entry = entries_[id];
   if (!IsOver() || !queues_.limits() || !entry.is_waiting || room().NeverFits(gangs()[id].shape)) return std::nullopt;

@@ -41,6 +41,7 @@ class QueueResources {
   Usage LeastOf(const GangShape& shape);
 
   [[nodiscard]] const std::string& NameOf(std::size_t r) const { return resources_[r].name; }
+  [[nodiscard]] double UnitOf(std::size_t r) const { return resources_[r].per_unit; }
   [[nodiscard]] std::string Format(std::size_t r, double amount) const;
 
  private:

@@ -96,7 +96,8 @@ void Kueue::Admit(const Nomination& nomination) {
   if (workloads_[id].line == nullptr) return;  // The flavor's nodes are too few for it.
 
   const bool lacks_domain = PlacementOf(id) != nullptr && !gate_.HasRoomWithout(id, nomination.victims);
-  if (lacks_domain || (!nomination.victims.empty() && loops_.IsGoingInCircles(id, context_.loop.now()))) {
+  const auto may_preempt = [&] { return gate_.MayEvict() && !loops_.IsGoingInCircles(id, context_.loop.now()); };
+  if (lacks_domain || (!nomination.victims.empty() && !may_preempt())) {
     for (Assignment* assignment : nomination.assignments) {
       if (lacks_domain && assignment->flavor->spec->topology.empty()) continue;
       assignment->is_passed_over = true;

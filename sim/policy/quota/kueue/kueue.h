@@ -35,6 +35,7 @@ class Kueue : public QuotaSystem {
 
   std::optional<std::pair<std::string, std::string>> WhyPending(GangId id) override;
   std::optional<QueueHold> QueueHolding(GangId id, std::string_view reason) override;
+  std::vector<QueueUse> Queues() override;
   std::optional<Blocker> BlockerOf(GangId id, std::span<const GangId> unplaced) override;
   std::vector<std::string> Warnings() override;
 

@@ -87,6 +87,24 @@ std::optional<QueueHold> Kueue::QueueHolding(GangId id, std::string_view reason)
   return hold;
 }
 
+std::vector<QueueUse> Kueue::Queues() {
+  std::vector<QueueUse> uses;
+  for (const QueueId id : IdsBelow<QueueId>(queues_.tree().size())) {
+    if (queues_.tree().ParentOf(id) == kNo<QueueId>) continue;  // A cohort.
+    const Queue& queue = queues_[id];
+    const double unit = queue.counts_only_gpus ? static_cast<double>(kWholeCard.value) : 1;
+    for (const auto& [key, quota] : queues_.tree().QuotasOf(id)) {
+      uses.push_back({.kind = queue.Kind(),
+                      .name = queue.spec->name,
+                      .flavor = key.first,
+                      .resource = key.second,
+                      .used = static_cast<double>(quota.usage) / unit,
+                      .quota = static_cast<double>(quota.nominal) / unit});
+    }
+  }
+  return uses;
+}
+
 std::optional<Kueue::Blocker> Kueue::BlockerOf(GangId id, std::span<const GangId> unplaced) {
   const Workload& workload = workloads_[id];
   if (workload.line == nullptr || !workload.line->assignments.problem.empty()) return std::nullopt;

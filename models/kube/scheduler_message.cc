@@ -1,9 +1,9 @@
+#include "models/kube/scheduler_message.h"
 
 #include <algorithm>
 #include <functional>
 
 #include "models/core/ascii.h"
-#include "reports/text/summary.h"
 
 namespace fakefleet {
 namespace {
