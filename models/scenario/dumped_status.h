@@ -27,6 +27,11 @@ struct ContainerWait {
   std::string message;    // The kubelet's, if it is of a kind that quotes no command or output.
   Duration age{};         // From status.startTime to the dump.
   bool is_stuck = false;  // It will not end by itself: it is a failure, or has lasted too long.
+
+  // "ImagePullBackOff in container main: Back-off pulling image"
+  [[nodiscard]] std::string Describe() const {
+    return reason + (container.empty() ? "" : " in container " + container) + (message.empty() ? "" : ": " + message);
+  }
   bool operator==(const ContainerWait&) const = default;
 };
 
@@ -46,6 +51,13 @@ struct DumpedStatus {
   std::string reason, message;          // Of the condition PodScheduled, if that is false.
   std::optional<ContainerWait> wait;    // Every bound pod that is Pending has one.
   std::optional<PodDeletion> deletion;
+  // No scheduler has tried it, and nothing in the input shows one with its schedulerName.
+  bool lacks_scheduler = false;
+  std::string nearest_scheduler;  // Of such a pod: the name that may have been meant, if one is close.
+
+  // Whether it will stay as it is on its node, and do no work.
+  [[nodiscard]] bool is_stuck() const { return deletion ? deletion->is_stuck : wait && wait->is_stuck; }
+  [[nodiscard]] bool blames_volumes() const { return message.find("olume") != std::string::npos; }
   bool operator==(const DumpedStatus&) const = default;
 };
 

@@ -82,6 +82,7 @@ PodSeriesId Catalog::AddPods(JobSeriesId job_series, const Role& role) {
   PodSeries series = is_first ? PodSeries{.role = &role} : pods_[latest->second];
   series.pod = role.pod;
   series.job_series = job_series;
+  series.dumped = jobs_[job_series].workload->history.status.get();
   if (is_first) {
     series.shape = cluster_.InternShape(role.pod, jobs_[job_series].job->namespace_name);
     series.gpus = GpusOf(pod, cluster_.shapes()[series.shape]);
@@ -89,6 +90,7 @@ PodSeriesId Catalog::AddPods(JobSeriesId job_series, const Role& role) {
 
   if (pod.node_name.empty()) {
     series.is_held = !pod.scheduling_gates.empty() && cluster_.shapes()[series.shape].profile->honor_scheduling_gates;
+    series.is_held |= series.dumped != nullptr && series.dumped->lacks_scheduler;
   } else {
     const std::string& own_node = jobs_[job_series].workload->node_name;
     series.named_node = cluster_.nodes().Find(own_node.empty() ? pod.node_name : own_node).value_or(kNo<NodeId>);

@@ -22,11 +22,12 @@ struct PodSeries {
   std::shared_ptr<const PodTemplate> pod;
   const Role* role = nullptr;
   const std::string* own_name = nullptr;  // Of an adopted pod.
+  const DumpedStatus* dumped = nullptr;   // That of a Pod object, if it has one.
   JobSeriesId job_series{};
   ShapeId shape{};
   AdmissionRequestId devices{};
   NodeId named_node = kNo<NodeId>;  // If the pod names one that exists.
-  bool is_held = false;             // It is gated, or names a node that does not exist.
+  bool is_held = false;             // It is gated, or names a node or a scheduler that does not exist.
   GpuShare gpus;
 };
 

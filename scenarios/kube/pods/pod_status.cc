@@ -18,8 +18,8 @@ namespace {
 
 // A kubelet needs a moment after the grace period to kill the containers and report it.
 constexpr Duration kTimeToConfirmDeletion = std::chrono::minutes(1);
-// Enough to pull a large image. Init containers get no limit, since they may rightly work or wait for hours.
-constexpr Duration kTimeToCreateContainers = std::chrono::minutes(30);
+// Enough to pull a large image, or for init containers to fetch a model.
+constexpr Duration kTimeToStart = std::chrono::minutes(30);
 
 // clang-format off
 constexpr auto kWaitKinds = std::to_array<std::pair<std::string_view, WaitKind>>({
@@ -82,7 +82,9 @@ ContainerWait ReadWaitOfPendingPod(const Field& status) {
              .reason = fmt::format("Init:{}/{}", i, inits.size())};
   }
   for (const Field& container : status["containerStatuses"].Items()) {
-    if (auto wait = ReadWait(container, ""); wait && wait->kind != WaitKind::kCreating) return std::move(*wait);
+    std::optional<ContainerWait> wait = ReadWait(container, "");
+    if (wait && wait->kind != WaitKind::kCreating) return std::move(*wait);
+    if (wait && found.container.empty()) found = std::move(*wait);
   }
   return found;
 }
@@ -138,8 +140,8 @@ void FindStuckPods(Scenario& scenario) {
     DumpedStatus status = *workload.history.status;
     if (auto& wait = status.wait) {
       wait->age = since(workload.history.started_unix_s);
-      wait->is_stuck =
-          wait->kind == WaitKind::kCreating ? wait->age > kTimeToCreateContainers : wait->kind != WaitKind::kInit;
+      const bool is_starting = wait->kind == WaitKind::kCreating || wait->kind == WaitKind::kInit;
+      wait->is_stuck = !is_starting || wait->age > kTimeToStart;
     }
     if (auto& deletion = status.deletion) {
       deletion->overdue = since(deletion->due_unix_s);
