@@ -63,6 +63,9 @@ MachineState Machine::StateAfterEventsOf(const Machine& unedited) const {
 void Machine::Build() {
   if (group_.hardware || state_ != MachineState{}) node_ = group_.node;
   if (node_) SetLabels(state_.labels, node_->labels);
+  if (node_) {
+    std::erase_if(node_->taints, [&](const Taint& taint) { return state_.taints.contains({taint.key, taint.effect}); });
+  }
   if (group_.hardware) RunPlugins(*group_.hardware);
   AcceptCounts();
   BreakCards();
@@ -73,6 +76,7 @@ void Machine::Build() {
   }
   is_out_of_service_ = state_.failures > 0 || state_.is_absent || node().unschedulable ||
                        std::ranges::any_of(node().taints, MarksDeadNode);
+  evicts_pods_ = std::ranges::count(node().taints, TaintEffect::kNoExecute, &Taint::effect) > 0;
   gpus_down_ = UnhealthyShare(devices()) + std::max(gpus_ - kWholeCard * std::ssize(cards_), GpuShare{});
   for (const DeviceRange& range : table_.ranges()) {
     const Vendor* vendor = devices()[range.Id(0)].share > GpuShare{} ? VendorOf(range.resource) : nullptr;
@@ -103,7 +107,11 @@ void Machine::ApplyOutages() {
   if (state_.is_uncordoned) {
     std::erase_if(node_->taints, [](const Taint& taint) { return taint.key == "node.kubernetes.io/unschedulable"; });
   }
-  if (state_.failures == 0 && !state_.is_absent) return;
+  // Only now, since the plugins were on the node before these came.
+  for (const auto& [which, value] : state_.taints) {
+    if (value) node_->taints.push_back({.key = which.first, .value = *value, .effect = which.second});
+  }
+  if ((state_.failures == 0 || state_.is_failure_unnoticed) && !state_.is_absent) return;
   for (const TaintEffect effect : {TaintEffect::kNoSchedule, TaintEffect::kNoExecute}) {
     node_->taints.push_back({.key = "node.kubernetes.io/unreachable", .effect = effect});
   }

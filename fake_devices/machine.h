@@ -29,8 +29,10 @@ class Vendor;
 struct MachineState {
   NvidiaState nvidia;
   std::map<std::string, std::optional<std::string>> labels;  // Set or removed by events.
+  TaintChanges taints;                                       // Likewise.
   std::set<std::string> broken_cards;
   std::int32_t failures = 0, cordons = 0;  // How many are in force.
+  bool is_failure_unnoticed = false;       // The control plane still takes it for sound.
   bool is_uncordoned = false;              // A Node object's own cordon has been lifted.
   bool is_absent = false;                  // Its pool is now too small to have it.
   auto operator<=>(const MachineState&) const = default;
@@ -64,6 +66,8 @@ class Machine {
   [[nodiscard]] bool OffersPartsOfCards(std::string_view resource) const;
   // It has failed, is not Ready or is cordoned.
   [[nodiscard]] bool is_out_of_service() const { return is_out_of_service_; }
+  // It has a NoExecute taint.
+  [[nodiscard]] bool evicts_pods() const { return evicts_pods_; }
   // The part of gpus() that unhealthy devices stand for, or that no plugin offers.
   [[nodiscard]] GpuShare gpus_down() const { return gpus_down_; }
   [[nodiscard]] const std::vector<std::string>& complaints() const { return complaints_; }
@@ -100,7 +104,7 @@ class Machine {
   std::vector<const Vendor*> complainants_;
   std::map<std::string, Admission> dead_cards_;
   GpuShare gpus_, gpus_down_;
-  bool is_out_of_service_ = false;  // Asked at every admission and release.
+  bool is_out_of_service_ = false, evicts_pods_ = false;  // Asked at every admission and release.
   std::vector<std::string> complaints_, cards_, managed_cards_;
 };
 

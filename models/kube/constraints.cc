@@ -19,6 +19,19 @@ bool AnyTolerates(std::span<const Toleration> tolerations, const Taint& taint) {
   return std::ranges::any_of(tolerations, [&](const Toleration& t) { return t.Tolerates(taint); });
 }
 
+void AddDefaultTolerations(std::vector<Toleration>& tolerations) {
+  for (const std::string_view key : {"node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"}) {
+    const bool is_stated = std::ranges::any_of(tolerations, [&](const Toleration& t) {
+      return (t.key.empty() || t.key == key) && t.effect.value_or(TaintEffect::kNoExecute) == TaintEffect::kNoExecute;
+    });
+    if (is_stated) continue;
+    tolerations.push_back({.key = std::string(key),
+                           .any_value = true,
+                           .effect = TaintEffect::kNoExecute,
+                           .length = std::chrono::minutes{5}});
+  }
+}
+
 std::vector<Toleration> DaemonTolerations(bool host_network) {
   std::vector<Toleration> tolerations;
   const auto tolerate = [&tolerations](const std::string& condition, TaintEffect effect) {

@@ -2,11 +2,14 @@
 
 #include <compare>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "models/core/time.h"
 #include "models/kube/labels.h"
 
 namespace fakefleet {
@@ -22,16 +25,23 @@ struct Taint {
   auto operator<=>(const Taint&) const = default;
 };
 
+// The values of taints, by key and effect. A null value removes the taint.
+using TaintChanges = std::map<std::pair<std::string, TaintEffect>, std::optional<std::string>>;
+
 struct Toleration {
   std::string key, value;  // An empty key stands for every key.
   bool any_value = false;  // operator: Exists
   std::optional<TaintEffect> effect;
+  Duration length = kForever;  // tolerationSeconds
 
   [[nodiscard]] bool Tolerates(const Taint& taint) const;
   auto operator<=>(const Toleration&) const = default;
 };
 
 bool AnyTolerates(std::span<const Toleration> tolerations, const Taint& taint);
+
+// What an API server adds to a pod: five minutes on a node that is not ready or unreachable, unless it says otherwise.
+void AddDefaultTolerations(std::vector<Toleration>& tolerations);
 
 // What the DaemonSet controller adds to its pods.
 std::vector<Toleration> DaemonTolerations(bool host_network);

@@ -8,6 +8,7 @@
 
 #include "models/core/time.h"
 #include "models/hardware/nvidia.h"
+#include "models/kube/constraints.h"
 
 namespace fakefleet {
 
@@ -18,6 +19,10 @@ struct XidEvent {
 // A null value removes the label. The hostname label cannot be changed.
 struct LabelEvent {
   std::map<std::string, std::optional<std::string>> labels;
+};
+
+struct TaintEvent {
+  TaintChanges taints;
 };
 
 struct FailEvent {
@@ -50,7 +55,7 @@ struct NodeEvent {
   SimTime at{};
   Scope scope = Scope::kNode;
   std::string target;  // The name of the node or pool, or the value of the rack label. It exists.
-  std::variant<XidEvent, MigConfig, LabelEvent, FailEvent, CordonEvent, DrainEvent, ScaleEvent> action;
+  std::variant<XidEvent, MigConfig, LabelEvent, TaintEvent, FailEvent, CordonEvent, DrainEvent, ScaleEvent> action;
 };
 
 }  // namespace fakefleet

@@ -140,6 +140,11 @@ struct JobTemplate {
   }
   [[nodiscard]] std::uint32_t pods_at_once() const { return group_size() * groups_at_once(); }
   [[nodiscard]] bool is_per_node() const { return groups && groups->one_per_node; }
+  [[nodiscard]] bool is_static_pod() const { return owner_reference == "Node/"; }
+  // Its pods are of use only on their own nodes, so a drain leaves them.
+  [[nodiscard]] bool serves_its_node() const {
+    return is_per_node() || is_static_pod() || owner_reference.starts_with("DaemonSet/");
+  }
   [[nodiscard]] std::optional<std::uint32_t> completions() const { return groups ? groups->completions : std::nullopt; }
   [[nodiscard]] bool runs_to_completion() const { return !groups || groups->completions; }
   // As a training job's do, whatever its size. Under any policy but kube-default, such a group is a gang.

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "models/core/time.h"
+#include "models/kube/disruption_budget.h"
 #include "models/kube/scheduler_config.h"
 #include "models/results/metrics.h"
 #include "models/scenario/event.h"
@@ -24,7 +25,7 @@ struct KueueConfig;
 struct QueueQuotas;
 struct VolcanoConfig;
 
-// kIdeal has no rate limit, backoff, node sampling or grace period.
+// kIdeal has no rate limit, backoff, node sampling or grace period, and knows of a dead node at once.
 enum class ControlPlane : std::uint8_t { kReal, kIdeal };
 
 struct MetricExpectation {
@@ -77,6 +78,7 @@ struct Scenario {
   std::map<std::string, Labels, std::less<>> namespace_labels;
   // For rendering, by name: the handler, overhead and scheduling of each RuntimeClass, in JSON.
   std::map<std::string, std::string, std::less<>> runtime_classes;
+  std::vector<DisruptionBudget> budgets;
   std::vector<NodeEvent> events;
   std::optional<GpuFaultModel> faults;
   std::vector<Expectation> expectations;

@@ -46,6 +46,14 @@ Json PriorityClassObject(const std::string& name, PodPriority priority) {
   return object;
 }
 
+Json BudgetObject(const DisruptionBudget& budget) {
+  Json object = Object("PodDisruptionBudget", budget.name);
+  object["apiVersion"] = "policy/v1";
+  object["metadata"]["namespace"] = budget.namespace_name;
+  object["spec"] = Json::parse(budget.spec_json);
+  return object;
+}
+
 // What all pods of a template share. Of the metadata it keeps labels and annotations: the rest is the server's.
 Json PodPrototype(const PodTemplate& pod, NeededPriorityClasses& classes) {
   Json written = Json::parse(pod.manifest);
@@ -109,6 +117,7 @@ std::map<std::string, Labels, std::less<>> Namespaces(const Scenario& scenario, 
   };
   for (const PodSnapshot& pod : snapshot.pods) need(pod.namespace_name);
   for (const JobSnapshot& job : snapshot.jobs) need(job.job->namespace_name);
+  for (const DisruptionBudget& budget : scenario.budgets) need(budget.namespace_name);
   return namespaces;
 }
 
@@ -128,6 +137,7 @@ void WriteManifests(const Scenario& scenario, const Snapshot& snapshot, ListForm
   for (const auto& [name, labels] : Namespaces(scenario, snapshot)) list.Add(Object("Namespace", name, labels));
   for (const auto& [name, priority] : classes.needed()) list.Add(PriorityClassObject(name, priority));
   for (const auto& [name, object] : runtime_classes) list.Add(object);
+  for (const DisruptionBudget& budget : scenario.budgets) list.Add(BudgetObject(budget));
   for (const NodeSnapshot& node : snapshot.nodes) list.Add(NodeObject(node));
   Controllers controllers(scenario);
   for (const JobSnapshot& job : snapshot.jobs) controllers.AddObjects(job, list);

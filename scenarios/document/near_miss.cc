@@ -37,6 +37,8 @@ constexpr auto kFieldPlaces = std::to_array<FieldPlace>({
     {"replicas parallelism completions suspend backoffLimit activeDeadlineSeconds template", "in the workload's spec"},
     {"schedulingPolicy cleanPodPolicy", "under runPolicy"},
     {"minAvailable minMember minResources queue", "with the other settings of the gang"},
+    {"maxUnavailable", "in a PodDisruptionBudget's spec, or under a rollingUpdate"},
+    {"tolerationSeconds", "in a toleration"},
     {"taints unschedulable", "in a Node's spec"},
     {"allocatable capacity", "in a Node's status"},
     {"nominalQuota borrowingLimit lendingLimit", "in a flavor's resources"},

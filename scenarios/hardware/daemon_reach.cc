@@ -28,7 +28,7 @@ void AssumeAnyHost(const Field& where) {
 }  // namespace
 
 DaemonReach ReadDaemonReach(const Field& node_selector, const Field& tolerations) {
-  DaemonReach reach{.node_selector = ReadLabels(node_selector), .tolerations = ReadStatedTolerations(tolerations).all};
+  DaemonReach reach{.node_selector = ReadLabels(node_selector), .tolerations = ReadTolerations(tolerations)};
   if (reach.node_selector.erase(std::string(kHostnameLabel)) > 0) AssumeAnyHost(node_selector);
   return reach;
 }

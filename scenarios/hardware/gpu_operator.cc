@@ -91,7 +91,7 @@ DriverChoice ReadDriverChoice(const Field& driver) {
 
 // A stated list takes the place of the operands' own.
 std::vector<Toleration> ReadOperandTolerations(const Field& field) {
-  std::vector<Toleration> stated = ReadStatedTolerations(field).all;
+  std::vector<Toleration> stated = ReadTolerations(field);
   return stated.empty() ? std::vector{OfGpuTaint()} : stated;
 }
 
@@ -179,7 +179,7 @@ DriverObject ReadDriverObject(const Field& object) {
                           "tolerations", "priorityClassName", "podSecurityContext"});
   // clang-format on
   if (spec["nodeAffinity"]) spec["nodeAffinity"].Warn("an NVIDIADriver's nodeAffinity is left out; use nodeSelector");
-  std::vector<Toleration> tolerations = ReadStatedTolerations(spec["tolerations"]).all;
+  std::vector<Toleration> tolerations = ReadTolerations(spec["tolerations"]);
   tolerations.push_back(OfGpuTaint());
   return {.name = std::string(TextOrEmpty(object["metadata"]["name"])),
           .place = object["kind"].Locate(),

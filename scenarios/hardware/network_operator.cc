@@ -43,7 +43,7 @@ std::optional<Config> ReadOperatorPlugin(const Field& plugin, const DaemonReach&
 NicClusterPolicy ReadNicClusterPolicy(const Field& spec) {
   WarnOfOtherComponents(spec);
   DaemonReach operands{.affinity = ReadDaemonAffinity(spec["nodeAffinity"]),
-                       .tolerations = ReadStatedTolerations(spec["tolerations"]).all};
+                       .tolerations = ReadTolerations(spec["tolerations"])};
   operands.tolerations.push_back(OfGpuTaint());
   PutOnHostNetwork(operands);
   return {.rdma_shared = ReadOperatorPlugin(spec["rdmaSharedDevicePlugin"], operands, ReadRdmaSharedConfig),

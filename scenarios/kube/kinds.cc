@@ -10,6 +10,7 @@
 #include "scenarios/kube/api/fields.h"
 #include "scenarios/kube/api/metadata.h"
 #include "scenarios/kube/api/names.h"
+#include "scenarios/kube/disruption_budget.h"
 #include "scenarios/kube/node_object.h"
 #include "scenarios/kube/scheduler/configuration.h"
 #include "scenarios/kube/volcano/volcano.h"
@@ -58,6 +59,12 @@ void AddNetwork(const Field& object, std::string_view kind, Inventory& inventory
 
 void AddService(const Field& object, std::string_view /*kind*/, Inventory& inventory) {
   inventory.services.Read(object);
+}
+
+void AddBudget(const Field& object, std::string_view kind, Inventory& inventory) {
+  const DisruptionBudget& budget =
+      inventory.budgets.emplace_back(ReadDisruptionBudget(object, inventory.keep_manifests));
+  if (!budget.name.empty()) ClaimName(object, kind, budget.namespace_name + "/" + budget.name, inventory);
 }
 
 void AddCoschedulingGroup(const Field& object, std::string_view kind, Inventory& inventory) {
@@ -128,6 +135,7 @@ constexpr auto kKinds = std::to_array<Kind>({
     {.name = "Node", .api_version = "v1", .read = AddNode},
     {.name = "Namespace", .api_version = "v1", .read = AddNamespace},
     {.name = "Service", .api_version = "v1", .read = AddService},
+    {.name = "PodDisruptionBudget", .api_version = "policy/v1", .read = AddBudget},
     {.name = "PriorityClass", .api_version = "scheduling.k8s.io/v1", .read = AddPriorityClass},
     {.name = "RuntimeClass", .api_version = "node.k8s.io/v1", .read = AddRuntimeClass},
     {.name = "NetworkAttachmentDefinition", .api_version = "k8s.cni.cncf.io/v1", .read = AddNetwork},

@@ -40,7 +40,7 @@ bool HaveLikeClaims(const PodDraft& one, const PodDraft& other) {
                       draft.runtime ? std::string_view(draft.runtime->class_name) : std::string_view(),
                       std::tie(draft.place.file, draft.place.path), draft.pod->node_name.empty());
   };
-  return claims(one) == claims(other) && std::ranges::equal(one.timed_tolerations.Get(), other.timed_tolerations.Get());
+  return claims(one) == claims(other);
 }
 
 bool DifferOnlyInNode(PodTemplate& pod, const PodTemplate& model) {

@@ -246,6 +246,7 @@ void KubeObjects::Finish(Scenario& scenario, Diagnostics& diagnostics) {
   scenario.workloads = InSubmissionOrder(std::move(listing));
   scenario.dumped_unix_s = inventory_.clock.latest_unix_s();
   FindStuckPods(scenario);
+  scenario.budgets = std::move(inventory_.budgets);
   scenario.runtime_classes = inventory_.runtime_classes.Manifests();
   scenario.namespace_labels = std::move(inventory_.namespace_labels);
 }

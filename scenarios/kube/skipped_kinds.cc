@@ -26,7 +26,6 @@ struct Omission {
 };
 
 constexpr auto kOmissions = std::to_array<Omission>({
-    {"PodDisruptionBudget", "preemption chooses its victims as if there were no budget"},
     {"Cohort", "a cohort has only the quotas of its ClusterQueues, and no parent"},
     {"AdmissionCheck ProvisioningRequestConfig", "every admission check passes at once"},
     {"KubeletConfiguration", "only a pool's `kubelet` configures its nodes"},

@@ -84,6 +84,37 @@ Action ReadLabelChange(const Field& labels, const Groups& /*targets*/) {
   return event;
 }
 
+// As `kubectl taint` takes it: KEY[=VALUE]:EFFECT adds a taint, and KEY[:EFFECT]- removes it.
+void ReadTaintChange(const Field& field, TaintChanges& changes) {
+  std::string_view text = field.IsText() ? TextOrEmpty(field) : "";
+  const bool removes = text.ends_with('-');
+  text.remove_suffix(removes ? 1 : 0);
+  const std::size_t colon = std::min(text.find(':'), text.size());
+  const std::size_t equals = std::min(text.find('='), colon);
+  const std::string key(text.substr(0, equals));
+  const std::string value(equals == colon ? "" : text.substr(equals + 1, colon - equals - 1));
+  bool has_effect = false;
+  for (const TaintEffect effect : {TaintEffect::kNoSchedule, TaintEffect::kPreferNoSchedule, TaintEffect::kNoExecute}) {
+    if (colon == text.size() ? !removes : text.substr(colon + 1) != Name(effect)) continue;
+    has_effect = true;
+    changes[{key, effect}] = removes ? std::nullopt : std::optional(value);
+  }
+  if (!has_effect) {
+    field.Error("is not a taint as kubectl takes it",
+                "write KEY=VALUE:EFFECT to add one, or KEY- to remove one; EFFECT is NoSchedule, PreferNoSchedule or "
+                "NoExecute");
+  } else if (CheckForm(field, key, NameForm::kQualified)) {
+    CheckForm(field, value, NameForm::kLabelValue);
+  }
+}
+
+Action ReadTaintEvent(const Field& taints, const Groups& /*targets*/) {
+  TaintEvent event;
+  const bool are_several = taints.IsList() && !taints.Items().empty();
+  for (const Field& taint : are_several ? taints.Items() : std::vector{taints}) ReadTaintChange(taint, event.taints);
+  return event;
+}
+
 // A time, `true` for ever, or `false` for no time.
 Duration ReadLength(const Field& field) {
   const std::string_view text = field.Scalar().value_or("");
@@ -109,6 +140,7 @@ constexpr auto kActions = std::to_array<ActionKind>({
     {.key = "xid", .read = ReadXid},
     {.key = "migConfig", .read = ReadMigChange},
     {.key = "label", .read = ReadLabelChange},
+    {.key = "taint", .read = ReadTaintEvent},
     {.key = "fail", .read = ReadFailure},
     {.key = "cordon", .read = ReadCordon},
     {.key = "drain", .read = ReadDrain},

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "models/scenario/scenario.h"
+#include "sim/cluster/budgets.h"
 #include "sim/cluster/copy_names.h"
 #include "sim/cluster/nodes.h"
 #include "sim/cluster/pod.h"
@@ -42,6 +43,8 @@ class Cluster {
   [[nodiscard]] Pods& pods() { return pods_; }
   [[nodiscard]] CopyNames& copy_names() { return copy_names_; }
   [[nodiscard]] const CopyNames& copy_names() const { return copy_names_; }
+  [[nodiscard]] Budgets& budgets() { return budgets_; }
+  [[nodiscard]] const Budgets& budgets() const { return budgets_; }
   // Worked out when first asked for.
   [[nodiscard]] const Racks& racks() const {
     if (!racks_) racks_.emplace(nodes_, scenario_.topology);
@@ -126,6 +129,7 @@ class Cluster {
   Nodes nodes_;
   Shapes shapes_;
   Pods pods_;
+  Budgets budgets_{scenario_, pods_};
   CopyNames copy_names_;
   DeviceBookings devices_;
   mutable std::optional<Racks> racks_;

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "sim/scheduler/plugins/node_matching.h"
+
 namespace fakefleet {
 namespace {
 
@@ -40,12 +42,16 @@ void PodLifecycle::Connect(PodOwner& owner, Discipline& discipline) {
   discipline_ = &discipline;
 }
 
-void PodLifecycle::Enter(Pod& pod, PodState state) {
+void PodLifecycle::Enter(PodId id, PodState state) {
+  Pod& pod = pods_[id];
   const GpuShare gpus = context_.catalog[pod.series].gpus;
   if (pod.state == PodState::kAssumed) context_.LevelsNow().gpus_assumed -= gpus;
   if (state == PodState::kAssumed) context_.LevelsNow().gpus_assumed += gpus;
   if (pod.state == PodState::kWaiting || state == PodState::kWaiting) context_.demand.Touch(pod.job);
   pod.state = state;
+  if (Budgets& budgets = context_.cluster.budgets(); !budgets.empty()) {
+    budgets.SetReady(id, state == PodState::kRunning, context_.loop.now());
+  }
 }
 
 template <typename Change>
@@ -65,6 +71,10 @@ PodId PodLifecycle::Create(JobId job, PodSeriesId series, std::uint32_t replica)
                .state = PodState::kHeld,
                .submitted = context_.loop.now()};
   context_.cluster.copy_names().Add(id, *context_.catalog[context_.jobs[job].series].workload, context_.jobs[job].copy);
+  if (Budgets& budgets = context_.cluster.budgets(); !budgets.empty()) {
+    const Job& owner = context_.jobs[job];
+    budgets.Add(id, *context_.catalog[series].pod, owner, *context_.catalog[owner.series].job);
+  }
   ++context_.LevelsNow().pods_pending;
   on_step_();
   return id;
@@ -79,7 +89,7 @@ void PodLifecycle::Submit(PodId id, const PodHistory& history) {
     Start(id);
     if (history.started_unix_s) pod.started = BeforeTheRun(*history.started_unix_s);
   } else if (!series.is_held && !history.terminating) {
-    Enter(pod, PodState::kWaiting);
+    Enter(id, PodState::kWaiting);
     if (const auto node =
             history.nominated_node.empty() ? std::nullopt : context_.cluster.nodes().Find(history.nominated_node)) {
       context_.cluster.Nominate(id, *node);
@@ -103,15 +113,16 @@ void PodLifecycle::Bind(PodId id) {
   context_.loop.Post(goes_through, bind_goes_through_, SubjectOf(pods_.HandleOf(id)));
 }
 
-void PodLifecycle::Reserve(PodId id) { Enter(pods_[id], PodState::kAssumed); }
+void PodLifecycle::Reserve(PodId id) { Enter(id, PodState::kAssumed); }
 
 void PodLifecycle::Unreserve(PodId id) {
   context_.cluster.Release(id);
-  Enter(pods_[id], PodState::kWaiting);
+  Enter(id, PodState::kWaiting);
 }
 
 MessageId PodLifecycle::NotePreemption(JobId job, std::string_view message) {
   preemptions_ += context_.jobs[job].existing;
+  context_.cluster.budgets().NotePreemption({context_.jobs[job].pods.begin(), context_.jobs[job].pods.end()});
   context_.journal.Event("job/" + context_.journal.NameOf(job), "Preempted", std::string(message));
   return context_.journal.Intern("Preempted", message);
 }
@@ -135,19 +146,41 @@ void PodLifecycle::Kill(PodId id, MessageId why, PodEnd end) {
 }
 
 void PodLifecycle::KillForFailedGpu(PodId id) {
+  if (IsOnDeadNode(id)) return;  // No kubelet is there to report it.
   Kill(id, context_.journal.Intern("GpuFailed", "a GPU that the pod held failed"), PodEnd::kGpuFailed);
+}
+
+void PodLifecycle::Halt(PodId id) {
+  Pod& pod = pods_[id];
+  if (pod.bound == kNever || pod.state == PodState::kTerminating) return;
+  const bool was_running = pod.state == PodState::kRunning;
+  Enter(id, PodState::kStuck);
+  pod.message = NodeFailure();
+  crash_loops_.erase(id);
+  if (was_running) owner_->OnPodHalted(id);
+}
+
+void PodLifecycle::EvictForTaint(PodId id, const Taint& taint) {
+  const std::string why = fmt::format("the pod does not tolerate its node's taint {}, or no longer does", Spell(taint));
+  context_.journal.Event("pod/" + context_.journal.NameOf(id), "TaintManagerEviction", why);
+  IsOnDeadNode(id) ? KillForFailedNode(id) : Evict(id, context_.journal.Intern("DeletionByTaintManager", why));
 }
 
 void PodLifecycle::Start(PodId id) {
   Pod& pod = pods_[id];
   last_bind_ = pod.bound = pod.started = context_.loop.now();
   if (pod.state == PodState::kAssumed) context_.cluster.NoteStart(pod.node);
+  ++bound_;
+  if (context_.cluster.nodes().KindOf(pod.node).machine->evicts_pods()) taint_evictions_.OnPodBound(id);
+  if (!is_ideal_ && IsOnDeadNode(id)) {
+    Halt(id);
+    return;
+  }
   Kubelets::Answer answer;
   ChangeDevices(pod.node, [&] {
     answer = kubelets_.Admit(id);
     pod.devices = answer.devices;
   });
-  ++bound_;
   Levels& levels = context_.LevelsNow();
   levels.gpus_allocated += kubelets_.GpusIn(pod.devices);
   if (answer.fate == Admission::Fate::kRuns || answer.fate == Admission::Fate::kCrashes) {
@@ -159,7 +192,7 @@ void PodLifecycle::Start(PodId id) {
     FailToRun(id, answer);
     return;
   }
-  Enter(pod, PodState::kRunning);
+  Enter(id, PodState::kRunning);
   owner_->OnPodRunning(id);
   if (context_.catalog.has_paced_jobs() && kubelets_.SharesCards(pod.devices)) {
     owner_->OnCardsShared(pod.node, pod.devices);
@@ -171,7 +204,7 @@ void PodLifecycle::FailToRun(PodId id, const Kubelets::Answer& answer) {
   const bool loops = answer.fate == Admission::Fate::kCrashes &&
                      context_.catalog[pod.series].pod->restart_policy != RestartPolicy::kNever;
   const bool was_running = pod.state == PodState::kRunning;
-  Enter(pod, PodState::kStuck);
+  Enter(id, PodState::kStuck);
   pod.message = loops ? answer.looping : answer.message;
   Journal& journal = context_.journal;
   const PodStatus status = journal.StatusOf({.message = pod.message});
@@ -197,7 +230,7 @@ void PodLifecycle::Recover(PodId id, MessageId why) {
   if (pod.state != PodState::kStuck || pod.message != why) return;
   pod.message = kNo<MessageId>;
   crash_loops_[id].Recover(context_.loop.now());
-  Enter(pod, PodState::kRunning);
+  Enter(id, PodState::kRunning);
   owner_->OnPodRunning(id);
 }
 
@@ -219,6 +252,7 @@ void PodLifecycle::ChangeNode(NodeId node, MachineState state) {
       context_.loop.Post(context_.loop.now(), grace_ends_, SubjectOf(pods_.HandleOf(pod)));
     }
   }
+  taint_evictions_.OnNodeChanged(node);
   owner_->OnNodeChanged(node);
   discipline_->OnNodeFreed(node);
 }
@@ -227,6 +261,7 @@ void PodLifecycle::Preempt(PodId victim, PodId preemptor) {
   Pod& pod = pods_[victim];
   if (pod.state == PodState::kTerminating) return;
   ++preemptions_;
+  context_.cluster.budgets().NotePreemption({&victim, 1});
   Journal& journal = context_.journal;
   pod.message = journal.Intern("Preempted", context_.cluster.ShapeOf(preemptor).profile->name +
                                                 ": preempting to accommodate a higher priority pod");
@@ -247,9 +282,9 @@ void PodLifecycle::Stop(PodId id, SimTime gone, PodEnd why) {
   const bool was_running = pod.state == PodState::kRunning;
   pod.end = why;
   if (pod.node == kNo<NodeId>) {
-    Enter(pod, PodState::kTerminating);
+    Enter(id, PodState::kTerminating);
   } else {
-    Enter(pod, PodState::kStuck);  // Only the cluster may mark a booked pod as terminating.
+    Enter(id, PodState::kStuck);  // Only the cluster may mark a booked pod as terminating.
     context_.cluster.MarkTerminating(id);
   }
   context_.loop.Post(gone, grace_ends_, SubjectOf(pods_.HandleOf(id)));
@@ -260,7 +295,7 @@ void PodLifecycle::End(PodId id, PodPhase phase, bool is_whole_job) {
   Pod& pod = pods_[id];
   context_.journal.Write(id, phase, is_whole_job);
   discipline_->OnPodGone(id);
-  if (pod.state != PodState::kTerminating) Enter(pod, PodState::kStuck);
+  if (pod.state != PodState::kTerminating) Enter(id, PodState::kStuck);
   ++(phase == PodPhase::kSucceeded ? succeeded_ : failed_);
   last_finish_ = context_.loop.now();
   Levels& levels = context_.LevelsNow();
@@ -281,6 +316,8 @@ void PodLifecycle::End(PodId id, PodPhase phase, bool is_whole_job) {
     discipline_->OnNodeFreed(node);
   }
   context_.cluster.copy_names().Remove(id);
+  if (!context_.cluster.budgets().empty()) context_.cluster.budgets().Remove(id);
+  taint_evictions_.OnPodGone(id);
   crash_loops_.erase(id);
   pods_.Remove(id);
 }

@@ -9,6 +9,7 @@
 #include "sim/cluster/catalog.h"
 #include "sim/control/kubelets.h"
 #include "sim/control/run_context.h"
+#include "sim/control/taint_evictions.h"
 #include "sim/ledger/journal.h"
 #include "sim/policy/policy.h"
 
@@ -23,6 +24,8 @@ class PodOwner {
   virtual void OnPodStopping(PodId pod, bool was_running) = 0;
   // The pod stays on its node, where its container fails whenever it is restarted.
   virtual void OnPodCrashing(PodId pod, bool was_running) = 0;
+  // Its node has died. It does no more work, though the control plane does not yet know.
+  virtual void OnPodHalted(PodId pod) = 0;
   // Its grace period is over. The owner must now End it.
   virtual void OnPodStopped(PodId pod) = 0;
   // A pod that shares a card has come to this node or left it.
@@ -73,6 +76,9 @@ class PodLifecycle : public ControlPlaneCalls {
   // Deletes the pod with no grace period, unless it is going already.
   void Kill(PodId id, MessageId why, PodEnd end = PodEnd::kDeleted);
   void KillForFailedGpu(PodId id);
+  void KillForFailedNode(PodId id) { Kill(id, NodeFailure()); }
+  // Its node has died: a bound pod stops working, and stays until it is deleted.
+  void Halt(PodId id);
   // Deletes the pod with its grace period, unless it is going already.
   void Evict(PodId id, MessageId why);
   // The container of a running pod fails, as it will whenever it is restarted. Requires that its policy restarts it.
@@ -97,7 +103,12 @@ class PodLifecycle : public ControlPlaneCalls {
 
  private:
   MessageId NotePreemption(JobId job, std::string_view message);
-  void Enter(Pod& pod, PodState state);
+  MessageId NodeFailure() { return context_.journal.Intern("NodeFailed", "the pod's node failed"); }
+  [[nodiscard]] bool IsOnDeadNode(PodId id) const {
+    return context_.cluster.nodes().KindOf(pods_[id].node).machine->state().failures > 0;
+  }
+  void EvictForTaint(PodId id, const Taint& taint);
+  void Enter(PodId id, PodState state);
   // Keeps the ledger's count of GPUs that are down while `change` alters what is in use on the node.
   template <typename Change>
   void ChangeDevices(NodeId node, Change change);
@@ -114,6 +125,7 @@ class PodLifecycle : public ControlPlaneCalls {
   bool is_ideal_;
   Kubelets kubelets_;
   RateLimit api_;
+  TaintEvictions taint_evictions_{context_, [this](PodId id, const Taint& taint) { EvictForTaint(id, taint); }};
   std::map<PodId, CrashLoop> crash_loops_;  // Of the pods that have ever crashed.
   TimerKind bind_goes_through_, grace_ends_;
   std::uint32_t created_ = 0;

@@ -32,10 +32,7 @@ const JobSeries& SourceOf(const RunContext& context, PodId pod) {
       static_cast<std::size_t>(std::ranges::partition_point(ids, is_earlier) - ids.begin()) - 1)];
 }
 
-bool ServesItsNode(const RunContext& context, PodId pod) {
-  const JobTemplate& job = *SourceOf(context, pod).job;
-  return job.is_per_node() || job.owner_reference.starts_with("DaemonSet/") || job.owner_reference == "Node/";
-}
+bool ServesItsNode(const RunContext& context, PodId pod) { return SourceOf(context, pod).job->serves_its_node(); }
 
 bool AreSiblings(const RunContext& context, PodId one, PodId other) {
   const Pod& a = context.cluster.pods()[one];

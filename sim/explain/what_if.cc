@@ -46,6 +46,15 @@ std::string WhoFaresWorse(const WatchedRun& run, const std::vector<JobOutcome>& 
   return FirstOf(words, hurts.size());
 }
 
+// Whether the change has a job lose more pods than `before`, to a preemption that its budget did not allow.
+bool BreaksBudget(const WatchedRun& run, const std::vector<JobOutcome>& before) {
+  return std::ranges::any_of(run.outcomes(), [&](const JobOutcome& now) {
+    if (!run.context().cluster.budgets().WereBrokenFor(now.job.first, now.job.second)) return false;
+    const JobOutcome* then = FindOutcome(before, now.job);
+    return then == nullptr || now.failed > then->failed;
+  });
+}
+
 void PrependHurt(const std::string& hurt, Suggestion& suggestion) {
   if (!hurt.empty()) suggestion.hurts = suggestion.hurts.empty() ? hurt : hurt + "; " + suggestion.hurts;
 }
@@ -70,6 +79,7 @@ std::optional<Suggestion> WhatIf::Try(Proposal proposal) const {
     }
   };
   const WatchedRun run(changed, options, subject, {.pod = subject.pod, .after = note_victims});
+  if (BreaksBudget(run, unchanged)) return std::nullopt;
   if (run.JobStartsWhole()) {
     PrependHurt(WhoFaresWorse(run, unchanged, {run.job().value().series, run.job().value().copy}), suggestion);
     return suggestion;

@@ -28,20 +28,27 @@ class VictimSearch {
   }
   void Restore() { probe_.UndoAll(); }
 
-  // Puts the cleared pods back, the most important first. Those that are in the way are the victims.
-  std::vector<PodId> Reprieve(NodeId node) {
-    std::ranges::sort(evicted_, {}, [&](PodId other) {
+  // Puts the cleared pods back: first those whose eviction would break a budget, and the most important first. Those
+  // that are in the way are the victims.
+  Preemption Reprieve(NodeId node) {
+    const auto rank = [&](PodId other) {
       const Pod& pod = cluster_.pods()[other];
       return std::tuple(-std::int64_t{cluster_.ShapeOf(other).priority}, pod.started, pod.serial);
-    });
-    std::vector<PodId> victims;
-    for (const PodId other : evicted_) {
-      probe_.Return(other, node);
+    };
+    std::ranges::sort(evicted_, {}, rank);
+    const Budgets& budgets = cluster_.budgets();
+    const std::size_t violating =
+        budgets.GuardPodBelow(plugins_.shape().priority) ? budgets.PutViolatingFirst(evicted_) : 0;
+    Preemption preemption{.node = node};
+    for (std::size_t turn = 0; turn < evicted_.size(); ++turn) {
+      probe_.Return(evicted_[turn], node);
       if (plugins_.Filter(node, pod_) == Verdict::kFeasible) continue;
       probe_.UndoLast();
-      victims.push_back(other);
+      preemption.victims.push_back(evicted_[turn]);
+      if (turn < violating) ++preemption.violations;
     }
-    return victims;
+    if (violating > 0) std::ranges::sort(preemption.victims, {}, rank);
+    return preemption;
   }
 
  private:
@@ -97,16 +104,18 @@ bool MayPreempt(const Shape& shape, const Cluster& cluster) {
   return cluster.HasPodBelow(shape.priority) && shape.profile->preemption && shape.pod->may_preempt;
 }
 
-Harm HarmOf(const std::vector<PodId>& victims, const Cluster& cluster) {
+Harm HarmOf(const Preemption& preemption, const Cluster& cluster) {
+  const std::vector<PodId>& victims = preemption.victims;
   const PodId top = victims.front();
-  Harm harm{.top_priority = cluster.ShapeOf(top).priority,
+  Harm harm{.violations = preemption.violations,
+            .top_priority = cluster.ShapeOf(top).priority,
             .victims = victims.size(),
             .top_seniority = -cluster.pods()[top].started.since_start.count()};
   for (const PodId victim : victims) harm.priority_sum += cluster.ShapeOf(victim).priority + (std::int64_t{1} << 31);
   return harm;
 }
 
-std::vector<PodId> VictimsOn(NodeId node, const ShapePlugins& plugins, Cluster& cluster, PodId pod) {
+Preemption VictimsOn(NodeId node, const ShapePlugins& plugins, Cluster& cluster, PodId pod) {
   VictimSearch search(plugins, cluster, pod);
   if (!search.Clear(node) || plugins.Filter(node, pod) != Verdict::kFeasible) return {};
   return search.Reprieve(node);
@@ -131,13 +140,14 @@ std::optional<Preemption> FindPreemption(const ShapePlugins& plugins, Cluster& c
   std::ranges::for_each(nodes.subspan(draw % nodes.size()), note);
   std::ranges::for_each(nodes.first(draw % nodes.size()), note);
 
-  std::size_t wanted = CandidatesWanted(plugins.shape(), cluster, potential.size());
+  const std::size_t wanted = CandidatesWanted(plugins.shape(), cluster, potential.size());
+  std::size_t candidates = 0;
   std::optional<Preemption> best;
   for (const NodeId node : potential) {
-    std::vector<PodId> victims = VictimsOn(node, plugins, cluster, pod);
-    if (victims.empty()) continue;
-    if (!best || HarmOf(victims, cluster) < HarmOf(best->victims, cluster)) best = {node, std::move(victims)};
-    if (--wanted == 0) break;
+    Preemption found = VictimsOn(node, plugins, cluster, pod);
+    if (found.victims.empty() || (candidates >= wanted && found.violations > 0)) continue;
+    if (!best || HarmOf(found, cluster) < HarmOf(*best, cluster)) best = std::move(found);
+    if (++candidates >= wanted && best->violations == 0) break;
   }
   return best;
 }

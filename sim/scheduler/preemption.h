@@ -15,11 +15,13 @@ namespace fakefleet {
 struct Preemption {
   NodeId node{};
   std::vector<PodId> victims;  // The most important first.
+  std::size_t violations = 0;  // How many of them break a disruption budget.
   bool operator==(const Preemption&) const = default;
 };
 
 // What evicting some pods costs. Less is better.
 struct Harm {
+  std::size_t violations = 0;
   std::int32_t top_priority = 0;
   std::int64_t priority_sum = 0;
   std::size_t victims = 0;
@@ -28,10 +30,10 @@ struct Harm {
 };
 
 // Requires a victim.
-Harm HarmOf(const std::vector<PodId>& victims, const Cluster& cluster);
+Harm HarmOf(const Preemption& preemption, const Cluster& cluster);
 
 // The pods that must leave this node to let `pod` in; none if that cannot be done. It changes nothing.
-std::vector<PodId> VictimsOn(NodeId node, const ShapePlugins& plugins, Cluster& cluster, PodId pod);
+Preemption VictimsOn(NodeId node, const ShapePlugins& plugins, Cluster& cluster, PodId pod);
 
 // After how many candidates a search stops, if eviction could help on so many nodes.
 std::size_t CandidatesWanted(const Shape& shape, const Cluster& cluster, std::size_t potential);
@@ -43,7 +45,7 @@ bool AwaitsVictims(const ShapePlugins& plugins, const Cluster& cluster, PodId po
 bool MayPreempt(const Shape& shape, const Cluster& cluster);
 
 // The fewest and least important pods whose eviction lets `pod` in. It changes nothing. The search starts at the node
-// that `draw` picks, and stops when it has enough candidates.
+// that `draw` picks, and stops when it has enough candidates and one of them breaks no budget.
 std::optional<Preemption> FindPreemption(const ShapePlugins& plugins, Cluster& cluster, const Sampling& sampling,
                                          PodId pod, std::uint64_t draw);
 

@@ -3,13 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
 
 #include "models/core/ascii.h"
-#include "models/kube/constraints.h"
 
 namespace fakefleet {
 namespace {
@@ -36,60 +34,19 @@ class NodeDirectory {
     return index && *index < pool->second->count ? pool->second : nullptr;
   }
 
-  // The distinct lists of taints that have a NoExecute one among them.
-  [[nodiscard]] const std::set<std::vector<Taint>>& evicting_taints() const { return evicting_taints_; }
-
  private:
-  void Add(const NodeGroup& group) {
-    (group.is_pool ? pools_ : objects_).emplace(group.name, &group);
-    const std::vector<Taint>& taints = group.node.taints;
-    if (std::ranges::find(taints, TaintEffect::kNoExecute, &Taint::effect) != taints.end()) {
-      evicting_taints_.insert(taints);
-    }
-  }
+  void Add(const NodeGroup& group) { (group.is_pool ? pools_ : objects_).emplace(group.name, &group); }
 
   std::unordered_map<std::string_view, const NodeGroup*> objects_, pools_;
-  std::set<std::vector<Taint>> evicting_taints_;
 };
 
-bool CouldBePlaced(const PodTemplate& pod, const std::vector<Taint>& taints) {
-  return std::ranges::all_of(taints, [&](const Taint& taint) {
-    return taint.effect == TaintEffect::kPreferNoSchedule || AnyTolerates(pod.tolerations, taint);
-  });
-}
-
-bool WouldBeEvicted(const PodDraft& draft, const std::vector<Taint>& taints) {
-  return std::ranges::any_of(taints, [&](const Taint& taint) {
-    return taint.effect == TaintEffect::kNoExecute &&
-           (!AnyTolerates(draft.pod->tolerations, taint) || AnyTolerates(draft.timed_tolerations.Get(), taint));
-  });
-}
-
-void CheckBoundPod(const PodDraft& draft, const NodeGroup* group, int line, Diagnostics& diagnostics) {
-  const auto warn = [&](std::string text) {
-    diagnostics.Warn({.file = draft.place.file, .line = line, .path = draft.place.path}, std::move(text));
-  };
-  if (group == nullptr) {
-    warn("nodeName names no node of the input, so the pod stays Pending; add that Node");
-  } else if (WouldBeEvicted(draft, group->node.taints)) {
-    warn("eviction by NoExecute taints is not modelled: the pod stays on a node that would evict it");
-  }
-}
-
-void CheckUnboundPod(const PodDraft& draft, const NodeDirectory& nodes, const SchedulerConfig& scheduler,
-                     Diagnostics& diagnostics) {
+void CheckUnboundPod(const PodDraft& draft, const SchedulerConfig& scheduler, Diagnostics& diagnostics) {
   const PodTemplate& pod = *draft.pod;
   if (!IsBatchScheduler(pod.scheduler_name) &&
       std::ranges::find(scheduler.profiles, pod.scheduler_name, &SchedulerProfile::name) == scheduler.profiles.end()) {
     diagnostics.Warn(draft.scheduler_place ? *draft.scheduler_place : draft.place,
                      fmt::format("no scheduler profile is named {}, so the profile {} stands in for it",
                                  pod.scheduler_name, scheduler.profiles.front().name));
-  }
-  const bool stays_too_long = std::ranges::any_of(nodes.evicting_taints(), [&](const std::vector<Taint>& taints) {
-    return CouldBePlaced(pod, taints) && WouldBeEvicted(draft, taints);
-  });
-  if (stays_too_long) {
-    diagnostics.Warn(draft.place, "tolerationSeconds is not modelled: the pod tolerates a NoExecute taint for ever");
   }
 }
 
@@ -120,9 +77,10 @@ void CheckReferences(const Inventory& inventory, const Scenario& scenario, Diagn
   const auto check = [&](const PodDraft& draft, std::string_view node, int line) {
     if (draft.finished) return;
     if (node.empty()) {
-      CheckUnboundPod(draft, nodes, scenario.scheduler, diagnostics);
-    } else {
-      CheckBoundPod(draft, nodes.Find(node), line, diagnostics);
+      CheckUnboundPod(draft, scenario.scheduler, diagnostics);
+    } else if (nodes.Find(node) == nullptr) {
+      diagnostics.Warn({.file = draft.place.file, .line = line, .path = draft.place.path},
+                       "nodeName names no node of the input, so the pod stays Pending; add that Node");
     }
   };
   // In the order of the input, since a warning gives its first place.

@@ -134,6 +134,7 @@ struct Inventory {
   Networks networks;
   Services services;
   PodGroups pod_groups;
+  std::vector<DisruptionBudget> budgets;
   KueueObjects kueue;
   PolicyChoice policy_choice;
   std::shared_ptr<VolcanoConfig> volcano;  // Null until one of its objects is read.
@@ -149,8 +150,8 @@ struct Inventory {
   [[nodiscard]] std::size_t workload_count() const { return workloads.size() + like_pods.size(); }
 };
 
-// Reports Nodes that have the name of a pool's node, and pods that name a missing node or scheduler or that a
-// NoExecute taint would evict. `scenario` has its pools and its scheduler, and none of the inventory's nodes yet.
+// Reports Nodes that have the name of a pool's node, and pods that name a missing node or scheduler.
+// `scenario` has its pools and its scheduler, and none of the inventory's nodes yet.
 void CheckReferences(const Inventory& inventory, const Scenario& scenario, Diagnostics& diagnostics);
 
 }  // namespace fakefleet

@@ -131,7 +131,7 @@ void KueueObjects::ReadFlavor(const Field& object, const std::string& name) {
   config_.flavors[name] = {.name = name,
                            .node_labels = ReadLabels(spec["nodeLabels"]),
                            .taints = ReadTaints(spec["nodeTaints"]),
-                           .tolerations = ReadStatedTolerations(spec["tolerations"]).all};
+                           .tolerations = ReadTolerations(spec["tolerations"])};
   if (const Field topology = spec["topologyName"]; IsStated(topology)) {
     topology_of_flavor_[name] = {.name = std::string(TextOrEmpty(topology)),
                                  .place = topology.Locate(),

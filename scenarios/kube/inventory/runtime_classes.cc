@@ -27,7 +27,7 @@ void RuntimeClasses::Read(const Field& object, const std::string& name) {
       Class{.handler = std::string(RequiredName(object, "handler", NameForm::kDnsLabel, "nvidia")),
             .overhead = ReadContainerResources(overhead["podFixed"]),
             .node_selector = ReadLabels(scheduling["nodeSelector"]),
-            .tolerations = ReadStatedTolerations(scheduling["tolerations"]),
+            .tolerations = ReadTolerations(scheduling["tolerations"]),
             .manifest = fmt::format(R"({{"handler":{},"overhead":{},"scheduling":{}}})", JsonOrNull(object["handler"]),
                                     JsonOrNull(overhead), JsonOrNull(scheduling))});
 }
@@ -67,10 +67,7 @@ void RuntimeClasses::Admit(PodDraft& draft, Diagnostics& diagnostics) const {
                     value),
         "remove the key from the pod's nodeSelector");
   }
-  for (const Toleration& added : given.tolerations.all) AddIfAbsent(added, pod.tolerations);
-  std::vector<Toleration> timed = draft.timed_tolerations.Copy();
-  for (const Toleration& added : given.tolerations.timed) AddIfAbsent(added, timed);
-  draft.timed_tolerations.Set(std::move(timed));
+  for (const Toleration& added : given.tolerations) AddIfAbsent(added, pod.tolerations);
 }
 
 std::map<std::string, std::string, std::less<>> RuntimeClasses::Manifests() const {

@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <string>
+#include <vector>
 
 #include "scenarios/document/diagnostics.h"
 #include "scenarios/document/field.h"
@@ -27,7 +28,7 @@ class RuntimeClasses {
     std::string handler;
     Resources overhead;
     Labels node_selector;
-    Tolerations tolerations;
+    std::vector<Toleration> tolerations;
     std::string manifest;
   };
 

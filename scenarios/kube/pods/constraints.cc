@@ -29,16 +29,14 @@ Toleration ReadToleration(const Field& item) {
   if (choice == 0U && !IsStated(item["key"])) {
     op.Error("must be Exists when there is no key", "add a key, or write operator: Exists to tolerate every taint");
   }
+  if (const auto seconds = item["tolerationSeconds"].Integer(kMinInt64, kMaxInt64)) {
+    if (toleration.effect != TaintEffect::kNoExecute) {
+      item["effect"].Error("must be NoExecute when tolerationSeconds is set", "change it, or remove tolerationSeconds");
+    }
+    const Duration length = FromSeconds(static_cast<double>(*seconds));
+    if (length < kLongestTime) toleration.length = length;
+  }
   return toleration;
-}
-
-void AddDefaultToleration(std::string_view key, Tolerations& tolerations) {
-  const bool stated = std::ranges::any_of(tolerations.all, [&](const Toleration& t) {
-    return (t.key.empty() || t.key == key) && t.effect.value_or(TaintEffect::kNoExecute) == TaintEffect::kNoExecute;
-  });
-  if (stated) return;
-  tolerations.all.push_back({.key = std::string(key), .any_value = true, .effect = TaintEffect::kNoExecute});
-  tolerations.timed.push_back(tolerations.all.back());
 }
 
 // matchLabelKeys or mismatchLabelKeys.
@@ -123,23 +121,9 @@ SpreadConstraint ReadSpreadConstraint(const Field& item) {
 
 }  // namespace
 
-Tolerations ReadStatedTolerations(const Field& field) {
-  Tolerations tolerations;
-  for (const Field& item : field.Items()) {
-    const Toleration& toleration = tolerations.all.emplace_back(ReadToleration(item));
-    if (!item["tolerationSeconds"].Integer(kMinInt64, kMaxInt64)) continue;
-    if (toleration.effect != TaintEffect::kNoExecute) {
-      item["effect"].Error("must be NoExecute when tolerationSeconds is set", "change it, or remove tolerationSeconds");
-    }
-    tolerations.timed.push_back(toleration);
-  }
-  return tolerations;
-}
-
-Tolerations ReadTolerations(const Field& field) {
-  Tolerations tolerations = ReadStatedTolerations(field);
-  AddDefaultToleration("node.kubernetes.io/not-ready", tolerations);
-  AddDefaultToleration("node.kubernetes.io/unreachable", tolerations);
+std::vector<Toleration> ReadTolerations(const Field& field) {
+  std::vector<Toleration> tolerations;
+  for (const Field& item : field.Items()) tolerations.push_back(ReadToleration(item));
   return tolerations;
 }
 

@@ -8,15 +8,7 @@
 
 namespace fakefleet {
 
-struct Tolerations {
-  std::vector<Toleration> all;
-  std::vector<Toleration> timed;  // Those of `all` that have tolerationSeconds.
-};
-
-Tolerations ReadStatedTolerations(const Field& field);
-
-// With the two that an API server adds, for nodes that are not ready or unreachable.
-Tolerations ReadTolerations(const Field& field);
+std::vector<Toleration> ReadTolerations(const Field& field);
 
 // The pod's own labels, which matchLabelKeys and mismatchLabelKeys refer to.
 struct OwnLabels {

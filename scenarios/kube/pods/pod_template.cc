@@ -111,9 +111,8 @@ void ReadPlacement(const Field& spec, bool live, PodDraft& draft) {
   pod.node_selector = ReadLabels(spec["nodeSelector"]);
   ReadAffinity(spec["affinity"], live, pod);
   pod.spread = ReadSpreadConstraints(spec["topologySpreadConstraints"]);
-  Tolerations tolerations = ReadTolerations(spec["tolerations"]);
-  pod.tolerations = std::move(tolerations.all);
-  draft.timed_tolerations.Set(std::move(tolerations.timed));
+  pod.tolerations = ReadTolerations(spec["tolerations"]);
+  AddDefaultTolerations(pod.tolerations);
 
   pod.scheduling_gates = ReadGates(spec["schedulingGates"]);
   pod.node_name = OptionalName(spec["nodeName"], NameForm::kDnsSubdomain);

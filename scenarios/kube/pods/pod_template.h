@@ -40,23 +40,11 @@ struct NetworkUse {
   Location annotation_place, containers_place;
 };
 
-// A list that is stored once for all its copies. Nearly all pods of a dump have the same one.
-class SharedTolerations {
- public:
-  [[nodiscard]] std::span<const Toleration> Get() const { return list_ ? *list_ : std::span<const Toleration>(); }
-  [[nodiscard]] std::vector<Toleration> Copy() const { return {Get().begin(), Get().end()}; }
-  void Set(std::vector<Toleration> list) { list_ = std::make_shared<const std::vector<Toleration>>(std::move(list)); }
-
- private:
-  std::shared_ptr<const std::vector<Toleration>> list_;
-};
-
 // A pod template that still lacks what other objects decide: its priority, its RuntimeClass and its Services.
 struct PodDraft {
   std::shared_ptr<PodTemplate> pod;  // Jobs share it, and see it completed.
   std::string namespace_name;
   PriorityClaim priority;
-  SharedTolerations timed_tolerations;
   bool finished = false;  // A dump shows it Succeeded or Failed, so its node and scheduler do not matter.
   Location place;         // Of spec.nodeName if there is one, else of the spec.
   // Null for most pods, of which a dump has very many.

@@ -50,12 +50,14 @@ ManifestWorkload ReadApp(WorkloadBuilder& builder, std::string_view kind, Groups
 }
 
 void AddDaemonTolerations(bool host_network, PodDraft& draft) {
-  std::vector<Toleration> timed = draft.timed_tolerations.Copy();
-  for (const Toleration& toleration : DaemonTolerations(host_network)) {
-    std::erase(timed, toleration);
-    AddIfAbsent(toleration, draft.pod->tolerations);
+  std::vector<Toleration>& own = draft.pod->tolerations;
+  for (const Toleration& added : DaemonTolerations(host_network)) {
+    // It takes the place of one that differs only in its tolerationSeconds.
+    for (Toleration& each : own) {
+      if (each.key == added.key && each.any_value && each.effect == added.effect) each = added;
+    }
+    AddIfAbsent(added, own);
   }
-  draft.timed_tolerations.Set(std::move(timed));
 }
 
 }  // namespace

@@ -101,10 +101,6 @@ ManifestWorkload ReadPod(WorkloadBuilder& builder) {
   if (!context.is_template) builder.inventory.clock.Note(created);
   if (pod.node_name.empty() && !workload.history.finished) result.pending_since_unix_s = created;
   draft.finished = workload.history.finished.has_value();
-  if (!builder.inventory.drafts.empty()) {
-    const SharedTolerations& previous = builder.draft().timed_tolerations;
-    if (std::ranges::equal(previous.Get(), draft.timed_tolerations.Get())) draft.timed_tolerations = previous;
-  }
   builder.inventory.drafts.push_back(std::move(draft));
   return result;
 }

@@ -44,7 +44,10 @@ void JobController::OnNodeChanged(NodeId node) {
     const std::map<std::uint32_t, JobId>& live = groups_.at(parent).live();
     if (const auto group = live.find(static_cast<std::uint32_t>(node)); group == live.end()) {
       AddGroupIfWanted(parent, node);
-    } else if (!matcher.Of(node).selected || !context_.cluster.nodes().IsPresent(node)) {
+    } else if (!matcher.Of(node).selected || !context_.cluster.nodes().IsPresent(node) ||
+               std::ranges::count(UntoleratedTaints(*TemplateOf(parent).roles.front().pod,
+                                                    context_.cluster.nodes().KindOf(node).node()),
+                                  TaintEffect::kNoExecute, &Taint::effect) > 0) {
       // A new NoSchedule taint does not take a pod away.
       End(group->second, PodPhase::kSucceeded,
           context_.journal.Intern("Deleted", "its node no longer matches the DaemonSet"));

@@ -25,6 +25,7 @@ class JobController : public PodOwner {
   void OnPodRunning(PodId pod) override;
   void OnPodStopping(PodId pod, bool was_running) override;
   void OnPodCrashing(PodId pod, bool was_running) override;
+  void OnPodHalted(PodId pod) override;
   void OnPodStopped(PodId pod) override;
   void OnCardsShared(NodeId node, DeviceSetId devices) override { work_.Repace(node, devices); }
   void OnNodeChanged(NodeId node) override;

@@ -62,6 +62,14 @@ void JobController::OnPodCrashing(PodId pod, bool was_running) {
   Post(lifecycle_.TimeOfRestart(pod, *retries.limit) - now(), restarts_run_out_, id);
 }
 
+void JobController::OnPodHalted(PodId pod) {
+  const JobId id = context_.cluster.pods()[pod].job;
+  Job& job = context_.jobs[id];
+  --job.running;
+  job.was_interrupted |= job.is_working();
+  work_.Lose(id);
+}
+
 // The pod that set the timer may have recovered or gone since.
 void JobController::CountContainerRestarts(JobId id) {
   const auto is_over_limit = [&](PodId pod) {

@@ -40,6 +40,8 @@ NodeEvents::NodeEvents(const RunContext& context, PodLifecycle& lifecycle)
         [&](const auto& action) {
           if constexpr (requires { outages_.Apply(targets, action); }) {
             outages_.Apply(targets, action);
+          } else if constexpr (requires { drains_.Apply(targets, action); }) {
+            drains_.Apply(targets, action);
           } else if constexpr (requires { Relabel(NodeId{}, action); }) {
             for (const NodeId node : targets) Relabel(node, action);
           } else {

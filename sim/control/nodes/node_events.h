@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "fake_devices/vendor.h"
+#include "sim/control/nodes/drains.h"
 #include "sim/control/nodes/outages.h"
 #include "sim/control/pod_lifecycle.h"
 
@@ -15,6 +16,8 @@ class NodeEvents {
   NodeEvents(const RunContext& context, PodLifecycle& lifecycle);
   NodeEvents(const NodeEvents&) = delete;
   NodeEvents& operator=(const NodeEvents&) = delete;
+
+  [[nodiscard]] const Drains& drains() const { return drains_; }
 
  private:
   class Operated;
@@ -32,6 +35,7 @@ class NodeEvents {
   RunContext context_;
   PodLifecycle& lifecycle_;
   Outages outages_;
+  Drains drains_{context_, lifecycle_};
   TimerKind event_is_due_, vendor_wakes_;
   std::map<NodeId, NodeAction> postponed_;  // Asked for while another change was under way.
   std::size_t kinds_heard_ = 0;

@@ -3,105 +3,122 @@
 #include <fmt/format.h>
 
 #include "fake_devices/vendor.h"
+#include "sim/scheduler/plugins/node_matching.h"
 
 namespace fakefleet {
+namespace {
 
-template <typename Edit>
-void Outages::Change(NodeId node, std::string_view reason, std::string_view message, Edit edit) {
-  MachineState state = context_.cluster.nodes().KindOf(node).machine->state();
+// kube-controller-manager's --node-monitor-grace-period.
+constexpr std::chrono::seconds kTimeToNoticeDeadNode{50};
+
+}  // namespace
+
+void EditNode(const RunContext& context, PodLifecycle& lifecycle, NodeId node, std::string_view reason,
+              std::string message, const std::function<void(MachineState&)>& edit) {
+  MachineState state = context.cluster.nodes().KindOf(node).machine->state();
   edit(state);
-  lifecycle_.ChangeNode(node, std::move(state));
-  context_.journal.Event("node/" + context_.cluster.nodes().Name(node), reason, std::string(message));
+  lifecycle.ChangeNode(node, std::move(state));
+  context.journal.Event("node/" + context.cluster.nodes().Name(node), reason, std::move(message));
+}
+
+void Uncordon(const RunContext& context, PodLifecycle& lifecycle, NodeId node) {
+  EditNode(context, lifecycle, node, "NodeSchedulable", "a cordon of the node is lifted",
+           [](MachineState& state) { state.cordons = std::max(0, state.cordons - 1); });
 }
 
 Outages::Outages(const RunContext& context, PodLifecycle& lifecycle) : context_(context), lifecycle_(lifecycle) {
+  is_noticed_ = context.loop.Register(Stage::kFault, [this](TimerSubject subject) {
+    const NodeId node{subject.id};
+    if (deaths_[node] != subject.serial || !StateOf(node).is_failure_unnoticed) return false;
+    EditNode(context_, lifecycle_, node, "NodeNotReady",
+             fmt::format("the node has been silent for {}, and is tainted as unreachable",
+                         FormatDuration(kTimeToNoticeDeadNode)),
+             [](MachineState& state) { state.is_failure_unnoticed = false; });
+    return true;
+  });
   recovers_ = context.loop.Register(Stage::kFault, [this](TimerSubject subject) {
-    Change(NodeId{subject.id}, "NodeReady", "a failure of the node is over", [](MachineState& state) {
-      --state.failures;
-      for (const Vendor* vendor : Vendors()) vendor->Reboot(state);
-    });
+    Recover(NodeId{subject.id});
     return true;
   });
   cordon_ends_ = context.loop.Register(Stage::kFault, [this](TimerSubject subject) {
-    Uncordon(NodeId{subject.id});
-    return true;
-  });
-  drain_ends_ = context.loop.Register(Stage::kFault, [this](TimerSubject subject) {
-    Uncordon(NodeId{subject.id});
-    DrainNext(subject.serial);
+    Uncordon(context_, lifecycle_, NodeId{subject.id});
     return true;
   });
 }
 
-void Outages::PostIn(Duration later, TimerKind kind, NodeId node, std::uint32_t drain) {
+void Outages::PostIn(Duration later, TimerKind kind, NodeId node, std::uint32_t serial) {
   if (later != kForever)
-    context_.loop.Post(context_.loop.now() + later, kind, {static_cast<std::uint32_t>(node), drain});
-}
-
-void Outages::KillAll(NodeId node, std::string_view reason, std::string_view message) {
-  for (const PodId pod : context_.cluster.PodsOn(node)) lifecycle_.Kill(pod, context_.journal.Intern(reason, message));
+    context_.loop.Post(context_.loop.now() + later, kind, {static_cast<std::uint32_t>(node), serial});
 }
 
 void Outages::Apply(std::span<const NodeId> nodes, const FailEvent& failure) {
+  const bool is_ideal = context_.cluster.scenario().control_plane == ControlPlane::kIdeal;
   for (const NodeId node : nodes) {
-    if (IsAbsent(node)) continue;
-    Change(node, "NodeFailed", fmt::format("the node is down for {}", FormatDuration(failure.length)),
-           [](MachineState& state) { ++state.failures; });
-    KillAll(node, "NodeFailed", "the pod's node failed");
+    if (StateOf(node).is_absent) continue;
+    const bool dies_unnoticed = !is_ideal && StateOf(node).failures == 0;
+    EditNode(context_, lifecycle_, node, "NodeFailed",
+             failure.length == kForever ? "the node is down for good"
+                                        : fmt::format("the node is down for {}", FormatDuration(failure.length)),
+             [dies_unnoticed](MachineState& state) {
+               ++state.failures;
+               state.is_failure_unnoticed |= dies_unnoticed;
+             });
+    for (const PodId pod : context_.cluster.PodsOn(node)) {
+      is_ideal ? lifecycle_.KillForFailedNode(pod) : lifecycle_.Halt(pod);
+    }
     PostIn(failure.length, recovers_, node);
+    if (dies_unnoticed) PostIn(kTimeToNoticeDeadNode, is_noticed_, node, ++deaths_[node]);
   }
 }
 
-void Outages::Uncordon(NodeId node) {
-  Change(node, "NodeSchedulable", "a cordon of the node is lifted",
-         [](MachineState& state) { state.cordons = std::max(0, state.cordons - 1); });
+void Outages::Recover(NodeId node) {
+  EditNode(context_, lifecycle_, node, "NodeReady", "a failure of the node is over", [](MachineState& state) {
+    if (--state.failures == 0) state.is_failure_unnoticed = false;
+    for (const Vendor* vendor : Vendors()) vendor->Reboot(state);
+  });
+  if (StateOf(node).failures > 0) return;
+  for (const PodId pod : context_.cluster.PodsOn(node)) {
+    if (context_.cluster.pods()[pod].state == PodState::kStuck) lifecycle_.KillForFailedNode(pod);
+  }
 }
 
 void Outages::Apply(std::span<const NodeId> nodes, const CordonEvent& cordon) {
   for (const NodeId node : nodes) {
     if (cordon.length == Duration{}) {
-      Change(node, "NodeSchedulable", "the node is uncordoned", [](MachineState& state) {
+      EditNode(context_, lifecycle_, node, "NodeSchedulable", "the node is uncordoned", [](MachineState& state) {
         state.cordons = 0;
         state.is_uncordoned = true;
       });
       continue;
     }
-    Change(node, "NodeNotSchedulable", "the node is cordoned", [](MachineState& state) { ++state.cordons; });
+    EditNode(context_, lifecycle_, node, "NodeNotSchedulable", "the node is cordoned",
+             [](MachineState& state) { ++state.cordons; });
     PostIn(cordon.length, cordon_ends_, node);
   }
 }
 
-void Outages::Apply(std::span<const NodeId> nodes, const DrainEvent& drain) {
-  drains_.push_back({.nodes = {nodes.begin(), nodes.end()}, .each = drain.each});
-  for (std::size_t started = 0; started < std::min<std::size_t>(drain.max_unavailable, nodes.size()); ++started) {
-    DrainNext(static_cast<std::uint32_t>(drains_.size() - 1));
+void Outages::Apply(std::span<const NodeId> nodes, const TaintEvent& change) {
+  std::vector<std::string> words;
+  for (const auto& [which, value] : change.taints) {
+    words.push_back(Spell({which.first, value.value_or(""), which.second}) + (value ? "" : "-"));
   }
-}
-
-void Outages::DrainNext(std::uint32_t drain) {
-  RollingDrain& rolling = drains_[drain];
-  while (rolling.next < rolling.nodes.size() && IsAbsent(rolling.nodes[rolling.next])) ++rolling.next;
-  if (rolling.next == rolling.nodes.size()) return;
-  const NodeId node = rolling.nodes[rolling.next++];
-  Change(node, "NodeDrained", fmt::format("the node is drained for {}", FormatDuration(rolling.each)),
-         [](MachineState& state) { ++state.cordons; });
-  for (const PodId pod : context_.cluster.PodsOn(node)) {
-    // As with kubectl drain --ignore-daemonsets.
-    const Job& job = context_.jobs[context_.cluster.pods()[pod].job];
-    if (context_.catalog[job.series].job->is_per_node()) continue;
-    lifecycle_.Evict(pod, context_.journal.Intern("Evicted", "the pod's node was drained"));
+  for (const NodeId node : nodes) {
+    EditNode(context_, lifecycle_, node, "Tainted", fmt::to_string(fmt::join(words, " ")), [&](MachineState& state) {
+      for (const auto& [which, value] : change.taints) state.taints[which] = value;
+    });
   }
-  PostIn(rolling.each, drain_ends_, node, drain);
 }
 
 void Outages::Apply(std::span<const NodeId> nodes, const ScaleEvent& scale) {
   for (std::size_t number = 0; number < nodes.size(); ++number) {
     const bool goes = number >= scale.count;
-    if (goes == IsAbsent(nodes[number])) continue;
-    if (goes) KillAll(nodes[number], "NodeRemoved", "the pod's node was removed from its pool");
-    Change(nodes[number], goes ? "NodeRemoved" : "NodeAdded",
-           fmt::format("the pool is scaled to {} nodes", scale.count),
-           [goes](MachineState& state) { state.is_absent = goes; });
+    if (goes == StateOf(nodes[number]).is_absent) continue;
+    for (const PodId pod : goes ? context_.cluster.PodsOn(nodes[number]) : std::vector<PodId>{}) {
+      lifecycle_.Kill(pod, context_.journal.Intern("NodeRemoved", "the pod's node was removed from its pool"));
+    }
+    EditNode(context_, lifecycle_, nodes[number], goes ? "NodeRemoved" : "NodeAdded",
+             fmt::format("the pool is scaled to {} nodes", scale.count),
+             [goes](MachineState& state) { state.is_absent = goes; });
   }
 }
 

@@ -1,15 +1,23 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <map>
 #include <span>
+#include <string>
 #include <string_view>
-#include <vector>
 
 #include "sim/control/pod_lifecycle.h"
 
 namespace fakefleet {
 
-// Takes whole nodes out of service and brings them back: failures, cordons, rolling drains and scaling.
+// Changes the node's state, and records that as an event.
+void EditNode(const RunContext& context, PodLifecycle& lifecycle, NodeId node, std::string_view reason,
+              std::string message, const std::function<void(MachineState&)>& edit);
+// Lifts one of the node's cordons.
+void Uncordon(const RunContext& context, PodLifecycle& lifecycle, NodeId node);
+
+// Takes whole nodes out of service and brings them back: failures, cordons, taints and scaling.
 class Outages {
  public:
   Outages(const RunContext& context, PodLifecycle& lifecycle);
@@ -18,29 +26,21 @@ class Outages {
 
   void Apply(std::span<const NodeId> nodes, const FailEvent& failure);
   void Apply(std::span<const NodeId> nodes, const CordonEvent& cordon);
-  void Apply(std::span<const NodeId> nodes, const DrainEvent& drain);
+  void Apply(std::span<const NodeId> nodes, const TaintEvent& change);
   // `nodes` are all that the pool ever has.
   void Apply(std::span<const NodeId> nodes, const ScaleEvent& scale);
 
  private:
-  struct RollingDrain {
-    std::vector<NodeId> nodes;
-    std::size_t next = 0;
-    Duration each{};
-  };
-
-  template <typename Edit>
-  void Change(NodeId node, std::string_view reason, std::string_view message, Edit edit);
-  [[nodiscard]] bool IsAbsent(NodeId node) const { return !context_.cluster.nodes().IsPresent(node); }
-  void Uncordon(NodeId node);
-  void DrainNext(std::uint32_t drain);
-  void KillAll(NodeId node, std::string_view reason, std::string_view message);
-  void PostIn(Duration later, TimerKind kind, NodeId node, std::uint32_t drain = 0);
+  [[nodiscard]] const MachineState& StateOf(NodeId node) const {
+    return context_.cluster.nodes().KindOf(node).machine->state();
+  }
+  void Recover(NodeId node);
+  void PostIn(Duration later, TimerKind kind, NodeId node, std::uint32_t serial = 0);
 
   RunContext context_;
   PodLifecycle& lifecycle_;
-  std::vector<RollingDrain> drains_;
-  TimerKind recovers_, cordon_ends_, drain_ends_;
+  std::map<NodeId, std::uint32_t> deaths_;  // How often each has gone from sound to failed.
+  TimerKind is_noticed_, recovers_, cordon_ends_;
 };
 
 }  // namespace fakefleet

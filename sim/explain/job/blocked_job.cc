@@ -130,7 +130,8 @@ class Examiner {
     if (holder.pods++ == 0) holder.standing = StandingOf(job, cluster_.pods());
     holder.gpus += Cards(context_.catalog[pod.series].gpus);
     if (const Workload* workload = context_.catalog[job.series].workload;
-        !workload->copies && !ServesItsNode(context_, id)) {
+        !workload->copies && !ServesItsNode(context_, id) &&
+        cluster_.budgets().AllowEviction({job.pods.begin(), job.pods.end()})) {
       blocked_.stoppable[context_.journal.NameOf(pod.job)] = workload;
     }
     if (holder.standing == Standing::kEnded) blocked_.ended.insert(context_.catalog[job.series].job);

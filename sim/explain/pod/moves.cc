@@ -95,6 +95,13 @@ class MoveSearch {
     return entry->second;
   }
 
+  [[nodiscard]] bool BudgetsAllowAlso(PodId pod) const {
+    if (cluster_.budgets().empty()) return true;
+    std::vector<PodId> pods{pod};
+    for (const Move& move : moves_) pods.push_back(move.pod);
+    return cluster_.budgets().AllowEviction(pods);
+  }
+
   // A pod that names its node has a shape without its node rules.
   ShapeId UnboundShape(PodId pod) {
     const auto [entry, is_new] = unbound_.try_emplace({cluster_.pods()[pod].series, cluster_.pods()[pod].shape});
@@ -106,7 +113,7 @@ class MoveSearch {
     if (count == 0) return Filter(shape_, node_) == Verdict::kFeasible && PlaceMoved(0);
     for (; steps_left_ > 0 && CouldFreeEnough(pods, count); pods = pods.subspan(1)) {
       steps_left_ -= kStepsPerEviction;
-      if (!HasRoomSomewhere(pods.front())) continue;
+      if (!HasRoomSomewhere(pods.front()) || !BudgetsAllowAlso(pods.front())) continue;
       probe_.Evict(pods.front());
       moves_.push_back({pods.front()});
       if (Evict(pods.subspan(1), count - 1)) return true;

@@ -31,7 +31,10 @@ std::optional<Preemption> PreemptAt(const PendingPod& pod, std::int32_t priority
   spec.priority = priority;
   spec.may_preempt = true;
   const ShapePlugins& plugins = pod.engine().framework().For(pod.ShapeFor(pod.id(), std::move(spec)));
-  return FindPreemption(plugins, pod.cluster(), pod.engine().sampling(), pod.id(), 0);
+  std::optional<Preemption> found = FindPreemption(plugins, pod.cluster(), pod.engine().sampling(), pod.id(), 0);
+  // The scheduler would break a budget, but advice must not.
+  if (found && !pod.cluster().budgets().AllowEviction(found->victims)) found.reset();
+  return found;
 }
 
 }  // namespace

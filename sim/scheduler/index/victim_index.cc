@@ -38,8 +38,8 @@ void VictimIndex::CatchUp(Costs& costs, const ShapePlugins& plugins) {
     costs.potential += entry.eviction_could_help ? 1 : 0;
     costs.blocks[position / kBlock].is_stale = true;
     if (!entry.eviction_could_help) return;
-    if (const std::vector<PodId> victims = VictimsOn(node, plugins, cluster_, kNo<PodId>); !victims.empty()) {
-      entry.harm = HarmOf(victims, cluster_);
+    if (const Preemption found = VictimsOn(node, plugins, cluster_, kNo<PodId>); !found.victims.empty()) {
+      entry.harm = HarmOf(found, cluster_);
     }
   });
 }
@@ -56,7 +56,9 @@ const VictimIndex::Block& VictimIndex::Summarised(Costs& costs, std::size_t bloc
 }
 
 std::optional<Preemption> VictimIndex::Find(const ShapePlugins& plugins, PodId pod, std::uint64_t draw) {
-  const bool can_index = cluster_.pods()[pod].nominated == kNo<NodeId> && !plugins.ListedNodes(pod) &&
+  // What a budget allows changes with pods on other nodes.
+  const bool can_index = !cluster_.budgets().GuardPodBelow(plugins.shape().priority) &&
+                         cluster_.pods()[pod].nominated == kNo<NodeId> && !plugins.ListedNodes(pod) &&
                          plugins.filters_by_own_node() && !plugins.waits_for_pods();
   Costs* const costs = can_index ? CostsFor(plugins) : nullptr;
   if (costs == nullptr) return FindPreemption(plugins, cluster_, sampling_, pod, draw);
@@ -81,8 +83,7 @@ std::optional<Preemption> VictimIndex::Find(const ShapePlugins& plugins, PodId p
     }
   }
   if (!best) return std::nullopt;
-  const NodeId node = sampling_.order()[*best];
-  return Preemption{node, VictimsOn(node, plugins, cluster_, pod)};
+  return VictimsOn(sampling_.order()[*best], plugins, cluster_, pod);
 }
 
 }  // namespace fakefleet

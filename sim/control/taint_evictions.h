@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <tuple>
+
+#include "sim/control/run_context.h"
+
+namespace fakefleet {
+
+// The taint-eviction controller: it times how long each pod may stay on a node with NoExecute taints.
+class TaintEvictions {
+ public:
+  // `evict` is called when a pod's time is up, with the taint that it ran out for.
+  TaintEvictions(const RunContext& context, std::function<void(PodId, const Taint&)> evict);
+  TaintEvictions(const TaintEvictions&) = delete;
+  TaintEvictions& operator=(const TaintEvictions&) = delete;
+
+  // Only needed if the pod's node has a NoExecute taint.
+  void OnPodBound(PodId id);
+  void OnNodeChanged(NodeId node);
+  void OnPodGone(PodId id) {
+    if (!due_.empty()) due_.erase(id);
+  }
+
+ private:
+  struct Stay {
+    Duration length = kForever;
+    const Taint* taint = nullptr;  // That limits it.
+  };
+
+  [[nodiscard]] Stay StayOf(PodId id) const;
+  void Plan(PodId id, Duration stay, TimerKind kind);
+
+  RunContext context_;
+  std::map<PodId, SimTime> due_;
+  // How often each replica has been bound to a node that will evict it.
+  std::map<std::tuple<PodSeriesId, std::uint32_t, std::uint32_t>, std::uint32_t> rounds_;
+  TimerKind is_due_, is_due_yet_again_;
+};
+
+}  // namespace fakefleet
