@@ -115,6 +115,11 @@ std::string ExplanationJson(const PodExplanation& explanation) {
   const bool has_pod = !explanation.pod.empty();
   Json json = AttemptJson(explanation.attempt.value_or(Attempt{.time = kNever, .message = explanation.message}));
   if (!explanation.held_with.empty()) json["message"] = explanation.message;
+  const std::optional<PodStatus>& dumped = explanation.dumped;
+  json["as_dumped"] = explanation.is_as_dumped;
+  json["cluster_message"] = TextOrNull(dumped ? dumped->message : "");
+  json["model_message"] = TextOrNull(explanation.attempt ? explanation.attempt->message : "");
+  if (explanation.is_as_dumped && dumped && !dumped->message.empty()) json["message"] = dumped->message;
   json["pod"] = TextOrNull(explanation.pod);
   json["phase"] = has_pod ? Json(Name(explanation.phase)) : Json();
   json["node"] = TextOrNull(explanation.node);
@@ -134,6 +139,7 @@ std::string JobExplanationJson(const JobExplanation& job) {
             {"state", Name(job.state)}, {"suspended", job.suspended}, {"nodes", job.nodes},
             {"racks", job.racks},       {"restarts", job.restarts},   {"warnings", job.warnings},
             {"roles", Json::array()}};
+  json["as_dumped"] = job.is_as_dumped;
   json["submitted_s"] = TimeOrNull(job.submitted);
   json["started_s"] = TimeOrNull(job.started);
   json["finished_s"] = TimeOrNull(job.finished);

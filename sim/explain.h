@@ -13,6 +13,8 @@ namespace fakefleet {
 
 enum class WhichAttempt : std::uint8_t { kFirst, kLast };
 
+// All of these explain a dump as it stands, unless the scenario asks for its future.
+
 // Runs the scenario and tells what the scheduler made of one pod, NAMESPACE/NAME. The last attempt of a pod that stays
 // Pending is made at the end of the run. If there is no such pod, throws a ScenarioError that names the nearest.
 PodExplanation ExplainPod(const Scenario& scenario, std::string_view pod, WhichAttempt which,

@@ -27,6 +27,9 @@ struct RunOptions {
   // Checks every decision against a plain scan of all nodes, and the bookings after every instant. A difference throws
   // std::logic_error; the results do not change.
   bool verify = false;
+  // No work ends, no deadline passes, and nothing fails or arrives after the first instant. What has begun by then,
+  // such as a bind or a grace period, runs its course.
+  bool holds_still = false;
   // Called every few thousand steps. It may throw to abandon the run.
   std::function<void(const Progress&)> on_progress;
   // How to reach scheduler extenders. Without one, none is contacted.

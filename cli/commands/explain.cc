@@ -40,8 +40,8 @@ Answer Investigate(const Scenario& scenario, const Arguments& arguments, const C
   auto [explanation, reasons] = ExplainSomePod(scenario, which, options);
   Answer answer{.explanation = std::move(explanation)};
   if (answer.explanation.pod.empty()) {
-    answer.preface =
-        "No pod is Pending at the end of the run. To see why a pod went where it did, add --pod NS/NAME.\n";
+    answer.preface = fmt::format("No pod is Pending {}. To see why a pod went where it did, add --pod NS/NAME.\n",
+                                 answer.explanation.is_as_dumped ? "in the dump" : "at the end of the run");
   }
   std::uint64_t pending = 0;
   for (const PendingReason& reason : reasons) pending += reason.pods;
@@ -96,7 +96,8 @@ Command ExplainCommand() {
           .summary = "Say why a pod is Pending or fails, or why it went where it did",
           .description =
               "Runs the input and shows what the scheduler made of one pod: its message, the verdict or scores for "
-              "each node, and the smallest changes that would start the pod, and whom each would hurt. Stores nothing.",
+              "each node, and the smallest changes that would start the pod, and whom each would hurt. A dump is "
+              "explained as it stands, from the cluster's own word, unless --until is given. Stores nothing.",
           .flags = WithScenarioFlags({
               {.name = "pod",
                .value = "NS/NAME",

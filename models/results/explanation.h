@@ -7,6 +7,7 @@
 
 #include "models/core/time.h"
 #include "models/kube/pod.h"
+#include "models/scenario/snapshot.h"
 
 namespace fakefleet {
 
@@ -42,13 +43,16 @@ struct Suggestion {
   std::string node;    // Where the pod then goes.
   std::vector<std::string> settings;  // The arguments of --set that make the change, if there are such.
   std::string hurts;  // Whom it may hurt, and the jobs that fared worse with it. Empty: nobody that is known of.
-  // The whole scenario was run with it, queues and gates included. Otherwise only the scheduler's filters were asked.
+  // The whole scenario was run with it, queues and gates included. Otherwise only the scheduler's filters were asked,
+  // or, if it has no node, it rests on the cluster's word.
   bool is_proved = true;
 };
 
 struct PodExplanation {
-  std::string pod;  // NAMESPACE/NAME
-  // How the pod stands at the end of the run.
+  std::string pod;                  // NAMESPACE/NAME
+  bool is_as_dumped = false;        // The input is a dump, and was held still.
+  std::optional<PodStatus> dumped;  // What the cluster says, unless the pod simply runs or has finished.
+  // How the pod stands: in such a dump, or else at the end of the run.
   PodPhase phase = PodPhase::kPending;
   std::string node, reason, message;
   SimTime submitted{}, bound = kNever, finished = kNever;

@@ -47,6 +47,7 @@ struct Shortfall {
 struct JobExplanation {
   std::string job, kind, policy;  // The job is NAMESPACE/NAME.
   PodPhase state = PodPhase::kPending;
+  bool is_as_dumped = false;  // As in a PodExplanation.
   bool suspended = false;
   SimTime submitted{}, started = kNever, finished = kNever;
   std::optional<Duration> wait;  // As in a JobRecord.

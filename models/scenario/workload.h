@@ -114,6 +114,10 @@ struct Workload {
 
   // Whether its speed depends on where it runs.
   [[nodiscard]] bool is_paced() const { return profile || gpu_use; }
+  // Of a Pod object. Empty if it names none.
+  [[nodiscard]] const std::string& named_node() const {
+    return node_name.empty() ? job->roles.front().pod->node_name : node_name;
+  }
   bool operator==(const Workload&) const = default;
 };
 

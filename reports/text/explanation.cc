@@ -15,6 +15,12 @@ std::string Headline(const PodExplanation& pod) {
   std::string line = fmt::format("{} {} {}", pod.pod, ended ? "has" : "is", Name(pod.phase));
   if (!pod.node.empty()) line += fmt::format(" on {}", pod.node);
   if (!pod.reason.empty()) line += fmt::format(" ({})", pod.reason);
+  if (pod.is_as_dumped) {
+    const bool is_clusters = pod.dumped && !pod.dumped->message.empty();
+    const bool repeats = !is_clusters && pod.attempt && pod.attempt->message == pod.message;
+    return Paragraph("", line + ", as the dump stands") +
+           (pod.message.empty() || is_clusters || repeats ? "" : Paragraph("  ", pod.message));
+  }
   line += fmt::format(": submitted at {}", At(pod.submitted));
   if (pod.bound != kNever) line += fmt::format(", placed at {}", At(pod.bound));
   if (pod.finished != kNever) line += fmt::format(", ended at {}", At(pod.finished));
@@ -22,6 +28,19 @@ std::string Headline(const PodExplanation& pod) {
   const bool repeats_attempt = pod.attempt && pod.attempt->message == pod.message;
   if (!pod.message.empty() && !repeats_attempt) text += Paragraph("  ", pod.message);
   return text;
+}
+
+std::string ClustersWord(const PodExplanation& pod) {
+  if (!pod.dumped || pod.dumped->message.empty()) return "";
+  return fmt::format("\n{}:\n{}", pod.is_as_dumped ? "The cluster says" : "In the dump the cluster said",
+                     Paragraph("  ", pod.dumped->message));
+}
+
+std::string ModelsWord(const PodExplanation& pod, const Attempt& attempt) {
+  if (!attempt.chosen.empty()) return fmt::format("\nThe model would put it on {}.\n", Harmless(attempt.chosen));
+  if (attempt.message.empty()) return "\nIn the model the pod alone would find a node.\n";
+  if (pod.dumped && pod.dumped->message == attempt.message) return "The model says the same.\n";
+  return "\nThe model says:\n" + Paragraph("  ", attempt.message);
 }
 
 std::string Decision(const Attempt& attempt) {
@@ -47,8 +66,11 @@ std::string Settings(const Suggestion& suggestion) {
   return text.empty() ? "" : fmt::format("     {}\n", text);
 }
 
+bool RestsOnTheDump(const Suggestion& suggestion) { return !suggestion.is_proved && suggestion.node.empty(); }
+
 std::string FormatSuggestion(const Suggestion& suggestion) {
   const std::string outcome = suggestion.node.empty() ? "" : fmt::format("; it then goes to {}", suggestion.node);
+  if (RestsOnTheDump(suggestion) && suggestion.hurts.empty()) return Paragraph("  - ", suggestion.change);
   const std::string_view nobody = suggestion.is_proved ? "no other job in this run" : "nobody that is known of";
   return Paragraph("  - ", suggestion.change + outcome) + Settings(suggestion) +
          Paragraph("      hurts: ", suggestion.hurts.empty() ? nobody : std::string_view(suggestion.hurts));
@@ -80,25 +102,27 @@ std::string FormatCauses(std::span<const std::string> causes) {
 }
 
 std::string FormatSuggestions(std::string_view effect, std::span<const Suggestion> suggestions) {
-  std::string proved, unproved;
-  for (const Suggestion& each : suggestions) (each.is_proved ? proved : unproved) += FormatSuggestion(each);
+  std::string fixes, proved, unproved;
+  for (const Suggestion& each : suggestions)
+    (each.is_proved ? proved : RestsOnTheDump(each) ? fixes : unproved) += FormatSuggestion(each);
+  if (!fixes.empty()) fixes.insert(0, "\nWhat to do (by what the cluster shows; no run bears it out)\n");
   if (!proved.empty()) proved.insert(0, fmt::format("\nWhat would {} (each was run alone, and works)\n", effect));
   if (!unproved.empty())
     unproved.insert(0, "\nWhat would make room at that moment (by the scheduler's filters; not run)\n");
-  return proved + unproved;
+  return fixes + proved + unproved;
 }
 
 std::string FormatExplanation(const PodExplanation& explanation, NodeListing listing) {
-  std::string text = Headline(explanation);
+  std::string text = Headline(explanation) + ClustersWord(explanation);
   if (const auto& attempt = explanation.attempt) {
-    text += Decision(*attempt) + FormatFeasibleNodes(*attempt, listing) + FormatRefusingNodes(*attempt, listing) +
-            Preemption(*attempt);
+    text += explanation.is_as_dumped ? ModelsWord(explanation, *attempt) : Decision(*attempt);
+    text += FormatFeasibleNodes(*attempt, listing) + FormatRefusingNodes(*attempt, listing) + Preemption(*attempt);
   } else if (explanation.node.empty()) {
     text += explanation.held_with.empty() ? "\nThe scheduler never tried to place it.\n"
                                           : "\nIt gets no node until its queue lets its job in.\n";
   } else if (!explanation.names_node) {
     text += "\nThe policy placed it together with its job.\n";
-  } else {
+  } else if (!explanation.dumped) {
     text += "\nIt names its node, so the scheduler had no say.\n";
   }
   return text + FormatCauses(explanation.causes) + Suggestions(explanation);

@@ -16,8 +16,11 @@ constexpr std::size_t kListWidth = 60;
 
 std::string Headline(const JobExplanation& job) {
   const bool ended = job.state == PodPhase::kSucceeded || job.state == PodPhase::kFailed;
-  std::string line = fmt::format("{} {} {} {} under {}: submitted at {}", job.kind, job.job, ended ? "has" : "is",
-                                 Name(job.state), job.policy, FormatDuration(job.submitted.since_start));
+  std::string line =
+      fmt::format("{} {} {} {} under {}", job.kind, job.job, ended ? "has" : "is", Name(job.state), job.policy);
+  const std::string note = job.suspended ? "It is suspended, so it creates no pods.\n" : "";
+  if (job.is_as_dumped) return Paragraph("", line + ", as the dump stands") + note;
+  line += ": submitted at " + FormatDuration(job.submitted.since_start);
   if (job.started != kNever) {
     line += fmt::format(", started at {} on {}", FormatDuration(job.started.since_start), Counted(job.nodes, "node"));
     if (job.racks > 1) line += " in " + Counted(job.racks, "rack");
@@ -25,7 +28,7 @@ std::string Headline(const JobExplanation& job) {
   if (job.restarts > 0) line += ", restarted " + Counted(job.restarts, "time");
   if (job.finished != kNever) line += ", ended at " + FormatDuration(job.finished.since_start);
   if (job.wait && *job.wait > Duration{}) line += fmt::format("; queued for {} in all", FormatDuration(*job.wait));
-  return Paragraph("", line) + (job.suspended ? "It is suspended, so it creates no pods.\n" : "");
+  return Paragraph("", line) + note;
 }
 
 // Pods that stand alike share a line.
@@ -113,7 +116,8 @@ std::string Wait(const JobExplanation& job, const Shortfall& shortfall) {
 std::string FormatJobExplanation(const JobExplanation& job) {
   std::string text = Headline(job);
   for (const RoleStanding& role : job.roles) text += RoleLines(role);
-  return job.shortfall ? text + Wait(job, *job.shortfall) : text;
+  if (job.shortfall) return text + Wait(job, *job.shortfall);
+  return text + FormatCauses(job.causes) + FormatSuggestions("start the whole job", job.suggestions);
 }
 
 }  // namespace fakefleet

@@ -12,7 +12,9 @@ TimerKind EventLoop::RegisterBackground(Stage stage, Handler handler) {
 
 void EventLoop::Post(SimTime due, TimerKind kind, TimerSubject subject) {
   Check(due >= now_, "no timer is set in the past");
-  const std::uint64_t stage = Index(kinds_[kind].stage);
+  const Stage when = kinds_[kind].stage;
+  if (holds_still_ && due > SimTime{} && (when == Stage::kFault || when == Stage::kArrival)) return;
+  const std::uint64_t stage = Index(when);
   if (kinds_[kind].is_background) ++background_timers_;
   timers_.Push({.due = due, .order = stage << 60 | ++posted_ << 8 | Index(kind), .subject = subject});
 }

@@ -27,6 +27,9 @@ class EventLoop {
   // Returns false if the timer was stale.
   using Handler = std::function<bool(TimerSubject)>;
 
+  // If it holds still, no fault or arrival comes after the first instant.
+  explicit EventLoop(bool holds_still = false) : holds_still_(holds_still) {}
+
   // Call before the first timer fires. Whatever `handler` refers to must outlive the loop's last step.
   TimerKind Register(Stage stage, Handler handler);
   // For timers that come for ever, and so are no reason to go on.
@@ -34,6 +37,7 @@ class EventLoop {
   // A past `due` is a bug and stops the run, in every build.
   void Post(SimTime due, TimerKind kind, TimerSubject subject = {});
 
+  [[nodiscard]] bool holds_still() const { return holds_still_; }
   [[nodiscard]] SimTime now() const { return now_; }
   // kNever if no timer is left.
   [[nodiscard]] SimTime next() const { return timers_.empty() ? kNever : timers_.front().due; }
@@ -69,6 +73,7 @@ class EventLoop {
     bool is_background = false;
   };
 
+  bool holds_still_;
   IdVector<TimerKind, Registration> kinds_;
   OrderedQueue<Timer, Earlier> timers_;
   std::uint64_t posted_ = 0;

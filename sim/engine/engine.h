@@ -88,7 +88,7 @@ class Engine : private AttemptObserver {
   AttemptPause pause_;
   std::uint32_t steps_ = 0;
   bool is_over_ = false;
-  EventLoop loop_;
+  EventLoop loop_{options_.holds_still};
   PluginRegistry registry_{options_.plugins};
   Cluster cluster_;
   Catalog catalog_;

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
 #include "scenarios/kube/api/assumptions.h"
 #include "scenarios/kube/inventory/kueue.h"
@@ -19,12 +18,6 @@ bool IsVolcano(std::string_view name) { return name == "volcano" || name == "vol
 
 bool IsCoscheduling(std::string_view name) {
   return name == "scheduler-plugins-scheduler" || name.find("coscheduling") != std::string_view::npos;
-}
-
-bool IsUnmodelled(std::string_view name) {
-  constexpr auto kNames = std::to_array<std::string_view>(
-      {"kai-scheduler", "runai-scheduler", "yunikorn", "koord-scheduler", "kube-batch"});
-  return std::ranges::find(kNames, name) != kNames.end();
 }
 
 bool EnablesCoscheduling(const Field& configuration) {
@@ -44,7 +37,9 @@ bool HasGroupLabel(const Labels& labels) {
 
 }  // namespace
 
-bool IsBatchScheduler(std::string_view name) { return IsVolcano(name) || IsCoscheduling(name) || IsUnmodelled(name); }
+bool IsBatchScheduler(std::string_view name) {
+  return IsCoscheduling(name) || std::ranges::count(kBatchSchedulers, name) > 0;
+}
 
 void PolicyChoice::NoteObject(const Field& object, std::string_view kind, std::string_view api_version) {
   const auto note = [&](std::optional<Sign>& sign, std::string what) {

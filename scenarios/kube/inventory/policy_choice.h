@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <span>
 #include <string>
@@ -29,6 +30,10 @@ class PolicyChoice {
 
   std::optional<Sign> kueue_, volcano_, coscheduling_, unmodelled_;
 };
+
+inline constexpr auto kBatchSchedulers =
+    std::to_array<std::string_view>({"volcano", "volcano-scheduler", "scheduler-plugins-scheduler", "kai-scheduler",
+                                     "runai-scheduler", "yunikorn", "koord-scheduler", "kube-batch"});
 
 // Whether PolicyChoice says what becomes of pods that name this scheduler.
 bool IsBatchScheduler(std::string_view name);

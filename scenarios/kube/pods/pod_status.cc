@@ -145,8 +145,7 @@ void FindStuckPods(Scenario& scenario) {
     }
     if (auto& deletion = status.deletion) {
       deletion->overdue = since(deletion->due_unix_s);
-      deletion->is_on_dead_node =
-          dead.contains(workload.node_name.empty() ? workload.job->roles.front().pod->node_name : workload.node_name);
+      deletion->is_on_dead_node = dead.contains(workload.named_node());
       // The kubelet sets the grace period to 0 when it is done, and then only a finalizer keeps the pod.
       const bool is_kept = !deletion->finalizers.empty() && deletion->grace_period == Duration{};
       deletion->is_stuck = deletion->is_on_dead_node || is_kept || deletion->overdue > kTimeToConfirmDeletion;

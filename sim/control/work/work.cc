@@ -106,7 +106,7 @@ void Work::SetSpeed(JobId id) {
     job.throughput = speed.throughput / speed.of_full;
   }
   progress.attempt = ++attempts_;
-  if (job.duration == kForever) return;
+  if (job.duration == kForever || context_.loop.holds_still()) return;
   context_.loop.Post(progress.since + TimeFor(job.duration - progress.done, progress.speed), is_done_,
                      {static_cast<std::uint32_t>(id), progress.attempt});
 }

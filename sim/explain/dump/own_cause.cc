@@ -7,7 +7,6 @@ namespace fakefleet {
 namespace {
 
 const PodTemplate& SpecOf(const Workload& pod) { return *pod.job->roles.front().pod; }
-const std::string& NodeOf(const Workload& pod) { return pod.node_name.empty() ? SpecOf(pod).node_name : pod.node_name; }
 
 std::string Kubectl(std::string_view verb, const Workload& pod) {
   return fmt::format("kubectl {} -n {} {}", verb, pod.job->namespace_name, pod.name);
@@ -22,7 +21,7 @@ DumpCause WaitCause(const Workload& pod, const ContainerWait& wait) {
     return DumpCause{.kind = std::move(kind),
                      .title = std::move(title),
                      .cause = fmt::format("{} ({}); it holds all that it asked for on {}{}", what, wait.Describe(),
-                                          NodeOf(pod), age),
+                                          pod.named_node(), age),
                      .fix = std::move(fix)};
   };
   switch (wait.kind) {
@@ -62,9 +61,9 @@ DumpCause DeletionCause(const Workload& pod, const PodDeletion& deletion) {
   const std::string finalizers = fmt::to_string(fmt::join(deletion.finalizers, ", "));
   stuck.hurts = "whatever the pod writes to, if its processes still run when its successor starts";
   if (deletion.is_on_dead_node) {
-    stuck.cause += fmt::format(": {} is not Ready, so no kubelet confirms that it has stopped", NodeOf(pod));
-    stuck.fix =
-        fmt::format("bring {} back; or make sure that it is powered off, and only then run {}", NodeOf(pod), force);
+    stuck.cause += fmt::format(": {} is not Ready, so no kubelet confirms that it has stopped", pod.named_node());
+    stuck.fix = fmt::format("bring {} back; or make sure that it is powered off, and only then run {}",
+                            pod.named_node(), force);
     if (!finalizers.empty()) stuck.fix += fmt::format("; the finalizer {} must go too", finalizers);
   } else if (!finalizers.empty()) {
     stuck.cause += fmt::format(": the finalizer {} keeps it", finalizers);
@@ -73,9 +72,9 @@ DumpCause DeletionCause(const Workload& pod, const PodDeletion& deletion) {
         finalizers, Kubectl("edit pod", pod));
     stuck.hurts = "whatever the finalizer was to clean up, if it is removed by hand";
   } else {
-    stuck.cause += fmt::format(": the kubelet of {} has not confirmed that it has stopped", NodeOf(pod));
+    stuck.cause += fmt::format(": the kubelet of {} has not confirmed that it has stopped", pod.named_node());
     stuck.fix = fmt::format("look on {} for a hung process or mount; only once its processes are gone, run {}",
-                            NodeOf(pod), force);
+                            pod.named_node(), force);
   }
   return stuck;
 }

@@ -4,6 +4,7 @@
 
 #include "models/scenario/policy_parts.h"
 #include "sim/explain.h"
+#include "sim/explain/dump/as_dumped.h"
 #include "sim/explain/job/blocked_job.h"
 #include "sim/explain/node_side/causes.h"
 #include "sim/explain/off_limits.h"
@@ -85,8 +86,10 @@ void AdviseOnJob(WatchedRun& run, JobKey job, const RunOptions& options, JobExpl
   }
 }
 
-JobExplanation ExplainJob(const Scenario& scenario, std::string_view job, const RunOptions& options) {
-  WatchedRun run(scenario, options, {.job = std::string(job)});
+JobExplanation ExplainJob(const Scenario& scenario, std::string_view job, const RunOptions& given) {
+  const Subject subject{.job = std::string(job)};
+  const RunOptions options = OptionsFor(scenario, subject, given);
+  WatchedRun run(scenario, options, subject);
   RefuseGuesses(scenario, run.result());
   const std::optional<JobRecord>& row = run.job();
   if (!row) throw ScenarioError("--job: " + DescribeUnknownJob(scenario, job));
@@ -106,6 +109,7 @@ JobExplanation ExplainJob(const Scenario& scenario, std::string_view job, const 
                              .roles = ListRoles(run, spec),
                              .warnings = run.result().warnings};
   AdviseOnJob(run, {row->series, row->copy}, options, explanation);
+  AddWhatTheDumpShows({scenario, options, subject, run.outcomes()}, spec.pods_work_together(), explanation);
   return explanation;
 }
 

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "sim/explain.h"
+#include "sim/explain/dump/as_dumped.h"
 #include "sim/explain/job/blocked_job.h"
 #include "sim/explain/node_side/causes.h"
 #include "sim/explain/off_limits.h"
@@ -43,17 +44,17 @@ class PodExplainer {
     explanation_.warnings = run->result().warnings;
     for (const WatchedRun::PodRow& row : run->pods()) Read(row, run->context());
     const std::optional<PodId> left = FindLeftWaiting(run->context(), explanation_.pod);
-    if (left && (which_ == WhichAttempt::kLast || attempts_ == 0)) {
-      if (ExamineQueue(*run, *left)) return explanation_;
-      ExamineAtEnd(run->engine(), *left);
-    }
+    const bool is_at_end = left && (which_ == WhichAttempt::kLast || attempts_ == 0);
+    const bool is_queued = is_at_end && ExamineQueue(*run, *left);
+    if (is_at_end && !is_queued) ExamineAtEnd(run->engine(), *left);
     what_if_.unchanged = run->outcomes();
     run.reset();  // One engine at a time is enough.
-    if (!explanation_.attempt && attempts_ > 0) {
+    if (!is_queued && !explanation_.attempt && attempts_ > 0) {
       if (which_ == WhichAttempt::kLast && (attempts_ > 1 || has_failed_)) ReplayLastAttempt();
       explanation_.attempt = std::move(attempt_);
     }
-    TryChanges();
+    if (!is_queued) TryChanges();
+    AddWhatTheDumpShows(what_if_, explanation_);
     return explanation_;
   }
 
@@ -198,15 +199,20 @@ class PodExplainer {
 
 PodExplanation ExplainPod(const Scenario& scenario, std::string_view pod, WhichAttempt which,
                           const RunOptions& options) {
-  return PodExplainer(scenario, options, pod, which).Run();
+  return PodExplainer(scenario, OptionsFor(scenario, {.pod = std::string(pod)}, options), pod, which).Run();
 }
 
-ChosenPod ExplainSomePod(const Scenario& scenario, WhichAttempt which, const RunOptions& options) {
+ChosenPod ExplainSomePod(const Scenario& scenario, WhichAttempt which, const RunOptions& given) {
+  const RunOptions options = OptionsFor(scenario, {}, given);
   auto run = std::make_unique<WatchedRun>(scenario, options, Subject{});
   RefuseGuesses(scenario, run->result());
   ChosenPod chosen{.explanation = {.warnings = run->result().warnings}, .pending = run->result().pending};
+  chosen.explanation.is_as_dumped = options.holds_still;
+  if (options.holds_still) AddPendingInDump(*run, chosen.pending);
   const Journal& journal = run->context().journal;
   const auto failing = std::ranges::find_if(run->pods(), [&](const PodRecord& row) {
+    const DumpedStatus* const dumped = run->context().catalog[row.series].dumped;
+    if (dumped != nullptr && dumped->is_stuck()) return true;
     // Without advice it is a pod of a dump, which failed before the run.
     return !journal.AdviceFor(row.message).empty() && IsNodeFailure(journal.StatusOf(row).reason);
   });

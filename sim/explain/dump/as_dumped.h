@@ -1,0 +1,22 @@
+#pragma once
+
+#include <vector>
+
+#include "models/results/job_explanation.h"
+#include "sim/explain/what_if.h"
+
+// What the cluster shows outranks the model, so an explanation of a dump starts from the cluster's own word.
+namespace fakefleet {
+
+// The options under which to explain the subject. They hold a dump still, unless the scenario states an `until`, or has
+// later arrivals, events or faults and the subject is nothing that the dump shows waiting.
+RunOptions OptionsFor(const Scenario& scenario, const Subject& subject, RunOptions options);
+
+// Puts what the dump shows before what the model made of it: the pods' status, and its causes and their fixes.
+void AddWhatTheDumpShows(const WhatIf& what_if, PodExplanation& explanation);
+void AddWhatTheDumpShows(const WhatIf& what_if, bool is_gang, JobExplanation& explanation);
+
+// Adds the pods that the dump shows Pending and the run does not, and keeps the commonest reason first.
+void AddPendingInDump(const WatchedRun& run, std::vector<PendingReason>& reasons);
+
+}  // namespace fakefleet
