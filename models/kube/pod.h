@@ -82,6 +82,7 @@ struct PodTemplate {
   std::int32_t priority = 0;
   bool may_preempt = true;
   Duration grace_period = std::chrono::seconds{30};
+  std::optional<Duration> deadline;  // Its kubelet fails it so long after it was bound.
   RestartPolicy restart_policy = RestartPolicy::kAlways;
 
   std::string gpu_resource{kDefaultGpuResource};  // The one that `gpu_milli` and `needs_whole_cards` speak of.

@@ -8,6 +8,7 @@
 
 #include "models/core/time.h"
 #include "models/kube/pod.h"
+#include "models/scenario/api_client.h"
 
 namespace fakefleet {
 
@@ -21,6 +22,23 @@ enum class LossAction : std::uint8_t {
   kUnknown,  // Taken as kCount, with the job's `unknown_loss_warning`.
 };
 
+// What follows when a ChildJob fails.
+enum class ChildFailure : std::uint8_t {
+  kFailJob,
+  kRestart,  // Replaces all the pods of the group, which uses a retry.
+  kRestartUncounted,
+  kUnknown,  // Taken as kRestart, with the job's `unknown_loss_warning`.
+};
+
+// A role that is a job within the job, with retries and a backoff of its own. They begin afresh with each restart.
+struct ChildJob {
+  std::optional<std::uint32_t> retries;
+  std::optional<Duration> deadline;  // The earliest of them is the job's `deadline`.
+  ChildFailure past_retries = ChildFailure::kRestart, past_deadline = ChildFailure::kRestart;
+  ChildFailure by_policy = ChildFailure::kRestart;  // For a loss whose action is kFailJob.
+  bool operator==(const ChildJob&) const = default;
+};
+
 // Like pods of one group.
 struct Role {
   std::shared_ptr<const PodTemplate> pod;
@@ -28,9 +46,13 @@ struct Role {
   // A pod's name is the job's, then this, then "-NUMBER" if indexed. A role's numbers run on from group to group.
   std::string suffix;
   bool indexed = false;
-  bool is_launcher = false;        // It ends with its job, and without GPUs it is not one of the job's ranks.
-  bool is_created_last = false;    // Only once all the other pods of its group run.
-  bool replaced_if_failed = true;  // A deleted pod always is.
+  bool is_launcher = false;              // It ends with its job, and without GPUs it is not one of the job's ranks.
+  bool is_created_last = false;          // Only once all the other pods of its group run.
+  bool replaced_if_failed = true;        // A deleted pod always is.
+  bool fails_job_if_unreplaced = false;  // As a launcher does. Otherwise the job stalls.
+  // Its deletion is acted on when it begins. Otherwise the pod must first be gone, as when its name is used again.
+  bool replaced_while_terminating = false;
+  std::optional<ChildJob> child;
   LossAction on_disruption = LossAction::kCount;  // It was preempted or drained, or its node failed.
   LossAction on_failure = LossAction::kCount;     // It was refused, or its container or GPU failed.
   LossAction on_deletion = LossAction::kCount;    // Volcano evicted it, which sets no DisruptionTarget.
@@ -49,21 +71,26 @@ struct SuccessRule {
   bool operator==(const SuccessRule&) const = default;
 };
 
+// A job without a stated number of completions creates no more groups once one has succeeded.
+enum class WorkQueue : std::uint8_t { kNo, kOpen, kDrained };
+
 // How a job makes copies of its group, and when it has had enough of them. Each copy has an index, does the work of the
 // job's duration by itself, and restarts by itself.
 struct Groups {
   std::uint32_t at_once = 1;
   bool one_per_node = false;         // In place of `at_once`: one on each node that its selector and tolerations allow.
-  std::optional<Duration> in_order;  // If set, each is created only when those before it have run this long.
+  std::optional<Duration> in_order;  // If set, each is created, or replaced, once those before it have run this long.
   // How many must end; one that ends makes way for the next. Absent: the job is a service, whose groups end only if
   // they are given a duration.
   std::optional<std::uint32_t> completions;
+  WorkQueue work_queue = WorkQueue::kNo;
   std::vector<SuccessRule> success_rules;  // Any of them ends the job early.
   std::optional<std::uint32_t> max_failed;
   bool operator==(const Groups&) const = default;
 };
 
-// The wait before a lost pod is replaced, under a real control plane. It doubles with each retry that the job has used.
+// How long a job creates no pod after it has lost one, under a real control plane. It doubles with each loss, until a
+// group succeeds. A ChildJob, and a group with a `limit_per_group`, backs off by itself.
 struct Backoff {
   Duration first{}, longest{};
   bool operator==(const Backoff&) const = default;
@@ -75,6 +102,7 @@ struct Retries {
   // Otherwise only a pod that fails or that interrupts its group's work uses one, so pods lost together use just one.
   bool counts_every_pod = false;
   bool counts_container_restarts = true;  // The kubelet's, in a crash loop.
+  bool sums_container_restarts = false;   // Over its pods. Otherwise the pod with the most counts.
   Backoff backoff;
   bool operator==(const Retries&) const = default;
 };
@@ -115,11 +143,13 @@ struct JobTemplate {
   std::vector<Role> roles;  // In the order in which their pods are created.
   // Without a controller it is a bare pod, which has the job's name and takes the job with it when it is lost.
   bool has_controller = false;
-  std::optional<Groups> groups;  // Absent: the job is its one group.
+  std::optional<ApiClient> client;  // Absent: no rate limit holds its pods up.
+  std::optional<Groups> groups;     // Absent: the job is its one group.
   Retries retries;
   std::optional<Duration> deadline;
-  bool suspended = false;      // It creates no pods.
-  bool keeps_workers = false;  // They run on, with their GPUs, after the job has ended.
+  bool suspended = false;           // It creates no pods.
+  bool keeps_workers = false;       // They run on, with their GPUs, after the job has ended.
+  bool limits_end_workers = false;  // Even so they go if it ends by its deadline or its container restarts.
 
   // Of a Pod object: its controller as KIND/NAME, whether or not the input has that. A static pod's is "Node/".
   std::string owner_reference;

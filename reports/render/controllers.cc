@@ -122,7 +122,9 @@ void Controllers::Complete(const PodSnapshot& pod, Json& object) const {
   if (!job->runs_to_completion()) return;
 
   const bool launcher_is_host = job->hostfile && job->hostfile->launcher_is_host;
-  if (pod.pod->labels.contains(kKubeflowJobLabel) && (!role->is_launcher || launcher_is_host)) {
+  // The training operator numbers the pods of every kind but MPIJob.
+  const bool is_numbered = FindLabel(pod.pod->labels, "training.kubeflow.org/operator-name") != "mpijob-controller";
+  if (pod.pod->labels.contains(kKubeflowJobLabel) && is_numbered && (!role->is_launcher || launcher_is_host)) {
     const std::uint32_t index = role->is_launcher ? 0 : pod.replica + (launcher_is_host ? 1 : 0);
     object["metadata"]["labels"]["training.kubeflow.org/replica-index"] = std::to_string(index);
   }

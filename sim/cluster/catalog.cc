@@ -4,10 +4,18 @@
 
 #include <algorithm>
 
+#include "models/scenario/policy_parts.h"
 #include "models/scenario/trace.h"
 
 namespace fakefleet {
 namespace {
+
+bool IsHeldBackWhole(const JobTemplate& job, const Scenario& scenario) {
+  if (!job.client || scenario.control_plane == ControlPlane::kIdeal) return false;
+  if (!job.queue.empty() && PolicyKeepsQuotas(scenario.policy)) return true;
+  const bool is_gang = job.pods_work_together() || !job.gang.group.empty() || job.gang.min_members;
+  return is_gang && !PolicyGoesPodByPod(scenario.policy) && !PolicyIsAnyOf(scenario.policy, {"coscheduling"});
+}
 
 // Messages about a node that does not exist take its name from the template.
 std::shared_ptr<const PodTemplate> OnNode(PodTemplate pod, const std::string& node) {
@@ -82,6 +90,8 @@ PodSeriesId Catalog::AddPods(JobSeriesId job_series, const Role& role) {
   PodSeries series = is_first ? PodSeries{.role = &role} : pods_[latest->second];
   series.pod = role.pod;
   series.job_series = job_series;
+  series.has_deadline = pod.deadline.has_value();
+  series.is_created_when_placed = IsHeldBackWhole(*jobs_[job_series].job, cluster_.scenario());
   series.dumped = jobs_[job_series].workload->history.status.get();
   if (is_first) {
     series.shape = cluster_.InternShape(role.pod, jobs_[job_series].job->namespace_name);

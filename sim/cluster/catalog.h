@@ -28,6 +28,10 @@ struct PodSeries {
   AdmissionRequestId devices{};
   NodeId named_node = kNo<NodeId>;  // If the pod names one that exists.
   bool is_held = false;             // It is gated, or names a node or a scheduler that does not exist.
+  bool has_deadline = false;
+  // The policy decides on its job as a whole, before a cluster would have the pods. So they stand in its queue from the
+  // start, and each meets its controller's rate limit when it is placed.
+  bool is_created_when_placed = false;
   GpuShare gpus;
 };
 

@@ -96,32 +96,42 @@ class CrashLoop {
     constexpr std::chrono::minutes kBackoffIsReset{10};
     if (now - since_ >= kBackoffIsReset) in_a_row_ = 0;
     since_ = now;
+    is_crashing_ = true;
   }
   // The restart that is next due succeeds.
   void Recover(SimTime now) {
-    std::uint32_t more = 1;
-    while (TimeOfRestart(restarts_ + more) < now) ++more;
+    const std::uint32_t more = RestartsBy(now + -Duration{1}) - restarts_ + 1;
     restarts_ += more;
     in_a_row_ += more;
     since_ = now;
+    is_crashing_ = false;
   }
-  // While it crashes: the first restart with which its restartCount is at least `count`.
-  [[nodiscard]] SimTime TimeOfRestart(std::uint32_t count) const {
-    return since_ + (TimeFor(in_a_row_ + std::max(count, restarts_ + 1) - restarts_) - TimeFor(in_a_row_));
+  // Its restartCount at that time, if it neither crashes nor recovers before.
+  [[nodiscard]] std::uint32_t RestartsBy(SimTime time) const {
+    if (!is_crashing_ || time < since_) return restarts_;
+    return restarts_ + RestartsWithin(time - since_ + TimeFor(in_a_row_)) - in_a_row_;
   }
 
  private:
+  static constexpr std::uint32_t kDoublings = 5;
+  static constexpr std::chrono::minutes kLongestWait{5};
+
   // The kubelet restarts a container at once, and then after 10 s, doubling up to 5 minutes.
   static Duration TimeFor(std::uint32_t restarts) {
-    constexpr std::uint32_t kDoublings = 5;
     const std::uint32_t waits = std::max(restarts, 1U) - 1;
     const std::uint32_t doubled = std::min(waits, kDoublings);
-    return std::min<Duration>(
-        std::chrono::seconds{10} * ((1 << doubled) - 1) + std::chrono::minutes{5} * (waits - doubled), kLongestTime);
+    return std::min<Duration>(std::chrono::seconds{10} * ((1 << doubled) - 1) + kLongestWait * (waits - doubled),
+                              kLongestTime);
+  }
+  static std::uint32_t RestartsWithin(Duration time) {
+    std::uint32_t restarts = kDoublings + 1;
+    while (TimeFor(restarts) > time) --restarts;
+    return restarts + static_cast<std::uint32_t>((time - TimeFor(restarts)) / kLongestWait);
   }
 
   SimTime since_{};                            // Its last crash or recovery.
   std::uint32_t restarts_ = 0, in_a_row_ = 0;  // Up to its last recovery.
+  bool is_crashing_ = false;
 };
 
 }  // namespace fakefleet

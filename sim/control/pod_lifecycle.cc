@@ -25,6 +25,16 @@ PodLifecycle::PodLifecycle(const RunContext& context, const SchedulerConfig& con
       kubelets_(context.framework, context.catalog, context.journal),
       api_(is_ideal_ ? RateLimit{} : RateLimit(config.requests_per_second, config.burst)) {
   for (const NodeId node : context.cluster.nodes().ids()) context.LevelsNow().gpus_down += kubelets_.DownOn(node);
+  creation_goes_through_ = context.loop.Register(Stage::kController, [this](TimerSubject subject) {
+    if (!pods_.Is(PodOf(subject), PodState::kAssumed)) return false;
+    SendBind(PodOf(subject).id);
+    return true;
+  });
+  deadline_passes_ = context.loop.Register(Stage::kFault, [this](TimerSubject subject) {
+    if (!pods_.Is(PodOf(subject), PodState::kRunning) && !pods_.Is(PodOf(subject), PodState::kStuck)) return false;
+    MissDeadline(PodOf(subject).id);
+    return true;
+  });
   bind_goes_through_ = context.loop.Register(Stage::kController, [this](TimerSubject subject) {
     if (!pods_.Is(PodOf(subject), PodState::kAssumed)) return false;
     Start(PodOf(subject).id);
@@ -104,6 +114,17 @@ void PodLifecycle::Submit(PodId id, const PodHistory& history) {
 
 void PodLifecycle::Bind(PodId id) {
   on_step_();
+  if (context_.catalog[pods_[id].series].is_created_when_placed) {
+    if (const SimTime created = owner_->RequestCreation(id); created > context_.loop.now()) {
+      Reserve(id);
+      context_.loop.Post(created, creation_goes_through_, SubjectOf(pods_.HandleOf(id)));
+      return;
+    }
+  }
+  SendBind(id);
+}
+
+void PodLifecycle::SendBind(PodId id) {
   const SimTime goes_through = api_.Take(context_.loop.now());
   if (goes_through == context_.loop.now()) {
     Start(id);
@@ -171,6 +192,9 @@ void PodLifecycle::Start(PodId id) {
   last_bind_ = pod.bound = pod.started = context_.loop.now();
   if (pod.state == PodState::kAssumed) context_.cluster.NoteStart(pod.node);
   ++bound_;
+  if (const PodSeries& series = context_.catalog[pod.series]; series.has_deadline) {
+    context_.loop.Post(pod.bound + *series.pod->deadline, deadline_passes_, SubjectOf(pods_.HandleOf(id)));
+  }
   if (context_.cluster.nodes().KindOf(pod.node).machine->evicts_pods()) taint_evictions_.OnPodBound(id);
   if (!is_ideal_ && IsOnDeadNode(id)) {
     Halt(id);
@@ -197,6 +221,14 @@ void PodLifecycle::Start(PodId id) {
   if (context_.catalog.has_paced_jobs() && kubelets_.SharesCards(pod.devices)) {
     owner_->OnCardsShared(pod.node, pod.devices);
   }
+}
+
+void PodLifecycle::MissDeadline(PodId id) {
+  constexpr std::string_view kReason = "DeadlineExceeded";
+  constexpr std::string_view kMessage = "Pod was active on the node longer than the specified deadline";
+  pods_[id].message = context_.journal.Intern(kReason, kMessage);
+  context_.journal.Event("pod/" + context_.journal.NameOf(id), kReason, std::string(kMessage));
+  Terminate(id, context_.loop.now(), PodEnd::kFailed);
 }
 
 void PodLifecycle::FailToRun(PodId id, const Kubelets::Answer& answer) {
@@ -234,9 +266,9 @@ void PodLifecycle::Recover(PodId id, MessageId why) {
   owner_->OnPodRunning(id);
 }
 
-SimTime PodLifecycle::TimeOfRestart(PodId id, std::uint32_t count) const {
+const CrashLoop* PodLifecycle::CrashLoopOf(PodId id) const {
   const auto loop = crash_loops_.find(id);
-  return loop == crash_loops_.end() || pods_[id].state != PodState::kStuck ? kNever : loop->second.TimeOfRestart(count);
+  return loop == crash_loops_.end() || pods_[id].state == PodState::kTerminating ? nullptr : &loop->second;
 }
 
 void PodLifecycle::ChangeNode(NodeId node, MachineState state) {

@@ -28,6 +28,8 @@ class PodOwner {
   virtual void OnPodHalted(PodId pod) = 0;
   // Its grace period is over. The owner must now End it.
   virtual void OnPodStopped(PodId pod) = 0;
+  // For a pod that is created when it is placed: when the request to create it goes out.
+  virtual SimTime RequestCreation(PodId pod) = 0;
   // A pod that shares a card has come to this node or left it.
   virtual void OnCardsShared(NodeId node, DeviceSetId devices) = 0;
   virtual void OnNodeChanged(NodeId node) = 0;
@@ -36,7 +38,7 @@ class PodOwner {
   virtual void DeletePods(JobId job, MessageId why) = 0;
 };
 
-// The scheduler's API client: a token bucket whose callers queue in order.
+// An API client's limit: a token bucket whose callers queue in order.
 class RateLimit {
  public:
   // No limit.
@@ -50,6 +52,8 @@ class RateLimit {
     refilled_ = std::min(std::max(refilled_, now) + interval_, SimTime{2 * kLongestTime});
     return std::max(now, refilled_ + -allowance_);
   }
+  // From when a request would go out at once.
+  [[nodiscard]] SimTime next_free() const { return refilled_ + (interval_ - allowance_); }
 
  private:
   Duration interval_{}, allowance_{};
@@ -85,8 +89,10 @@ class PodLifecycle : public ControlPlaneCalls {
   void Crash(PodId id, MessageId why);
   // What made it crash is mended. Does nothing unless `why` is that.
   void Recover(PodId id, MessageId why);
-  // When the restartCount of its container will have reached `count`. kNever unless it is in a crash loop.
-  [[nodiscard]] SimTime TimeOfRestart(PodId id, std::uint32_t count) const;
+  // Null if its container has never crashed, or if the pod is terminating.
+  [[nodiscard]] const CrashLoop* CrashLoopOf(PodId id) const;
+  // The discipline is to take a terminating pod for gone, so that it shares no gang or quota with its replacement.
+  void Disown(PodId id) { discipline_->OnPodGone(id); }
   void ChangeNode(NodeId node, MachineState state);
 
   void Bind(PodId id) override;
@@ -112,7 +118,9 @@ class PodLifecycle : public ControlPlaneCalls {
   // Keeps the ledger's count of GPUs that are down while `change` alters what is in use on the node.
   template <typename Change>
   void ChangeDevices(NodeId node, Change change);
+  void SendBind(PodId id);
   void Start(PodId id);
+  void MissDeadline(PodId id);
   void FailToRun(PodId id, const Kubelets::Answer& answer);
   void Terminate(PodId id, SimTime deleted, PodEnd why = PodEnd::kDeleted);
   void Stop(PodId id, SimTime gone, PodEnd why);
@@ -127,7 +135,7 @@ class PodLifecycle : public ControlPlaneCalls {
   RateLimit api_;
   TaintEvictions taint_evictions_{context_, [this](PodId id, const Taint& taint) { EvictForTaint(id, taint); }};
   std::map<PodId, CrashLoop> crash_loops_;  // Of the pods that have ever crashed.
-  TimerKind bind_goes_through_, grace_ends_;
+  TimerKind creation_goes_through_, bind_goes_through_, deadline_passes_, grace_ends_;
   std::uint32_t created_ = 0;
   std::uint64_t bound_ = 0, succeeded_ = 0, failed_ = 0, preemptions_ = 0;
   SimTime last_bind_ = kNever, last_finish_ = kNever;

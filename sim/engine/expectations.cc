@@ -98,8 +98,10 @@ Expectations::Expectations(const std::vector<Expectation>& expected, Journal& jo
   }
   if (watched_.empty()) return;
   journal.Listen([this, &journal](const PodRecord& pod) {
-    if (const auto found = watched_.find(journal.NameOf(pod)); found != watched_.end())
-      found->second = journal.StatusOf(pod);
+    const auto found = watched_.find(journal.NameOf(pod));
+    // A terminating pod may outlast its replacement.
+    if (found == watched_.end() || pod.submitted < found->second.submitted) return;
+    found->second = {pod.submitted, journal.StatusOf(pod)};
   });
 }
 
@@ -108,7 +110,7 @@ std::vector<ExpectationResult> Expectations::Check(const Metrics& metrics, OpenJ
   for (const Expectation& each : expected_) {
     const auto* about_pod = std::get_if<PodExpectation>(&each.claim);
     results.push_back(about_pod != nullptr
-                          ? CheckPod(*about_pod, watched_.at(about_pod->pod))
+                          ? CheckPod(*about_pod, watched_.at(about_pod->pod).status)
                           : CheckMetric(std::get<MetricExpectation>(each.claim), metrics, open, had_set_length));
     results.back().place = each.place;
   }

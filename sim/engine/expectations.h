@@ -24,7 +24,11 @@ class Expectations {
 
  private:
   const std::vector<Expectation>& expected_;
-  std::map<std::string, std::optional<PodStatus>> watched_;
+  struct LastPod {
+    SimTime submitted{};
+    std::optional<PodStatus> status;
+  };
+  std::map<std::string, LastPod> watched_;
 };
 
 }  // namespace fakefleet

@@ -122,7 +122,8 @@ Snapshot SnapshotAt(const Scenario& scenario, SimTime time) {
   // By name, since a pod that was created again has taken the place of the earlier one.
   std::map<std::tuple<JobSeriesId, std::uint32_t, PodSeriesId, std::uint32_t>, PodRecord> pods;
   context.journal.Listen([&](const PodRecord& pod) {
-    pods[{context.catalog[pod.series].job_series, pod.copy, pod.series, pod.replica}] = pod;
+    PodRecord& known = pods[{context.catalog[pod.series].job_series, pod.copy, pod.series, pod.replica}];
+    if (pod.submitted >= known.submitted) known = pod;  // A terminating pod may outlast its replacement.
   });
   engine.RunUntil(time);
   Snapshot snapshot{.nodes = NodesOf(context.cluster), .warnings = engine.Finish().warnings};

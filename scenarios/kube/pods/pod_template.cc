@@ -53,9 +53,6 @@ void WarnOfWhatIsNotModelled(const Field& spec) {
   if (const Field resources = spec["resources"]; !resources.Entries().empty()) {
     resources.Warn("pod-level resources are not modelled: only the containers' requests count");
   }
-  if (const Field deadline = spec["activeDeadlineSeconds"]; deadline.Integer(1, kMaxInt32)) {
-    deadline.Warn("a pod's activeDeadlineSeconds is not modelled: it runs for as long as its duration says");
-  }
 }
 
 // A line that is indented too far or too little can land where it is no unknown field, or where nothing is read.
@@ -148,6 +145,9 @@ void ReadLifecycle(const Field& spec, PodTemplate& pod) {
   if (const auto seconds = spec["terminationGracePeriodSeconds"].Integer(kMinInt64, kMaxInt64)) {
     // An API server turns a negative period into one second.
     pod.grace_period = *seconds < 0 ? std::chrono::seconds{1} : FromSeconds(static_cast<double>(*seconds));
+  }
+  if (const auto seconds = spec["activeDeadlineSeconds"].Integer(1, kMaxInt32)) {
+    pod.deadline = FromSeconds(static_cast<double>(*seconds));
   }
 }
 

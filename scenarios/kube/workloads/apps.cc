@@ -4,6 +4,7 @@
 
 #include "models/kube/constraints.h"
 #include "scenarios/kube/api/fields.h"
+#include "scenarios/kube/api/names.h"
 #include "scenarios/kube/api/selectors.h"
 #include "scenarios/kube/pods/constraints.h"
 #include "scenarios/kube/workloads/readers.h"
@@ -33,7 +34,11 @@ LabelSelector ReadSelector(const Field& object, std::string_view kind, const Lab
 ManifestWorkload ReadApp(WorkloadBuilder& builder, std::string_view kind, Groups groups = {}) {
   const Field spec = builder.object.Required("spec", fmt::format("{{template: {}}}", kExampleTemplate));
   const Field pod_template = spec.Required("template", kExampleTemplate);
-  builder.job.roles.emplace_back(builder.ReadRole(pod_template)).indexed = true;
+  Role& role = builder.job.roles.emplace_back(builder.ReadRole(pod_template));
+  role.indexed = true;
+  // A StatefulSet needs the pod's name, and a DaemonSet its node.
+  role.replaced_while_terminating = kind != "StatefulSet" && !groups.one_per_node;
+  builder.job.client = ApiClient{.name = kind == "Deployment" ? "ReplicaSet" : kind};
   PodTemplate& pod = *builder.draft().pod;
   LabelSelector selector = ReadSelector(builder.object, kind, pod.labels);
   if (!groups.one_per_node) {
@@ -45,6 +50,10 @@ ManifestWorkload ReadApp(WorkloadBuilder& builder, std::string_view kind, Groups
   if (pod.restart_policy != RestartPolicy::kAlways) {
     pod_template["spec"]["restartPolicy"].Error(fmt::format("a {} supports only Always", kind),
                                                 "remove it, or use a Job");
+  }
+  if (pod.deadline) {
+    pod_template["spec"]["activeDeadlineSeconds"].Error(fmt::format("is not supported in a {}", kind),
+                                                        "remove it, or use a Job");
   }
   return builder.Finish();
 }
@@ -88,6 +97,9 @@ ManifestWorkload ReadStatefulSet(WorkloadBuilder& builder) {
                      "persistentVolumeClaimRetentionPolicy"});
   WarnIfStated(spec["volumeClaimTemplates"], "StatefulSet", "pods are placed as if every node could mount them");
   if (ReadRetries(spec["ordinals"]["start"]) > 0U) WarnIfStated(spec["ordinals"], "StatefulSet", "pods count from 0");
+  if (!builder.context.is_template && HasForm(builder.context.name, NameForm::kDnsSubdomain)) {
+    CheckForm(builder.object["metadata"]["name"], builder.context.name, NameForm::kDnsLabel);  // It starts hostnames.
+  }
   const bool in_order = StatedChoice(spec["podManagementPolicy"], {"OrderedReady", "Parallel"}) != 1U;
   const Duration min_ready = ReadSeconds(spec["minReadySeconds"]).value_or(Duration{});
   return ReadApp(builder, "StatefulSet", {.in_order = in_order ? std::optional(min_ready) : std::nullopt});

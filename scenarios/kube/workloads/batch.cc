@@ -8,21 +8,34 @@
 #include "scenarios/kube/api/assumptions.h"
 #include "scenarios/kube/api/fields.h"
 #include "scenarios/kube/api/names.h"
+#include "scenarios/kube/api/selectors.h"
 #include "scenarios/kube/workloads/job_policies.h"
 #include "scenarios/kube/workloads/readers.h"
+#include "scenarios/text/quote.h"
 
 namespace fakefleet {
 namespace {
 
 constexpr std::uint32_t kDefaultBackoffLimit = 6;
-constexpr Backoff kJobBackoff{.first = std::chrono::seconds{10}, .longest = std::chrono::minutes{6}};
+constexpr Backoff kJobBackoff{.first = std::chrono::seconds{10}, .longest = std::chrono::minutes{10}};
+constexpr ApiClient kJobController{.name = "Job"};
 constexpr std::string_view kExclusiveTopology = "alpha.jobset.sigs.k8s.io/exclusive-topology";
 
 struct JobSpec {
   std::uint32_t parallelism = 1, completions = 1;
   std::optional<std::uint32_t> backoff_limit;
   std::optional<Duration> deadline;
+  bool replaces_terminating_pods = false;
 };
+
+// A podFailurePolicy must see how the pod ends.
+bool ReplacesTerminatingPods(const Field& spec) {
+  const Field policy = spec["podReplacementPolicy"];
+  const std::optional<std::size_t> stated = policy.Choice({"TerminatingOrFailed", "Failed"});
+  if (!spec["podFailurePolicy"]) return stated != 1U;
+  if (stated == 0U) policy.Error("must be Failed beside a podFailurePolicy", "write Failed, or remove it");
+  return false;
+}
 
 JobSpec ReadJobSpec(const Field& spec) {
   spec.DoubtKeysBut({"template", "parallelism", "completions", "completionMode", "backoffLimit", "suspend",
@@ -32,7 +45,8 @@ JobSpec ReadJobSpec(const Field& spec) {
   StatedChoice(spec["completionMode"], {"NonIndexed", "Indexed"});
   JobSpec read{.parallelism = ReadReplicas(spec["parallelism"]).value_or(1),
                .backoff_limit = ReadRetries(spec["backoffLimit"]),
-               .deadline = ReadSeconds(spec["activeDeadlineSeconds"])};
+               .deadline = ReadSeconds(spec["activeDeadlineSeconds"]),
+               .replaces_terminating_pods = ReplacesTerminatingPods(spec)};
   read.completions = ReadReplicas(spec["completions"]).value_or(std::max(read.parallelism, 1U));
   if (!read.backoff_limit && !spec["backoffLimitPerIndex"]) read.backoff_limit = kDefaultBackoffLimit;
   return read;
@@ -53,24 +67,75 @@ void CheckNameFitsALabel(const WorkloadBuilder& builder) {
   builder.object["metadata"]["name"].Error("must be no more than 63 characters, as it labels the pods", "shorten it");
 }
 
-// A JobSet is one job here, so of the rules that act on one of its Jobs, only those that ignore a loss are modelled.
-void ReadSetFailureRules(const Field& job_spec, const Field& set_rules, Role& role, JobTemplate& set) {
-  const Field policy = job_spec["podFailurePolicy"];
-  ReadPodFailurePolicy(policy, role, set);
-  const Field counting = HoldsAnything(set_rules) ? set_rules : job_spec["backoffLimitPerIndex"];
-  for (LossAction* const action : {&role.on_disruption, &role.on_deletion, &role.on_failure}) {
-    if (*action == LossAction::kIgnore || (*action == LossAction::kCount && !counting)) continue;
+void CheckHostNames(const WorkloadBuilder& builder, std::uint32_t completions) {
+  const std::string& name = builder.context.name;
+  if (builder.context.is_template || completions == 0 || !HasForm(name, NameForm::kLabelValue)) return;
+  const std::string host = fmt::format("{}-{}", name, completions - 1);
+  if (!HasForm(name, NameForm::kDnsSubdomain) || HasForm(host, NameForm::kDnsLabel)) return;
+  builder.object["metadata"]["name"].Error(
+      fmt::format("the hostname {} of an Indexed Job's pod is not a DNS label", Quote(host)),
+      "choose a name that has no dots and keeps the hostname within 63 characters");
+}
+
+// A Job that was read back from a cluster has the selector that the API server generated.
+void CheckJobSelector(const Field& spec, const Labels& labels) {
+  const std::optional<LabelSelector> selector = ReadLabelSelector(spec["selector"]);
+  const auto is_generated = [](const Requirement& each) {
+    const std::string_view key = std::string_view(each.key).substr(each.key.find('/') + 1);
+    return key == "controller-uid" || key == "job-name";
+  };
+  if (!spec["manualSelector"].Boolean().value_or(false)) {
+    if (!selector || std::ranges::all_of(selector->requirements, is_generated)) return;
+    spec["selector"].Error("`selector` not auto-generated", "remove it, or set manualSelector: true");
+  } else if (!selector) {
+    spec["selector"].Error("is required with manualSelector", "add one, or remove manualSelector");
+  } else if (!selector->Matches(labels) && spec["template"]) {
+    spec["template"]["metadata"]["labels"].Error("`selector` does not match template `labels`",
+                                                 "give the template the labels that spec.selector asks for");
+  }
+}
+
+// What the set does when a Job of the replicated job `name` fails for `reason`. The first rule that matches applies.
+ChildFailure AnswerOfSet(const Field& rules, std::string_view name, std::string_view reason, JobTemplate& set) {
+  const auto admits = [](const Field& list, std::string_view word) {
+    return list.Items().empty() || std::ranges::count(list.Texts(), word) > 0;
+  };
+  for (const Field& rule : rules.Items()) {
+    if (!admits(rule["targetReplicatedJobs"], name) || !admits(rule["onJobFailureReasons"], reason)) continue;
+    const std::string_view action =
+        HoldsAnything(rule["onJobFailureMessagePatterns"]) ? "" : TextOrEmpty(rule["action"]);
+    if (action == "FailJobSet") return ChildFailure::kFailJob;
+    if (action == "RestartJobSet") return ChildFailure::kRestart;
+    if (action == "RestartJobSetAndIgnoreMaxRestarts") return ChildFailure::kRestartUncounted;
+    set.unknown_loss_warning =
+        RunWarning(rule, "a Job of a JobSet failed, and this rule is not modelled: the set restarts whole",
+                   "use FailJobSet, RestartJobSet or RestartJobSetAndIgnoreMaxRestarts, with no message patterns");
+    return ChildFailure::kUnknown;
+  }
+  return ChildFailure::kRestart;
+}
+
+// The pods of a JobSet work together here, so no index of one of its Jobs can fail while the others go on.
+void ReadSetFailureRules(const Field& job_spec, Role& role, JobTemplate& set) {
+  const std::string earlier = set.unknown_loss_warning;
+  ReadPodFailurePolicy(job_spec["podFailurePolicy"], role, set);
+  const Field per_index = job_spec["backoffLimitPerIndex"];
+  const auto actions = {&role.on_disruption, &role.on_deletion, &role.on_failure};
+  if (std::ranges::none_of(actions, [](const LossAction* each) { return *each == LossAction::kUnknown; })) {
+    set.unknown_loss_warning = earlier;
+  }
+  for (LossAction* const action : actions) {
+    if (*action != LossAction::kFailGroup && (*action != LossAction::kCount || !per_index)) continue;
     *action = LossAction::kUnknown;
     set.unknown_loss_warning =
-        RunWarning(counting ? counting : policy,
+        RunWarning(per_index ? per_index : job_spec["podFailurePolicy"],
                    "a pod of a JobSet was lost, and this rule is not modelled: the loss counts towards its retries",
                    "state its retries with backoffLimit and maxRestarts alone");
   }
 }
 
 // Adds a role for each Job of one entry of replicatedJobs.
-void AddReplicatedJob(const Field& entry, const Field& set_rules, std::uint32_t set_restarts,
-                      WorkloadBuilder& builder) {
+void AddReplicatedJob(const Field& entry, const Field& set_rules, WorkloadBuilder& builder) {
   JobTemplate& set = builder.job;
   entry.DoubtKeysBut({"name", "groupName", "template", "replicas", "dependsOn"});
   builder.NoteStartOrder(entry["dependsOn"]);
@@ -96,7 +161,13 @@ void AddReplicatedJob(const Field& entry, const Field& set_rules, std::uint32_t 
   RefuseAlways(pod_template, pod);
   role.indexed = true;
   role.replicas = std::min(job.parallelism, job.completions);
-  ReadSetFailureRules(spec, set_rules, role, set);
+  role.replaced_while_terminating = job.replaces_terminating_pods;
+  role.child = {.retries = job.backoff_limit,
+                .deadline = job.deadline,
+                .past_retries = AnswerOfSet(set_rules, name, "BackoffLimitExceeded", set),
+                .past_deadline = AnswerOfSet(set_rules, name, "DeadlineExceeded", set),
+                .by_policy = AnswerOfSet(set_rules, name, "PodFailurePolicy", set)};
+  ReadSetFailureRules(spec, role, set);
 
   const std::uint32_t jobs = ReadReplicas(entry["replicas"]).value_or(1);
   for (std::uint32_t index = 0; index < jobs && role.replicas > 0; ++index) {
@@ -104,17 +175,11 @@ void AddReplicatedJob(const Field& entry, const Field& set_rules, std::uint32_t 
     set.roles.push_back(role);
   }
   if (job.deadline) set.deadline = std::min(*job.deadline, set.deadline.value_or(kForever));
-  if (job.backoff_limit) {
-    // Each restart of the set gives its Jobs their retries afresh.
-    const std::int64_t retries = ((std::int64_t{*job.backoff_limit} + 1) * (std::int64_t{set_restarts} + 1)) - 1;
-    set.retries.limit = std::min<std::int64_t>(retries, set.retries.limit.value_or(kMaxInt32));
-  }
 }
 
 void ReadJobSetRules(const Field& spec, WorkloadBuilder& builder) {
   WarnIfStated(builder.object["metadata"]["annotations"][kExclusiveTopology], "JobSet", "its Jobs may share a domain");
   WarnIfStated(spec["successPolicy"]["targetReplicatedJobs"], "JobSet", "all its pods end together");
-  WarnIfStated(spec["failurePolicy"]["rules"], "JobSet", "every failure counts towards maxRestarts");
   WarnIfStated(spec["volumeClaimPolicies"], "JobSet", "pods are placed as if every node could mount the volumes");
   const Field order = spec["startupPolicy"]["startupPolicyOrder"];
   const bool is_in_order = StatedChoice(order, {"AnyOrder", "InOrder"}) == 1U;
@@ -130,6 +195,7 @@ ManifestWorkload ReadJob(WorkloadBuilder& builder) {
     spec["completions"].Error("is required when completionMode is Indexed", "set it to the number of indexes");
   }
   CheckNameFitsALabel(builder);
+  if (spec["completionMode"].Scalar() == "Indexed") CheckHostNames(builder, read.completions);
   const Field pod_template = spec.Required("template", kExampleTemplate);
   Labels labels;
   if (!spec["manualSelector"].Boolean().value_or(false)) {
@@ -138,16 +204,24 @@ ManifestWorkload ReadJob(WorkloadBuilder& builder) {
   JobTemplate& job = builder.job;
   Role& role = job.roles.emplace_back(builder.ReadRole(pod_template, std::move(labels)));
   RefuseAlways(pod_template, *role.pod);
+  CheckJobSelector(spec, role.pod->labels);
   role.indexed = true;
+  role.replaced_while_terminating = read.replaces_terminating_pods;
   job.kind = "Job";
+  job.client = kJobController;
   job.retries = {.limit = read.backoff_limit,
                  .limit_per_group = ReadRetries(spec["backoffLimitPerIndex"]),
                  .counts_every_pod = true,
+                 .sums_container_restarts = true,
                  .backoff = kJobBackoff};
   job.groups = Groups{.at_once = std::min(read.parallelism, read.completions),
                       .completions = read.completions,
                       .success_rules = ReadSuccessPolicy(spec["successPolicy"], read.completions),
                       .max_failed = ReadRetries(spec["maxFailedIndexes"])};
+  if (!spec["completions"]) {
+    const bool has_success = !builder.context.is_template && ReadRetries(builder.object["status"]["succeeded"]) > 0U;
+    job.groups->work_queue = has_success ? WorkQueue::kDrained : WorkQueue::kOpen;
+  }
   job.deadline = read.deadline;
   job.suspended = spec["suspend"].Boolean().value_or(false);
   ReadPodFailurePolicy(spec["podFailurePolicy"], role, job);
@@ -162,7 +236,10 @@ ManifestWorkload ReadJobSet(WorkloadBuilder& builder) {
   builder.job.kind = "JobSet";
   builder.job.suspended = spec["suspend"].Boolean().value_or(false);
   ReadJobSetRules(spec, builder);
-  const std::uint32_t restarts = ReadRetries(spec["failurePolicy"]["maxRestarts"]).value_or(0);
+  builder.job.client = kJobController;
+  builder.job.retries = {.limit = ReadRetries(spec["failurePolicy"]["maxRestarts"]).value_or(0),
+                         .sums_container_restarts = true,
+                         .backoff = kJobBackoff};
   std::set<std::string_view> names;
   for (const Field& entry : spec.Required("replicatedJobs", "[{name: workers, template: ...}]").Items()) {
     if (!names.insert(TextOrEmpty(entry["name"])).second) {
@@ -170,7 +247,7 @@ ManifestWorkload ReadJobSet(WorkloadBuilder& builder) {
     }
     WarnIfStated(entry["template"]["metadata"]["annotations"][kExclusiveTopology], "JobSet",
                  "its Jobs may share a domain");
-    AddReplicatedJob(entry, spec["failurePolicy"]["rules"], restarts, builder);
+    AddReplicatedJob(entry, spec["failurePolicy"]["rules"], builder);
     if (!builder.CheckPodCount(entry)) break;
   }
   return builder.Finish();

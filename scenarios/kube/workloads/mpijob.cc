@@ -24,6 +24,13 @@ MpiVersion VersionOf(const Field& object) {
   return version == "kubeflow.org/v1" ? MpiVersion::kV1 : MpiVersion::kV2beta1;
 }
 
+// Whoever creates the workers.
+ApiClient ClientOf(MpiVersion version) {
+  if (version == MpiVersion::kV1) return kTrainingOperator;
+  if (version != MpiVersion::kV2beta1) return {.name = "StatefulSet"};
+  return {.name = "mpi-operator", .own_rate = RequestRate{.per_second = 5, .burst = 10}};
+}
+
 void CheckSpecKeys(const Field& spec, MpiVersion version) {
   std::vector<std::string_view> keys{"mpiReplicaSpecs", "slotsPerWorker", "runPolicy"};
   if (version == MpiVersion::kV2beta1) {
@@ -76,6 +83,8 @@ void AddWorkers(const Field& spec, MpiVersion version, WorkloadBuilder& builder)
   const std::string_view stated = ReadRestartPolicy(worker["restartPolicy"], version, "Never");
   if (replicas == 0) return;
   AddMpiWorkers(PodOf(worker, version == MpiVersion::kV1alpha2 ? "Always" : stated, spec), replicas, version, builder);
+  builder.job.roles.back().fails_job_if_unreplaced =
+      version == MpiVersion::kV1 && TextOrEmpty(worker["restartPolicy"]) != "ExitCode";
 }
 
 void AddLauncher(const Field& spec, MpiVersion version, WorkloadBuilder& builder) {
@@ -119,11 +128,11 @@ MpiHostfile ReadHostfile(const Field& spec, MpiVersion version, const WorkloadCo
 }
 
 // The launcher of v1 is a bare pod, so only its kubelet can try it again.
-void ReadRetriesOfV1(const Field& policy, JobTemplate& job) {
-  for (const Field& unused : {policy["backoffLimit"], policy["activeDeadlineSeconds"]}) {
-    if (unused) unused.Warn("mpi-operator does not act on backoffLimit or activeDeadlineSeconds in an MPIJob of v1");
-  }
+void ReadLimitsOfV1(const Field& policy, JobTemplate& job) {
+  job.retries = {.limit = ReadRetries(policy["backoffLimit"]), .sums_container_restarts = true};
   if (!job.roles.empty() && job.roles.back().pod->restart_policy == RestartPolicy::kNever) job.retries.limit = 0;
+  job.deadline = ReadSeconds(policy["activeDeadlineSeconds"]);
+  job.limits_end_workers = true;
 }
 
 // The older versions have some of these fields directly in their spec. The job has its roles by now.
@@ -131,11 +140,12 @@ void ReadMpiRunPolicy(const Field& spec, MpiVersion version, JobTemplate& job) {
   const Field policy = spec["runPolicy"];
   ReadRunPolicy(policy, job);
   const bool is_old = version != MpiVersion::kV2beta1;
-  const Field clean = (is_old && spec["cleanPodPolicy"] ? spec : policy)["cleanPodPolicy"];
+  const bool spec_decides = version == MpiVersion::kV1 ? !policy["cleanPodPolicy"] : is_old && spec["cleanPodPolicy"];
+  const Field clean = (spec_decides ? spec : policy)["cleanPodPolicy"];
   job.keeps_workers = clean.Choice({"None", "Running", "All"}).value_or(0) == 0;
 
   if (version == MpiVersion::kV1) {
-    ReadRetriesOfV1(policy, job);
+    ReadLimitsOfV1(policy, job);
   } else {
     const auto stated = [&](std::string_view key) { return (is_old && !policy[key] ? spec : policy)[key]; };
     job.retries.limit = ReadRetries(stated("backoffLimit")).value_or(kLauncherBackoffLimit);
@@ -206,6 +216,7 @@ ManifestWorkload ReadMpiJob(WorkloadBuilder& builder) {
   const Field spec = object.Required("spec", "{mpiReplicaSpecs: ...}");
   JobTemplate& job = builder.job;
   job.kind = "MPIJob";
+  job.client = ClientOf(version);
   if (version == MpiVersion::kV1alpha1) {
     ReadMpiJobV1alpha1(spec, flags, builder);
   } else {

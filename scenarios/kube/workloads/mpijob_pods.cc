@@ -65,7 +65,10 @@ LabelKeys LabelKeysOf(MpiVersion version) {
     return {"training.kubeflow.org/job-name", "training.kubeflow.org/job-role", "training.kubeflow.org/operator-name",
             "mpi-operator"};
   }
-  if (version == MpiVersion::kV1) return {"mpi-job-name", "mpi-job-role", "group-name", "kubeflow.org"};
+  if (version == MpiVersion::kV1) {
+    return {"training.kubeflow.org/job-name", "training.kubeflow.org/replica-type",
+            "training.kubeflow.org/operator-name", "mpijob-controller"};
+  }
   return {"mpi_job_name", "mpi_role_type", "group_name", "kubeflow.org"};
 }
 
@@ -77,6 +80,7 @@ Role& AddRole(const EditedTemplate& pod, std::string_view name, MpiVersion versi
   Labels labels;
   labels.emplace(keys.owner, keys.owner_value);
   labels.emplace(keys.role, name);
+  if (version == MpiVersion::kV1 && name == "launcher") labels.emplace("training.kubeflow.org/job-role", "master");
   labels.emplace(keys.job, HasForm(job, NameForm::kLabelValue) ? job : "");
   Role& role = builder.job.roles.emplace_back(builder.ReadRole(pod.field(), std::move(labels)));
   builder.templates.pop_back();  // The edited copy does not last.

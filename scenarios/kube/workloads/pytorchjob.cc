@@ -61,7 +61,8 @@ ManifestWorkload ReadPyTorchJob(WorkloadBuilder& builder) {
   job.kind = "PyTorchJob";
   const Field policy = spec["runPolicy"];
   ReadRunPolicy(policy, job);
-  job.retries.limit = ReadRetries(policy["backoffLimit"]);
+  job.client = kTrainingOperator;
+  job.retries = {.limit = ReadRetries(policy["backoffLimit"]), .sums_container_restarts = true};
   job.deadline = ReadSeconds(policy["activeDeadlineSeconds"]);
   WarnIfStated(policy["schedulingPolicy"]["priorityClass"], job.kind, "the pods' own priority counts");
   NoteElasticPolicy(spec["elasticPolicy"], job);

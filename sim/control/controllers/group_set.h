@@ -21,11 +21,20 @@ class GroupSet {
 
   void Add(std::uint32_t index, JobId group) {
     live_[index] = group;
-    ++never_ran_;
+    SetReady(index, false);
   }
-  void Remove(std::uint32_t index) { live_.erase(index); }
-  // A group runs for the first time. Returns whether all have now run.
-  bool CountFirstStart() { return --never_ran_ == 0; }
+  void Remove(std::uint32_t index) {
+    live_.erase(index);
+    unready_.erase(index);
+  }
+  // Whether it has run for as long as the groups after it must wait.
+  void SetReady(std::uint32_t index, bool is_ready) {
+    if (is_ready) {
+      unready_.erase(index);
+    } else if (rules_.in_order) {
+      unready_.insert(index);
+    }
+  }
   void CountSuccess(std::uint32_t index) {
     ++succeeded_;
     const auto holds_it = [index](IndexRange range) { return range.first <= index && index <= range.last; };
@@ -39,15 +48,23 @@ class GroupSet {
   std::optional<std::uint32_t> TakeNextIndex() {
     const bool is_wanted = live_.size() < rules_.at_once &&
                            live_.size() + succeeded_ + failed_ < rules_.completions.value_or(rules_.at_once);
-    if (!is_wanted || (rules_.in_order && never_ran_ > 0)) return std::nullopt;
+    if (!is_wanted || is_drained()) return std::nullopt;
     while (live_.contains(next_index_)) ++next_index_;
-    return next_index_++;
+    return IsInTurn(next_index_) ? std::optional(next_index_++) : std::nullopt;
+  }
+  // Whether the order of the groups lets this one have its pods.
+  [[nodiscard]] bool IsInTurn(std::uint32_t index) const { return unready_.empty() || index <= *unready_.begin(); }
+  // The group that holds up those after it, or kNo.
+  [[nodiscard]] JobId first_unready() const { return unready_.empty() ? kNo<JobId> : live_.at(*unready_.begin()); }
+  [[nodiscard]] bool is_drained() const {
+    return rules_.work_queue == WorkQueue::kDrained || (rules_.work_queue == WorkQueue::kOpen && succeeded_ > 0);
   }
 
   [[nodiscard]] const std::map<std::uint32_t, JobId>& live() const { return live_; }  // By index.
   [[nodiscard]] std::int64_t live_or_succeeded() const { return std::ssize(live_) + succeeded_; }
   [[nodiscard]] std::uint32_t failed() const { return failed_; }
   [[nodiscard]] bool has_all_completions() const {
+    if (is_drained()) return live_.empty();
     return rules_.completions && succeeded_ + failed_ >= *rules_.completions;
   }
   [[nodiscard]] bool meets_a_success_rule() const {
@@ -61,7 +78,8 @@ class GroupSet {
  private:
   const Groups& rules_;
   std::map<std::uint32_t, JobId> live_;
-  std::uint32_t next_index_ = 0, succeeded_ = 0, failed_ = 0, never_ran_ = 0;
+  std::uint32_t next_index_ = 0, succeeded_ = 0, failed_ = 0;
+  std::set<std::uint32_t> unready_;  // Empty unless the groups go in order.
   std::vector<std::uint32_t> successes_by_rule_;
 };
 

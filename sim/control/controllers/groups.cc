@@ -28,6 +28,7 @@ void JobController::SyncGroups(JobId parent) {
     }
     Succeed(parent);
   } else {
+    if (const JobId first = groups.first_unready(); first != kNo<JobId>) CreateMissingPods(first);
     while (const auto index = groups.TakeNextIndex()) CreateMissingPods(AddGroup(parent, *index));
   }
 }
@@ -55,7 +56,8 @@ void JobController::OnNodeChanged(NodeId node) {
   }
 }
 
-void JobController::OnGroupStarted(const Job& group, bool is_first_time) {
+void JobController::OnGroupStarted(JobId id) {
+  const Job& group = context_.jobs[id];
   Job& parent = context_.jobs[group.parent];
   GroupSet& groups = groups_.at(group.parent);
   parent.started = std::min(parent.started, now());
@@ -67,11 +69,30 @@ void JobController::OnGroupStarted(const Job& group, bool is_first_time) {
   parent.nodes = static_cast<std::uint32_t>(groups.nodes.size());
   parent.racks = static_cast<std::uint32_t>(groups.racks.size());
   const std::optional<Duration> in_order = TemplateOf(group.parent).groups->in_order;
-  if (is_first_time && groups.CountFirstStart() && in_order) Post(*in_order, group_is_due_, group.parent);
+  if (in_order) Post(*in_order, group_is_ready_, id);
+}
+
+// It may have lost a pod since the timer was set.
+void JobController::OnGroupReady(JobId id) {
+  const Job& group = context_.jobs[id];
+  const auto is_new = [&](PodId pod) {
+    return context_.cluster.pods()[pod].bound + *TemplateOf(id).groups->in_order > now();
+  };
+  if (group.running < group.pods.size() || std::ranges::any_of(group.pods, is_new)) return;
+  groups_.at(group.parent).SetReady(group.index, true);
+  SyncGroups(group.parent);
 }
 
 void JobController::OnGroupSucceeded(JobId parent, std::uint32_t index) {
-  groups_.at(parent).CountSuccess(index);
+  GroupSet& groups = groups_.at(parent);
+  const bool was_drained = groups.is_drained();
+  groups.CountSuccess(index);
+  EndBackoff(parent);
+  if (groups.is_drained() && !was_drained) {
+    for (const auto& [other, group] : std::map(groups.live())) {
+      if (context_.jobs[group].pods[0] == kNo<PodId>) End(group, PodPhase::kFailed);  // It will never have its pod.
+    }
+  }
   if (!TemplateOf(parent).is_per_node()) SyncGroups(parent);
   if (const auto left = groups_.find(parent); left != groups_.end() && left->second.live().empty()) Succeed(parent);
 }

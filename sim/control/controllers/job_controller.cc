@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace fakefleet {
 
 JobController::JobController(const RunContext& context, PodLifecycle& lifecycle)
@@ -13,7 +15,7 @@ JobController::JobController(const RunContext& context, PodLifecycle& lifecycle)
       deadline_passes_(RegisterForJobs(Stage::kFault, &JobController::MissDeadline)),
       pods_are_due_(RegisterForJobs(Stage::kController, &JobController::CreateMissingPods)),
       adoption_ends_(RegisterForJobs(Stage::kController, &JobController::Begin)),
-      group_is_due_(RegisterForJobs(Stage::kController, &JobController::SyncGroups)),
+      group_is_ready_(RegisterForJobs(Stage::kController, &JobController::OnGroupReady)),
       deletion_is_seen_(RegisterForJobs(Stage::kController, &JobController::ReplaceDeleted)) {
   jobs_arrive_ = context.loop.Register(Stage::kArrival, [this](TimerSubject) {
     while (arrivals_.next() == now()) Submit(arrivals_.Pop());
@@ -29,21 +31,29 @@ JobController::JobController(const RunContext& context, PodLifecycle& lifecycle)
     return false;
   });
   restarts_run_out_ = RegisterForJobs(Stage::kController, &JobController::CountContainerRestarts);
+  client_is_free_ = context.loop.Register(Stage::kController, [this](TimerSubject client) {
+    Serve(client.id);
+    return true;
+  });
+  deletion_begins_ = context.loop.Register(Stage::kController, [this](TimerSubject subject) {
+    if (!context_.cluster.pods().Is(PodOf(subject), PodState::kTerminating)) return false;
+    Disown(PodOf(subject).id);
+    return true;
+  });
   if (arrivals_.next() != kNever) context.loop.Post(arrivals_.next(), jobs_arrive_);
   OpenOwners();
 }
 
 TimerKind JobController::RegisterForJobs(Stage stage, void (JobController::*action)(JobId)) {
   return context_.loop.Register(stage, [this, action](TimerSubject subject) {
-    const Job& job = context_.jobs[JobId{subject.id}];
-    if (job.serial != subject.serial || job.stage == JobStage::kEnded) return false;
+    if (!IsOpen(subject)) return false;
     (this->*action)(JobId{subject.id});
     return true;
   });
 }
 
 void JobController::Post(Duration later, TimerKind kind, JobId id) {
-  context_.loop.Post(now() + later, kind, {static_cast<std::uint32_t>(id), context_.jobs[id].serial});
+  context_.loop.Post(now() + later, kind, SubjectFor(id));
 }
 
 void JobController::Submit(const JobArrival& arrival) {
@@ -111,7 +121,22 @@ void JobController::Succeed(JobId id) {
 }
 
 void JobController::MissDeadline(JobId id) {
-  Fail(id, "DeadlineExceeded", "Job was active longer than specified deadline");
+  constexpr std::string_view kMessage = "Job was active longer than specified deadline";
+  const JobTemplate& rules = TemplateOf(id);
+  const auto late = std::ranges::find_if(
+      rules.roles, [&](const Role& role) { return role.child && role.child->deadline == rules.deadline; });
+  const auto moved = later_deadlines_.find(id);
+  if (late == rules.roles.end()) {
+    FailAtLimit(id, "DeadlineExceeded", kMessage);
+  } else if (context_.jobs[id].stage == JobStage::kActive &&
+             (moved == later_deadlines_.end() || moved->second == now())) {
+    FailChild(id, late->child->past_deadline, "DeadlineExceeded", kMessage);
+  }
+}
+
+void JobController::FailAtLimit(JobId id, std::string_view reason, std::string_view message) {
+  if (TemplateOf(id).limits_end_workers) EndPods(id, context_.journal.Intern(reason, message));
+  Fail(id, reason, message);
 }
 
 // Of the whole job, if `id` is one of its groups.
@@ -131,6 +156,10 @@ void JobController::End(JobId id, PodPhase state, MessageId why) {
   context_.waits.End(id);
   const bool is_one_row = Record(id, state);
   job.stage = JobStage::kEnded;
+  if (rules.has_controller) {
+    ForgetLosses(id);
+    later_deadlines_.erase(id);
+  }
   if (job.parent != kNo<JobId>) {
     groups_.at(job.parent).Remove(job.index);
   } else if (rules.groups) {
@@ -169,6 +198,7 @@ void JobController::Remove(JobId id) {
 }
 
 void JobController::Close(Metrics& metrics) {
+  for (const PodId pod : disowned_) context_.journal.Write(pod, context_.cluster.pods()[pod].phase, false);
   for (const JobId id : context_.jobs.ids()) {
     const Job& job = context_.jobs[id];
     if (job.stage == JobStage::kVacant) continue;

@@ -1,9 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <map>
 #include <optional>
+#include <set>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "sim/control/arrivals/arrivals.h"
 #include "sim/control/controllers/group_set.h"
@@ -27,6 +31,7 @@ class JobController : public PodOwner {
   void OnPodCrashing(PodId pod, bool was_running) override;
   void OnPodHalted(PodId pod) override;
   void OnPodStopped(PodId pod) override;
+  SimTime RequestCreation(PodId pod) override;
   void OnCardsShared(NodeId node, DeviceSetId devices) override { work_.Repace(node, devices); }
   void OnNodeChanged(NodeId node) override;
   void Requeue(JobId id, MessageId why) override;
@@ -43,6 +48,21 @@ class JobController : public PodOwner {
   void Close(Metrics& metrics);
 
  private:
+  // A controller's rate limit, and the groups that wait for it, in order.
+  struct Client {
+    std::string_view name;
+    RateLimit limit;
+    std::deque<TimerSubject> line;
+  };
+  // The pods that were lost by whatever backs off as one: a job, a group, or one role of a group.
+  struct Losses {
+    std::uint32_t counted = 0;  // Against a ChildJob's retries.
+    std::uint32_t in_a_row = 0;
+    SimTime backoff_ends{};
+    std::vector<TimerSubject> held_groups;
+  };
+  using LossesKey = std::pair<JobId, const Role*>;
+
   [[nodiscard]] const JobSeries& SeriesOf(JobId id) const { return context_.catalog[context_.jobs[id].series]; }
   [[nodiscard]] const JobTemplate& TemplateOf(JobId id) const { return *SeriesOf(id).job; }
   // The job that the user submitted: the group's parent, or else itself.
@@ -53,6 +73,13 @@ class JobController : public PodOwner {
   // A timer for a job that does nothing once the job has ended.
   TimerKind RegisterForJobs(Stage stage, void (JobController::*action)(JobId));
   void Post(Duration later, TimerKind kind, JobId id);
+  [[nodiscard]] TimerSubject SubjectFor(JobId id) const {
+    return {static_cast<std::uint32_t>(id), context_.jobs[id].serial};
+  }
+  [[nodiscard]] bool IsOpen(TimerSubject job) const {
+    return context_.jobs[JobId{job.id}].serial == job.serial && context_.jobs[JobId{job.id}].stage != JobStage::kEnded;
+  }
+  [[nodiscard]] bool is_real() const { return context_.cluster.scenario().control_plane == ControlPlane::kReal; }
 
   // job_controller.cc: a job from its submission to its end.
   void Submit(const JobArrival& arrival);
@@ -60,13 +87,26 @@ class JobController : public PodOwner {
   void Begin(JobId id);
   void Succeed(JobId id);
   void MissDeadline(JobId id);
+  void FailAtLimit(JobId id, std::string_view reason, std::string_view message);
   void Fail(JobId id, std::string_view reason, std::string_view message);
   void End(JobId id, PodPhase state, MessageId why = kNo<MessageId>);
   bool Record(JobId id, PodPhase state);
   void Remove(JobId id);
 
-  // pods.cc: the pods of one group, until all of them run.
+  // throttling.cc: when a controller may create a group's pods.
   void CreateMissingPods(JobId id);
+  std::uint32_t ClientFor(const ApiClient& client);
+  void Serve(std::uint32_t client);
+  [[nodiscard]] LossesKey KeyOfLosses(JobId id, const Role& role) const;
+  void BackOff(JobId id, const Role& role);
+  bool MustWait(JobId id, const Role& role);
+  void EndBackoff(JobId parent);
+  void ForgetLosses(JobId id);
+
+  // pods.cc: the pods of one group, until all of them run.
+  enum class Waiting : std::uint8_t { kAsRulesSay, kNone };
+  // Returns false if the limit, which may be null, left some uncreated.
+  bool CreatePods(JobId id, Waiting waiting, RateLimit* limit = nullptr);
   void CreatePod(JobId id, std::uint32_t position, PodSeriesId series, std::uint32_t replica,
                  const PodHistory& history);
   void BeginWait(JobId id, const PodTemplate& pod);
@@ -75,20 +115,26 @@ class JobController : public PodOwner {
   void EndPod(PodId pod, PodPhase phase, bool is_whole_job = false);
 
   // restarts.cc: what follows the loss of a pod.
-  void CountContainerRestarts(JobId id);
+  void LoseWork(JobId id);
+  void Disown(PodId pod);
+  void AnswerLoss(JobId id, const Role& role, PodEnd end);
   void Replace(JobId id, const Role& role, bool has_failed, LossAction action);
-  void ReplaceAfterBackoff(JobId id, const Role& role);
+  void FailChild(JobId id, ChildFailure action, std::string_view reason, std::string_view message);
   void GiveUp(JobId id);
   void DeleteRest(Job& job);
-  void Restart(JobId id);
+  void Restart(JobId id, Waiting waiting = Waiting::kAsRulesSay);
   void EndPods(JobId id, MessageId why);
   void ReplaceDeleted(JobId id);
+
+  // crash_loops.cc: containers that their kubelets restart.
+  void CountContainerRestarts(JobId id);
 
   // groups.cc: jobs that have several groups.
   JobId AddGroup(JobId parent, std::uint32_t index);
   void SyncGroups(JobId parent);
   void AddGroupIfWanted(JobId parent, NodeId node);
-  void OnGroupStarted(const Job& group, bool is_first_time);
+  void OnGroupStarted(JobId id);
+  void OnGroupReady(JobId id);
   void OnGroupSucceeded(JobId parent, std::uint32_t index);
   void FailGroup(JobId group);
 
@@ -102,12 +148,16 @@ class JobController : public PodOwner {
   Arrivals arrivals_;
   JobResults results_;
   Work work_;
-  TimerKind jobs_arrive_, deadline_passes_, pods_are_due_, adoption_ends_, group_is_due_, deletion_is_seen_,
-      partial_start_lasts_, restarts_run_out_;
+  TimerKind jobs_arrive_, deadline_passes_, pods_are_due_, adoption_ends_, group_is_ready_, deletion_is_seen_,
+      partial_start_lasts_, restarts_run_out_, client_is_free_, deletion_begins_;
   std::uint32_t opened_ = 0;
   std::map<JobId, GroupSet> groups_;      // By parent.
   std::map<JobId, NodeMatcher> daemons_;  // The parents that have a group for each node.
   std::map<JobSeriesId, JobId> owners_;   // Of adopted pods.
+  std::deque<Client> clients_;
+  std::map<LossesKey, Losses> losses_;
+  std::map<JobId, SimTime> later_deadlines_;  // Of the jobs whose deadline a restart has moved.
+  std::set<PodId> disowned_;                  // They terminate, and have left their place to a replacement.
 };
 
 }  // namespace fakefleet

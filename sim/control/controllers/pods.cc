@@ -15,20 +15,27 @@ const PodHistory kNoHistory;
 
 }  // namespace
 
-void JobController::CreateMissingPods(JobId id) {
+bool JobController::CreatePods(JobId id, Waiting waiting, RateLimit* limit) {
   const Job& job = context_.jobs[id];
   const JobSeries& series = SeriesOf(id);
   const PodHistory& history = job.restarts == 0 && !series.job->has_controller ? series.workload->history : kNoHistory;
   std::uint32_t position = 0;
   for (std::size_t number = 0; number < series.job->roles.size(); ++number) {
     const Role& role = series.job->roles[number];
+    std::optional<bool> must_wait;  // Asked only if a pod is missing.
+    if (waiting == Waiting::kNone || !series.job->has_controller) must_wait = false;
     for (std::uint32_t replica = 0; replica < role.replicas; ++replica, ++position) {
       if (job.stage != JobStage::kActive || job.pods[position] != kNo<PodId>) continue;
+      if (!must_wait) must_wait = MustWait(id, role);
+      if (*must_wait) continue;
       if (role.is_created_last && job.running + series.pods_created_last < series.group_size) continue;
+      if (limit != nullptr && limit->next_free() > now()) return false;
+      if (limit != nullptr) limit->Take(now());
       if (role.is_created_last && series.job->deadline) Post(*series.job->deadline, deadline_passes_, id);
       CreatePod(id, position, series.RoleAt(number), (job.index * role.replicas) + replica, history);
     }
   }
+  return true;
 }
 
 void JobController::CreatePod(JobId id, std::uint32_t position, PodSeriesId series, std::uint32_t replica,
@@ -69,7 +76,6 @@ void JobController::WatchPartialStart(JobId id) {
 
 void JobController::Start(JobId id) {
   Job& job = context_.jobs[id];
-  const bool is_first_time = job.started == kNever;
   job.started = std::min(job.started, now());
   context_.waits.End(id);
   job.failures_in_a_row = 0;
@@ -88,7 +94,7 @@ void JobController::Start(JobId id) {
     job.racks = CountDistinct(racks);
   }
   work_.Begin(id);
-  if (job.parent != kNo<JobId>) OnGroupStarted(job, is_first_time);
+  if (job.parent != kNo<JobId>) OnGroupStarted(id);
 }
 
 void JobController::EndPod(PodId pod, PodPhase phase, bool is_whole_job) {
@@ -97,7 +103,7 @@ void JobController::EndPod(PodId pod, PodPhase phase, bool is_whole_job) {
   const std::uint32_t position = leaving.position;
   if (leaving.state == PodState::kRunning) --job.running;
   lifecycle_.End(pod, phase, is_whole_job);
-  job.pods.Set(position, kNo<PodId>);
+  if (job.pods[position] == pod) job.pods.Set(position, kNo<PodId>);  // Or else it was disowned.
   --job.existing;
 }
 

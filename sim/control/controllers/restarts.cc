@@ -11,10 +11,8 @@ namespace {
 constexpr std::uint16_t kMostFailuresInARow = 20;
 constexpr std::uint16_t kMostFruitlessRestarts = 1000;
 
-Duration DelayAfter(std::uint32_t retries, Backoff backoff) {
-  constexpr std::uint32_t kMostDoublings = 20;
-  return std::min(backoff.first * (1 << std::min(std::max(retries, 1U) - 1, kMostDoublings)), backoff.longest);
-}
+constexpr std::string_view kEndedByPolicy = "a pod was lost, and the job's policy ends it for that";
+constexpr std::string_view kOutOfRetries = "Job has reached the specified backoff limit";
 
 // Whether the manifest asks for more than that a lost pod be replaced, within its retries.
 bool HasOwnRule(const JobTemplate& job, LossAction action) {
@@ -47,19 +45,13 @@ void JobController::OnPodStopping(PodId pod, bool was_running) {
   if (was_running) --job.running;
   if (job.stage != JobStage::kActive) return;
   job.was_interrupted |= job.is_working();
-  work_.Lose(lost.job);
-  if (RequeuesWhole(SeriesOf(lost.job), context_.catalog[lost.series], lost.end)) DeleteRest(job);
-}
-
-void JobController::OnPodCrashing(PodId pod, bool was_running) {
-  const JobId id = context_.cluster.pods()[pod].job;
-  Job& job = context_.jobs[id];
-  if (was_running) --job.running;
-  if (job.stage != JobStage::kActive) return;
-  work_.Lose(id);
-  const Retries& retries = TemplateOf(id).retries;
-  if (!retries.limit || !retries.counts_container_restarts) return;
-  Post(lifecycle_.TimeOfRestart(pod, *retries.limit) - now(), restarts_run_out_, id);
+  LoseWork(lost.job);
+  const PodSeries& series = context_.catalog[lost.series];
+  if (RequeuesWhole(SeriesOf(lost.job), series, lost.end)) DeleteRest(job);
+  // Not at once: whoever deletes the pod may be about to delete others of its job.
+  if (series.role->replaced_while_terminating && lost.end == PodEnd::kDeleted) {
+    context_.loop.Post(now(), deletion_begins_, SubjectOf(context_.cluster.pods().HandleOf(pod)));
+  }
 }
 
 void JobController::OnPodHalted(PodId pod) {
@@ -67,16 +59,26 @@ void JobController::OnPodHalted(PodId pod) {
   Job& job = context_.jobs[id];
   --job.running;
   job.was_interrupted |= job.is_working();
-  work_.Lose(id);
+  LoseWork(id);
 }
 
-// The pod that set the timer may have recovered or gone since.
-void JobController::CountContainerRestarts(JobId id) {
-  const auto is_over_limit = [&](PodId pod) {
-    return pod != kNo<PodId> && lifecycle_.TimeOfRestart(pod, *TemplateOf(id).retries.limit) <= now();
-  };
-  if (std::ranges::none_of(context_.jobs[id].pods, is_over_limit)) return;
-  Fail(id, "BackoffLimitExceeded", "Job has reached the specified backoff limit");
+void JobController::LoseWork(JobId id) {
+  work_.Lose(id);
+  const Job& job = context_.jobs[id];
+  if (job.parent != kNo<JobId> && job.stage != JobStage::kEnded) groups_.at(job.parent).SetReady(job.index, false);
+}
+
+// The pod holds its node to the end of its grace period, but its place in the group is free from now.
+void JobController::Disown(PodId pod) {
+  const Pod& lost = context_.cluster.pods()[pod];
+  const JobId id = lost.job;
+  Job& job = context_.jobs[id];
+  const bool requeues_alone = job.stage == JobStage::kRequeuing && job.parent != kNo<JobId> && job.pods.size() == 1;
+  if (job.stage != JobStage::kActive && !requeues_alone) return;
+  lifecycle_.Disown(pod);
+  job.pods.Set(lost.position, kNo<PodId>);
+  disowned_.insert(pod);
+  AnswerLoss(id, *context_.catalog[lost.series].role, lost.end);
 }
 
 void JobController::OnPodStopped(PodId pod) {
@@ -89,12 +91,19 @@ void JobController::OnPodStopped(PodId pod) {
   }
   const Role& role = *context_.catalog[lost.series].role;
   const PodEnd end = lost.end;
+  const bool was_answered = disowned_.erase(pod) > 0;
   EndPod(pod, PodPhase::kFailed);
+  if (!was_answered || (job.stage != JobStage::kActive && job.existing == 0)) AnswerLoss(id, role, end);
+}
+
+void JobController::AnswerLoss(JobId id, const Role& role, PodEnd end) {
+  const Job& job = context_.jobs[id];
+  const bool is_alone = job.parent != kNo<JobId> && job.pods.size() == 1;
   if (job.stage == JobStage::kActive) {
     Replace(id, role, end == PodEnd::kFailed, ActionFor(role, end));
-  } else if (job.existing == 0 && job.stage == JobStage::kRequeuing) {
+  } else if (job.stage == JobStage::kRequeuing && (job.existing == 0 || is_alone)) {
     Restart(id);
-  } else if (job.existing == 0 && job.stage == JobStage::kEnded) {
+  } else if (job.stage == JobStage::kEnded && job.existing == 0) {
     Remove(id);
   }
 }
@@ -104,11 +113,27 @@ void JobController::Replace(JobId id, const Role& role, bool has_failed, LossAct
   Job& whole = context_.jobs[WholeOf(id)];
   const JobTemplate& rules = TemplateOf(id);
   const Retries& retries = rules.retries;
-  if (job.is_surplus) {
+  // A dump may hold a terminating pod beside its replacement.
+  const bool has_enough =
+      role.replaced_while_terminating && rules.groups && groups_.at(job.parent).live().size() > rules.groups->at_once;
+  if (job.is_surplus || has_enough) {
     End(id, PodPhase::kFailed);
     return;
   }
   if (action == LossAction::kUnknown) context_.journal.Warn(rules.unknown_loss_warning);
+  BackOff(id, role);
+  if (role.child) {
+    const ChildJob& child = *role.child;
+    if (action == LossAction::kFailJob) {
+      FailChild(id, child.by_policy, "PodFailurePolicy", kEndedByPolicy);
+      return;
+    }
+    if (action != LossAction::kIgnore && child.retries && ++losses_[KeyOfLosses(id, role)].counted > *child.retries) {
+      FailChild(id, child.past_retries, "BackoffLimitExceeded", kOutOfRetries);
+      return;
+    }
+    action = LossAction::kIgnore;  // To the job as a whole.
+  }
   // However many pods a group loses at once, its work starts again once.
   const bool was_interrupted = std::exchange(job.was_interrupted, false);
   const bool restarts =
@@ -118,34 +143,60 @@ void JobController::Replace(JobId id, const Role& role, bool has_failed, LossAct
   };
   const bool is_final = has_failed && !role.replaced_if_failed;
   if (action == LossAction::kFailJob) {
-    Fail(id, "PodFailurePolicy", "a pod was lost, and the job's policy ends it for that");
-  } else if (is_final && role.is_launcher) {
-    Fail(id, rules.kind + "Failed", "its launcher has failed");
+    Fail(id, "PodFailurePolicy", kEndedByPolicy);
+  } else if (is_final && (role.is_launcher || role.fails_job_if_unreplaced)) {
+    Fail(id, rules.kind + "Failed", role.is_launcher ? "its launcher has failed" : "one of its workers has failed");
   } else if (is_final) {
     job.stage = JobStage::kAbandoned;
     context_.journal.WarnOfPod(
         "unreplaced", fmt::format("{} {} has a failed pod that its controller does not replace, so it never starts",
                                   rules.kind, context_.journal.NameOf(WholeOf(id))));
   } else if (runs_out(whole.retries_used, retries.limit)) {
-    Fail(id, "BackoffLimitExceeded", "Job has reached the specified backoff limit");
+    Fail(id, "BackoffLimitExceeded", kOutOfRetries);
   } else if (action == LossAction::kFailGroup || runs_out(job.retries_used, retries.limit_per_group)) {
     FailGroup(id);
+  } else if (rules.groups && groups_.at(job.parent).is_drained()) {
+    const JobId parent = job.parent;
+    End(id, PodPhase::kFailed);
+    SyncGroups(parent);
   } else if (action == LossAction::kRestartGroup && job.existing > 0) {
     DeleteRest(job);
   } else {
     if (restarts) ++whole.restarts;
-    const bool is_endless = has_failed ? ++job.failures_in_a_row >= kMostFailuresInARow * job.pods.size()
-                                       : restarts && ++job.fruitless_restarts >= kMostFruitlessRestarts;
+    const bool is_fruitless = has_failed ? was_interrupted : restarts;
+    const bool is_endless = (has_failed && ++job.failures_in_a_row >= kMostFailuresInARow * job.pods.size()) ||
+                            (is_fruitless && ++job.fruitless_restarts >= kMostFruitlessRestarts);
     WatchPartialStart(id);
-    is_endless ? GiveUp(id) : ReplaceAfterBackoff(id, role);
+    if (is_endless) {
+      GiveUp(id);
+    } else {
+      BeginWait(id, *role.pod);
+      Post({}, pods_are_due_, id);
+    }
   }
 }
 
-void JobController::ReplaceAfterBackoff(JobId id, const Role& role) {
-  BeginWait(id, *role.pod);
-  const bool is_real = context_.cluster.scenario().control_plane == ControlPlane::kReal;
-  const Duration delay = DelayAfter(context_.jobs[WholeOf(id)].retries_used, TemplateOf(id).retries.backoff);
-  Post(is_real ? delay : Duration{}, pods_are_due_, id);
+void JobController::FailChild(JobId id, ChildFailure action, std::string_view reason, std::string_view message) {
+  Job& job = context_.jobs[id];
+  const JobTemplate& rules = TemplateOf(id);
+  if (action == ChildFailure::kUnknown) context_.journal.Warn(rules.unknown_loss_warning);
+  const bool is_counted = action != ChildFailure::kRestartUncounted && rules.retries.limit;
+  if (action == ChildFailure::kFailJob || (is_counted && ++job.retries_used > *rules.retries.limit)) {
+    Fail(id, reason, message);
+    return;
+  }
+  if (++job.failures_in_a_row >= kMostFruitlessRestarts) {
+    GiveUp(id);
+    return;
+  }
+  const std::string text = fmt::format("one of its Jobs failed ({}), so the job starts again whole", reason);
+  context_.journal.Event("job/" + context_.journal.NameOf(id), "Restarted", text);
+  LoseWork(id);
+  job.stage = JobStage::kRequeuing;
+  for (const PodId pod : job.pods) {
+    if (pod != kNo<PodId>) lifecycle_.Evict(pod, context_.journal.Intern("Restarted", text));
+  }
+  if (job.existing == 0) Restart(id);
 }
 
 void JobController::GiveUp(JobId id) {
@@ -166,14 +217,25 @@ void JobController::DeleteRest(Job& job) {
   }
 }
 
-void JobController::Restart(JobId id) {
+void JobController::Restart(JobId id, Waiting waiting) {
   Job& job = context_.jobs[id];
   ++context_.jobs[WholeOf(id)].restarts;
   job.was_interrupted = false;
   job.stage = JobStage::kActive;
+  if (const JobTemplate& rules = TemplateOf(id); rules.roles.front().child) {
+    ForgetLosses(id);
+    if (rules.deadline) {
+      later_deadlines_[id] = now() + *rules.deadline;
+      Post(*rules.deadline, deadline_passes_, id);
+    }
+  }
   // With an `until` the run ends anyway.
   if (context_.cluster.scenario().until || ++job.fruitless_restarts < kMostFruitlessRestarts) {
-    CreateMissingPods(id);
+    if (waiting == Waiting::kNone) {
+      CreatePods(id, waiting);
+    } else {
+      CreateMissingPods(id);
+    }
     return;
   }
   const std::string why =
@@ -185,7 +247,7 @@ void JobController::Restart(JobId id) {
 
 void JobController::EndPods(JobId id, MessageId why) {
   Job& job = context_.jobs[id];
-  work_.Lose(id);
+  LoseWork(id);
   for (const PodId pod : job.pods) {
     if (pod == kNo<PodId>) continue;
     context_.cluster.pods()[pod].message = why;
@@ -197,7 +259,8 @@ void JobController::EndPods(JobId id, MessageId why) {
 void JobController::Requeue(JobId id, MessageId why) {
   const bool has_ended = context_.jobs[id].stage == JobStage::kEnded;
   EndPods(id, why);
-  has_ended ? Remove(id) : Restart(id);
+  // The discipline expects the new pods before this returns.
+  has_ended ? Remove(id) : Restart(id, Waiting::kNone);
 }
 
 void JobController::DeletePods(JobId id, MessageId why) {

@@ -111,7 +111,7 @@ TEST(MpiJob, EachVersionHasItsDefaults) {
     std::uint32_t retries;
   };
   for (const Case& c : {Case{"v1alpha2", "mpi_job_name", kAlways, kOnFailure, true, 6},
-                        Case{"v1", "mpi-job-name", kNever, kNever, false, 0},
+                        Case{"v1", "training.kubeflow.org/job-name", kNever, kNever, false, 0},
                         Case{"v2beta1", "training.kubeflow.org/job-name", kNever, kOnFailure, false, 6}}) {
     SCOPED_TRACE(c.version);
     const JobTemplate job = JobOf(MpiJob(c.version, Replicas()));

@@ -90,7 +90,7 @@ TEST(Workloads, EachKindHasItsGroupsAndRoles) {
     Texts roles;
   };
   const std::vector<Case> cases = {
-      {Job(""), Groups{.completions = 1}, {"*1"}},
+      {Job(""), Groups{.completions = 1, .work_queue = WorkQueue::kOpen}, {"*1"}},
       {Job("parallelism: 5, completions: 3"), Groups{.at_once = 3, .completions = 3}, {"*1"}},
       {App("Deployment", "replicas: 4"), Groups{.at_once = 4}, {"*1"}},
       {App("ReplicaSet", ""), Groups{}, {"*1"}},
@@ -122,7 +122,7 @@ TEST(Workloads, FillInTheirControllersDefaults) {
             (LabelSelector{{{"app", SelectorOperator::kIn, {"a"}}}}));
   EXPECT_EQ(First(Volcano()).job->gang.min_members, 3U);
   EXPECT_EQ(First(Volcano()).job->roles[0].pod->scheduler_name, "volcano");
-  EXPECT_EQ(First(JobSet("failurePolicy: {maxRestarts: 2}")).job->retries.limit, 20U);
+  EXPECT_EQ(First(JobSet("failurePolicy: {maxRestarts: 2}")).job->retries.limit, 2U);
   EXPECT_EQ(First(PyTorch("Worker: {restartPolicy: Never, " + Template() + "}")).job->retries.limit, 0U);
   EXPECT_THAT(First(App("DaemonSet", "")).job->roles[0].pod->tolerations,
               Contains(Toleration{"node.kubernetes.io/unschedulable", "", true, TaintEffect::kNoSchedule}));
@@ -146,6 +146,16 @@ TEST(Workloads, RefuseWhatAClusterRefuses) {
   ExpectOneError(Job(Template()), "spec.template.spec.restartPolicy");
   ExpectOneError(Of("batch/v1", "Job", ""), "spec.template");
   ExpectOneError(Job("completionMode: Indexed, parallelism: 2"), "spec.completions");
+  ExpectOneError(Job("completionMode: Indexed", "name: a.b"), "metadata.name");
+  ExpectOneError(Job("completionMode: Indexed, completions: 11", "name: " + std::string(61, 'a')), "metadata.name");
+  ExpectOneError(App("StatefulSet", "", "name: a.b"), "metadata.name");
+  ExpectOneError(Job("selector: {matchLabels: {app: a}}"), "spec.selector");
+  ExpectOneError(Job("manualSelector: true"), "spec.selector");
+  ExpectOneError(Job("manualSelector: true, selector: {matchLabels: {app: b}}"), "spec.template.metadata.labels");
+  ExpectOneError(Job("podReplacementPolicy: Never"), "spec.podReplacementPolicy");
+  ExpectOneError(Job("podReplacementPolicy: TerminatingOrFailed, podFailurePolicy: {rules: []}"),
+                 "spec.podReplacementPolicy");
+  ExpectOneError(App("Deployment", Template("activeDeadlineSeconds: 5")), "spec.template.spec.activeDeadlineSeconds");
   ExpectOneError(PyTorch("Master: {replicas: 2, " + Template() + "}"), "spec.pytorchReplicaSpecs.Master.replicas");
   ExpectOneError(PyTorch("Chief: {}"), "spec.pytorchReplicaSpecs.Chief");
   ExpectOneError(Volcano("minAvailable: 5"), "spec.minAvailable");

@@ -1,0 +1,229 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <random>
+
+#include "tests/sim/control/controllers/manifests.h"
+
+namespace fakefleet {
+namespace {
+
+using testing::DoubleNear;
+using testing::ElementsAre;
+using Times = std::vector<double>;
+
+Outcome RealRun(const std::string& yaml, const std::string& policy = "kube-default") {
+  return RunOf(yaml, {"controlPlane=real", "policy=" + policy});
+}
+
+// When the pods whose names start so were created, in order.
+Times Creations(const Outcome& run, std::string_view name = "") {
+  Times times;
+  for (const PodRow& pod : run.pods) {
+    if (pod.name.starts_with(name)) times.push_back(pod.submitted);
+  }
+  std::ranges::sort(times);
+  return times;
+}
+
+std::string PodsOf(int gpus, std::string_view spec = "") {
+  return fmt::format(
+      "template: {{spec: {{containers: [{{name: pytorch, image: app, resources: {{limits: {{nvidia.com/gpu: {}}}}}}}], "
+      "{}}}}}",
+      gpus, spec);
+}
+
+std::string Operated(std::string_view version, std::string_view kind, std::string_view name, std::string_view spec) {
+  return fmt::format(
+      "{{apiVersion: {}, kind: {}, metadata: {{name: {}, annotations: {{fakefleet/duration: 10m}}}}, "
+      "spec: {{{}}}}}\n---\n",
+      version, kind, name, spec);
+}
+
+std::string SetOf(std::string_view name, std::string_view job, std::string_view policy, int gpus = 8) {
+  return Operated("jobset.x-k8s.io/v1alpha2", "JobSet", name,
+                  fmt::format("failurePolicy: {{{}}}, replicatedJobs: [{{name: w, replicas: 2, template: {{spec: "
+                              "{{{}, {}}}}}}}]",
+                              policy, job, PodsOf(gpus, "restartPolicy: Never")));
+}
+
+std::string MpiOf(std::string_view version, int workers, int gpus, std::string_view run_policy = "",
+                  std::string_view worker_spec = "") {
+  return Operated(fmt::format("kubeflow.org/{}", version), "MPIJob", "m",
+                  fmt::format("runPolicy: {{{}}}, mpiReplicaSpecs: {{Launcher: {{{}}}, Worker: {{replicas: {}, {}}}}}",
+                              run_policy, PodsOf(0), workers, PodsOf(gpus, worker_spec)));
+}
+
+std::string HundredPods(std::string_view kind, std::string_view name) {
+  return kind == "Job" ? Controller("batch/v1", kind, name, "parallelism: 100", 0)
+                       : Controller("apps/v1", kind, name, "replicas: 100", 0);
+}
+
+TEST(ControllerRate, IsSharedByTheObjectsOfOneController) {
+  struct Case {
+    const char* name;
+    std::string objects;
+    double last;
+  };
+  const std::string torch = Operated("kubeflow.org/v1", "PyTorchJob", "t",
+                                     "pytorchReplicaSpecs: {Worker: {replicas: 100, " + PodsOf(0) + "}}");
+  for (const Case& c : {
+           Case{"a Deployment", HundredPods("Deployment", "a"), 3.5},
+           Case{"with a ReplicaSet", HundredPods("Deployment", "a") + HundredPods("ReplicaSet", "b"), 8.5},
+           Case{"beside a Job", HundredPods("Deployment", "a") + HundredPods("Job", "b"), 3.5},
+           Case{"a Job and a JobSet", HundredPods("Job", "a") + SetOf("b", "parallelism: 50", "", 0), 8.5},
+           Case{"mpi-operator", MpiOf("v2beta1", 59, 0), 10},
+           Case{"the training operator", MpiOf("v1", 59, 0) + torch, 6.5},
+       }) {
+    SCOPED_TRACE(c.name);
+    EXPECT_THAT(Creations(RealRun(GpuNodes(4) + c.objects)).back(), DoubleNear(c.last, 1e-3));
+    EXPECT_EQ(Creations(RunOf(GpuNodes(4) + c.objects)).back(), 0);
+  }
+}
+
+TEST(ControllerRate, HoldsUnderEveryPolicy) {
+  for (const char* policy : {"kube-default", "gang", "coscheduling", "volcano", "backfill", "kueue"}) {
+    SCOPED_TRACE(policy);
+    EXPECT_THAT(RealRun(GpuNodes(8) + MpiOf("v2beta1", 59, 1), policy).Job("m").started.value(), DoubleNear(10, 1e-3));
+  }
+}
+
+TEST(ControllerRate, SparesJobsWithoutAManifest) {
+  EXPECT_EQ(Creations(RealRun(GpuNodes(64, "workloads: [{name: w, gpus: 512, duration: 1m}]"))).back(), 0);
+}
+
+TEST(Replacement, BeginsWithTheDeletionUnlessThePodMustBeGone) {
+  struct Case {
+    const char *version, *kind, *spec;
+    double replaced;
+  };
+  for (const Case& c :
+       {Case{"apps/v1", "Deployment", "replicas: 1", 100}, Case{"apps/v1", "StatefulSet", "replicas: 1", 400},
+        Case{"batch/v1", "Job", "completions: 1", 110}, Case{"batch/v1", "Job", "podReplacementPolicy: Failed", 410},
+        Case{"batch/v1", "Job", "podFailurePolicy: {rules: []}", 410}}) {
+    SCOPED_TRACE(fmt::format("{} {}", c.kind, c.spec));
+    const Outcome run =
+        RealRun(GpuNodes(1, "events: [{at: 100, node: node-0, drain: 60}]") +
+                Controller(c.version, c.kind, "x", c.spec, 1, "", "terminationGracePeriodSeconds: 300"));
+    EXPECT_THAT(Creations(run), ElementsAre(0, c.replaced));
+    EXPECT_EQ(run.pods.front().finished, 400);
+  }
+}
+
+TEST(Replacement, OfAnOrderedStatefulSetGoesInOrder) {
+  const Outcome run = RunOf(GpuNodes(1, "events: [{at: 100, node: node-0, fail: 50}]") +
+                            Controller("apps/v1", "StatefulSet", "s", "replicas: 3, minReadySeconds: 20", 1));
+  EXPECT_THAT(Creations(run), ElementsAre(0, 20, 40, 100, 170, 190));
+}
+
+// Each pod misses its deadline after 10 s, and has no grace period.
+TEST(JobBackoff, DoublesToTenMinutes) {
+  const Outcome run = RealRun(GpuNodes(1) + Controller("batch/v1", "Job", "j", "backoffLimit: 8", 1, "",
+                                                       "activeDeadlineSeconds: 10, terminationGracePeriodSeconds: 0"));
+  EXPECT_THAT(Creations(run), ElementsAre(0, 20, 50, 100, 190, 360, 690, 1300, 1910));
+  EXPECT_EQ(run.Job("j").state, PodPhase::kFailed);
+  EXPECT_EQ(run.Pod("j-0").reason, "DeadlineExceeded");
+}
+
+// Four of the eight pods are lost at 90 s, which makes a backoff of 80 s. The others succeed at 100 s.
+TEST(JobBackoff, EndsWithASuccess) {
+  const Outcome run =
+      RealRun(GpuNodes(2, "events: [{at: 90, node: node-0, drain: 1}]") +
+              Controller("batch/v1", "Job", "j", "parallelism: 8, completions: 8", 2, "fakefleet/duration: 100s"));
+  EXPECT_THAT(Creations(run), ElementsAre(0, 0, 0, 0, 0, 0, 0, 0, 100, 100, 100, 100));
+}
+
+// Both containers restart at 600, 610 and 630 s.
+TEST(JobBackoff, SumsTheRestartsOfAllPods) {
+  const std::string crashes =
+      "events: [{at: 600, node: node-0, xid: {gpu: 0, code: 79}}, {at: 600, node: node-1, xid: {gpu: 0, code: 79}}]";
+  const Outcome run = RunOf(GpuNodes(2, crashes) + "{apiVersion: batch/v1, kind: Job, metadata: {name: j}, spec: {" +
+                            "parallelism: 2, " + PodsOf(8, "restartPolicy: OnFailure") + "}}");
+  EXPECT_EQ(run.Job("j").finished, 630);
+}
+
+// One pod runs at a time. The second is lost after the first has succeeded.
+TEST(WorkQueueJob, ReplacesNothingAfterASuccess) {
+  const auto run = [](std::string_view spec) {
+    return RunOf(GpuNodes(1, "events: [{at: 150, node: node-0, fail: 1}]") +
+                 Controller("batch/v1", "Job", "j", spec, 8, "fakefleet/duration: 100s"));
+  };
+  EXPECT_EQ(run("parallelism: 2").Job("j").state, PodPhase::kSucceeded);
+  EXPECT_EQ(run("parallelism: 2").Job("j").finished, 150);
+  EXPECT_EQ(run("parallelism: 2, completions: 2").Job("j").finished, 251);
+}
+
+TEST(JobSetRestart, FollowsTheFailureOfOneOfItsJobs) {
+  struct Case {
+    const char *job, *policy;
+    PodPhase state;
+    std::size_t pods;
+  };
+  using enum PodPhase;
+  for (const Case& c : {
+           Case{"backoffLimit: 1", "maxRestarts: 0", kSucceeded, 3},
+           Case{"backoffLimit: 0", "maxRestarts: 0", kFailed, 2},
+           Case{"backoffLimit: 0", "maxRestarts: 1", kSucceeded, 4},
+           Case{"backoffLimit: 0", "maxRestarts: 1, rules: [{name: r, action: FailJobSet}]", kFailed, 2},
+           Case{"backoffLimit: 0", "rules: [{name: r, action: RestartJobSetAndIgnoreMaxRestarts}]", kSucceeded, 4},
+           Case{"backoffLimit: 0",
+                "maxRestarts: 1, rules: [{name: r, action: FailJobSet, onJobFailureReasons: [PodFailurePolicy]}]",
+                kSucceeded, 4},
+           Case{"podFailurePolicy: {rules: [{action: FailJob, onPodConditions: [{type: DisruptionTarget}]}]}",
+                "maxRestarts: 1", kSucceeded, 4},
+           Case{"activeDeadlineSeconds: 50", "maxRestarts: 1", kFailed, 4},
+       }) {
+    SCOPED_TRACE(fmt::format("{}; {}", c.job, c.policy));
+    const Outcome run = RunOf(GpuNodes(2, "events: [{at: 120, node: node-0, fail: 1}]") + SetOf("s", c.job, c.policy));
+    EXPECT_EQ(run.Job("s").state, c.state);
+    EXPECT_EQ(run.pods.size(), c.pods);
+  }
+}
+
+TEST(MpiJobV1, KeepsItsWorkersAfterAFailedPodButNotAfterItsDeadline) {
+  const Outcome late = RunOf(GpuNodes(2) + MpiOf("v1", 2, 8, "activeDeadlineSeconds: 60"));
+  EXPECT_EQ(late.Job("m").state, PodPhase::kFailed);
+  EXPECT_EQ(late.Pod("m-worker-0").finished, 60);
+  const Outcome failed = RunOf(GpuNodes(2) + MpiOf("v1", 2, 8, "", "activeDeadlineSeconds: 60"));
+  EXPECT_EQ(failed.Job("m").state, PodPhase::kFailed);
+  EXPECT_EQ(failed.Job("m").finished, 60);
+}
+
+TEST(ControllerRules, HoldBesideGangsPreemptionAndFaults) {
+  constexpr std::array kPolicies{"kube-default", "gang", "coscheduling", "volcano", "srtf", "backfill", "kueue"};
+  std::mt19937 random(15);
+  for (std::size_t trial = 0; trial < 4 * kPolicies.size(); ++trial) {
+    const auto below = [&](unsigned limit) { return static_cast<int>(random() % limit); };
+    const int replicas = 1 + below(40);
+    const std::string grace = fmt::format("terminationGracePeriodSeconds: {}", below(400));
+    std::string yaml = GpuNodes(
+        8, fmt::format("seed: {}, until: 2h, faults: {{gpuMtbf: 20h, repair: 5m}}, events: [{{at: {}, node: node-0, "
+                       "drain: 100}}, {{at: {}, node: node-1, fail: 200}}]",
+                       trial, below(600), 1 + below(600)));
+    yaml += Controller("apps/v1", "Deployment", "d", fmt::format("replicas: {}", replicas), 1, "", grace);
+    yaml += Controller("apps/v1", "StatefulSet", "o", "replicas: 4, minReadySeconds: 5", 1, "", grace);
+    yaml += Controller("batch/v1", "Job", "q", "parallelism: 35, backoffLimit: 50", 1, "fakefleet/duration: 5m", grace);
+    yaml += Controller("batch/v1", "Job", "l", "backoffLimit: 2", 2, "", "activeDeadlineSeconds: 200");
+    yaml += SetOf("s", fmt::format("parallelism: 2, backoffLimit: {}", below(2)), "maxRestarts: 3", 4);
+    yaml += MpiOf(trial % 2 == 0 ? "v1" : "v2beta1", 12, 1, "cleanPodPolicy: All");
+    yaml += PodYaml("urgent", "nvidia.com/gpu: 8", "fakefleet/submit-at: 200s, fakefleet/duration: 1m", "priority: 9");
+    SCOPED_TRACE(yaml);
+    const Outcome run = RealRun(yaml, kPolicies.at(trial % kPolicies.size()));
+
+    // A Deployment ends with its replicas, and a StatefulSet never has two pods of one name.
+    const auto is_kept = [](const PodRow& pod) { return pod.job == "d" && !pod.finished && pod.reason != "GpuFailed"; };
+    EXPECT_EQ(std::ranges::count_if(run.pods, is_kept), replicas);
+    std::map<std::string, double> gone;
+    for (const PodRow& pod : run.pods) {
+      if (pod.job == "o") {
+        EXPECT_GE(pod.submitted, std::exchange(gone[pod.name], pod.finished.value_or(1e9)));
+      } else if (pod.job == "l" && pod.bound && pod.finished) {
+        EXPECT_LE(*pod.finished, *pod.bound + 200 + 31);
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace fakefleet
