@@ -6,28 +6,13 @@
 
 namespace fakefleet {
 
-TaintEvictions::TaintEvictions(const RunContext& context, std::function<void(PodId, const Taint&)> evict)
-    : context_(context) {
-  const auto fire = [this, evict = std::move(evict)](TimerSubject subject) {
-    const PodId id{subject.id};
-    const auto due = due_.find(id);
-    if (due == due_.end() || due->second != context_.loop.now()) return false;
-    due_.erase(due);
-    if (context_.cluster.pods()[id].state == PodState::kTerminating) return false;
-    evict(id, *StayOf(id).taint);
-    return true;
-  };
-  is_due_ = context.loop.Register(Stage::kFault, fire);
-  is_due_yet_again_ = context.loop.RegisterBackground(Stage::kFault, fire);
-}
-
-TaintEvictions::Stay TaintEvictions::StayOf(PodId id) const {
-  const Cluster& cluster = context_.cluster;
+Stay StayOf(const RunContext& context, PodId id) {
+  const Cluster& cluster = context.cluster;
   const Pod& pod = cluster.pods()[id];
-  const PodSeries& series = context_.catalog[pod.series];
+  const PodSeries& series = context.catalog[pod.series];
   const Machine& machine = *cluster.nodes().KindOf(pod.node).machine;
   // A static pod belongs to its kubelet, and runs on whatever the API server deletes.
-  if (!machine.evicts_pods() || context_.catalog[series.job_series].job->is_static_pod()) return {};
+  if (!machine.evicts_pods() || context.catalog[series.job_series].job->is_static_pod()) return {};
   // The shape has what a queue has added, but nothing of a pod that names its node.
   std::vector<Toleration> tolerations =
       (series.pod->node_name.empty() ? cluster.shapes().RulesOf(pod.shape) : *series.pod).tolerations;
@@ -42,6 +27,21 @@ TaintEvictions::Stay TaintEvictions::StayOf(PodId id) const {
   return stay;
 }
 
+TaintEvictions::TaintEvictions(const RunContext& context, std::function<void(PodId, const Taint&)> evict)
+    : context_(context) {
+  const auto fire = [this, evict = std::move(evict)](TimerSubject subject) {
+    const PodId id{subject.id};
+    const auto due = due_.find(id);
+    if (due == due_.end() || due->second != context_.loop.now()) return false;
+    due_.erase(due);
+    if (context_.cluster.pods()[id].state == PodState::kTerminating) return false;
+    evict(id, *StayOf(context_, id).taint);
+    return true;
+  };
+  is_due_ = context.loop.Register(Stage::kFault, fire);
+  is_due_yet_again_ = context.loop.RegisterBackground(Stage::kFault, fire);
+}
+
 void TaintEvictions::Plan(PodId id, Duration stay, TimerKind kind) {
   // The first tick, so that the scheduler's first attempts see the input as it stands.
   const SimTime due = std::max(context_.loop.now() + stay, SimTime{Duration{1}});
@@ -53,7 +53,7 @@ void TaintEvictions::OnPodBound(PodId id) {
   // A replacement may come back to the same node for ever. That must neither stop the clock nor keep the run going.
   constexpr std::uint32_t kMostRounds = 1000;
   constexpr Duration kShortestRound = std::chrono::seconds{1};
-  const Duration stay = StayOf(id).length;
+  const Duration stay = StayOf(context_, id).length;
   if (stay == kForever) return;
   const Pod& pod = context_.cluster.pods()[id];
   const std::uint32_t round = ++rounds_[{pod.series, context_.jobs[pod.job].copy, pod.replica}];
@@ -64,7 +64,7 @@ void TaintEvictions::OnNodeChanged(NodeId node) {
   if (due_.empty() && !context_.cluster.nodes().KindOf(node).machine->evicts_pods()) return;
   for (const PodId id : context_.cluster.PodsOn(node)) {
     if (context_.cluster.pods()[id].bound == kNever) continue;
-    const Duration stay = StayOf(id).length;
+    const Duration stay = StayOf(context_, id).length;
     // As in the controller, only a taint that is not tolerated at all brings a planned eviction forward.
     if (stay == kForever) {
       due_.erase(id);

@@ -9,7 +9,14 @@
 
 namespace fakefleet {
 
-// The taint-eviction controller: it times how long each pod may stay on a node with NoExecute taints.
+// How long a bound pod tolerates the NoExecute taints of its node.
+struct Stay {
+  Duration length = kForever;
+  const Taint* taint = nullptr;  // That limits it.
+};
+Stay StayOf(const RunContext& context, PodId id);
+
+// The taint-eviction controller: it times each pod's stay.
 class TaintEvictions {
  public:
   // `evict` is called when a pod's time is up, with the taint that it ran out for.
@@ -25,12 +32,6 @@ class TaintEvictions {
   }
 
  private:
-  struct Stay {
-    Duration length = kForever;
-    const Taint* taint = nullptr;  // That limits it.
-  };
-
-  [[nodiscard]] Stay StayOf(PodId id) const;
   void Plan(PodId id, Duration stay, TimerKind kind);
 
   RunContext context_;

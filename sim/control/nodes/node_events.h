@@ -17,7 +17,11 @@ class NodeEvents {
   NodeEvents(const NodeEvents&) = delete;
   NodeEvents& operator=(const NodeEvents&) = delete;
 
-  [[nodiscard]] const Drains& drains() const { return drains_; }
+  // At the end of the run.
+  void WarnOfStalls() const {
+    outages_.WarnOfStrandedPods();
+    drains_.WarnOfBlocked();
+  }
 
  private:
   class Operated;

@@ -1,6 +1,10 @@
 #include "sim/control/nodes/outages.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <vector>
 
 #include "fake_devices/vendor.h"
 #include "sim/scheduler/plugins/node_matching.h"
@@ -66,6 +70,7 @@ void Outages::Apply(std::span<const NodeId> nodes, const FailEvent& failure) {
     for (const PodId pod : context_.cluster.PodsOn(node)) {
       is_ideal ? lifecycle_.KillForFailedNode(pod) : lifecycle_.Halt(pod);
     }
+    if (failure.length == kForever) dead_for_good_.insert(node);
     PostIn(failure.length, recovers_, node);
     if (dies_unnoticed) PostIn(kTimeToNoticeDeadNode, is_noticed_, node, ++deaths_[node]);
   }
@@ -79,6 +84,23 @@ void Outages::Recover(NodeId node) {
   if (StateOf(node).failures > 0) return;
   for (const PodId pod : context_.cluster.PodsOn(node)) {
     if (context_.cluster.pods()[pod].state == PodState::kStuck) lifecycle_.KillForFailedNode(pod);
+  }
+}
+
+void Outages::WarnOfStrandedPods() const {
+  for (const NodeId node : dead_for_good_) {
+    if (StateOf(node).is_failure_unnoticed) continue;
+    for (const PodId id : context_.cluster.PodsOn(node)) {
+      const Pod& pod = context_.cluster.pods()[id];
+      const bool is_daemon = context_.catalog[context_.jobs[pod.job].series].job->serves_its_node();
+      if (is_daemon || pod.state != PodState::kStuck || StayOf(context_, id).length != kForever) continue;
+      context_.journal.WarnOfPod(
+          "stranded",
+          fmt::format("the dead node {} blocks job {} for good: its pod {} is never evicted, since it tolerates "
+                      "node.kubernetes.io/unreachable without tolerationSeconds; narrow that toleration",
+                      context_.cluster.nodes().Name(node), context_.journal.NameOf(pod.job),
+                      context_.journal.NameOf(id)));
+    }
   }
 }
 

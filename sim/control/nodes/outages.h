@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -29,6 +30,8 @@ class Outages {
   void Apply(std::span<const NodeId> nodes, const TaintEvent& change);
   // `nodes` are all that the pool ever has.
   void Apply(std::span<const NodeId> nodes, const ScaleEvent& scale);
+  // At the end of the run: pods that never leave a node that never returns.
+  void WarnOfStrandedPods() const;
 
  private:
   [[nodiscard]] const MachineState& StateOf(NodeId node) const {
@@ -40,6 +43,7 @@ class Outages {
   RunContext context_;
   PodLifecycle& lifecycle_;
   std::map<NodeId, std::uint32_t> deaths_;  // How often each has gone from sound to failed.
+  std::set<NodeId> dead_for_good_;
   TimerKind is_noticed_, recovers_, cordon_ends_;
 };
 

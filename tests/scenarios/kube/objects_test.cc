@@ -128,7 +128,6 @@ TEST(KubeObjects, RefusesWhatAClusterCouldNotHold) {
 }
 
 TEST(KubeObjects, SaysOnceWhatIsNotModelled) {
-  const std::string evicting = NodeWith("taints: [{key: a, effect: NoExecute}]", "n2");
   const std::string timed = "tolerations: [{key: a, effect: NoExecute, tolerationSeconds: 5}]";
   const std::vector<std::pair<std::string, std::string>> cases = {
       {PodWith("volumes: [{name: a, persistentVolumeClaim: {}}, {name: b, ephemeral: {}}]"), "persistent volumes"},
@@ -138,10 +137,8 @@ TEST(KubeObjects, SaysOnceWhatIsNotModelled) {
       {PodWith("schedulerName: mine"), "default-scheduler stands in"},
       {PodWith("priorityClassName: gone"), "no PriorityClass with name gone"},
       {kPool + PodWith("nodeName: gpu-2"), "names no node"},
-      {evicting + PodWith(timed), "tolerationSeconds"},
-      {evicting + PodWith("nodeName: n2"), "eviction by NoExecute"},
       {PodWith("", "name: p, annotations: {fakefleet/runtime: 5s}"), "fakefleet/runtime"},
-      {Object("policy/v1", "PodDisruptionBudget", ""), "no budget"},
+      {Object("policy/v1", "PodDisruptionBudget", "metadata: {name: b}"), "guards no pod"},
       {Object("v1", "Secret", "") + Object("v1", "ServiceAccount", ""), "do not affect placement"},
       {Object("longhorn.io/v1beta2", "Node", ""), "is unknown"},
       {Object("v1", "Node", "metadata: {name: a}"), "add pods: 110"},
