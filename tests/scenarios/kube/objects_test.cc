@@ -27,7 +27,7 @@ TEST(KubeObjects, ReadsANode) {
                                       "['x:1', 'x:2'], sizeBytes: 7}]}"));
   const Resources resources{{"cpu", {2000}}, {"pods", {3}}};
   const NodeTemplate expected{
-      {{"k", "v"}}, {{"t", "", TaintEffect::kNoExecute}}, true, resources, resources, {{"x:1", 7}, {"x:2", 7}}};
+      {{"k", "v"}}, {{"t", "", TaintEffect::kNoExecute}}, true, true, resources, resources, {{"x:1", 7}, {"x:2", 7}}};
   EXPECT_EQ(loaded.scenario.node_groups.at(0).name, "a");
   EXPECT_EQ(loaded.scenario.node_groups.at(0).node, expected);
 }
