@@ -9,6 +9,7 @@
 #include "models/core/time.h"
 #include "models/kube/constraints.h"
 #include "models/kube/labels.h"
+#include "models/kube/pod_volume.h"
 #include "models/kube/resources.h"
 
 namespace fakefleet {
@@ -75,6 +76,7 @@ struct PodTemplate {
   std::vector<SpreadConstraint> spread;
   // What its Services and its ReplicaSet, StatefulSet or ReplicationController select, for the default spreading.
   std::optional<LabelSelector> siblings;
+  std::vector<PodVolume> volumes;
 
   std::string scheduler_name{kDefaultScheduler};
   std::string node_name;  // If set, the pod skips the scheduler. Workload::node_name may name another node.

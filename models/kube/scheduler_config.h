@@ -21,15 +21,20 @@ enum class Plugin : std::uint8_t {
   kNodeAffinity,
   kNodePorts,
   kNodeResourcesFit,
+  kVolumeRestrictions,
+  kNodeVolumeLimits,
+  kVolumeBinding,
+  kVolumeZone,
   kPodTopologySpread,
   kInterPodAffinity,
   kBalancedAllocation,
   kImageLocality,
 };
-inline constexpr std::size_t kPluginCount = 9;
+inline constexpr std::size_t kPluginCount = 13;
 inline constexpr std::array<std::string_view, kPluginCount> kPluginNames{
-    "NodeUnschedulable", "TaintToleration",   "NodeAffinity",     "NodePorts",
-    "NodeResourcesFit",  "PodTopologySpread", "InterPodAffinity", "NodeResourcesBalancedAllocation",
+    "NodeUnschedulable", "TaintToleration",    "NodeAffinity",     "NodePorts",
+    "NodeResourcesFit",  "VolumeRestrictions", "NodeVolumeLimits", "VolumeBinding",
+    "VolumeZone",        "PodTopologySpread",  "InterPodAffinity", "NodeResourcesBalancedAllocation",
     "ImageLocality"};
 
 constexpr std::string_view Name(Plugin plugin) { return kPluginNames[static_cast<std::size_t>(plugin)]; }
@@ -58,8 +63,8 @@ struct ShapePoint {
 struct SchedulerProfile {
   std::string name{kDefaultScheduler};
   std::optional<std::int32_t> percentage_of_nodes_to_score;
-  PerPlugin<bool> filters{{true, true, true, true, true, true, true, false, false}};
-  PerPlugin<std::int64_t> weights{{0, 3, 2, 0, 1, 2, 2, 1, 1}};  // 0: the plugin does not score.
+  PerPlugin<bool> filters{{true, true, true, true, true, true, true, true, true, true, true, false, false}};
+  PerPlugin<std::int64_t> weights{{0, 3, 2, 0, 1, 0, 0, 0, 0, 2, 2, 1, 1}};  // 0: the plugin does not score.
   bool preemption = true;
   bool honor_scheduling_gates = true;
 

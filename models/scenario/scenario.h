@@ -23,6 +23,7 @@ namespace fakefleet {
 struct ExtenderConfig;
 struct KueueConfig;
 struct QueueQuotas;
+struct Storage;
 struct VolcanoConfig;
 
 // kIdeal has no rate limit, backoff, node sampling or grace period, and knows of a dead node at once.
@@ -69,6 +70,7 @@ struct Scenario {
   std::shared_ptr<const QueueQuotas> queues;  // The Scenario's own.
   std::shared_ptr<const KueueConfig> kueue;
   std::shared_ptr<const VolcanoConfig> volcano;
+  std::shared_ptr<const Storage> storage;  // If it is null, volumes are ignored.
 
   std::vector<NodeGroup> node_groups;
   // Jobs due at one instant are submitted in this order. A dump's pending pods are sorted by creationTimestamp.

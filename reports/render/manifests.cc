@@ -7,6 +7,8 @@
 #include <unordered_map>
 #include <utility>
 
+#include "models/kube/storage.h"
+#include "reports/render/claims.h"
 #include "reports/render/classes.h"
 #include "reports/render/controllers.h"
 #include "reports/render/objects.h"
@@ -104,6 +106,7 @@ Json PodObject(Json object, const PodSnapshot& pod) {
   metadata["namespace"] = pod.namespace_name;
   if (pod.submitted != SimTime{}) metadata["annotations"][kSubmitAt] = ExactTime(pod.submitted.since_start);
   if (pod.duration != kForever) metadata["annotations"][kDuration] = ExactTime(pod.duration);
+  AddControllersVolumes(pod, object["spec"]);
   if (pod.status) AddStatus(*pod.status, object);
   return object;
 }
@@ -118,6 +121,9 @@ std::map<std::string, Labels, std::less<>> Namespaces(const Scenario& scenario, 
   for (const PodSnapshot& pod : snapshot.pods) need(pod.namespace_name);
   for (const JobSnapshot& job : snapshot.jobs) need(job.job->namespace_name);
   for (const DisruptionBudget& budget : scenario.budgets) need(budget.namespace_name);
+  if (scenario.storage) {
+    for (const std::string& name : scenario.storage->namespaces) need(name);
+  }
   return namespaces;
 }
 
@@ -139,6 +145,7 @@ void WriteManifests(const Scenario& scenario, const Snapshot& snapshot, ListForm
   for (const auto& [name, object] : runtime_classes) list.Add(object);
   for (const DisruptionBudget& budget : scenario.budgets) list.Add(BudgetObject(budget));
   for (const NodeSnapshot& node : snapshot.nodes) list.Add(NodeObject(node));
+  AddStorageObjects(scenario, snapshot, list);
   Controllers controllers(scenario);
   for (const JobSnapshot& job : snapshot.jobs) controllers.AddObjects(job, list);
   for (const PodSnapshot& pod : snapshot.pods) {

@@ -54,13 +54,14 @@ constexpr auto kFieldPlaces = std::to_array<FieldPlace>({
 // Known fields that the answer does not depend on. Any other is taken to matter.
 constexpr std::string_view kIrrelevantFields =
     "annotations uid resourceVersion generation finalizers managedFields selfLink description "
-    "command args env envFrom ports volumeMounts volumeDevices volumes imagePullPolicy imagePullSecrets workingDir "
+    "command args env envFrom ports volumeMounts volumeDevices imagePullPolicy imagePullSecrets workingDir "
     "terminationMessagePath terminationMessagePolicy securityContext resizePolicy livenessProbe readinessProbe "
     "startupProbe lifecycle stdin stdinOnce tty dnsPolicy dnsConfig enableServiceLinks serviceAccount "
     "serviceAccountName automountServiceAccountToken ephemeralContainers hostPID hostIPC hostUsers hostAliases "
     "shareProcessNamespace hostname hostnameOverride subdomain setHostnameAsFQDN readinessGates os "
     "strategy updateStrategy minReadySeconds revisionHistoryLimit progressDeadlineSeconds serviceName network "
-    "volumeClaimTemplates persistentVolumeClaimRetentionPolicy ttlSecondsAfterFinished sshAuthMountPath nprocPerNode "
+    "mountOptions parameters allowVolumeExpansion readOnly persistentVolumeClaimRetentionPolicy "
+    "ttlSecondsAfterFinished sshAuthMountPath nprocPerNode "
     "podCIDR podCIDRs providerID addresses conditions daemonEndpoints nodeInfo "
     "clusterIP clusterIPs externalIPs externalName externalTrafficPolicy internalTrafficPolicy sessionAffinity "
     "loadBalancerIP loadBalancerClass loadBalancerSourceRanges publishNotReadyAddresses ipFamilies ipFamilyPolicy "

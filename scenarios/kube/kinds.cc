@@ -89,6 +89,16 @@ void AddLocalQueue(const Field& object, std::string_view kind, Inventory& invent
   ClaimName(object, kind, inventory.kueue.ReadLocalQueue(object), inventory);
 }
 
+template <auto kRead, bool kHasNamespace = false>
+void AddStorage(const Field& object, std::string_view kind, Inventory& inventory) {
+  CheckMetadataKeys(object["metadata"]);
+  const std::string name = ReadName(object);
+  if (name.empty()) return;
+  ClaimName(object, kind, kHasNamespace ? ClaimKey(ReadNamespace(object["metadata"]), name) : name, inventory);
+  (inventory.storage.*kRead)(object, name);
+  if (inventory.keep_manifests) inventory.storage.Keep(object, kind);
+}
+
 void AddSchedulerConfig(const Field& object, std::string_view /*kind*/, Inventory& inventory) {
   if (inventory.scheduler) {
     object["kind"].Error(fmt::format("there is already a KubeSchedulerConfiguration at {}", inventory.scheduler_place),
@@ -100,6 +110,8 @@ void AddSchedulerConfig(const Field& object, std::string_view /*kind*/, Inventor
 }
 
 constexpr std::string_view kKueueBeta1 = "kueue.x-k8s.io/v1beta1", kKueueBeta2 = "kueue.x-k8s.io/v1beta2";
+
+constexpr std::string_view kStorageV1 = "storage.k8s.io/v1";
 
 constexpr auto kKinds = std::to_array<Kind>({
     {.name = "Pod", .api_version = "v1", .read_workload = ReadPod},
@@ -138,6 +150,12 @@ constexpr auto kKinds = std::to_array<Kind>({
     {.name = "PodDisruptionBudget", .api_version = "policy/v1", .read = AddBudget},
     {.name = "PriorityClass", .api_version = "scheduling.k8s.io/v1", .read = AddPriorityClass},
     {.name = "RuntimeClass", .api_version = "node.k8s.io/v1", .read = AddRuntimeClass},
+    {.name = "PersistentVolumeClaim", .api_version = "v1", .read = AddStorage<&StorageObjects::ReadClaim, true>},
+    {.name = "PersistentVolume", .api_version = "v1", .read = AddStorage<&StorageObjects::ReadVolume>},
+    {.name = "StorageClass", .api_version = kStorageV1, .read = AddStorage<&StorageObjects::ReadClass>},
+    {.name = "CSINode", .api_version = kStorageV1, .read = AddStorage<&StorageObjects::ReadCsiNode>},
+    {.name = "CSIDriver", .api_version = kStorageV1, .read = AddStorage<&StorageObjects::ReadCsiDriver>},
+    {.name = "CSIStorageCapacity", .api_version = kStorageV1, .read = AddStorage<&StorageObjects::ReadCapacity, true>},
     {.name = "NetworkAttachmentDefinition", .api_version = "k8s.cni.cncf.io/v1", .read = AddNetwork},
     {.name = "IPoIBNetwork", .api_version = "mellanox.com/v1alpha1", .read = AddNetwork},
     {.name = "MacvlanNetwork", .api_version = "mellanox.com/v1alpha1", .read = AddNetwork},

@@ -228,6 +228,7 @@ void KubeObjects::Finish(Scenario& scenario, Diagnostics& diagnostics) {
     inventory_.priority_classes.Admit(draft, diagnostics);
     inventory_.services.AddSiblings(draft.namespace_name, *draft.pod);
   }
+  scenario.storage = inventory_.storage.Resolve(inventory_.drafts, diagnostics);
   scenario.kueue = inventory_.kueue.Resolve(diagnostics);
   inventory_.policy_choice.Choose(inventory_.drafts, scenario, diagnostics);
   CheckReferences(inventory_, scenario, diagnostics);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "models/core/check.h"
+#include "sim/cluster/volumes.h"
 #include "sim/core/prefetch.h"
 
 namespace fakefleet {
@@ -13,6 +14,7 @@ Cluster::Cluster(const Scenario& scenario, const SchedulerConfig& config, ShapeK
       shapes_(config, resources_, nodes_, std::move(keys)),
       copy_names_(*this, scenario),
       devices_(nodes_),
+      volumes_(scenario.storage ? std::make_unique<Volumes>(*scenario.storage, nodes_) : nullptr),
       changes_(nodes_.size()),
       first_pod_(nodes_.size(), kNo<PodId>) {
   for (const Workload& workload : scenario.workloads) {
@@ -24,11 +26,20 @@ Cluster::Cluster(const Scenario& scenario, const SchedulerConfig& config, ShapeK
   Widen();
 }
 
+Cluster::~Cluster() = default;
+
 ShapeId Cluster::InternShape(const std::shared_ptr<const PodTemplate>& pod, const std::string& namespace_name,
                              AliasId alias) {
   const ShapeId shape = shapes_.Intern(pod, namespace_name, alias);
   booked_of_shape_.Reach(shape);
   Widen();
+  return shape;
+}
+
+ShapeId Cluster::WithClaimsOf(PodId pod, ShapeId shape) {
+  if (!volumes_) return shape;
+  shape = shapes_.WithClaims(shape, volumes_->RestrictingClaimsOf(pod));
+  booked_of_shape_.Reach(shape);
   return shape;
 }
 
@@ -88,6 +99,7 @@ void Cluster::Book(PodId id, NodeId node, AllocationId allocation) {
   pod.previous_on_node = kNo<PodId>;
   pod.next_on_node = std::exchange(first_pod_[node], id);
   if (pod.next_on_node != kNo<PodId>) pods_[pod.next_on_node].previous_on_node = id;
+  if (volumes_) volumes_->Reserve(id, node);
   Account(pod, +1);
 }
 
@@ -95,6 +107,7 @@ void Cluster::Release(PodId id) {
   Pod& pod = pods_[id];
   Check(pod.node != kNo<NodeId>, "only a booked pod is released");
   Account(pod, -1);
+  if (volumes_) volumes_->Unreserve(id);
   if (pod.previous_on_node == kNo<PodId>) {
     first_pod_[pod.node] = pod.next_on_node;
   } else {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <span>
 #include <unordered_map>
 #include <vector>
@@ -17,6 +18,8 @@
 #include "sim/core/change_log.h"
 
 namespace fakefleet {
+
+class Volumes;
 
 // Hears of every booking at once, trial ones too. For counts that depend on which pods are where.
 class BookingListener {
@@ -34,6 +37,7 @@ class Cluster {
   Cluster(const Scenario& scenario, const SchedulerConfig& config, ShapeKeys keys);
   Cluster(const Cluster&) = delete;
   Cluster& operator=(const Cluster&) = delete;
+  ~Cluster();
 
   [[nodiscard]] const Scenario& scenario() const { return scenario_; }
   [[nodiscard]] const ResourceTable& resources() const { return resources_; }
@@ -51,6 +55,9 @@ class Cluster {
     return *racks_;
   }
   [[nodiscard]] const DeviceBookings& devices() const { return devices_; }
+  // Null if the scenario has no storage.
+  [[nodiscard]] const Volumes* volumes() const { return volumes_.get(); }
+  [[nodiscard]] Volumes* volumes() { return volumes_.get(); }
   [[nodiscard]] const ChangeLog& changes() const { return changes_; }
   [[nodiscard]] const Shape& ShapeOf(PodId pod) const { return shapes_[pods_[pod].shape]; }
   // Requires a resource that a node, a shape or the configuration names.
@@ -58,6 +65,9 @@ class Cluster {
 
   ShapeId InternShape(const std::shared_ptr<const PodTemplate>& pod, const std::string& namespace_name,
                       AliasId alias = kNo<AliasId>);
+  // A shape that was made from the pod's template, with the pod's own claims. OwnShape also gives it the pod's name.
+  ShapeId WithClaimsOf(PodId pod, ShapeId shape);
+  ShapeId OwnShape(PodId pod, ShapeId shape) { return WithClaimsOf(pod, copy_names_.OwnShape(pod, shape)); }
   // The first devices that hold the pod, counting from the node's device at `start`. It books nothing.
   AllocationId Allocate(const Shape& shape, NodeId node, std::size_t start = 0) {
     return devices_.Intern(devices_.Allocate(shape, node, start));
@@ -132,6 +142,7 @@ class Cluster {
   Budgets budgets_{scenario_, pods_};
   CopyNames copy_names_;
   DeviceBookings devices_;
+  std::unique_ptr<Volumes> volumes_;
   mutable std::optional<Racks> racks_;
   ChangeLog changes_;
   int open_probes_ = 0;

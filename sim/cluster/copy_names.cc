@@ -78,7 +78,7 @@ void CopyNames::Borrow(Copy& copy) {
 
 void CopyNames::Reshape(PodId pod, const Copy& copy) {
   Pod& member = cluster_.pods()[pod];
-  member.shape = OwnShape(pod, member.shape);
+  member.shape = cluster_.OwnShape(pod, member.shape);
   member.is_nameless = copy.name == copy.source->nameless;
 }
 

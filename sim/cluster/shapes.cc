@@ -76,7 +76,7 @@ bool Shapes::Less::operator()(const Key& a, const Key& b) const {
     const Shape& shape = key.shape;
     return std::tuple_cat(
         std::tie(shape.rules, shape.booked, shape.priority, shape.pod->may_preempt, key.labels, shape.ports,
-                 shape.devices),
+                 shape.devices, shape.claims),
         std::tuple<std::string_view>(shapes->any_selector_ ? shape.namespace_name : std::string_view()));
   };
   const std::weak_ordering order = common(a) <=> common(b);
@@ -149,7 +149,22 @@ ShapeId Shapes::Intern(const std::shared_ptr<const PodTemplate>& pod, const std:
   shape.required = Required(shape);
   shape.ports = PortsOf(*pod);
   shape.devices = DeviceNeeds(*pod);
-  for (const auto& label : pod->labels) {
+  return Intern(std::move(key));
+}
+
+ShapeId Shapes::WithClaims(ShapeId id, std::vector<ClaimId> claims) {
+  if (claims == shapes_[id]->claims) return id;
+  const auto [entry, is_new] = with_claims_.try_emplace({id, std::move(claims)});
+  if (is_new) {
+    Key key{*shapes_[id]};
+    key.shape.claims = entry->first.second;
+    entry->second = Intern(std::move(key));
+  }
+  return entry->second;
+}
+
+ShapeId Shapes::Intern(Key key) {
+  for (const auto& label : key.shape.pod->labels) {
     if (selected_labels_.contains(label.first)) key.labels.insert(label);
   }
   const auto [entry, is_new] = shape_ids_.try_emplace(std::move(key));

@@ -7,6 +7,7 @@
 #include <memory>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "models/core/ids.h"
@@ -22,6 +23,8 @@ enum class ShapeId : std::uint32_t {};
 enum class NodeRulesId : std::uint32_t {};
 // A name that one copy of a workload bears at a time; see CopyNames.
 enum class AliasId : std::uint32_t {};
+// A PersistentVolumeClaim; see Volumes.
+enum class ClaimId : std::uint32_t {};
 
 // A DeviceRequest, with its names numbered.
 struct DeviceNeed {
@@ -43,6 +46,7 @@ struct Shape {
   std::vector<ResourceAmount> required;  // What NodeResourcesFit checks.
   std::vector<HostPort> ports;
   std::vector<DeviceNeed> devices;  // Only of the drivers that some node has.
+  std::vector<ClaimId> claims;      // Only those that may keep it off a node.
 
   [[nodiscard]] Amount Booked(ResourceId resource) const { return AmountIn(booked, resource); }
 };
@@ -65,6 +69,8 @@ class Shapes {
   // priorities count below, so that a shape made for a question does not change the run.
   void NoteTemplate(const PodTemplate& pod);
   ShapeId Intern(const std::shared_ptr<const PodTemplate>& pod, const std::string& namespace_name, AliasId alias);
+  // The same shape with other claims. Templates have none, since each of their pods may have its own.
+  ShapeId WithClaims(ShapeId id, std::vector<ClaimId> claims);
 
   [[nodiscard]] const Shape& operator[](ShapeId id) const { return *shapes_[id]; }
   // A shape that has those rules. Nothing else of it may be read.
@@ -88,6 +94,7 @@ class Shapes {
   };
 
   [[nodiscard]] const SchedulerProfile& ProfileFor(const PodTemplate& pod) const;
+  ShapeId Intern(Key key);
   NodeRulesId InternRules(Shape shape);
   ResourceAmount MilliOfEach(const PodTemplate& pod, const std::string& resource);
   std::vector<DeviceNeed> DeviceNeeds(const PodTemplate& pod);
@@ -104,6 +111,7 @@ class Shapes {
                highest_priority_ = std::numeric_limits<std::int32_t>::min();
   std::set<std::string, std::less<>> selected_labels_;
   std::map<Key, ShapeId, Less> shape_ids_{Less{this}};
+  std::map<std::pair<ShapeId, std::vector<ClaimId>>, ShapeId> with_claims_;
   std::map<Shape, NodeRulesId, Less> rules_ids_{Less{this}};
   IdVector<ShapeId, const Shape*> shapes_;
   IdVector<NodeRulesId, const Shape*> rules_;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "sim/cluster/volumes.h"
 #include "sim/scheduler/plugins/node_matching.h"
 
 namespace fakefleet {
@@ -38,6 +39,10 @@ PodLifecycle::PodLifecycle(const RunContext& context, const SchedulerConfig& con
   bind_goes_through_ = context.loop.Register(Stage::kController, [this](TimerSubject subject) {
     if (!pods_.Is(PodOf(subject), PodState::kAssumed)) return false;
     Start(PodOf(subject).id);
+    return true;
+  });
+  mounts_are_retried_ = context.loop.Register(Stage::kController, [this](TimerSubject) {
+    RetryMounts();
     return true;
   });
   grace_ends_ = context.loop.Register(Stage::kFinish, [this](TimerSubject subject) {
@@ -80,6 +85,7 @@ PodId PodLifecycle::Create(JobId job, PodSeriesId series, std::uint32_t replica)
                .serial = ++created_,
                .state = PodState::kHeld,
                .submitted = context_.loop.now()};
+  if (context_.cluster.volumes() != nullptr) AddClaims(id);
   context_.cluster.copy_names().Add(id, *context_.catalog[context_.jobs[job].series].workload, context_.jobs[job].copy);
   if (Budgets& budgets = context_.cluster.budgets(); !budgets.empty()) {
     const Job& owner = context_.jobs[job];
@@ -205,6 +211,7 @@ void PodLifecycle::Start(PodId id) {
     answer = kubelets_.Admit(id);
     pod.devices = answer.devices;
   });
+  if (context_.cluster.volumes() != nullptr) MountVolumes(id, answer);
   Levels& levels = context_.LevelsNow();
   levels.gpus_allocated += kubelets_.GpusIn(pod.devices);
   if (answer.fate == Admission::Fate::kRuns || answer.fate == Admission::Fate::kCrashes) {
@@ -216,6 +223,11 @@ void PodLifecycle::Start(PodId id) {
     FailToRun(id, answer);
     return;
   }
+  Run(id);
+}
+
+void PodLifecycle::Run(PodId id) {
+  const Pod& pod = pods_[id];
   Enter(id, PodState::kRunning);
   owner_->OnPodRunning(id);
   if (context_.catalog.has_paced_jobs() && kubelets_.SharesCards(pod.devices)) {
@@ -326,6 +338,10 @@ void PodLifecycle::Stop(PodId id, SimTime gone, PodEnd why) {
 void PodLifecycle::End(PodId id, PodPhase phase, bool is_whole_job) {
   Pod& pod = pods_[id];
   context_.journal.Write(id, phase, is_whole_job);
+  if (Volumes* const volumes = context_.cluster.volumes()) {
+    volumes->Remove(id);
+    if (!unmounted_.empty()) context_.loop.Post(context_.loop.now(), mounts_are_retried_);
+  }
   discipline_->OnPodGone(id);
   if (pod.state != PodState::kTerminating) Enter(id, PodState::kStuck);
   ++(phase == PodPhase::kSucceeded ? succeeded_ : failed_);

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <vector>
 
 #include "models/results/metrics.h"
 #include "sim/cluster/catalog.h"
@@ -121,6 +122,11 @@ class PodLifecycle : public ControlPlaneCalls {
   void SendBind(PodId id);
   void Start(PodId id);
   void MissDeadline(PodId id);
+  void Run(PodId id);
+  void AddClaims(PodId id);
+  // Alters the answer if the pod's volumes keep its containers from being created.
+  void MountVolumes(PodId id, Kubelets::Answer& answer);
+  void RetryMounts();
   void FailToRun(PodId id, const Kubelets::Answer& answer);
   void Terminate(PodId id, SimTime deleted, PodEnd why = PodEnd::kDeleted);
   void Stop(PodId id, SimTime gone, PodEnd why);
@@ -136,6 +142,8 @@ class PodLifecycle : public ControlPlaneCalls {
   TaintEvictions taint_evictions_{context_, [this](PodId id, const Taint& taint) { EvictForTaint(id, taint); }};
   std::map<PodId, CrashLoop> crash_loops_;  // Of the pods that have ever crashed.
   TimerKind creation_goes_through_, bind_goes_through_, deadline_passes_, grace_ends_;
+  TimerKind mounts_are_retried_;
+  std::vector<PodHandle> unmounted_;
   std::uint32_t created_ = 0;
   std::uint64_t bound_ = 0, succeeded_ = 0, failed_ = 0, preemptions_ = 0;
   SimTime last_bind_ = kNever, last_finish_ = kNever;

@@ -16,7 +16,7 @@ std::string ShortageOf(ResourceId resource, const ResourceTable& resources) {
 std::vector<std::string> Reasons(Verdict verdict, std::span<const ResourceId> shortages,
                                  const ResourceTable& resources) {
   std::vector<std::string> reasons;
-  if (!verdict.text().empty()) reasons.emplace_back(verdict.text());
+  for (; !verdict.text().empty(); verdict = verdict.also()) reasons.emplace_back(verdict.text());
   for (const ResourceId resource : shortages) reasons.push_back(ShortageOf(resource, resources));
   return reasons;
 }
@@ -33,7 +33,7 @@ void ReasonCounts::Add(std::string_view reason, std::size_t nodes) {
 }
 
 void ReasonCounts::Add(Verdict verdict, std::span<const ResourceId> shortages) {
-  if (const std::string_view reason = verdict.text(); !reason.empty()) Add(reason);
+  for (; !verdict.text().empty(); verdict = verdict.also()) Add(verdict.text());
   for (const ResourceId resource : shortages) ++by_shortage_.Reach(resource);
 }
 

@@ -105,18 +105,20 @@ std::optional<LabelSelector> ReadLabelSelector(const Field& field) {
   return selector;
 }
 
+std::vector<NodeSelectorTerm> ReadNodeSelector(const Field& field) {
+  field.DoubtKeysBut({"nodeSelectorTerms"});
+  const Field list = field["nodeSelectorTerms"];
+  std::vector<NodeSelectorTerm> terms;
+  for (const Field& item : list.Items()) terms.push_back(ReadNodeTerm(item, NameForm::kLabelValue));
+  if (terms.empty()) list.Error("must have at least one term", fmt::format("add one, or remove {}", field.Key()));
+  return terms;
+}
+
 NodeAffinity ReadNodeAffinity(const Field& field) {
   NodeAffinity affinity;
   if (!field) return affinity;
   field.DoubtKeysBut({kRequiredTerms, kPreferredTerms});
-  if (const Field required = field[kRequiredTerms]) {
-    required.DoubtKeysBut({"nodeSelectorTerms"});
-    const Field terms = required["nodeSelectorTerms"];
-    for (const Field& item : terms.Items()) affinity.required.push_back(ReadNodeTerm(item, NameForm::kLabelValue));
-    if (affinity.required.empty()) {
-      terms.Error("must have at least one term", fmt::format("add one, or remove {}", kRequiredTerms));
-    }
-  }
+  if (const Field required = field[kRequiredTerms]) affinity.required = ReadNodeSelector(required);
   for (const Field& item : field[kPreferredTerms].Items()) {
     item.DoubtKeysBut({"weight", "preference"});
     affinity.preferred.push_back(

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "models/kube/constraints.h"
 #include "models/kube/labels.h"
@@ -18,6 +19,9 @@ std::optional<LabelSelector> ReadLabelSelector(const Field& field);
 
 // Selects whatever has all of `labels`.
 LabelSelector SelectorOf(const Labels& labels);
+
+// A map with nodeSelectorTerms.
+std::vector<NodeSelectorTerm> ReadNodeSelector(const Field& field);
 
 NodeAffinity ReadNodeAffinity(const Field& field);
 

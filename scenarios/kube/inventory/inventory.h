@@ -21,6 +21,7 @@
 #include "scenarios/kube/inventory/priority_classes.h"
 #include "scenarios/kube/inventory/runtime_classes.h"
 #include "scenarios/kube/inventory/services.h"
+#include "scenarios/kube/inventory/storage.h"
 #include "scenarios/kube/pods/pod_status.h"
 #include "scenarios/kube/pods/pod_template.h"
 
@@ -133,6 +134,7 @@ struct Inventory {
   RuntimeClasses runtime_classes;
   Networks networks;
   Services services;
+  StorageObjects storage;
   PodGroups pod_groups;
   std::vector<DisruptionBudget> budgets;
   KueueObjects kueue;

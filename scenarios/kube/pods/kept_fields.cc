@@ -36,6 +36,27 @@ constexpr auto kKeptOfSpec = std::to_array<KeptField>({
     {"schedulingGates"}, {"priorityClassName"}, {"runtimeClassName"}, {"overhead"}, {"resources"}, {"resourceClaims"},
     {"hostNetwork"}, {"restartPolicy"}, {"terminationGracePeriodSeconds"}, {"activeDeadlineSeconds"},
     {"preemptionPolicy"}});
+// A driver's attributes and a class's parameters may hold credentials. Other sources are kept whole, as a volume must
+// have one, and they only refer to Secrets.
+constexpr auto kKeptOfCsi = std::to_array<KeptField>({{"driver"}, {"volumeHandle"}});
+constexpr auto kKeptOfFlex = std::to_array<KeptField>({{"driver"}});
+constexpr auto kKeptOfReference = std::to_array<KeptField>({{"namespace"}, {"name"}});
+constexpr auto kKeptOfStorageSpec = std::to_array<KeptField>({
+    {"accessModes"}, {"selector"}, {"resources"}, {"volumeName"}, {"storageClassName"}, {"volumeMode"}, {"capacity"},
+    {"claimRef", kKeptOfReference}, {"persistentVolumeReclaimPolicy"}, {"nodeAffinity"}, {"csi", kKeptOfCsi},
+    {"flexVolume", kKeptOfFlex}, {"local"}, {"nfs"}, {"hostPath"}, {"awsElasticBlockStore"}, {"azureDisk"},
+    {"azureFile"}, {"cephfs"}, {"cinder"}, {"fc"}, {"gcePersistentDisk"}, {"glusterfs"}, {"iscsi"}, {"portworxVolume"},
+    {"rbd"}, {"vsphereVolume"}, {"drivers"}, {"attachRequired"}, {"storageCapacity"}});
+constexpr auto kKeptOfStorageAnnotations = std::to_array<KeptField>({
+    {"storageclass.kubernetes.io/is-default-class"}, {"storageclass.beta.kubernetes.io/is-default-class"},
+    {"volume.beta.kubernetes.io/storage-class"}, {"volume.kubernetes.io/selected-node"}});
+constexpr auto kKeptOfStorageMetadata =
+    std::to_array<KeptField>({{"name"}, {"namespace"}, {"labels"}, {"annotations", kKeptOfStorageAnnotations}});
+constexpr auto kKeptOfStorageStatus = std::to_array<KeptField>({{"phase"}});
+constexpr auto kKeptOfStorageObject = std::to_array<KeptField>({
+    {"metadata", kKeptOfStorageMetadata}, {"spec", kKeptOfStorageSpec}, {"status", kKeptOfStorageStatus},
+    {"provisioner"}, {"reclaimPolicy"}, {"volumeBindingMode"}, {"allowedTopologies"}, {"storageClassName"},
+    {"nodeTopology"}, {"capacity"}, {"maximumVolumeSize"}});
 // clang-format on
 
 std::string KeptJson(const Field& field, std::span<const KeptField> kept) {
@@ -64,6 +85,13 @@ std::string KeptMetadata(const Field& metadata) {
 }
 
 }  // namespace
+
+std::string KeptStorageObject(const Field& object, std::string_view kind) {
+  const std::string json =
+      object.origin() == Origin::kWritten ? object.ToJson() : KeptJson(object, kKeptOfStorageObject);
+  return fmt::format(R"({{"apiVersion":"{}","kind":"{}",{})",
+                     kind.starts_with("Persistent") ? "v1" : "storage.k8s.io/v1", kind, json.substr(1));
+}
 
 std::string KeptManifest(const Field& holder) {
   const Field metadata = holder["metadata"];

@@ -15,6 +15,7 @@
 #include "scenarios/kube/api/selectors.h"
 #include "scenarios/kube/pods/constraints.h"
 #include "scenarios/kube/pods/containers.h"
+#include "scenarios/kube/pods/pod_volumes.h"
 
 namespace fakefleet {
 namespace {
@@ -28,25 +29,9 @@ constexpr auto kSpecKeys = std::to_array<std::string_view>({
     "activeDeadlineSeconds", "automountServiceAccountToken", "hostPID", "hostIPC", "shareProcessNamespace",
     "imagePullSecrets", "hostname", "subdomain", "hostAliases", "dnsConfig", "readinessGates", "runtimeClassName",
     "setHostnameAsFQDN", "os", "hostUsers", "resourceClaims", "resources", "hostnameOverride"});
-
-// The sources that kube-scheduler's volume plugins look at.
-constexpr auto kPlacedVolumes = std::to_array<std::string_view>({
-    "persistentVolumeClaim", "ephemeral", "awsElasticBlockStore", "gcePersistentDisk", "azureDisk", "cinder", "iscsi",
-    "rbd", "portworxVolume", "vsphereVolume"});
 // clang-format on
 
-void WarnOfVolumes(const Field& volumes) {
-  for (const Field& volume : volumes.Items()) {
-    for (const Field& source : volume.Entries()) {
-      if (!source || std::ranges::find(kPlacedVolumes, source.Key()) == kPlacedVolumes.end()) continue;
-      source.Warn("persistent volumes are not modelled: pods are placed as if every node could mount them");
-      return;
-    }
-  }
-}
-
 void WarnOfWhatIsNotModelled(const Field& spec) {
-  WarnOfVolumes(spec["volumes"]);
   if (const Field claims = spec["resourceClaims"]; !claims.Items().empty()) {
     claims.Warn("resourceClaims (DRA) are not modelled: pods are placed without the devices that they claim");
   }
@@ -177,6 +162,7 @@ PodDraft ReadPodTemplate(const Field& holder, const TemplateContext& context) {
   pod.overhead = ReadContainerResources(spec["overhead"]);
   ReadGpuFraction(metadata, pod);
   ReadPlacement(spec, context.live, draft);
+  ReadPodVolumes(spec["volumes"], context.keep_manifest, draft);
   draft.priority = ReadPriority(spec, context.live);
   ReadLifecycle(spec, pod);
   pod.cuda = ReadCudaVersion(metadata);

@@ -49,6 +49,7 @@ struct PodDraft {
   Location place;         // Of spec.nodeName if there is one, else of the spec.
   // Null for most pods, of which a dump has very many.
   std::shared_ptr<const Location> scheduler_place;  // Of a schedulerName other than the default.
+  std::shared_ptr<const Location> volumes_place;    // Of the first volume that has a claim.
   std::shared_ptr<const RuntimeClaim> runtime;
   std::shared_ptr<const NetworkUse> network;
 };
@@ -76,5 +77,7 @@ std::shared_ptr<const NetworkUse> ReadNetworkUse(const Field& holder, std::strin
 // wrote is kept whole. Any other may hold other people's secrets, and keeps only listed fields, which bear on
 // placement.
 std::string KeptManifest(const Field& holder);
+// The same for a claim, a volume, a StorageClass or an object of a CSI driver, as a whole object.
+std::string KeptStorageObject(const Field& object, std::string_view kind);
 
 }  // namespace fakefleet

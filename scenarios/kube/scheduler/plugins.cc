@@ -20,9 +20,8 @@ constexpr std::string_view kPreemption = "DefaultPreemption";
 constexpr std::string_view kGates = "SchedulingGates";
 
 // The default plugins that neither filter nor score in this model.
-constexpr auto kOtherPlugins = std::to_array<std::string_view>({kPreemption, kGates, "PrioritySort", "DefaultBinder",
-                                                                "NodeName", "VolumeRestrictions", "NodeVolumeLimits",
-                                                                "VolumeBinding", "VolumeZone", "DynamicResources"});
+constexpr auto kOtherPlugins = std::to_array<std::string_view>(
+    {kPreemption, kGates, "PrioritySort", "DefaultBinder", "NodeName", "DynamicResources"});
 
 constexpr auto kPoints =
     std::to_array<std::string_view>({"multiPoint", "preEnqueue", "queueSort", "preFilter", "filter", "postFilter",
@@ -157,7 +156,7 @@ void ReadPlugins(const Field& field, SchedulerProfile& profile) {
       if (profile.weights[plugin] > kHeaviest) {
         field.Error(fmt::format("the weight of {} is above {}", name, kHeaviest), "scale the weights down");
       }
-    } else {
+    } else if (plugin != Plugin::kVolumeBinding) {  // It has a score, which is off by default.
       RefuseRole(field, sets, "score", name);
     }
   }

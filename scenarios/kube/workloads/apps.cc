@@ -7,6 +7,7 @@
 #include "scenarios/kube/api/names.h"
 #include "scenarios/kube/api/selectors.h"
 #include "scenarios/kube/pods/constraints.h"
+#include "scenarios/kube/pods/pod_volumes.h"
 #include "scenarios/kube/workloads/readers.h"
 
 namespace fakefleet {
@@ -95,14 +96,16 @@ ManifestWorkload ReadStatefulSet(WorkloadBuilder& builder) {
   spec.DoubtKeysBut({"replicas", "selector", "template", "serviceName", "podManagementPolicy", "updateStrategy",
                      "volumeClaimTemplates", "revisionHistoryLimit", "minReadySeconds", "ordinals",
                      "persistentVolumeClaimRetentionPolicy"});
-  WarnIfStated(spec["volumeClaimTemplates"], "StatefulSet", "pods are placed as if every node could mount them");
   if (ReadRetries(spec["ordinals"]["start"]) > 0U) WarnIfStated(spec["ordinals"], "StatefulSet", "pods count from 0");
   if (!builder.context.is_template && HasForm(builder.context.name, NameForm::kDnsSubdomain)) {
     CheckForm(builder.object["metadata"]["name"], builder.context.name, NameForm::kDnsLabel);  // It starts hostnames.
   }
   const bool in_order = StatedChoice(spec["podManagementPolicy"], {"OrderedReady", "Parallel"}) != 1U;
   const Duration min_ready = ReadSeconds(spec["minReadySeconds"]).value_or(Duration{});
-  return ReadApp(builder, "StatefulSet", {.in_order = in_order ? std::optional(min_ready) : std::nullopt});
+  ManifestWorkload read =
+      ReadApp(builder, "StatefulSet", {.in_order = in_order ? std::optional(min_ready) : std::nullopt});
+  ReadClaimTemplates(spec["volumeClaimTemplates"], builder.inventory.keep_manifests, builder.draft());
+  return read;
 }
 
 ManifestWorkload ReadDaemonSet(WorkloadBuilder& builder) {

@@ -8,6 +8,7 @@
 
 #include "scenarios/kube/api/fields.h"
 #include "scenarios/kube/api/names.h"
+#include "scenarios/kube/pods/pod_volumes.h"
 #include "scenarios/kube/workloads/job_policies.h"
 #include "scenarios/kube/workloads/readers.h"
 
@@ -25,7 +26,19 @@ void WarnOfRules(const Field& holder) {
   for (const char* key : {"networkTopology", "partitionPolicy"}) {
     WarnIfStated(holder[key], kKind, "the policy alone decides how close its pods are");
   }
-  WarnIfStated(holder["volumes"], kKind, "pods are placed as if every node could mount them");
+}
+
+// The job's volumes go into every pod.
+void AddJobVolumes(const Field& volumes, PodDraft& draft) {
+  for (const Field& volume : volumes.Items()) {
+    const std::string claim(OptionalName(volume["volumeClaimName"], NameForm::kDnsSubdomain));
+    if (claim.empty()) {
+      WarnIfStated(volume["volumeClaim"], kKind, "pods are placed as if every node could mount it");
+    } else {
+      AddPodVolume({.name = fmt::format("job-volume-{}", draft.pod->volumes.size()), .claim_name = claim}, volume,
+                   draft);
+    }
+  }
 }
 
 // A task's pods take the job's scheduler and priority unless they state their own.
@@ -82,6 +95,7 @@ ManifestWorkload ReadVolcanoJob(WorkloadBuilder& builder) {
                                                 {"volcano.sh/queue-name", job.queue},
                                                 {"volcano.sh/task-spec", name}});
     Inherit(spec, pod_template["spec"], builder.draft());
+    AddJobVolumes(spec["volumes"], builder.draft());
     ReadLifecyclePolicies(std::array{task["policies"], spec["policies"]}, role, job);
     builder.NoteStartOrder(task["dependsOn"]);
     role.suffix = "-" + name;

@@ -106,7 +106,7 @@ class MoveSearch {
   ShapeId UnboundShape(PodId pod) {
     const auto [entry, is_new] = unbound_.try_emplace({cluster_.pods()[pod].series, cluster_.pods()[pod].shape});
     if (is_new) entry->second = pod_.ShapeFor(pod, SpecAsAdmitted(pod_.engine().context(), pod));
-    return entry->second;
+    return cluster_.WithClaimsOf(pod, entry->second);
   }
 
   bool Evict(std::span<const PodId> pods, std::size_t count) {

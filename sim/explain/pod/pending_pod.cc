@@ -60,7 +60,7 @@ ShapeId PendingPod::ShapeFor(PodId pod, PodTemplate spec) const {
   spec.node_name.clear();
   const ShapeId shape = cluster().InternShape(std::make_shared<const PodTemplate>(std::move(spec)),
                                               engine_.context().catalog.NamespaceOf(cluster().pods()[pod].series));
-  return cluster().copy_names().OwnShape(pod, shape);
+  return cluster().OwnShape(pod, shape);
 }
 
 bool PendingPod::Fits(const PodTemplate& changed, NodeId node) const {

@@ -2,9 +2,11 @@
 #include <iterator>
 #include <limits>
 #include <map>
+#include <set>
 #include <utility>
 #include <vector>
 
+#include "sim/cluster/volumes.h"
 #include "sim/policy/gangs/gang_discipline.h"
 
 namespace fakefleet {
@@ -93,7 +95,7 @@ class GangPlacing {
     return false;
   }
 
-  // The nodes that are worth a try. There are none unless some pod of the gang wants to be near this one.
+  // The nodes that are worth a try. There are none unless some pod of the gang must be near this one.
   std::vector<NodeId> NodesFor(const Part& leader) {
     const Shape& shape = PluginsOf(leader).shape();
     std::vector<const DomainCount*> wanted;
@@ -107,7 +109,7 @@ class GangPlacing {
         if (count->Counts(shape) && !is_settled && std::ranges::count(wanted, count) == 0) wanted.push_back(count);
       }
     }
-    if (wanted.empty()) return {};
+    if (wanted.empty()) return NodesToBindOn(leader);
 
     const Nodes& all = context_.cluster.nodes();
     IdVector<NodeId, DomainFit> fits(all.size());
@@ -120,6 +122,27 @@ class GangPlacing {
       if (plugins.Filter(node, leader.first) == Verdict::kFeasible) nodes.push_back(node);
     }
     std::ranges::stable_sort(nodes, {}, [&](NodeId node) { return std::pair(fits[node].left_out, fits[node].slots); });
+    return nodes;
+  }
+
+  // The first pod that is placed decides where a waiting claim gets its volume. Gives a node for each such place.
+  std::vector<NodeId> NodesToBindOn(const Part& leader) {
+    const ShapePlugins& plugins = PluginsOf(leader);
+    const std::vector<ClaimId>& claims = plugins.shape().claims;
+    const Volumes* const volumes = context_.cluster.volumes();
+    if (std::ranges::none_of(claims, [&](ClaimId id) { return (*volumes)[id].is_open(); })) return {};
+    std::set<std::vector<NodeReach>> places;
+    std::vector<NodeId> nodes;
+    for (const NodeId node : plugins.NodesFor(leader.first)) {
+      if (plugins.Filter(node, leader.first) != Verdict::kFeasible) continue;
+      Probe probe(context_.cluster);
+      probe.Place(leader.first, node);
+      std::vector<NodeReach> place;
+      for (const ClaimId id : claims) {
+        if ((*volumes)[id].is_open()) place.push_back((*volumes)[id].reach);
+      }
+      if (places.insert(std::move(place)).second) nodes.push_back(node);
+    }
     return nodes;
   }
 

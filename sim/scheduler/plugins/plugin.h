@@ -37,6 +37,7 @@ struct FilterReason {
   };
   std::string_view text;  // As in kube-scheduler's message.
   Cause cause;
+  const FilterReason* also = nullptr;  // If the filter gives two reasons at once.
 };
 
 // What the filters make of a node: kFeasible, or the first reason against it.
@@ -50,6 +51,9 @@ class Verdict {
   bool operator==(const Verdict&) const = default;
 
   [[nodiscard]] std::string_view text() const { return reason_ == nullptr ? "" : reason_->text; }
+  [[nodiscard]] Verdict also() const {
+    return reason_ == nullptr || reason_->also == nullptr ? Verdict{} : *reason_->also;
+  }
   [[nodiscard]] bool is_conflict() const { return Is(FilterReason::Cause::kConflict); }
   [[nodiscard]] bool eviction_could_help() const { return Is(FilterReason::Cause::kCrowding) || is_conflict(); }
 

@@ -10,12 +10,18 @@ namespace fakefleet {
 
 // Each is defined in the file of its name.
 extern const PluginSpec kNodeUnschedulable, kTaintToleration, kNodeAffinity, kWholeCards, kNodePorts, kNodeResourcesFit,
-    kPodTopologySpread, kInterPodAffinity, kDeviceFit, kNodeResourcesBalancedAllocation, kImageLocality;
+    kVolumeRestrictions, kNodeVolumeLimits, kVolumeBinding, kVolumeZone, kPodTopologySpread, kInterPodAffinity,
+    kDeviceFit, kNodeResourcesBalancedAllocation, kImageLocality;
 
 // In the order in which they filter.
 inline constexpr std::array kInTreePlugins{
-    &kNodeUnschedulable, &kTaintToleration,   &kNodeAffinity,     &kWholeCards, &kNodePorts,
-    &kNodeResourcesFit,  &kPodTopologySpread, &kInterPodAffinity, &kDeviceFit,  &kNodeResourcesBalancedAllocation,
+    &kNodeUnschedulable,  &kTaintToleration,
+    &kNodeAffinity,       &kWholeCards,
+    &kNodePorts,          &kNodeResourcesFit,
+    &kVolumeRestrictions, &kNodeVolumeLimits,
+    &kVolumeBinding,      &kVolumeZone,
+    &kPodTopologySpread,  &kInterPodAffinity,
+    &kDeviceFit,          &kNodeResourcesBalancedAllocation,
     &kImageLocality,
 };
 

@@ -185,7 +185,7 @@ ShapeId FlavorAssigner::ShapeIn(PodId pod, std::span<Flavor* const> flavors) {
     if ((spec.node_labels.empty() && spec.tolerations.empty()) || !DrawsOn(pod, *flavor)) continue;
     shape = Amended(shape, spec, /*with_labels=*/true);
   }
-  return context_.cluster.copy_names().OwnShape(pod, shape);
+  return context_.cluster.OwnShape(pod, shape);
 }
 
 ShapeId FlavorAssigner::ShapeWhileGated(PodId pod, std::span<const ResourceFlavor* const> flavors) {
@@ -193,7 +193,7 @@ ShapeId FlavorAssigner::ShapeWhileGated(PodId pod, std::span<const ResourceFlavo
   for (const ResourceFlavor* const flavor : flavors) {
     if (Agrees(*SeriesOf(pod).pod, flavor->node_labels)) shape = Amended(shape, *flavor, /*with_labels=*/false);
   }
-  return context_.cluster.copy_names().OwnShape(pod, shape);
+  return context_.cluster.OwnShape(pod, shape);
 }
 
 }  // namespace fakefleet::kueue

@@ -1,0 +1,279 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <gtest/gtest.h>
+
+#include <map>
+#include <random>
+#include <set>
+
+#include "tests/sim/harness.h"
+#include "tests/sim/scheduler/manifests.h"
+
+namespace fakefleet::manifests {
+namespace {
+
+std::string ZonedNode(const std::string& name, int gpus = 8) {
+  return Node(name, {.labels = fmt::format("topology.kubernetes.io/zone: {}", name[0]),
+                     .allocatable = fmt::format("cpu: 64, memory: 64Gi, pods: 110, nvidia.com/gpu: {}", gpus)});
+}
+
+std::string StorageYaml(std::string_view kind, std::string_view metadata, std::string_view rest) {
+  return fmt::format("{{apiVersion: {}, kind: {}, metadata: {{name: {}}}, {}}}\n---\n",
+                     kind.starts_with("Persistent") ? "v1" : "storage.k8s.io/v1", kind, metadata, rest);
+}
+
+std::string WaitingClass(std::string_view name, std::string_view provisioner, std::string_view more = "") {
+  return StorageYaml("StorageClass", name,
+                     fmt::format("provisioner: {}, volumeBindingMode: WaitForFirstConsumer, {}", provisioner, more));
+}
+
+std::string Asks(std::string_view class_name, std::string_view mode = "ReadWriteOnce") {
+  return fmt::format("spec: {{storageClassName: '{}', accessModes: [{}], resources: {{requests: {{storage: 1Gi}}}}}}",
+                     class_name, mode);
+}
+
+std::string ClaimYaml(std::string_view name, std::string_view class_name, std::string_view mode = "ReadWriteOnce") {
+  return StorageYaml("PersistentVolumeClaim", name, Asks(class_name, mode));
+}
+
+std::string VolumeYaml(std::string_view metadata, std::string_view spec, std::string_view mode = "ReadWriteOnce") {
+  return StorageYaml("PersistentVolume", metadata,
+                     fmt::format("spec: {{capacity: {{storage: 1Gi}}, accessModes: [{}], csi: {{driver: disk, "
+                                 "volumeHandle: v}}, {}}}",
+                                 mode, spec));
+}
+
+std::string OnHost(std::string_view node) {
+  return fmt::format(
+      "nodeAffinity: {{required: {{nodeSelectorTerms: [{{matchExpressions: [{{key: kubernetes.io/hostname, operator: "
+      "In, values: [{}]}}]}}]}}}}",
+      node);
+}
+
+std::string Mounts(std::string_view claim) {
+  return fmt::format("volumes: [{{name: v, persistentVolumeClaim: {{claimName: {}}}}}]", claim);
+}
+
+std::string Scratch(std::string_view class_name) {
+  return fmt::format("volumes: [{{name: v, ephemeral: {{volumeClaimTemplate: {{{}}}}}}}]", Asks(class_name));
+}
+
+std::string GpuTemplate(int gpus, std::string_view spec) {
+  return fmt::format(
+      "{{metadata: {{labels: {{app: x}}}}, spec: {{containers: [{{name: c, image: i, resources: {{limits: "
+      "{{nvidia.com/gpu: {}}}}}}}], {}}}}}",
+      gpus, spec);
+}
+
+std::string GangYaml(std::string_view name, int pods, int gpus, std::string_view spec, std::string_view times = "") {
+  return fmt::format(
+      "{{apiVersion: kubeflow.org/v1, kind: PyTorchJob, metadata: {{name: {}, annotations: {{{}}}}}, spec: "
+      "{{pytorchReplicaSpecs: {{Worker: {{replicas: {}, template: {}}}}}}}}}\n---\n",
+      name, times, pods, GpuTemplate(gpus, spec));
+}
+
+std::string StatefulSetYaml(int replicas, int gpus, std::string_view class_name) {
+  return fmt::format(
+      "{{apiVersion: apps/v1, kind: StatefulSet, metadata: {{name: s}}, spec: {{replicas: {}, "
+      "podManagementPolicy: Parallel, selector: {{matchLabels: {{app: x}}}}, template: {}, volumeClaimTemplates: "
+      "[{{metadata: {{name: d}}, {}}}]}}}}\n---\n",
+      replicas, GpuTemplate(gpus, ""), Asks(class_name));
+}
+
+const std::string kByHand = WaitingClass("local", "kubernetes.io/no-provisioner");
+const std::string kTwoZones = ZonedNode("a1") + ZonedNode("b1") + ZonedNode("b2");
+
+TEST(Volumes, EachFilterRefusesItsNodes) {
+  const std::string uses = Incoming({.spec = Mounts("c")});
+  const std::string far = "node(s) didn't match PersistentVolume's node affinity";
+  const std::string none = "node(s) didn't find available persistent volumes to bind";
+  const std::string once =
+      "node(s) unavailable due to PersistentVolumeClaim with ReadWriteOncePod access mode already in-use by another "
+      "pod";
+  const std::string limited =
+      StorageYaml("CSINode", "a1", "spec: {drivers: [{name: disk, nodeID: a1, allocatable: {count: 1}}]}") +
+      WaitingClass("fast", "disk") + ClaimYaml("c", "fast") + ClaimYaml("other", "fast");
+  struct Case {
+    std::string rule, yaml, on_a, on_b;
+  };
+  const std::vector<Case> cases{
+      {"a bound volume", VolumeYaml("v", OnHost("a1")) + ClaimYaml("c", "") + uses, "", far},
+      {"the plugin is off", VolumeYaml("v", OnHost("a1")) + ClaimYaml("c", "") + uses +
+                                Profiles("{plugins: {multiPoint: {disabled: [{name: VolumeBinding}]}}}")},
+      {"a zone label", VolumeYaml("v, labels: {topology.kubernetes.io/zone: b__c}", "") + ClaimYaml("c", "") + uses,
+       "node(s) had no available volume zone", ""},
+      {"a local disk",
+       kByHand + VolumeYaml("v", "storageClassName: local, " + OnHost("b1")) + Incoming({.spec = Scratch("local")}),
+       none, ""},
+      {"two reasons",
+       kByHand + VolumeYaml("v", OnHost("a1")) + ClaimYaml("c", "") + ClaimYaml("d", "local") +
+           Incoming({.spec = "volumes: [{name: c, persistentVolumeClaim: {claimName: c}}, {name: d, "
+                             "persistentVolumeClaim: {claimName: d}}]"}),
+       none, far + "+" + none},
+      {"capacity",
+       WaitingClass("fast", "disk") + StorageYaml("CSIDriver", "disk", "spec: {storageCapacity: true}") +
+           StorageYaml("CSIStorageCapacity", "x",
+                       "storageClassName: fast, capacity: 1Gi, nodeTopology: "
+                       "{matchLabels: {topology.kubernetes.io/zone: a}}") +
+           ClaimYaml("c", "fast") + uses,
+       "", "node(s) did not have enough free storage"},
+      {"one pod only",
+       VolumeYaml("v", "", "ReadWriteOncePod") + ClaimYaml("c", "", "ReadWriteOncePod") +
+           Running("first", "a1", {.spec = Mounts("c")}) + uses,
+       once, once},
+      {"the attach limit", limited + Running("first", "a1", {.spec = Mounts("other")}) + uses,
+       "node(s) exceed max volume count", ""},
+      {"a shared volume counts once", limited + Running("first", "a1", {.spec = Mounts("c")}) + uses},
+      {"no claims in the input", uses},
+      {"no classes in the input", ClaimYaml("c", "fast") + uses},
+  };
+  for (const Case& row : cases) {
+    SCOPED_TRACE(row.rule);
+    std::vector<std::string> reasons;
+    for (const NodeVerdict& node : Decide(ZonedNode("a1") + ZonedNode("b1") + row.yaml).nodes) {
+      reasons.push_back(fmt::to_string(fmt::join(node.reasons, "+")));
+      EXPECT_EQ(node.detail.starts_with("the claim "), !node.reasons.empty()) << node.detail;
+    }
+    EXPECT_EQ(reasons, (std::vector{row.on_a, row.on_b}));
+  }
+}
+
+TEST(Volumes, SayWhyAPodDoesNotRun) {
+  const std::string disk = WaitingClass("fast", "disk") + ClaimYaml("c", "fast");
+  struct Case {
+    std::string yaml, spec, reason, message;
+  };
+  const std::vector<Case> cases{
+      {disk, Mounts("absent"), "Unschedulable", "persistentvolumeclaim \"absent\" not found"},
+      {kByHand + ClaimYaml("c", "retired"), Mounts("c"), "Unschedulable", "unbound immediate PersistentVolumeClaims"},
+      {disk, "nodeName: a1, " + Mounts("c"), "FailedMount", "which nodeName skips"},
+      {VolumeYaml("v", OnHost("b1")) + ClaimYaml("c", ""), "nodeName: a1, " + Mounts("c"), "FailedMount", "reach"},
+  };
+  for (const Case& row : cases) {
+    SCOPED_TRACE(row.message);
+    const PodRow pod = RunOf(kTwoZones + row.yaml + PodYaml("p", "cpu: 1", "", row.spec)).Pod("p");
+    EXPECT_EQ(pod.phase, PodPhase::kPending);
+    EXPECT_EQ(pod.reason, row.reason);
+    EXPECT_NE(pod.message.find(row.message), std::string::npos) << pod.message;
+  }
+}
+
+TEST(Volumes, ADiskIsAttachedToOneNodeAtATime) {
+  const Outcome run = RunOf(ZonedNode("b1") + ZonedNode("b2") + WaitingClass("fast", "disk") + ClaimYaml("c", "fast") +
+                            StorageYaml("CSIDriver", "disk", "spec: {}") +
+                            PodYaml("first", "nvidia.com/gpu: 8", "fakefleet/duration: 100s", Mounts("c")) +
+                            PodYaml("second", "nvidia.com/gpu: 8", "fakefleet/duration: 100s", Mounts("c")));
+  EXPECT_EQ(run.Pod("second").bound, 0);
+  EXPECT_EQ(run.Pod("second").finished, 200);
+}
+
+TEST(Volumes, AnEphemeralClaimFreesItsVolumeUnlessThatIsRetained) {
+  for (const auto& [policy, phase] : {std::pair("Delete", PodPhase::kSucceeded), {"Retain", PodPhase::kPending}}) {
+    const Outcome run =
+        RunOf(kTwoZones + kByHand +
+              VolumeYaml("v", fmt::format("storageClassName: local, persistentVolumeReclaimPolicy: {}, {}", policy,
+                                          OnHost("a1"))) +
+              PodYaml("first", "cpu: 1", "fakefleet/duration: 100s", Scratch("local")) +
+              PodYaml("second", "cpu: 1", "fakefleet/duration: 100s", Scratch("local")));
+    EXPECT_EQ(run.Pod("second").phase, phase) << policy;
+  }
+}
+
+TEST(Volumes, AGangBindsItsSharedClaimWhereItFitsWhole) {
+  const std::string zonal = WaitingClass(
+      "fast", "disk",
+      "allowedTopologies: [{matchLabelExpressions: [{key: topology.kubernetes.io/zone, values: [a, b]}]}]");
+  for (int seed = 1; seed <= 8; ++seed) {
+    const Outcome run = RunOf(ScenarioYaml(fmt::format("policy: gang, seed: {}", seed)) + kTwoZones + zonal +
+                              ClaimYaml("c", "fast", "ReadWriteMany") + GangYaml("g", 2, 8, Mounts("c")));
+    EXPECT_EQ((std::set{run.Pod("g-worker-0").node, run.Pod("g-worker-1").node}), (std::set<std::string>{"b1", "b2"}));
+  }
+}
+
+TEST(Volumes, BadObjectsGetTheApiServersFieldPaths) {
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {StorageYaml("PersistentVolumeClaim", "c", "spec: {resources: {requests: {storage: 1Gi}}}"), "spec.accessModes"},
+      {ClaimYaml("c", "", "ReadWriteOncePod, ReadWriteOnce"), "spec.accessModes"},
+      {StorageYaml("PersistentVolumeClaim", "c", "spec: {accessModes: [ReadWriteOnce]}"), "spec.resources"},
+      {VolumeYaml("v", "nodeAffinity: {}"), "spec.nodeAffinity.required"},
+      {StorageYaml("StorageClass", "s", "provisioner: disk, volumeBindingMode: Lazy"), "volumeBindingMode"},
+      {PodYaml("p", "cpu: 1", "", "volumes: [{name: v, persistentVolumeClaim: {}}]"),
+       "spec.volumes[0].persistentVolumeClaim.claimName"},
+  };
+  for (const auto& [yaml, path] : cases) {
+    std::string error;
+    try {
+      ScenarioOf(kTwoZones + yaml);
+    } catch (const std::exception& thrown) {
+      error = thrown.what();
+    }
+    EXPECT_NE(error.find(path + ":"), std::string::npos) << path << ": " << error;
+  }
+}
+
+std::string RandomVolumeUsers(std::mt19937& random) {
+  const auto below = [&](unsigned count) { return static_cast<int>(random() % count); };
+  std::string yaml = kByHand + WaitingClass("fast", "disk") + ClaimYaml("zonal", "fast") +
+                     ClaimYaml("once", "fast", "ReadWriteOncePod") + WaitingClass("nfs", "files") +
+                     ClaimYaml("shared", "nfs", "ReadWriteMany") + StatefulSetYaml(3, 2, "local") +
+                     "{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: high}, value: 9}\n---\n";
+  if (below(2) == 0) yaml += StorageYaml("CSIDriver", "disk", "spec: {}");
+  for (const std::string node : {"a1", "a2", "b1", "b2", "b3"}) {
+    yaml += ZonedNode(node) + StorageYaml("CSINode", node,
+                                          fmt::format("spec: {{drivers: [{{name: disk, nodeID: n, topologyKeys: "
+                                                      "[topology.kubernetes.io/zone], allocatable: {{count: {}}}}}]}}",
+                                                      1 + below(3)));
+    for (int disk = below(3); disk > 0; --disk) {
+      yaml += VolumeYaml(fmt::format("{}-{}", node, disk),
+                         "storageClassName: local, persistentVolumeReclaimPolicy: Delete, " + OnHost(node));
+    }
+  }
+  const std::vector<std::pair<std::string, std::string>> kinds{{"zonal", Mounts("zonal")},
+                                                               {"once", Mounts("once")},
+                                                               {"shared", Mounts("shared")},
+                                                               {"local", Scratch("local")},
+                                                               {"fast", Scratch("fast")}};
+  for (int job = 0; job < 14; ++job) {
+    const auto& [kind, volumes] = kinds[random() % kinds.size()];
+    const int pods = kind == "once" ? 1 : 1 + below(3);
+    const int gpus = 1 << below(4);
+    const std::string spec = volumes + (below(3) == 0 ? ", priorityClassName: high" : "");
+    const int submitted = below(900);
+    yaml += GangYaml(fmt::format("{}-{}", kind, job), pods, gpus, spec,
+                     fmt::format("fakefleet/submit-at: {}s, fakefleet/duration: {}s", submitted, 50 + below(400)));
+  }
+  return yaml;
+}
+
+TEST(Volumes, BindingsLastThroughGangsPreemptionAndFaults) {
+  const std::vector<std::string> policies{"kube-default", "gang", "coscheduling", "volcano", "backfill", "kueue"};
+  int restarted = 0;
+  for (unsigned seed = 0; seed < 24; ++seed) {
+    SCOPED_TRACE(seed);
+    std::mt19937 random(seed);
+    const Outcome run =
+        RunOf(ScenarioYaml(fmt::format("policy: {}, until: 2h, events: [{{at: 300s, node: b1, fail: 100s}}, "
+                                       "{{at: 500s, node: a1, fail: 100s}}]",
+                                       policies[seed % policies.size()])) +
+              RandomVolumeUsers(random));
+    std::map<std::string, std::string> homes;
+    std::vector<std::pair<double, double>> exclusive;
+    for (const PodRow& pod : run.pods) {
+      if (!pod.bound) continue;
+      if (pod.name.starts_with("s-")) {
+        const auto [home, is_first] = homes.try_emplace(pod.name, pod.node);
+        restarted += is_first ? 0 : 1;
+        EXPECT_EQ(home->second, pod.node) << pod.name;
+      } else if (pod.name.starts_with("zonal") || pod.name.starts_with("once")) {
+        EXPECT_EQ(homes.try_emplace(pod.name.substr(0, 4), pod.node).first->second[0], pod.node[0]) << pod.name;
+      }
+      if (pod.name.starts_with("once")) exclusive.emplace_back(*pod.bound, pod.finished.value_or(1e9));
+    }
+    std::ranges::sort(exclusive);
+    for (std::size_t i = 1; i < exclusive.size(); ++i) EXPECT_LE(exclusive[i - 1].second, exclusive[i].first);
+  }
+  EXPECT_GT(restarted, 0);
+}
+
+}  // namespace
+}  // namespace fakefleet::manifests
