@@ -82,6 +82,8 @@ void ReadPodVolumes(const Field& volumes, bool keep_manifests, PodDraft& draft) 
         source.DoubtKeysBut({"claimName", "readOnly"});
         volume.claim_name = RequiredText(source, "claimName", "data");
       } else if (source.Key() == "ephemeral") {
+        // A dump may have been trimmed by hand.
+        if (source.origin() == Origin::kDump && !source["volumeClaimTemplate"]["spec"]) continue;
         volume = MadeFrom(source.Required("volumeClaimTemplate", "{spec: ...}"), PodVolume::Source::kEphemeral,
                           keep_manifests);
       } else {

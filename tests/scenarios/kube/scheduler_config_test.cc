@@ -30,21 +30,21 @@ TEST(KubeSchedulerConfig, EnablesAndDisablesPlugins) {
     bool filters_taints, preempts;
   };
   const std::vector<Case> cases = {
-      {"", {0, 3, 2, 0, 1, 2, 2, 1, 1}, true, true},
-      {"score: {disabled: [{name: TaintToleration}]}", {0, 0, 2, 0, 1, 2, 2, 1, 1}, true, true},
-      {"filter: {disabled: [{name: TaintToleration}]}", {0, 3, 2, 0, 1, 2, 2, 1, 1}, false, true},
-      {"multiPoint: {disabled: [{name: TaintToleration}]}", {0, 0, 2, 0, 1, 2, 2, 1, 1}, false, true},
-      {"multiPoint: {enabled: [{name: TaintToleration}]}", {0, 1, 2, 0, 1, 2, 2, 1, 1}, true, true},
+      {"", {0, 3, 2, 0, 1, 0, 0, 0, 0, 2, 2, 1, 1}, true, true},
+      {"score: {disabled: [{name: TaintToleration}]}", {0, 0, 2, 0, 1, 0, 0, 0, 0, 2, 2, 1, 1}, true, true},
+      {"filter: {disabled: [{name: TaintToleration}]}", {0, 3, 2, 0, 1, 0, 0, 0, 0, 2, 2, 1, 1}, false, true},
+      {"multiPoint: {disabled: [{name: TaintToleration}]}", {0, 0, 2, 0, 1, 0, 0, 0, 0, 2, 2, 1, 1}, false, true},
+      {"multiPoint: {enabled: [{name: TaintToleration}]}", {0, 1, 2, 0, 1, 0, 0, 0, 0, 2, 2, 1, 1}, true, true},
       {"multiPoint: {enabled: [{name: NodeAffinity, weight: 5}]}, score: {enabled: [{name: NodeAffinity, weight: 7}]}",
-       {0, 3, 7, 0, 1, 2, 2, 1, 1},
+       {0, 3, 7, 0, 1, 0, 0, 0, 0, 2, 2, 1, 1},
        true,
        true},
       {"score: {disabled: [{name: '*'}], enabled: [{name: ImageLocality, weight: 4}]}",
-       {0, 0, 0, 0, 0, 0, 0, 0, 4},
+       {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 4},
        true,
        true},
       {"multiPoint: {disabled: [{name: '*'}], enabled: [{name: NodePorts}]}", {}, false, false},
-      {"postFilter: {disabled: [{name: DefaultPreemption}]}", {0, 3, 2, 0, 1, 2, 2, 1, 1}, true, false},
+      {"postFilter: {disabled: [{name: DefaultPreemption}]}", {0, 3, 2, 0, 1, 0, 0, 0, 0, 2, 2, 1, 1}, true, false},
   };
   for (const Case& c : cases) {
     SCOPED_TRACE(c.points);
