@@ -7,7 +7,7 @@
 namespace fakefleet {
 namespace {
 
-using ClaimState = Claim::State;
+using ClaimState = VolumeClaim::State;
 
 template <typename Map>
 const typename Map::value_type* EntryIn(const Map& map, std::string_view key) {
@@ -25,15 +25,17 @@ bool Satisfies(const PersistentVolume& volume, const ClaimSpec& spec) {
          (!spec.selector || spec.selector->Matches(volume.labels));
 }
 
-bool TracksCapacity(const Claim& claim) { return claim.driver != nullptr && claim.driver->second.tracks_capacity; }
+bool TracksCapacity(const VolumeClaim& claim) {
+  return claim.driver != nullptr && claim.driver->second.tracks_capacity;
+}
 
 // Where the input does not tell, a disk stays in its zone, and a shared file system reaches every node.
-std::vector<std::string> TopologyKeysOf(const Claim& claim) {
+std::vector<std::string> TopologyKeysOf(const VolumeClaim& claim) {
   if (claim.storage_class->topology_keys) return *claim.storage_class->topology_keys;
   return AllowsManyNodes(claim.spec.modes) ? std::vector<std::string>{} : std::vector{std::string(kZoneLabel)};
 }
 
-bool AttachesToOneNode(const Claim& claim) {
+bool AttachesToOneNode(const VolumeClaim& claim) {
   if (claim.driver != nullptr && claim.driver->second.attaches == false) return false;
   if (claim.volume == nullptr) return !claim.spec.is_unknown && !AllowsManyNodes(claim.spec.modes);
   return !claim.volume->driver.empty() && !AllowsManyNodes(claim.volume->modes);
@@ -61,8 +63,8 @@ Volumes::Volumes(const Storage& storage, const Nodes& nodes)
   }
 }
 
-Claim Volumes::NewClaim(std::string name, const ClaimSpec& spec) const {
-  Claim claim{.name = std::move(name), .spec = spec, .state = ClaimState::kUnbound};
+VolumeClaim Volumes::NewClaim(std::string name, const ClaimSpec& spec) const {
+  VolumeClaim claim{.name = std::move(name), .spec = spec, .state = ClaimState::kUnbound};
   if (const auto* known = EntryIn(storage_.classes, spec.class_name.value_or(""))) {
     claim.storage_class = &known->second;
     claim.driver = EntryIn(storage_.drivers, known->second.provisioner);
@@ -75,7 +77,7 @@ Claim Volumes::NewClaim(std::string name, const ClaimSpec& spec) const {
 void Volumes::AddStated(const PersistentVolumeClaim& stated) {
   using Phase = PersistentVolumeClaim::Phase;
   const std::string key = ClaimKey(stated.namespace_name, stated.name);
-  Claim claim = NewClaim(stated.name, stated.spec);
+  VolumeClaim claim = NewClaim(stated.name, stated.spec);
   claim.selected_node = stated.selected_node;
   const auto* named = EntryIn(volumes_by_name_, stated.spec.volume_name);
   if (stated.phase == Phase::kBound && named != nullptr) {
@@ -90,7 +92,7 @@ void Volumes::AddStated(const PersistentVolumeClaim& stated) {
 }
 
 // To the volume that it names or that is kept for it. Otherwise, unless it waits, to the free one that wastes least.
-void Volumes::BindAtOnce(Claim& claim, const std::string& key) {
+void Volumes::BindAtOnce(VolumeClaim& claim, const std::string& key) {
   const ClaimSpec& spec = claim.spec;
   const PersistentVolume* chosen = nullptr;
   if (!spec.volume_name.empty()) {
@@ -113,14 +115,14 @@ void Volumes::BindAtOnce(Claim& claim, const std::string& key) {
 }
 
 // For a claim that does not wait. Nothing says which of the allowed zones it would get, so it has them all.
-void Volumes::Provision(Claim& claim) const {
+void Volumes::Provision(VolumeClaim& claim) const {
   if (claim.state != ClaimState::kUnbound || !claim.spec.volume_name.empty()) return;
   if (claim.storage_class == nullptr || claim.storage_class->provisioner.empty()) return;
   claim.state = ClaimState::kBound;
   claim.reach = claim.storage_class->allowed_topologies;
 }
 
-void Volumes::Take(Claim& claim, const PersistentVolume& volume) {
+void Volumes::Take(VolumeClaim& claim, const PersistentVolume& volume) {
   is_taken_[PositionOf(volume)] = true;
   claim.volume = &volume;
   claim.reach = volume.reach;
@@ -129,20 +131,20 @@ void Volumes::Take(Claim& claim, const PersistentVolume& volume) {
   claim.driver = EntryIn(storage_.drivers, volume.driver);
 }
 
-void Volumes::GiveBack(const Claim& claim) {
+void Volumes::GiveBack(const VolumeClaim& claim) {
   if (claim.volume != nullptr) is_taken_[PositionOf(*claim.volume)] = false;
   if (claim.capacity != nullptr) used_[PositionOf(*claim.capacity)] -= claim.spec.size;
 }
 
 ClaimId Volumes::Make(const PodVolume& source, const std::string& key, std::string name) {
   if (source.source == PodVolume::Source::kClaim) return claims_.Add({.name = std::move(name)});
-  Claim claim = NewClaim(std::move(name), source.spec);
+  VolumeClaim claim = NewClaim(std::move(name), source.spec);
   BindAtOnce(claim, key);
   Provision(claim);
   if (claim.volume == nullptr) {
     const auto [entry, is_new] = stand_ins_.try_emplace({source.name, source.spec});
     if (is_new) {
-      Claim stand_in = claim;
+      VolumeClaim stand_in = claim;
       stand_in.name = source.name;
       stand_in.is_stand_in = true;
       entry->second = claims_.Add(std::move(stand_in));
@@ -188,7 +190,7 @@ void Volumes::Remove(PodId pod) {
   const Use& use = found->second;
   for (const ClaimId id : use.claims) claims_[id].mounts -= use.is_mounted ? 1 : 0;
   for (const ClaimId id : use.ephemeral) {
-    const Claim& claim = claims_[id];
+    const VolumeClaim& claim = claims_[id];
     if (claim.volume == nullptr || !claim.volume->is_retained) GiveBack(claim);
     if (claim.stand_in != kNo<ClaimId>) spare_.push_back(id);
   }
@@ -203,7 +205,7 @@ std::span<const ClaimId> Volumes::ClaimsOf(PodId pod) const {
 std::vector<ClaimId> Volumes::RestrictingClaimsOf(PodId pod) const {
   std::vector<ClaimId> restricting;
   for (const ClaimId id : ClaimsOf(pod)) {
-    const Claim& claim = claims_[id];
+    const VolumeClaim& claim = claims_[id];
     // An ephemeral claim does not follow a pod that is made again elsewhere.
     const bool is_fresh = claim.stand_in != kNo<ClaimId> &&
                           (claim.state != ClaimState::kBound || claims_[claim.stand_in].state == ClaimState::kBound ||
@@ -214,7 +216,7 @@ std::vector<ClaimId> Volumes::RestrictingClaimsOf(PodId pod) const {
   return restricting;
 }
 
-bool Volumes::Restricts(const Claim& claim) const {
+bool Volumes::Restricts(const VolumeClaim& claim) const {
   if (claim.state < ClaimState::kWaiting || claim.is_for_one_pod() || claim.counts_against_limit()) return true;
   if (claim.state == ClaimState::kBound) {
     return !claim.reach.empty() || (claim.volume != nullptr && !claim.volume->zones.empty());
@@ -224,7 +226,7 @@ bool Volumes::Restricts(const Claim& claim) const {
          (claim.is_open() && (!claim.selected_node.empty() || !TopologyKeysOf(claim).empty()));
 }
 
-bool Volumes::Competes(const Claim& claim) const {
+bool Volumes::Competes(const VolumeClaim& claim) const {
   return TracksCapacity(claim) || !StockOf(claim).volumes.items().empty();
 }
 
@@ -239,7 +241,7 @@ void Volumes::Reserve(PodId pod, NodeId node) {
   std::vector<Offer> offers;
   if (Supply({node, nodes_.KindIdOf(node)}, use.claims, offers)) return;
   for (const Offer& offer : offers) {
-    Claim& claim = claims_[offer.claim];
+    VolumeClaim& claim = claims_[offer.claim];
     claim.state = ClaimState::kAssumed;
     if (offer.volume != nullptr) {
       Take(claim, *offer.volume);
@@ -260,7 +262,7 @@ void Volumes::Unreserve(PodId pod) {
   const auto found = uses_.find(pod);
   if (found == uses_.end() || !std::exchange(found->second.is_booked, false)) return;
   for (const ClaimId id : found->second.claims) {
-    Claim& claim = claims_[id];
+    VolumeClaim& claim = claims_[id];
     if (--claim.booked_pods > 0 || claim.state != ClaimState::kAssumed) continue;
     GiveBack(claim);
     claim.state = ClaimState::kWaiting;
@@ -279,7 +281,7 @@ std::optional<Volumes::MountFailure> Volumes::Mount(PodId pod, NodeId node) {
   }
   std::optional<MountFailure> failure;
   for (const ClaimId id : use.is_dumped ? std::span<const ClaimId>{} : use.claims) {
-    const Claim& claim = claims_[id];
+    const VolumeClaim& claim = claims_[id];
     const auto failed = [&](const char* reason, std::string_view why, bool is_certain = true) {
       return MountFailure{reason, fmt::format("the claim {} {}", claim.name, why), is_certain};
     };
@@ -317,7 +319,7 @@ std::optional<Volumes::Shortfall> Volumes::Supply(NodeAs node, std::span<const C
   std::ranges::stable_sort(offers, {}, [this](const Offer& offer) { return claims_[offer.claim].spec.size; });
   for (Offer& offer : offers) {
     using enum Shortfall::Cause;
-    const Claim& claim = claims_[offer.claim];
+    const VolumeClaim& claim = claims_[offer.claim];
     if (claim.selected_node.empty()) {
       offer.volume = SmallestFree(claim, node, offers);
       if (offer.volume != nullptr) continue;
@@ -335,7 +337,8 @@ std::optional<Volumes::Shortfall> Volumes::Supply(NodeAs node, std::span<const C
   return std::nullopt;
 }
 
-const PersistentVolume* Volumes::SmallestFree(const Claim& claim, NodeAs node, std::span<const Offer> promised) const {
+const PersistentVolume* Volumes::SmallestFree(const VolumeClaim& claim, NodeAs node,
+                                              std::span<const Offer> promised) const {
   const PersistentVolume* smallest = nullptr;
   StockOf(claim).volumes.ForEachAt(nodes_, node, [&](const PersistentVolume& volume) {
     if (!IsFree(volume) || !Satisfies(volume, claim.spec)) return;
@@ -346,7 +349,8 @@ const PersistentVolume* Volumes::SmallestFree(const Claim& claim, NodeAs node, s
 }
 
 // A driver publishes less capacity for every volume that it makes.
-const StorageCapacity* Volumes::CapacityFor(const Claim& claim, NodeAs node, std::span<const Offer> promised) const {
+const StorageCapacity* Volumes::CapacityFor(const VolumeClaim& claim, NodeAs node,
+                                            std::span<const Offer> promised) const {
   const StorageCapacity* found = nullptr;
   StockOf(claim).capacities.ForEachAt(nodes_, node, [&](const StorageCapacity& capacity) {
     Amount needed = used_[PositionOf(capacity)] + claim.spec.size;
@@ -364,7 +368,7 @@ bool Volumes::IsFree(const PersistentVolume& volume) const {
   return volume.is_available && !is_taken_[PositionOf(volume)];
 }
 
-const Volumes::Stock& Volumes::StockOf(const Claim& claim) const {
+const Volumes::Stock& Volumes::StockOf(const VolumeClaim& claim) const {
   const auto* stock = EntryIn(stocks_, claim.spec.class_name.value_or(""));
   return stock == nullptr ? no_stock_ : stock->second;
 }

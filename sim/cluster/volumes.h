@@ -18,7 +18,7 @@
 namespace fakefleet {
 
 // A PersistentVolumeClaim, as it stands in a run.
-struct Claim {
+struct VolumeClaim {
   enum class State : std::uint8_t {
     kMissing,
     kLost,
@@ -65,7 +65,7 @@ class Volumes {
   // Both must outlive it.
   Volumes(const Storage& storage, const Nodes& nodes);
 
-  [[nodiscard]] const Claim& operator[](ClaimId id) const { return claims_[id]; }
+  [[nodiscard]] const VolumeClaim& operator[](ClaimId id) const { return claims_[id]; }
 
   // For a new pod that has volumes, and for every pod that goes, before its release.
   void Add(PodId pod, const PodTemplate& spec, const std::string& namespace_name, const std::string& name);
@@ -96,7 +96,7 @@ class Volumes {
     return Supply(node, claims, offers);
   }
   // Whether what a waiting claim gets depends on what others have taken.
-  [[nodiscard]] bool Competes(const Claim& claim) const;
+  [[nodiscard]] bool Competes(const VolumeClaim& claim) const;
 
  private:
   struct Offer {
@@ -114,29 +114,29 @@ class Volumes {
     bool is_dumped = false, skips_scheduler = false, is_booked = false, is_mounted = false;
   };
 
-  [[nodiscard]] Claim NewClaim(std::string name, const ClaimSpec& spec) const;
+  [[nodiscard]] VolumeClaim NewClaim(std::string name, const ClaimSpec& spec) const;
   void AddStated(const PersistentVolumeClaim& stated);
   ClaimId Make(const PodVolume& source, const std::string& key, std::string name);
-  void BindAtOnce(Claim& claim, const std::string& key);
-  void Provision(Claim& claim) const;
-  void Take(Claim& claim, const PersistentVolume& volume);
-  void GiveBack(const Claim& claim);
+  void BindAtOnce(VolumeClaim& claim, const std::string& key);
+  void Provision(VolumeClaim& claim) const;
+  void Take(VolumeClaim& claim, const PersistentVolume& volume);
+  void GiveBack(const VolumeClaim& claim);
 
   [[nodiscard]] bool IsFree(const PersistentVolume& volume) const;
-  [[nodiscard]] const Stock& StockOf(const Claim& claim) const;
-  [[nodiscard]] bool Restricts(const Claim& claim) const;
+  [[nodiscard]] const Stock& StockOf(const VolumeClaim& claim) const;
+  [[nodiscard]] bool Restricts(const VolumeClaim& claim) const;
   [[nodiscard]] std::optional<Shortfall> Supply(NodeAs node, std::span<const ClaimId> claims,
                                                 std::vector<Offer>& offers) const;
-  [[nodiscard]] const PersistentVolume* SmallestFree(const Claim& claim, NodeAs node,
+  [[nodiscard]] const PersistentVolume* SmallestFree(const VolumeClaim& claim, NodeAs node,
                                                      std::span<const Offer> promised) const;
-  [[nodiscard]] const StorageCapacity* CapacityFor(const Claim& claim, NodeAs node,
+  [[nodiscard]] const StorageCapacity* CapacityFor(const VolumeClaim& claim, NodeAs node,
                                                    std::span<const Offer> promised) const;
   [[nodiscard]] std::size_t PositionOf(const PersistentVolume& volume) const;
   [[nodiscard]] std::size_t PositionOf(const StorageCapacity& capacity) const;
 
   const Storage& storage_;
   const Nodes& nodes_;
-  IdVector<ClaimId, Claim> claims_;
+  IdVector<ClaimId, VolumeClaim> claims_;
   std::vector<ClaimId> spare_;  // Of ephemeral claims that are gone, and that no shape has held.
   std::unordered_map<std::string, ClaimId> by_key_;
   std::map<std::pair<std::string, ClaimSpec>, ClaimId> stand_ins_;

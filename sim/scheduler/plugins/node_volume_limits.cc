@@ -12,7 +12,7 @@ constexpr FilterReason kTooManyVolumes{"node(s) exceed max volume count", Filter
 class NodeVolumeLimits : public VolumePlugin {
  public:
   NodeVolumeLimits(const Shape& shape, PluginHandle& handle)
-      : VolumePlugin(shape, handle, &Claim::counts_against_limit) {}
+      : VolumePlugin(shape, handle, &VolumeClaim::counts_against_limit) {}
 
   Verdict Filter(NodeAs node) const override { return ExcessOn(node.node) ? kTooManyVolumes : Verdict::kFeasible; }
 
@@ -25,7 +25,7 @@ class NodeVolumeLimits : public VolumePlugin {
 
  private:
   struct Excess {
-    const Claim* claim;
+    const VolumeClaim* claim;
     std::int64_t count, limit;
   };
 

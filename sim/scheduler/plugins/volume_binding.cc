@@ -32,11 +32,11 @@ std::string SpellReach(const NodeReach& reach) {
 }
 
 // Of a claim that refuses its pod before any node is tried.
-std::string WhyUnusable(const Claim& claim) {
+std::string WhyUnusable(const VolumeClaim& claim) {
   const ClaimSpec& spec = claim.spec;
-  if (claim.state == Claim::State::kMissing) return "does not exist in the pod's namespace; create it";
-  if (claim.state == Claim::State::kDeleting) return "is being deleted; create it again once it is gone";
-  if (claim.state == Claim::State::kLost) return fmt::format("has lost its volume {}", spec.volume_name);
+  if (claim.state == VolumeClaim::State::kMissing) return "does not exist in the pod's namespace; create it";
+  if (claim.state == VolumeClaim::State::kDeleting) return "is being deleted; create it again once it is gone";
+  if (claim.state == VolumeClaim::State::kLost) return fmt::format("has lost its volume {}", spec.volume_name);
   if (!spec.volume_name.empty()) {
     return fmt::format("names the volume {}, which is absent, taken, or of another class, size or access mode",
                        spec.volume_name);
@@ -57,21 +57,22 @@ std::string WhyUnusable(const Claim& claim) {
 class VolumeBinding : public VolumePlugin {
  public:
   VolumeBinding(const Shape& shape, PluginHandle& handle)
-      : VolumePlugin(shape, handle,
-                     [](const Claim& each) { return each.state != Claim::State::kBound || !each.reach.empty(); }) {
-    const auto competes = [this](const Claim& each) {
-      return each.state == Claim::State::kWaiting && volumes().Competes(each);
+      : VolumePlugin(shape, handle, [](const VolumeClaim& each) {
+          return each.state != VolumeClaim::State::kBound || !each.reach.empty();
+        }) {
+    const auto competes = [this](const VolumeClaim& each) {
+      return each.state == VolumeClaim::State::kWaiting && volumes().Competes(each);
     };
-    traits_.waits_for_pods = FindClaim(&Claim::is_open) != nullptr;
+    traits_.waits_for_pods = FindClaim(&VolumeClaim::is_open) != nullptr;
     if (!traits_.waits_for_pods && FindClaim(competes) == nullptr) traits_.reads = Reads::kNodePods;
   }
 
   std::optional<PreFilterResult> PreFilter() const override {
-    const Claim* const unusable = Unusable();
+    const VolumeClaim* const unusable = Unusable();
     if (unusable == nullptr) return HostsOfLocalVolume();
-    if (unusable->state == Claim::State::kUnbound) return {{{}, kUnboundClaim, std::string(kUnboundClaim.text)}};
-    std::string fault = unusable->state == Claim::State::kMissing ? "not found" : "is being deleted";
-    if (unusable->state == Claim::State::kLost) {
+    if (unusable->state == VolumeClaim::State::kUnbound) return {{{}, kUnboundClaim, std::string(kUnboundClaim.text)}};
+    std::string fault = unusable->state == VolumeClaim::State::kMissing ? "not found" : "is being deleted";
+    if (unusable->state == VolumeClaim::State::kLost) {
       fault = fmt::format("bound to non-existent persistentvolume \"{}\"", unusable->spec.volume_name);
     }
     return {{{}, kUnusableClaim, fmt::format("persistentvolumeclaim \"{}\" {}", unusable->name, fault)}};
@@ -82,7 +83,7 @@ class VolumeBinding : public VolumePlugin {
   }
 
   Verdict Filter(NodeAs node) const override {
-    const bool is_far = FindClaim([&](const Claim& each) { return IsOutOfReach(each, node); }) != nullptr;
+    const bool is_far = FindClaim([&](const VolumeClaim& each) { return IsOutOfReach(each, node); }) != nullptr;
     const auto shortfall = volumes().ShortfallOn(node, claims_);
     if (!shortfall) return is_far ? kOutOfReach : Verdict::kFeasible;
     if (shortfall->cause == Cause::kNoCapacity) return is_far ? kOutOfReachAndNoStorage : kNoFreeStorage;
@@ -90,11 +91,11 @@ class VolumeBinding : public VolumePlugin {
   }
 
   std::vector<std::string> Explain(const Rejection& rejection) const override {
-    if (const Claim* const unusable = Unusable()) return {Describe(*unusable) + ' ' + WhyUnusable(*unusable)};
+    if (const VolumeClaim* const unusable = Unusable()) return {Describe(*unusable) + ' ' + WhyUnusable(*unusable)};
     const NodeAs node = AsItIs(cluster_.nodes(), rejection.node);
     std::vector<std::string> parts;
     for (const ClaimId id : claims_) {
-      const Claim& each = claim(id);
+      const VolumeClaim& each = claim(id);
       if (!IsOutOfReach(each, node)) continue;
       parts.push_back(fmt::format("{} is bound to {}, which needs {}", Describe(each),
                                   each.volume != nullptr ? "the volume " + each.volume->name : "a provisioned volume",
@@ -109,15 +110,16 @@ class VolumeBinding : public VolumePlugin {
  private:
   using Cause = Volumes::Shortfall::Cause;
 
-  [[nodiscard]] bool IsOutOfReach(const Claim& claim, NodeAs node) const {
+  [[nodiscard]] bool IsOutOfReach(const VolumeClaim& claim, NodeAs node) const {
     return !Reaches(claim.reach, cluster_.nodes(), node);
   }
 
   // In the order in which kube-scheduler finds them.
-  [[nodiscard]] const Claim* Unusable() const {
-    using enum Claim::State;
-    for (const Claim::State last : {kMissing, kDeleting, kUnbound}) {
-      if (const Claim* found = FindClaim([last](const Claim& each) { return each.state <= last; })) return found;
+  [[nodiscard]] const VolumeClaim* Unusable() const {
+    using enum VolumeClaim::State;
+    for (const VolumeClaim::State last : {kMissing, kDeleting, kUnbound}) {
+      if (const VolumeClaim* found = FindClaim([last](const VolumeClaim& each) { return each.state <= last; }))
+        return found;
     }
     return nullptr;
   }
@@ -125,7 +127,7 @@ class VolumeBinding : public VolumePlugin {
   // Only a short cut.
   [[nodiscard]] std::optional<PreFilterResult> HostsOfLocalVolume() const {
     for (const ClaimId id : claims_) {
-      if (claim(id).state != Claim::State::kBound || claim(id).reach.size() != 1) continue;
+      if (claim(id).state != VolumeClaim::State::kBound || claim(id).reach.size() != 1) continue;
       for (const Requirement& each : claim(id).reach.front().requirements) {
         if (each.key != kHostnameLabel || each.op != SelectorOperator::kIn) continue;
         std::set<NodeId> hosts;
@@ -138,7 +140,7 @@ class VolumeBinding : public VolumePlugin {
     return std::nullopt;
   }
 
-  static std::string WhyShort(const Claim& claim, Cause cause) {
+  static std::string WhyShort(const VolumeClaim& claim, Cause cause) {
     const std::string name = claim.spec.class_name.value_or("");
     const std::string size = FormatQuantity(kMemory, claim.spec.size);
     if (cause == Cause::kOtherNodeSelected) return fmt::format("is being provisioned for {}", claim.selected_node);

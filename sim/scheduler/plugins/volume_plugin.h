@@ -22,14 +22,14 @@ class VolumePlugin : public ShapePlugin {
   }
 
   [[nodiscard]] const Volumes& volumes() const { return *cluster_.volumes(); }
-  [[nodiscard]] const Claim& claim(ClaimId id) const { return volumes()[id]; }
+  [[nodiscard]] const VolumeClaim& claim(ClaimId id) const { return volumes()[id]; }
   template <typename Test>
-  [[nodiscard]] const Claim* FindClaim(Test test) const {
+  [[nodiscard]] const VolumeClaim* FindClaim(Test test) const {
     const auto found = std::ranges::find_if(claims_, [&](ClaimId id) { return std::invoke(test, claim(id)); });
     return found == claims_.end() ? nullptr : &claim(*found);
   }
 
-  [[nodiscard]] static std::string Describe(const Claim& claim) {
+  [[nodiscard]] static std::string Describe(const VolumeClaim& claim) {
     return (claim.is_stand_in ? "the claim of its volume " : "the claim ") + claim.name;
   }
 

@@ -10,12 +10,13 @@ constexpr FilterReason kClaimInUse{
     "node(s) unavailable due to PersistentVolumeClaim with ReadWriteOncePod access mode already in-use by another pod",
     FilterReason::Cause::kConflict};
 
-bool IsInUse(const Claim& claim) { return claim.booked_pods > 0; }
+bool IsInUse(const VolumeClaim& claim) { return claim.booked_pods > 0; }
 
 // A ReadWriteOncePod claim serves one pod in the whole cluster.
 class VolumeRestrictions : public VolumePlugin {
  public:
-  VolumeRestrictions(const Shape& shape, PluginHandle& handle) : VolumePlugin(shape, handle, &Claim::is_for_one_pod) {
+  VolumeRestrictions(const Shape& shape, PluginHandle& handle)
+      : VolumePlugin(shape, handle, &VolumeClaim::is_for_one_pod) {
     traits_.keeps_apart = true;
   }
 
@@ -24,7 +25,7 @@ class VolumeRestrictions : public VolumePlugin {
   }
 
   std::vector<std::string> Explain(const Rejection& /*rejection*/) const override {
-    const Claim* const taken = FindClaim(IsInUse);
+    const VolumeClaim* const taken = FindClaim(IsInUse);
     if (taken == nullptr) return {};  // Only a nominee has it.
     return {fmt::format("{} is ReadWriteOncePod, and another pod uses it", Describe(*taken))};
   }

@@ -8,18 +8,18 @@ namespace {
 
 constexpr FilterReason kOtherZone{"node(s) had no available volume zone", FilterReason::Cause::kUnresolvable};
 
-bool HasZones(const Claim& claim) { return claim.volume != nullptr && !claim.volume->zones.empty(); }
+bool HasZones(const VolumeClaim& claim) { return claim.volume != nullptr && !claim.volume->zones.empty(); }
 
 // Older volumes say where they are by labels, in which "a__b" is a list.
 class VolumeZone : public VolumePlugin {
  public:
   VolumeZone(const Shape& shape, PluginHandle& handle)
-      : VolumePlugin(shape, handle, [](const Claim& each) { return HasZones(each) || each.is_open(); }) {
-    if (FindClaim(&Claim::is_open) == nullptr) traits_.reads = Reads::kNodePods;
+      : VolumePlugin(shape, handle, [](const VolumeClaim& each) { return HasZones(each) || each.is_open(); }) {
+    if (FindClaim(&VolumeClaim::is_open) == nullptr) traits_.reads = Reads::kNodePods;
   }
 
   Verdict Filter(NodeAs node) const override {
-    const auto is_elsewhere = [&](const Claim& each) { return UnmetLabel(each, node) != nullptr; };
+    const auto is_elsewhere = [&](const VolumeClaim& each) { return UnmetLabel(each, node) != nullptr; };
     return FindClaim(is_elsewhere) != nullptr ? kOtherZone : Verdict::kFeasible;
   }
 
@@ -35,7 +35,7 @@ class VolumeZone : public VolumePlugin {
   }
 
  private:
-  [[nodiscard]] const Labels::value_type* UnmetLabel(const Claim& claim, NodeAs node) const {
+  [[nodiscard]] const Labels::value_type* UnmetLabel(const VolumeClaim& claim, NodeAs node) const {
     const Nodes& nodes = cluster_.nodes();
     const auto has = [&](std::string_view key) { return nodes.Label(node, key).has_value(); };
     if (!HasZones(claim) || std::ranges::none_of(kZoneLabels, has)) return nullptr;
