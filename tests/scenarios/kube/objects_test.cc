@@ -130,7 +130,7 @@ TEST(KubeObjects, RefusesWhatAClusterCouldNotHold) {
 TEST(KubeObjects, SaysOnceWhatIsNotModelled) {
   const std::string timed = "tolerations: [{key: a, effect: NoExecute, tolerationSeconds: 5}]";
   const std::vector<std::pair<std::string, std::string>> cases = {
-      {PodWith("volumes: [{name: a, persistentVolumeClaim: {}}, {name: b, ephemeral: {}}]"), "persistent volumes"},
+      {PodWith("volumes: [{name: a, persistentVolumeClaim: {claimName: a}}]"), "volumes are ignored"},
       {PodWith("resourceClaims: [{name: a}]"), "resourceClaims"},
       {PodWith("resources: {limits: {cpu: 1}}"), "pod-level"},
       {PodWith("activeDeadlineSeconds: 5"), "activeDeadlineSeconds"},
