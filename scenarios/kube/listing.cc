@@ -38,7 +38,8 @@ bool HaveLikeClaims(const PodDraft& one, const PodDraft& other) {
     const PriorityClaim& priority = draft.priority;
     return std::tuple(std::tie(priority.class_name, priority.value, priority.may_preempt, priority.trusted),
                       draft.runtime ? std::string_view(draft.runtime->class_name) : std::string_view(),
-                      std::tie(draft.place.file, draft.place.path), draft.pod->node_name.empty());
+                      std::tie(draft.place.file, draft.place.path), draft.pod->node_name.empty(),
+                      draft.pod->node_name.empty() && draft.has_status);
   };
   return claims(one) == claims(other);
 }

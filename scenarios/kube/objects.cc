@@ -11,6 +11,7 @@
 #include "scenarios/kube/api/fields.h"
 #include "scenarios/kube/api/metadata.h"
 #include "scenarios/kube/api/names.h"
+#include "scenarios/kube/inventory/schedulers.h"
 #include "scenarios/kube/kinds.h"
 #include "scenarios/kube/listing.h"
 #include "scenarios/kube/tool_files.h"
@@ -247,6 +248,7 @@ void KubeObjects::Finish(Scenario& scenario, Diagnostics& diagnostics) {
   scenario.workloads = InSubmissionOrder(std::move(listing));
   scenario.dumped_unix_s = inventory_.clock.latest_unix_s();
   FindStuckPods(scenario);
+  FindAbsentSchedulers(scenario, diagnostics);
   scenario.budgets = std::move(inventory_.budgets);
   scenario.runtime_classes = inventory_.runtime_classes.Manifests();
   scenario.namespace_labels = std::move(inventory_.namespace_labels);

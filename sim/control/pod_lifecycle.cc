@@ -104,7 +104,7 @@ void PodLifecycle::Submit(PodId id, const PodHistory& history) {
     discipline_->OnPodPlacedByName(id);
     Start(id);
     if (history.started_unix_s) pod.started = BeforeTheRun(*history.started_unix_s);
-  } else if (!series.is_held && !history.terminating) {
+  } else if (!series.is_held && !history.terminating && !WaitsForUnseenVolumes(series.dumped)) {
     Enter(id, PodState::kWaiting);
     if (const auto node =
             history.nominated_node.empty() ? std::nullopt : context_.cluster.nodes().Find(history.nominated_node)) {
@@ -112,14 +112,12 @@ void PodLifecycle::Submit(PodId id, const PodHistory& history) {
     }
     discipline_->OnPodWaiting(id);
   }
-  if (history.terminating && pod.state != PodState::kTerminating) {
-    pod.message = context_.journal.Intern("Deleted", "the pod was already terminating");
-    Terminate(id, context_.loop.now());
-  }
+  if (history.terminating && pod.state != PodState::kTerminating) ResumeDeletion(id, history);
 }
 
 void PodLifecycle::Bind(PodId id) {
   on_step_();
+  if (const DumpedStatus* dumped = context_.catalog[pods_[id].series].dumped) WarnIfClusterRefused(id, *dumped);
   if (context_.catalog[pods_[id].series].is_created_when_placed) {
     if (const SimTime created = owner_->RequestCreation(id); created > context_.loop.now()) {
       Reserve(id);
@@ -212,18 +210,22 @@ void PodLifecycle::Start(PodId id) {
     pod.devices = answer.devices;
   });
   if (context_.cluster.volumes() != nullptr) MountVolumes(id, answer);
-  Levels& levels = context_.LevelsNow();
-  levels.gpus_allocated += kubelets_.GpusIn(pod.devices);
-  if (answer.fate == Admission::Fate::kRuns || answer.fate == Admission::Fate::kCrashes) {
-    pod.phase = PodPhase::kRunning;
-    --levels.pods_pending;
-    ++levels.pods_running;
-  }
+  context_.LevelsNow().gpus_allocated += kubelets_.GpusIn(pod.devices);
+  const DumpedStatus* const dumped = context_.catalog[pod.series].dumped;
+  if (dumped != nullptr && answer.fate == Admission::Fate::kRuns && KeepWaiting(id, *dumped)) return;
+  if (answer.fate == Admission::Fate::kRuns || answer.fate == Admission::Fate::kCrashes) EnterRunningPhase(pod);
   if (answer.fate != Admission::Fate::kRuns) {
     FailToRun(id, answer);
     return;
   }
   Run(id);
+}
+
+void PodLifecycle::EnterRunningPhase(Pod& pod) {
+  Levels& levels = context_.LevelsNow();
+  pod.phase = PodPhase::kRunning;
+  --levels.pods_pending;
+  ++levels.pods_running;
 }
 
 void PodLifecycle::Run(PodId id) {
@@ -331,7 +333,7 @@ void PodLifecycle::Stop(PodId id, SimTime gone, PodEnd why) {
     Enter(id, PodState::kStuck);  // Only the cluster may mark a booked pod as terminating.
     context_.cluster.MarkTerminating(id);
   }
-  context_.loop.Post(gone, grace_ends_, SubjectOf(pods_.HandleOf(id)));
+  if (gone != kNever) context_.loop.Post(gone, grace_ends_, SubjectOf(pods_.HandleOf(id)));
   owner_->OnPodStopping(id, was_running);
 }
 

@@ -121,6 +121,7 @@ class PodLifecycle : public ControlPlaneCalls {
   void ChangeDevices(NodeId node, Change change);
   void SendBind(PodId id);
   void Start(PodId id);
+  void EnterRunningPhase(Pod& pod);
   void MissDeadline(PodId id);
   void Run(PodId id);
   void AddClaims(PodId id);
@@ -130,6 +131,13 @@ class PodLifecycle : public ControlPlaneCalls {
   void FailToRun(PodId id, const Kubelets::Answer& answer);
   void Terminate(PodId id, SimTime deleted, PodEnd why = PodEnd::kDeleted);
   void Stop(PodId id, SimTime gone, PodEnd why);
+
+  TimerKind RegisterContainersStart();
+  // Returns whether the containers of a pod that has just been admitted stay as its dump shows them.
+  bool KeepWaiting(PodId id, const DumpedStatus& status);
+  [[nodiscard]] bool WaitsForUnseenVolumes(const DumpedStatus* status) const;
+  void ResumeDeletion(PodId id, const PodHistory& history);
+  void WarnIfClusterRefused(PodId id, const DumpedStatus& status);
 
   RunContext context_;
   Pods& pods_;
@@ -144,6 +152,7 @@ class PodLifecycle : public ControlPlaneCalls {
   TimerKind creation_goes_through_, bind_goes_through_, deadline_passes_, grace_ends_;
   TimerKind mounts_are_retried_;
   std::vector<PodHandle> unmounted_;
+  TimerKind containers_start_ = RegisterContainersStart();
   std::uint32_t created_ = 0;
   std::uint64_t bound_ = 0, succeeded_ = 0, failed_ = 0, preemptions_ = 0;
   SimTime last_bind_ = kNever, last_finish_ = kNever;

@@ -44,9 +44,7 @@ void PodLifecycle::RetryMounts() {
       continue;
     }
     pod.message = kNo<MessageId>;
-    pod.phase = PodPhase::kRunning;
-    --context_.LevelsNow().pods_pending;
-    ++context_.LevelsNow().pods_running;
+    EnterRunningPhase(pod);
     Run(handle.id);
   }
 }

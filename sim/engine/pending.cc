@@ -17,9 +17,11 @@ std::optional<ReasonAndMessage> WhyNotTried(const RunContext& context, const Pol
   const Pod& pod = context.cluster.pods()[id];
   if (pod.state == PodState::kHeld) {
     const std::string& node = context.catalog[pod.series].pod->node_name;
-    if (const PodSeries& series = context.catalog[pod.series];
-        series.dumped != nullptr && series.dumped->lacks_scheduler)
-      return {{"NoScheduler", fmt::format("no scheduler is named {}", series.pod->scheduler_name)}};
+    if (const PodSeries& series = context.catalog[pod.series]; series.dumped != nullptr) {
+      if (series.dumped->blames_volumes()) return {{series.dumped->reason, series.dumped->message}};
+      if (series.dumped->lacks_scheduler)
+        return {{"NoScheduler", fmt::format("no scheduler is named {}", series.pod->scheduler_name)}};
+    }
     if (node.empty()) return {{"SchedulingGated", "Scheduling is blocked due to non-empty scheduling gates"}};
     return {{"NodeNotFound", fmt::format("the pod names the node {}, which does not exist", node)}};
   }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "models/core/ascii.h"
+#include "scenarios/kube/inventory/schedulers.h"
 
 namespace fakefleet {
 namespace {
@@ -42,11 +43,9 @@ class NodeDirectory {
 
 void CheckUnboundPod(const PodDraft& draft, const SchedulerConfig& scheduler, Diagnostics& diagnostics) {
   const PodTemplate& pod = *draft.pod;
-  if (!IsBatchScheduler(pod.scheduler_name) &&
-      std::ranges::find(scheduler.profiles, pod.scheduler_name, &SchedulerProfile::name) == scheduler.profiles.end()) {
-    diagnostics.Warn(draft.scheduler_place ? *draft.scheduler_place : draft.place,
-                     fmt::format("no scheduler profile is named {}, so the profile {} stands in for it",
-                                 pod.scheduler_name, scheduler.profiles.front().name));
+  if (!draft.has_status) {
+    CheckSchedulerName(pod.scheduler_name, scheduler, draft.scheduler_place ? *draft.scheduler_place : draft.place,
+                       diagnostics);
   }
 }
 

@@ -45,8 +45,9 @@ struct PodDraft {
   std::shared_ptr<PodTemplate> pod;  // Jobs share it, and see it completed.
   std::string namespace_name;
   PriorityClaim priority;
-  bool finished = false;  // A dump shows it Succeeded or Failed, so its node and scheduler do not matter.
-  Location place;         // Of spec.nodeName if there is one, else of the spec.
+  bool finished = false;    // A dump shows it Succeeded or Failed, so its node and scheduler do not matter.
+  bool has_status = false;  // It is a Pod object with a DumpedStatus.
+  Location place;           // Of spec.nodeName if there is one, else of the spec.
   // Null for most pods, of which a dump has very many.
   std::shared_ptr<const Location> scheduler_place;  // Of a schedulerName other than the default.
   std::shared_ptr<const Location> volumes_place;    // Of the first volume that has a claim.

@@ -100,6 +100,7 @@ ManifestWorkload ReadPod(WorkloadBuilder& builder) {
   const auto created = ReadTimestamp(metadata["creationTimestamp"]);
   if (!context.is_template) builder.inventory.clock.Note(created);
   if (pod.node_name.empty() && !workload.history.finished) result.pending_since_unix_s = created;
+  draft.has_status = workload.history.status != nullptr;
   draft.finished = workload.history.finished.has_value();
   builder.inventory.drafts.push_back(std::move(draft));
   return result;
