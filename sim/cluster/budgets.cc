@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "sim/cluster/catalog.h"
+
 namespace fakefleet {
 namespace {
 
@@ -60,12 +62,15 @@ void Budgets::Count(const Member& member, int change) {
   }
 }
 
-void Budgets::Add(PodId id, const PodTemplate& pod, const Job& job, const JobTemplate& rules) {
+void Budgets::Add(PodId id, const PodSeries& series, const Job& job, const JobTemplate& rules) {
+  const PodTemplate& pod = *series.pod;
+  const bool is_dumped = !pod.node_name.empty() && pods_[id].submitted == SimTime{};
   members_.Reach(id) = {.budgets = Selecting(pod, rules.namespace_name),
                         .owner = {job.series, job.copy},
                         .replicas = ReplicasOf(rules),
                         .has_labels = !pod.labels.empty(),
-                        .is_dumped = !pod.node_name.empty() && pods_[id].submitted == SimTime{}};
+                        .is_dumped = is_dumped,
+                        .is_ready_in_dump = is_dumped && series.dumped == nullptr};
   Count(members_[id], +1);
 }
 
@@ -74,7 +79,7 @@ void Budgets::SetReady(PodId id, bool is_ready, SimTime now) {
   if (std::exchange(member.is_ready, is_ready) == is_ready) return;
   for (Budget* const budget : member.budgets) {
     budget->ready += is_ready ? 1 : -1;
-    if (is_ready && member.is_dumped && now == SimTime{}) ++budget->ready_in_dump;
+    if (is_ready && member.is_ready_in_dump && now == SimTime{}) ++budget->ready_in_dump;
   }
   // A pod that is not Ready may itself be free to go.
   if (on_relief_ && !member.budgets.empty()) on_relief_();
@@ -122,10 +127,15 @@ bool Budgets::AlwaysRefuse(PodId id) const {
          (!budget.follows_status() && budget.spec->Desired(budget.Expected()) >= budget.Expected());
 }
 
+std::string Budgets::NameFor(PodId id) const {
+  const DisruptionBudget& spec = *members_[id].budgets.front()->spec;
+  return spec.namespace_name + "/" + spec.name;
+}
+
 std::string Budgets::WhyRefused(PodId id) const {
   const std::span<Budget* const> budgets = members_[id].budgets;
   const Budget& budget = *budgets.front();
-  const std::string name = budget.spec->namespace_name + "/" + budget.spec->name;
+  const std::string name = NameFor(id);
   if (budgets.size() > 1) {
     return fmt::format("the budgets {} and {} both select it, which the eviction API refuses; keep one", name,
                        budgets[1]->spec->name);

@@ -4,6 +4,7 @@
 #include <functional>
 #include <limits>
 #include <map>
+#include <optional>
 #include <set>
 #include <span>
 #include <string>
@@ -16,6 +17,8 @@
 
 namespace fakefleet {
 
+struct PodSeries;
+
 // The PodDisruptionBudgets of a run: how many pods each can spare, kept up as pods come, become Ready and go.
 class Budgets {
  public:
@@ -25,7 +28,7 @@ class Budgets {
   // If so, none of the next three need be called.
   [[nodiscard]] bool empty() const { return budgets_.empty(); }
   // For every new pod. `rules` are those of its job.
-  void Add(PodId id, const PodTemplate& pod, const Job& job, const JobTemplate& rules);
+  void Add(PodId id, const PodSeries& series, const Job& job, const JobTemplate& rules);
   void SetReady(PodId id, bool is_ready, SimTime now);
   void Remove(PodId id);
   // Calls the handler whenever a budget may allow more than before. It should leave any action for later.
@@ -38,6 +41,8 @@ class Budgets {
 
   // Whether the eviction API would let all these pods go at once.
   [[nodiscard]] bool AllowEviction(std::span<const PodId> pods) const;
+  // NAMESPACE/NAME of the pod's first budget. Requires that it has one.
+  [[nodiscard]] std::string NameFor(PodId id) const;
   // For a pod that it would not let go: which budget refuses, why, and what to do.
   [[nodiscard]] std::string WhyRefused(PodId id) const;
   // Whether it would refuse even with every pod Ready.
@@ -71,7 +76,8 @@ class Budgets {
     std::span<Budget* const> budgets;
     Owner owner;
     std::optional<std::int64_t> replicas;  // Absent if its controller has no `scale` subresource.
-    bool is_ready = false, has_labels = false, is_dumped = false;
+    bool is_ready = false, has_labels = false;
+    bool is_dumped = false, is_ready_in_dump = false;
   };
 
   std::span<Budget* const> Selecting(const PodTemplate& pod, std::string_view namespace_name);

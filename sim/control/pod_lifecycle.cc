@@ -89,7 +89,7 @@ PodId PodLifecycle::Create(JobId job, PodSeriesId series, std::uint32_t replica)
   context_.cluster.copy_names().Add(id, *context_.catalog[context_.jobs[job].series].workload, context_.jobs[job].copy);
   if (Budgets& budgets = context_.cluster.budgets(); !budgets.empty()) {
     const Job& owner = context_.jobs[job];
-    budgets.Add(id, *context_.catalog[series].pod, owner, *context_.catalog[owner.series].job);
+    budgets.Add(id, context_.catalog[series], owner, *context_.catalog[owner.series].job);
   }
   ++context_.LevelsNow().pods_pending;
   on_step_();
@@ -238,6 +238,7 @@ void PodLifecycle::Run(PodId id) {
 }
 
 void PodLifecycle::MissDeadline(PodId id) {
+  if (IsOnDeadNode(id)) return;  // It is the kubelet that keeps the time.
   constexpr std::string_view kReason = "DeadlineExceeded";
   constexpr std::string_view kMessage = "Pod was active on the node longer than the specified deadline";
   pods_[id].message = context_.journal.Intern(kReason, kMessage);

@@ -9,6 +9,7 @@
 #include "sim/explain/job/blocked_job.h"
 #include "sim/explain/node_side/causes.h"
 #include "sim/explain/off_limits.h"
+#include "sim/explain/pod/moves.h"
 #include "sim/explain/pod/pending_pod.h"
 #include "sim/explain/unknown_name.h"
 #include "sim/policy/ignored_queues.h"
@@ -159,6 +160,9 @@ class PodExplainer {
     problem.machines = MachinesMeantFor(*problem.pod, context.cluster.nodes());
     explanation_.causes = FindCauses(problem);
     proposals_ = Suggest(PendingPod(engine, pod));
+    if (std::ranges::none_of(proposals_, [](const Proposal& each) { return each.suggestion.kind == "move-pods"; })) {
+      if (auto cause = BudgetAgainstMoves(PendingPod(engine, pod))) explanation_.causes.push_back(*std::move(cause));
+    }
     // Kueue has yet to make such a job what it will be, by objects that the input lacks.
     const JobTemplate& job = *SourceOf(context, pod).job;
     if (job.has_controller && LacksItsQueue(what_if_.scenario, job)) {

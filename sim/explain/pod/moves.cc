@@ -1,3 +1,5 @@
+#include "sim/explain/pod/moves.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -37,6 +39,20 @@ class MoveSearch {
       }
     }
     return {};
+  }
+
+  // The budget that the fewest moves would break.
+  std::optional<std::string> RunPastBudgets() {
+    heeds_budgets_ = false;
+    if (!Run()) return std::nullopt;
+    std::vector<PodId> pods;
+    for (const Move& move : moves_) {
+      pods.push_back(move.pod);
+      if (cluster_.budgets().AllowEviction(pods)) continue;
+      return fmt::format("moving pods off {} would make room, but the disruption budget {} does not allow it",
+                         cluster_.nodes().Name(node_), cluster_.budgets().NameFor(move.pod));
+    }
+    return std::nullopt;
   }
 
  private:
@@ -96,7 +112,7 @@ class MoveSearch {
   }
 
   [[nodiscard]] bool BudgetsAllowAlso(PodId pod) const {
-    if (cluster_.budgets().empty()) return true;
+    if (!heeds_budgets_ || cluster_.budgets().empty()) return true;
     std::vector<PodId> pods{pod};
     for (const Move& move : moves_) pods.push_back(move.pod);
     return cluster_.budgets().AllowEviction(pods);
@@ -183,10 +199,16 @@ class MoveSearch {
   std::map<ShapeId, bool> has_room_;
   std::map<std::pair<PodSeriesId, ShapeId>, ShapeId> unbound_;
   std::int64_t steps_left_ = kMostSteps;
+  bool heeds_budgets_ = true;
 };
 
 }  // namespace
 
 std::optional<Proposal> SuggestMoves(const PendingPod& pod) { return MoveSearch(pod).Run(); }
+
+std::optional<std::string> BudgetAgainstMoves(const PendingPod& pod) {
+  if (pod.is_held() || pod.cluster().budgets().empty()) return std::nullopt;
+  return MoveSearch(pod).RunPastBudgets();
+}
 
 }  // namespace fakefleet

@@ -69,6 +69,10 @@ TEST(Budgets, DecideHowManyPodsADrainEvicts) {
       {"an edited spec",
        orphans + Budget("maxUnavailable: 3", "b", "disruptionsAllowed: 1, expectedPods: 3, desiredHealthy: 1"), 2,
        nullptr},
+      {"a status has left out a pod that is going",
+       orphans + BoundPod("going", "x", 0, 1, "", "deletionTimestamp: '2025-01-01T00:00:00Z'") +
+           Budget("minAvailable: 1", "b", "disruptionsAllowed: 1, expectedPods: 3"),
+       1, "status in the dump"},
       {"a dry run's status", bare + Budget("minAvailable: 0", "b", "disruptionsAllowed: 0, expectedPods: 0"), 2,
        nullptr},
   };
@@ -118,6 +122,7 @@ TEST(Budgets, AdviceNeitherMovesNorEvictsWhatTheyGuard) {
     EXPECT_EQ(std::ranges::count(explain("minAvailable: 1").suggestions, kind, &Suggestion::kind), 1);
     EXPECT_EQ(std::ranges::count(explain("minAvailable: 2").suggestions, kind, &Suggestion::kind), 0);
   }
+  EXPECT_THAT(explain("minAvailable: 2").causes, Contains(HasSubstr("the disruption budget default/b does not allow")));
 }
 
 TEST(NoExecute, EvictsWhenTheTolerationRunsOut) {

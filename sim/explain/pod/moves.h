@@ -1,0 +1,13 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "sim/explain/pod/pending_pod.h"
+
+namespace fakefleet {
+
+// For a pod that got no advice to move others: a cause, if that is only for a disruption budget.
+std::optional<std::string> BudgetAgainstMoves(const PendingPod& pod);
+
+}  // namespace fakefleet
