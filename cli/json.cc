@@ -58,7 +58,11 @@ Json SuggestionsJson(std::span<const Suggestion> suggestions) {
 }
 
 Json RoleJson(const RoleStanding& role) {
-  Json json{{"name", role.name}, {"replicas", role.replicas}, {"pods", Json::array()}};
+  Json json{{"name", role.name},
+            {"replicas", role.replicas},
+            {"pods", Json::array()},
+            {"refused", role.refused},
+            {"refusal", TextOrNull(role.refusal)}};
   for (const JobPod& pod : role.pods) {
     json["pods"].push_back(Json{{"name", pod.name},
                                 {"phase", Name(pod.phase)},
@@ -75,6 +79,7 @@ Json ShortfallJson(const Shortfall& shortfall) {
             {"needed", shortfall.needed}, {"fit_now", shortfall.fit_now},
             {"lacks", shortfall.lacks},   {"deadlock", shortfall.is_deadlocked},
             {"holders", Json::array()},   {"queue", TextOrNull(shortfall.queue)}};
+  json["refused"] = shortfall.refused;
   for (const Holder& holder : shortfall.holders) {
     json["holders"].push_back(Json{{"job", holder.job},
                                    {"standing", kStandings.at(static_cast<std::size_t>(holder.standing))},
@@ -121,7 +126,7 @@ std::string ExplanationJson(const PodExplanation& explanation) {
   json["model_message"] = TextOrNull(explanation.attempt ? explanation.attempt->message : "");
   if (explanation.is_as_dumped && dumped && !dumped->message.empty()) json["message"] = dumped->message;
   json["pod"] = TextOrNull(explanation.pod);
-  json["phase"] = has_pod ? Json(Name(explanation.phase)) : Json();
+  json["phase"] = has_pod && !explanation.is_refused ? Json(Name(explanation.phase)) : Json();
   json["node"] = TextOrNull(explanation.node);
   json["reason"] = TextOrNull(explanation.reason);
   json["submitted_s"] = TimeOrNull(has_pod ? explanation.submitted : kNever);

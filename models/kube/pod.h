@@ -30,10 +30,16 @@ struct HostPort {
   auto operator<=>(const HostPort&) const = default;
 };
 
+struct RequestsAndLimits {
+  Resources requests, limits;
+  bool operator==(const RequestsAndLimits&) const = default;
+};
+
 struct Container {
   ContainerKind kind = ContainerKind::kApp;
   std::string name, image;
   Resources requests;  // A limit with no request is here too. An omitted request differs from a zero.
+  Resources limits;    // Without those that must equal their requests, as a device's does.
   std::vector<HostPort> host_ports;
   bool operator==(const Container&) const = default;
 };
@@ -68,6 +74,7 @@ struct PodTemplate {
   Labels labels;
   std::vector<Container> containers;  // Init containers and sidecars in their order, then the rest.
   Resources overhead;
+  RequestsAndLimits resources;  // Of the pod as a whole. Each amount replaces its containers' total.
 
   Labels node_selector;
   NodeAffinity node_affinity;
@@ -82,6 +89,7 @@ struct PodTemplate {
   std::string node_name;  // If set, the pod skips the scheduler. Workload::node_name may name another node.
   std::vector<std::string> scheduling_gates;
   std::int32_t priority = 0;
+  std::string priority_class;
   bool may_preempt = true;
   Duration grace_period = std::chrono::seconds{30};
   std::optional<Duration> deadline;  // Its kubelet fails it so long after it was bound.
@@ -94,6 +102,8 @@ struct PodTemplate {
   std::vector<NetworkAttachment> attachments;
   MpiLaunch mpi_launch;
 
+  bool is_admitted = false;  // It exists in a cluster, so admission neither changes nor refuses it.
+
   // For a job without a manifest, which stands for one that was set up properly.
   bool needs_whole_cards = false;  // It keeps off nodes whose GPU resource is a MIG instance or a replica.
   bool uses_node_nics = false;     // It has RDMA wherever the node has, without asking.
@@ -101,13 +111,29 @@ struct PodTemplate {
   // The pod as it was written, {"metadata": ..., "spec": ...} in JSON. Kept only when the input is to be rendered.
   std::string manifest;
 
+  [[nodiscard]] bool has_manifest() const { return !uses_node_nics; }
   bool operator==(const PodTemplate&) const = default;
 };
 
 // What the scheduler reserves for the pod: the larger of its running containers and its init steps, plus overhead.
 Resources TotalRequests(const PodTemplate& pod);
 
-// The same, with 100m and 200Mi for each container that omits cpu or memory. Only one score uses it.
+// The same, with StandInRequests for each container that omits cpu or memory. Only one score uses it.
 Resources NonZeroRequests(const PodTemplate& pod);
+// And that score takes the pod that is being placed as if it had no pod-level resources.
+Resources ScoredRequests(const PodTemplate& pod);
+// 100m and 200Mi.
+Resources StandInRequests();
+
+// What its containers ask for together, without overhead.
+Resources ContainerRequests(const PodTemplate& pod);
+
+// What an API server sees: every limit, and no request for a fraction of a GPU, which only an annotation states.
+RequestsAndLimits StatedBy(const Container& container, const PodTemplate& pod);
+// The same for the whole pod, without overhead.
+RequestsAndLimits StatedTotals(const PodTemplate& pod);
+
+// What the admission plugin ExtendedResourceToleration adds.
+std::vector<Toleration> ExtendedResourceTolerations(const PodTemplate& pod);
 
 }  // namespace fakefleet

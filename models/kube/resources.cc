@@ -34,4 +34,13 @@ std::string FormatQuantity(std::string_view resource, Amount amount) {
   return fmt::to_string(value);
 }
 
+std::string CanonicalQuantity(std::string_view resource, Amount amount) {
+  constexpr std::string_view kSuffixes = "kMGTPE";
+  std::string text = FormatQuantity(resource, amount);
+  std::size_t next = kSuffixes.find(text.back()) + 1;  // 0 if it has none of them.
+  if (next > 0) text.pop_back();
+  for (; text.ends_with("000"); ++next) text.resize(text.size() - 3);
+  return next > 0 ? text + kSuffixes[next - 1] : text;
+}
+
 }  // namespace fakefleet

@@ -59,6 +59,7 @@ struct PodExplanation {
 
   std::string held_with;  // Its job, if the queue discipline holds the pod back; `message` then says why.
   bool names_node = false;
+  bool is_refused = false;          // It was never created, and so has no phase. `message` is the API server's.
   std::optional<Attempt> attempt;   // Absent if the scheduler never tried: the pod names its node, or is gated.
   std::vector<std::string> causes;  // What is wrong on the nodes, or who holds its quota.
   std::vector<Suggestion> suggestions;

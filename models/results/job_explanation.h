@@ -21,6 +21,8 @@ struct RoleStanding {
   std::uint32_t replicas = 0;
   bool is_created_last = false;
   std::vector<JobPod> pods;
+  std::uint32_t refused = 0;  // Pods that were never created,
+  std::string refusal;        // and the API server's answer to the first.
 };
 
 // Another job, with pods that take what this one lacks on nodes that would suit it, or of its quota.
@@ -35,6 +37,7 @@ struct Holder {
 // How far a job with pods that lack nodes is from having them all.
 struct Shortfall {
   std::uint32_t placed = 0, waiting = 0;
+  std::uint32_t refused = 0;       // By the API server. If there are such, all that follows is about them.
   std::uint32_t fit_now = 0;       // Of the waiting ones, together.
   std::uint32_t needed = 0;        // Of the waiting ones, to reach the gang's minimum.
   std::vector<std::string> lacks;  // The resources that keep the others off nodes that are large enough.

@@ -146,6 +146,9 @@ struct JobTemplate {
   std::optional<ApiClient> client;  // Absent: no rate limit holds its pods up.
   std::optional<Groups> groups;     // Absent: the job is its one group.
   Retries retries;
+  // Between tries to create a pod that the API server refuses. By default it is that of client-go's work queues.
+  Backoff refusal_backoff{.first = std::chrono::milliseconds{5}, .longest = std::chrono::seconds{1000}};
+  bool deletes_ended_pods = false;  // It has a ttlSecondsAfterFinished.
   std::optional<Duration> deadline;
   bool suspended = false;           // It creates no pods.
   bool keeps_workers = false;       // They run on, with their GPUs, after the job has ended.

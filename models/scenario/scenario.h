@@ -20,6 +20,7 @@
 namespace fakefleet {
 
 // What only some policies read is behind pointers, so that it costs the others nothing.
+struct AdmissionConfig;
 struct ExtenderConfig;
 struct KueueConfig;
 struct QueueQuotas;
@@ -66,6 +67,8 @@ struct Scenario {
   TopologyLabels topology;
   NetworkSpec network;
   SchedulerConfig scheduler;
+  std::shared_ptr<const AdmissionConfig> admission;  // Null without a LimitRange or a ResourceQuota.
+  bool tolerates_extended_resources = false;         // The API server runs ExtendedResourceToleration.
   std::shared_ptr<const ExtenderConfig> extenders;
   std::shared_ptr<const QueueQuotas> queues;  // The Scenario's own.
   std::shared_ptr<const KueueConfig> kueue;

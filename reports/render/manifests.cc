@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "models/kube/storage.h"
+#include "reports/render/admitted.h"
 #include "reports/render/claims.h"
 #include "reports/render/classes.h"
 #include "reports/render/controllers.h"
@@ -136,6 +137,7 @@ void WriteManifests(const Scenario& scenario, const Snapshot& snapshot, ListForm
   for (const PodSnapshot& pod : snapshot.pods) {
     if (prototypes.contains(pod.pod.get())) continue;
     Json& prototype = prototypes[pod.pod.get()] = PodPrototype(*pod.pod, classes);
+    AddWhatAdmissionAdds(scenario, pod, prototype["spec"]);
     AdmitToRuntimeClass(scenario, prototype["spec"], runtime_classes);
   }
 

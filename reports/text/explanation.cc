@@ -113,6 +113,11 @@ std::string FormatSuggestions(std::string_view effect, std::span<const Suggestio
 }
 
 std::string FormatExplanation(const PodExplanation& explanation, NodeListing listing) {
+  if (explanation.is_refused) {
+    return Paragraph("", explanation.pod + " does not exist: the API server refuses it (FailedCreate)") +
+           Paragraph("  ", explanation.message) + FormatCauses(explanation.causes) +
+           FormatSuggestions("start it", explanation.suggestions);
+  }
   std::string text = Headline(explanation) + ClustersWord(explanation);
   if (const auto& attempt = explanation.attempt) {
     text += explanation.is_as_dumped ? ModelsWord(explanation, *attempt) : Decision(*attempt);

@@ -42,7 +42,10 @@ std::string RoleLines(const RoleStanding& role) {
   std::ranges::stable_sort(pods, {}, standing);
 
   std::string text = fmt::format("\n{}\n", role.name.empty() ? "Pods" : Harmless(role.name));
-  if (pods.empty()) {
+  if (role.refused > 0) {
+    text +=
+        fmt::format("  {} not created (FailedCreate)\n", WithCommas(role.refused)) + Paragraph("    ", role.refusal);
+  } else if (pods.empty()) {
     return text + (role.is_created_last ? "  not created: that happens once the other pods run\n" : "  none created\n");
   }
   for (auto first = pods.begin(); first != pods.end();) {
@@ -99,6 +102,9 @@ std::string Holders(const Shortfall& shortfall) {
 }
 
 std::string Wait(const JobExplanation& job, const Shortfall& shortfall) {
+  if (shortfall.refused > 0) {
+    return FormatCauses(job.causes) + Holders(shortfall) + FormatSuggestions("start the whole job", job.suggestions);
+  }
   const std::string gate = shortfall.queue.empty() ? "" : fmt::format(", but {} holds it back", shortfall.queue);
   const std::string room =
       fmt::format("It has nodes for {} and needs {} more; {} would fit now{}.", Counted(shortfall.placed, "pod"),

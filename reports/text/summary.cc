@@ -160,7 +160,11 @@ std::string PendingEntry(const PendingReason& reason) {
 
 std::string PendingSection(std::span<const PendingReason> reasons, std::string_view explain_command) {
   if (reasons.empty()) return "";
-  std::string text = "\nPending at the end\n";
+  const auto refusals = std::ranges::count_if(reasons, &PendingReason::is_refusal);
+  const std::string_view state = refusals == 0                     ? "Pending"
+                                 : refusals == std::ssize(reasons) ? "Refused by the API server"
+                                                                   : "Pending, or refused by the API server,";
+  std::string text = fmt::format("\n{} at the end\n", state);
   const std::size_t shown = std::min(reasons.size(), kMostPendingReasons);
   for (const PendingReason& reason : reasons.first(shown)) text += PendingEntry(reason);
   std::uint64_t others = 0;

@@ -53,6 +53,11 @@ void AddRuntimeClass(const Field& object, std::string_view kind, Inventory& inve
   inventory.runtime_classes.Read(object, ClaimClusterName(object, kind, inventory));
 }
 
+template <auto kRead>
+void AddToAdmission(const Field& object, std::string_view kind, Inventory& inventory) {
+  ClaimName(object, kind, (inventory.admission.*kRead)(object), inventory);
+}
+
 void AddNetwork(const Field& object, std::string_view kind, Inventory& inventory) {
   inventory.networks.Read(object, kind);
 }
@@ -148,6 +153,8 @@ constexpr auto kKinds = std::to_array<Kind>({
     {.name = "Namespace", .api_version = "v1", .read = AddNamespace},
     {.name = "Service", .api_version = "v1", .read = AddService},
     {.name = "PodDisruptionBudget", .api_version = "policy/v1", .read = AddBudget},
+    {.name = "LimitRange", .api_version = "v1", .read = AddToAdmission<&AdmissionObjects::ReadLimitRange>},
+    {.name = "ResourceQuota", .api_version = "v1", .read = AddToAdmission<&AdmissionObjects::ReadQuota>},
     {.name = "PriorityClass", .api_version = "scheduling.k8s.io/v1", .read = AddPriorityClass},
     {.name = "RuntimeClass", .api_version = "node.k8s.io/v1", .read = AddRuntimeClass},
     {.name = "PersistentVolumeClaim", .api_version = "v1", .read = AddStorage<&StorageObjects::ReadClaim, true>},

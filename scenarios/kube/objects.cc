@@ -177,7 +177,9 @@ std::optional<Workload> KubeObjects::ReadTemplate(const Field& source, const Tem
   FindProfile(read, profiles_, object.diagnostics());
   Workload workload = std::move(read.workload);
   workload.name = OptionalName(metadata["name"], NameForm::kDnsSubdomain);
+  for (PodDraft& draft : std::span(inventory_.drafts).subspan(first_draft)) draft.pod->is_admitted = false;
   if (is_replayed) {
+    inventory_.admission.NoteReplay();
     for (PodDraft& draft : std::span(inventory_.drafts).subspan(first_draft)) {
       draft.pod->node_name.clear();
       draft.pod->scheduling_gates.clear();
@@ -225,6 +227,7 @@ void KubeObjects::Finish(Scenario& scenario, Diagnostics& diagnostics) {
   skipped_kinds_.Finish(diagnostics);
   for (const PodDraft& draft : inventory_.drafts) inventory_.priority_classes.Learn(draft.priority);
   for (PodDraft& draft : inventory_.drafts) {
+    inventory_.admission.Mutate(draft, scenario);
     inventory_.runtime_classes.Admit(draft, diagnostics);
     inventory_.priority_classes.Admit(draft, diagnostics);
     inventory_.services.AddSiblings(draft.namespace_name, *draft.pod);
@@ -241,6 +244,7 @@ void KubeObjects::Finish(Scenario& scenario, Diagnostics& diagnostics) {
   inventory_.drafts = std::vector<PodDraft>();
   inventory_.names.reset();
   WorkloadListing listing = ListWorkloads(inventory_);
+  scenario.admission = inventory_.admission.Resolve(listing.workloads, diagnostics);
   AdoptPods(listing.notes);
   for (std::size_t i = 0; i < listing.notes.size(); ++i) {
     if (listing.notes[i].is_idle) idle_positions_.push_back(i);

@@ -31,8 +31,6 @@ constexpr auto kOmissions = std::to_array<Omission>({
     {"KubeletConfiguration", "only a pool's `kubelet` configures its nodes"},
     {"NicNodePolicy", "its device plugins do not run; give their configuration to the pools that it selects"},
     {"IPPool CIDRPool", "networks never run out of addresses"},
-    {"ResourceQuota", "no pod is refused for exceeding it"},
-    {"LimitRange", "containers get no default requests or limits from it"},
     {"VolumeAttachment", "only the volumes of a node's pods count against its limit"},
     {"ResourceClaim ResourceClaimTemplate ResourceSlice DeviceClass",
      "pods are placed without the devices that they claim"},

@@ -62,7 +62,8 @@ Document EmptyScenario() {
 Scenario ReadScenario(const Field& object, const PoolContext& context) {
   const Field spec = object["spec"];
   spec.RefuseKeysBut({"seed", "until", "warmup", "policy", "controlPlane", "include", "mpiOperator", "topology",
-                      "network", "profiles", "pools", "workloads", "events", "faults", "queues", "expect"});
+                      "network", "profiles", "pools", "workloads", "events", "faults", "queues", "expect",
+                      "admissionPlugins"});
   Scenario scenario{.name = ReadHeader(object)};
   if (const auto seed = spec["seed"].Integer(0, std::numeric_limits<std::int64_t>::max())) {
     scenario.seed = static_cast<std::uint64_t>(*seed);
@@ -76,6 +77,11 @@ Scenario ReadScenario(const Field& object, const PoolContext& context) {
   scenario.policy = spec["policy"].Text().value_or("");
   scenario.policy_source = spec["policy"].Locate().Source();
   if (spec["controlPlane"].Choice({"real", "ideal"}) == 1U) scenario.control_plane = ControlPlane::kIdeal;
+  for (const Field& plugin : spec["admissionPlugins"].Items()) {
+    // The others always run.
+    scenario.tolerates_extended_resources |=
+        plugin.Choice({"ExtendedResourceToleration", "LimitRanger", "ResourceQuota", "Priority", "RuntimeClass"}) == 0U;
+  }
   scenario.topology = ReadTopology(spec["topology"]);
   scenario.network = ReadNetworkSpec(spec["network"]);
   scenario.node_groups = ReadPools(spec["pools"], context, scenario.topology);

@@ -73,6 +73,8 @@ void AddRequests(PodTemplate& pod, const RowPart& asks, std::int64_t pods, const
   if (gpus > Amount{}) requests.emplace(cards.resource, gpus);
   if (asks.cpu_milli) requests.emplace(fakefleet::kCpu, Amount{DivideUp(*asks.cpu_milli, pods)});
   if (asks.memory_bytes) requests.emplace(fakefleet::kMemory, Amount{DivideUp(*asks.memory_bytes, pods)});
+  pod.containers.front().limits = requests;
+  pod.containers.front().limits.erase(cards.resource);
   pod.gpu_milli = asks.gpu_milli;
   if (cards.are_slices) pod.needs_whole_cards = false;
   if (cards.resource != kNvidiaGpu) pod.tolerations.push_back({.key = cards.resource, .any_value = true});

@@ -55,6 +55,7 @@ PodLifecycle::PodLifecycle(const RunContext& context, const SchedulerConfig& con
 void PodLifecycle::Connect(PodOwner& owner, Discipline& discipline) {
   owner_ = &owner;
   discipline_ = &discipline;
+  admission_.Connect(discipline);
 }
 
 void PodLifecycle::Enter(PodId id, PodState state) {
@@ -91,6 +92,7 @@ PodId PodLifecycle::Create(JobId job, PodSeriesId series, std::uint32_t replica)
     const Job& owner = context_.jobs[job];
     budgets.Add(id, context_.catalog[series], owner, *context_.catalog[owner.series].job);
   }
+  admission_.OnPodCreated(id);
   ++context_.LevelsNow().pods_pending;
   on_step_();
   return id;
@@ -339,16 +341,32 @@ void PodLifecycle::Stop(PodId id, SimTime gone, PodEnd why) {
 }
 
 void PodLifecycle::End(PodId id, PodPhase phase, bool is_whole_job) {
-  Pod& pod = pods_[id];
   context_.journal.Write(id, phase, is_whole_job);
+  ++(phase == PodPhase::kSucceeded ? succeeded_ : failed_);
+  last_finish_ = context_.loop.now();
+  admission_.OnPodEnded(id, phase);
+  Discard(id);
+}
+
+void PodLifecycle::Resume(JobId id) {
+  Job& job = context_.jobs[id];
+  for (std::uint32_t position = 0; position < job.pods.size(); ++position) {
+    const PodId pod = job.pods[position];
+    if (pod == kNo<PodId> || admission_.AdmitsOnResume(pod)) continue;
+    Discard(pod);
+    job.pods.Set(position, kNo<PodId>);
+    --job.existing;
+  }
+}
+
+void PodLifecycle::Discard(PodId id) {
+  Pod& pod = pods_[id];
   if (Volumes* const volumes = context_.cluster.volumes()) {
     volumes->Remove(id);
     if (!unmounted_.empty()) context_.loop.Post(context_.loop.now(), mounts_are_retried_);
   }
   discipline_->OnPodGone(id);
   if (pod.state != PodState::kTerminating) Enter(id, PodState::kStuck);
-  ++(phase == PodPhase::kSucceeded ? succeeded_ : failed_);
-  last_finish_ = context_.loop.now();
   Levels& levels = context_.LevelsNow();
   --(pod.phase == PodPhase::kPending ? levels.pods_pending : levels.pods_running);
   levels.gpus_allocated -= kubelets_.GpusIn(pod.devices);

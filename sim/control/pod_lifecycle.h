@@ -8,6 +8,7 @@
 
 #include "models/results/metrics.h"
 #include "sim/cluster/catalog.h"
+#include "sim/control/admission/api_admission.h"
 #include "sim/control/kubelets.h"
 #include "sim/control/run_context.h"
 #include "sim/control/taint_evictions.h"
@@ -101,10 +102,13 @@ class PodLifecycle : public ControlPlaneCalls {
   void Unreserve(PodId id) override;
   void Requeue(JobId job, std::string_view message) override;
   void DeletePods(JobId job, std::string_view message) override;
+  void Resume(JobId id) override;
   void Preempt(PodId victim, PodId preemptor) override;
   SimTime UpdateStatus() override { return api_.Take(context_.loop.now()); }
 
   [[nodiscard]] std::uint64_t pods_bound() const { return bound_; }
+  [[nodiscard]] ApiAdmission& admission() { return admission_; }
+  [[nodiscard]] const ApiAdmission& admission() const { return admission_; }
   [[nodiscard]] const Kubelets& kubelets() const { return kubelets_; }
   void Report(Metrics& metrics) const;
 
@@ -120,6 +124,8 @@ class PodLifecycle : public ControlPlaneCalls {
   template <typename Change>
   void ChangeDevices(NodeId node, Change change);
   void SendBind(PodId id);
+  // Frees all that it holds, as if it had never been.
+  void Discard(PodId id);
   void Start(PodId id);
   void EnterRunningPhase(Pod& pod);
   void MissDeadline(PodId id);
@@ -146,6 +152,7 @@ class PodLifecycle : public ControlPlaneCalls {
   std::function<void()> on_step_;
   bool is_ideal_;
   Kubelets kubelets_;
+  ApiAdmission admission_{context_};
   RateLimit api_;
   TaintEvictions taint_evictions_{context_, [this](PodId id, const Taint& taint) { EvictForTaint(id, taint); }};
   std::map<PodId, CrashLoop> crash_loops_;  // Of the pods that have ever crashed.

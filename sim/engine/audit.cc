@@ -36,6 +36,7 @@ void Engine::Audit() const {
   Check(counted.pods_pending == kept.pods_pending && counted.pods_running == kept.pods_running,
         "the ledger counts every pod once");
   Check(counted.gpus_allocated == kept.gpus_allocated, "the ledger's GPUs are those that pods hold");
+  admission().Audit();
   if (is_settled) ledger_.Audit();
 }
 

@@ -104,6 +104,7 @@ RunResult Engine::Finish() {
 
   RunResult result{.policy = policy_.name, .pending = RecordPendingPods()};
   jobs_.WarnOfHalfStartedJobs();
+  admission().WarnOfSplitJobs();
   node_events_.WarnOfStalls();
   for (const std::string& text : IgnoredQueues(scenario_, policy_.name)) journal_.Warn(text);
   for (const std::string& text : policy_.discipline->Warnings()) journal_.Warn(text);

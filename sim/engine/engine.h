@@ -61,9 +61,12 @@ class Engine : private AttemptObserver {
   std::optional<std::pair<std::string, std::string>> WhyHeldBack(PodId id);
   // WhyPending for all such pods, for which the nodes are scanned once for each shape.
   std::vector<PendingGroup> PendingPods();
+  // The pods that do not exist because the API server refuses them, by job and role.
+  [[nodiscard]] std::vector<RefusedPods> Refused() const { return admission().Refused(); }
 
   // For other questions. They may fill caches and add shapes, and may book pods only in a Probe.
   [[nodiscard]] const RunContext& context() const { return context_; }
+  [[nodiscard]] const ApiAdmission& admission() const { return lifecycle_.admission(); }
   [[nodiscard]] const Kubelets& kubelets() const { return lifecycle_.kubelets(); }
   [[nodiscard]] Slots& slots() { return slots_; }
   [[nodiscard]] const Policy& policy() const { return policy_; }

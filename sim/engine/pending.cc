@@ -42,6 +42,21 @@ ReasonAndMessage WhyNotPlaced(Cluster& cluster, Framework& framework, PodId pod)
   return {"Unschedulable", UnschedulableMessage(plugins, cluster, pod)};
 }
 
+// Pods whose answers differ only in their names share a reason.
+void AddRefusals(const RunContext& context, std::span<const RefusedPods> all, std::vector<PendingReason>& reasons) {
+  std::map<std::string_view, std::size_t> by_text;
+  for (const RefusedPods& refused : all) {
+    const std::string_view text = std::string_view(refused.message).substr(refused.message.find(" is "));
+    const auto [entry, is_new] = by_text.try_emplace(text, reasons.size());
+    if (is_new) {
+      reasons.push_back({.message = std::string(kRefusalMark) + refused.message,
+                         .example = refused.example,
+                         .job = refused.is_retried ? context.journal.NameOf(refused.job) : ""});
+    }
+    reasons[entry->second].pods += refused.replicas.size();
+  }
+}
+
 }  // namespace
 
 std::optional<ReasonAndMessage> Engine::WhyHeldBack(PodId id) { return WhyNotTried(context_, policy_, id); }
@@ -110,6 +125,7 @@ std::vector<PendingReason> Engine::RecordPendingPods() {
                        .example = journal_.NameOf(tally.first),
                        .job = is_gang ? journal_.NameOf(job) : ""});
   }
+  AddRefusals(context_, Refused(), reasons);
   std::ranges::stable_sort(reasons, std::greater{}, &PendingReason::pods);
   return reasons;
 }

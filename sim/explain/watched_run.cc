@@ -15,6 +15,11 @@ WatchedRun::WatchedRun(const Scenario& scenario, const RunOptions& options, Subj
       copy_(NumberIn(subject_.job)),
       engine_(scenario, options, *this, std::move(pause)),
       result_(engine_.Finish()) {
+  for (const RefusedPods& refused : engine_.Refused()) {
+    const JobKey job = KeyOf(context().jobs[refused.job]);
+    outcomes_.push_back({.job = job, .pending = static_cast<std::uint32_t>(refused.replicas.size())});
+    is_refused_ |= IsSubject(job);
+  }
   std::ranges::sort(outcomes_, {}, &JobOutcome::job);
   for (const JobOutcome& pod : std::exchange(outcomes_, {})) {
     if (outcomes_.empty() || outcomes_.back().job != pod.job) outcomes_.push_back({.job = pod.job});
@@ -60,7 +65,7 @@ void WatchedRun::Record(const PodRecord& pod) {
 }
 
 bool WatchedRun::JobStartsWhole() const {
-  return job_ && (job_->state == PodPhase::kRunning || job_->state == PodPhase::kSucceeded) &&
+  return job_ && !is_refused_ && (job_->state == PodPhase::kRunning || job_->state == PodPhase::kSucceeded) &&
          std::ranges::none_of(replicas_, [](const auto& entry) { return entry.second.phase == PodPhase::kPending; });
 }
 

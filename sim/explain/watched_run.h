@@ -64,6 +64,7 @@ class WatchedRun : private NullRecorder {
   std::vector<JobOutcome> outcomes_;
   std::deque<PodRow> pods_;
   std::optional<JobRecord> job_;
+  bool is_refused_ = false;  // Some of its pods are, at the end.
   std::map<std::pair<const Role*, std::uint32_t>, PodRecord> replicas_;
   Engine engine_;
   RunResult result_;

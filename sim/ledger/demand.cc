@@ -7,33 +7,47 @@ namespace fakefleet {
 Demand::Demand(Framework& framework, Slots& slots, const Catalog& catalog, JobTable& jobs)
     : framework_(framework), slots_(slots), catalog_(catalog), jobs_(jobs), sleeping_(framework.cluster()) {}
 
-Demand::Part Demand::PartFor(const Pod& pod) {
-  std::optional<Part>& known = parts_of_shapes_.Reach(pod.shape);
+Demand::Part Demand::PartFor(ShapeId id, PodSeriesId series) {
+  std::optional<Part>& known = parts_of_shapes_.Reach(id);
   if (!known) {
-    const Shape& shape = framework_.cluster().shapes()[pod.shape];
+    const Shape& shape = framework_.cluster().shapes()[id];
     std::vector<ResourceAmount> gpus = shape.booked;
     std::erase_if(gpus, [&](const ResourceAmount& each) { return !catalog_.IsGpu(each.resource); });
     const bool are_checked = std::ranges::all_of(gpus, [&](const ResourceAmount& each) {
       return std::ranges::find(shape.required, each) != shape.required.end();
     });
-    known = {.size = slots_.SizeOf(pod.shape),
+    known = {.size = slots_.SizeOf(id),
              .size_by_gpus = slots_.SizeOf(std::move(gpus)),
-             .shape = pod.shape,
-             .gpus_each = catalog_[pod.series].gpus,
+             .shape = id,
+             .gpus_each = catalog_[series].gpus,
              .pods = 0,
              .gpus_are_checked = are_checked};
   }
   return *known;
 }
 
-DemandId Demand::Classify(const Job& job) {
+void Demand::AddPart(ShapeId shape, PodSeriesId series) {
+  if (catalog_[series].gpus == GpuShare{}) return;
+  if (parts_.empty() || parts_.back().shape != shape) parts_.push_back(PartFor(shape, series));
+  ++parts_.back().pods;
+}
+
+DemandId Demand::Classify(JobId id) {
+  const Job& job = jobs_[id];
   parts_.clear();
-  for (const PodId id : job.pods) {
-    if (id == kNo<PodId>) continue;
-    const Pod& pod = framework_.cluster().pods()[id];
-    if (pod.state != PodState::kWaiting || catalog_[pod.series].gpus == GpuShare{}) continue;
-    if (parts_.empty() || parts_.back().shape != pod.shape) parts_.push_back(PartFor(pod));
-    ++parts_.back().pods;
+  for (const PodId own : job.pods) {
+    if (own == kNo<PodId>) continue;
+    const Pod& pod = framework_.cluster().pods()[own];
+    if (pod.state == PodState::kWaiting) AddPart(pod.shape, pod.series);
+  }
+  if (refused_.contains(id) && job.stage == JobStage::kActive) {
+    const JobSeries& series = catalog_[job.series];
+    std::uint32_t position = 0;
+    for (std::size_t role = 0; role < series.job->roles.size(); ++role) {
+      for (std::uint32_t left = series.job->roles[role].replicas; left > 0; --left) {
+        if (job.pods[position++] == kNo<PodId>) AddPart(catalog_[series.RoleAt(role)].shape, series.RoleAt(role));
+      }
+    }
   }
   if (parts_.empty()) return kNo<DemandId>;
   const auto [entry, is_new] = ids_.try_emplace(parts_);
@@ -117,7 +131,7 @@ bool Demand::Fits(const Need& need, SlotSizeId Part::* size) {
 Wanted Demand::Assess(GpuShare idle) {
   for (const JobId id : stale_) {
     Job& job = jobs_[id];
-    if (std::exchange(job.demand_is_stale, false)) Assign(job, Classify(job));
+    if (std::exchange(job.demand_is_stale, false)) Assign(job, Classify(id));
   }
   stale_.clear();
   Wanted wanted{.all = asked_};

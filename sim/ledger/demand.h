@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <vector>
 
 #include "sim/cluster/catalog.h"
@@ -26,7 +27,14 @@ class Demand {
     if (!std::exchange(jobs_[id].demand_is_stale, true)) stale_.push_back(id);
   }
   // Call it before the job is removed.
-  void Forget(JobId id) { Assign(jobs_[id], kNo<DemandId>); }
+  void Forget(JobId id) {
+    Assign(jobs_[id], kNo<DemandId>);
+    refused_.erase(id);
+  }
+  // While the API server refuses a job's pods, those that it lacks are wanted too.
+  void SetRefused(JobId id, bool is_refused) {
+    if (is_refused ? refused_.insert(id).second : refused_.erase(id) > 0) Touch(id);
+  }
 
   // Tells apart the reasons for waiting only as far as is needed to account for `idle`.
   Wanted Assess(GpuShare idle);
@@ -54,8 +62,9 @@ class Demand {
     GpuShare gpus;
   };
 
-  DemandId Classify(const Job& job);
-  Part PartFor(const Pod& pod);
+  DemandId Classify(JobId id);
+  void AddPart(ShapeId shape, PodSeriesId series);
+  Part PartFor(ShapeId id, PodSeriesId series);
   void Assign(Job& job, DemandId demand);
   bool HasNoSlot(const Part& part);
   bool Fits(const Need& need, SlotSizeId Part::* size);
@@ -69,6 +78,7 @@ class Demand {
   const Catalog& catalog_;
   JobTable& jobs_;
   std::vector<JobId> stale_;
+  std::set<JobId> refused_;
   IdVector<ShapeId, std::optional<Part>> parts_of_shapes_;
   std::vector<Part> parts_;
   std::map<std::vector<Part>, DemandId> ids_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <span>
@@ -36,6 +37,8 @@ class ControlPlaneCalls {
   // Requeue suspends a job, which is no loss to its controller. This deletes its pods behind the controller's back, so
   // the job's rules on lost pods apply: its new pods may come later, or never.
   virtual void DeletePods(JobId job, std::string_view message) = 0;
+  // A queue has let in a job that it kept suspended. The pods that the API server then refuses go before this returns.
+  virtual void Resume(JobId /*job*/) {}
   // Deletes a booked pod. It holds its resources for its grace period.
   virtual void Preempt(PodId victim, PodId preemptor) = 0;
   // Writes a waiting pod's status. Returns when the call goes through; the scheduler waits for it.
@@ -104,8 +107,13 @@ class Placement {
 // How a queue keeps a job from the nodes.
 struct QueueHold {
   struct Lack {
-    std::string flavor, resource;
-    Amount needed, missing;  // GPUs are rounded up to whole cards.
+    std::string flavor, resource;  // Of a ResourceQuota: its name and its key.
+    Amount needed, missing;        // GPUs are rounded up to whole cards.
+
+    // What would be missing for so many such jobs.
+    [[nodiscard]] Amount MissingFor(std::int64_t jobs) const {
+      return missing + needed * std::min(jobs - 1, kLargestAmount.value / needed.value);
+    }
   };
   enum class Limit : std::uint8_t {
     kQuota,  // Or a capability.
@@ -126,6 +134,8 @@ class Discipline {
   virtual ~Discipline() = default;
   // The pod stays the discipline's until it is bound, unless it is deleted first: keep a PodHandle.
   virtual void OnPodWaiting(PodId pod) = 0;
+  // Whether a pod made for this job now would only stand for one that is created when a queue lets the job in.
+  virtual bool KeepsSuspended(JobId /*job*/) { return false; }
   // A pod that named its node has been booked there.
   virtual void OnPodPlacedByName(PodId /*pod*/) {}
   // Any pod, just before it is released and removed.

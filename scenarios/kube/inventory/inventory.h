@@ -14,6 +14,7 @@
 
 #include "models/scenario/scenario.h"
 #include "scenarios/document/diagnostics.h"
+#include "scenarios/kube/inventory/admission.h"
 #include "scenarios/kube/inventory/kueue.h"
 #include "scenarios/kube/inventory/networks.h"
 #include "scenarios/kube/inventory/pod_groups.h"
@@ -130,6 +131,7 @@ struct Inventory {
   std::vector<PodDraft> drafts;  // Every pod template, of a manifest or of a Scenario's workload.
   std::map<std::string, Labels, std::less<>> namespace_labels;
   DumpClock clock;
+  AdmissionObjects admission;
   PriorityClasses priority_classes;
   RuntimeClasses runtime_classes;
   Networks networks;

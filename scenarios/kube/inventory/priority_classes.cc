@@ -46,6 +46,7 @@ void PriorityClasses::Admit(PodDraft& draft, Diagnostics& diagnostics) {
   // A pod that was admitted without a class stays without one, whatever has become the default since.
   const auto found = classes_.find(claim.class_name.empty() && !claim.trusted ? default_name_ : claim.class_name);
   const Class given = found == classes_.end() ? Class{} : found->second;
+  pod.priority_class = found == classes_.end() ? claim.class_name : found->first;
   pod.priority = claim.value.value_or(given.value);
   pod.may_preempt = claim.may_preempt.value_or(given.may_preempt);
   const bool is_missing = found == classes_.end() && !claim.class_name.empty();

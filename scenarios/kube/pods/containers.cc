@@ -16,7 +16,6 @@
 namespace fakefleet {
 namespace {
 
-constexpr std::string_view kHugePages = "hugepages-";
 constexpr std::int64_t kHighestPort = 65535;
 
 // clang-format off
@@ -45,7 +44,7 @@ void CheckResource(const Field& list, std::string_view name, Amount amount) {
 }
 
 void CheckAgainstLimit(const Field& field, std::string_view name, Amount request, const Resources& limits) {
-  const bool exact = IsExtendedResource(name) || name.starts_with(kHugePages);
+  const bool exact = !MayOvercommit(name);
   const auto limit = limits.find(name);
   if (limit == limits.end()) {
     // A limit that is stated but unreadable has been reported already.
@@ -60,18 +59,33 @@ void CheckAgainstLimit(const Field& field, std::string_view name, Amount request
   }
 }
 
-Resources ReadRequests(const Field& field) {
+RequestsAndLimits ReadRequests(const Field& field) {
   if (!field) return {};
   field.DoubtKeysBut({"requests", "limits", "claims"});
   Resources limits = ReadContainerResources(field["limits"]);
   Resources requests = ReadContainerResources(field["requests"]);
   for (const auto& [name, request] : requests) CheckAgainstLimit(field, name, request, limits);
-  requests.merge(limits);
+  requests.insert(limits.begin(), limits.end());
+  std::erase_if(limits, [](const auto& limit) { return !MayOvercommit(limit.first); });
   const bool huge_pages = std::ranges::any_of(requests, [](const auto& r) { return r.first.starts_with(kHugePages); });
   if (huge_pages && !requests.contains(kCpu) && !requests.contains(kMemory)) {
     field.Error("huge pages require cpu or memory", "add a request or a limit for one of them");
   }
-  return requests;
+  return {std::move(requests), std::move(limits)};
+}
+
+Resources ReadPodLevelList(const Field& list) {
+  Resources amounts = ReadResources(list);
+  std::erase_if(amounts, [&](const auto& entry) {
+    const auto& [name, amount] = entry;
+    const bool is_supported = name == kCpu || name == kMemory || name.starts_with(kHugePages);
+    is_supported
+        ? CheckResource(list, name, amount)
+        : list[name].Error(fmt::format("only a container can ask for {}", name),
+                           "indent it under the container; a pod's own resources are cpu, memory and hugepages-SIZE");
+    return !is_supported;
+  });
+  return amounts;
 }
 
 std::optional<HostPort> ReadHostPort(const Field& item, bool host_network) {
@@ -118,10 +132,12 @@ ContainerKind ReadKind(const Field& restart_policy, bool init) {
 
 Container ReadContainer(const Field& item, bool init, const std::vector<Container>& earlier) {
   item.DoubtKeysBut(kContainerKeys);
+  auto [requests, limits] = ReadRequests(item["resources"]);
   Container container{.kind = ReadKind(item["restartPolicy"], init),
                       .name = std::string(RequiredName(item, "name", NameForm::kDnsLabel, "main")),
                       .image = std::string(RequiredText(item, "image", "busybox")),
-                      .requests = ReadRequests(item["resources"])};
+                      .requests = std::move(requests),
+                      .limits = std::move(limits)};
   if (!container.name.empty() && std::ranges::find(earlier, container.name, &Container::name) != earlier.end()) {
     item["name"].Error(fmt::format("another container is named {}", container.name), "give each a name of its own");
   }
@@ -134,6 +150,36 @@ Resources ReadContainerResources(const Field& field) {
   Resources resources = ReadResources(field);
   for (const auto& [name, amount] : resources) CheckResource(field, name, amount);
   return resources;
+}
+
+void ReadPodLevelResources(const Field& field, PodTemplate& pod) {
+  if (!field) return;
+  field.DoubtKeysBut({"requests", "limits"});
+  auto& [requests, limits] = pod.resources;
+  requests = ReadPodLevelList(field["requests"]);
+  limits = ReadPodLevelList(field["limits"]);
+  if (!limits.empty()) {
+    for (const auto& total : ContainerRequests(pod)) {
+      if (total.first == kCpu || total.first == kMemory) requests.insert(total);
+    }
+    requests.insert(limits.begin(), limits.end());
+  }
+  if (pod.is_admitted) return;
+  const Resources totals = ContainerRequests(pod);
+  for (const auto& [name, request] : requests) {
+    CheckAgainstLimit(field, name, request, limits);
+    if (request >= AmountOf(totals, name)) continue;
+    field["requests"][name].Error(fmt::format("{} is less than the {} that the containers request together",
+                                              FormatQuantity(name, request), FormatQuantity(name, totals.at(name))),
+                                  "raise it, or lower theirs");
+  }
+  for (const auto& [name, limit] : limits) {
+    for (const Container& container : pod.containers) {
+      if (container.kind != ContainerKind::kApp || AmountOf(container.limits, name) <= limit) continue;
+      field["limits"][name].Error(fmt::format("is less than the limit of the container {}", container.name),
+                                  "raise it, or lower the container's");
+    }
+  }
 }
 
 std::vector<Container> ReadContainers(const Field& spec) {

@@ -10,6 +10,9 @@ namespace fakefleet {
 // The initContainers and then the containers of a pod's `spec`, with their requests and host ports filled in.
 std::vector<Container> ReadContainers(const Field& spec);
 
+// spec.resources, with its requests filled in. The pod's containers must have been read.
+void ReadPodLevelResources(const Field& field, PodTemplate& pod);
+
 // Requests, limits or overhead: only the resources that a container can ask for.
 Resources ReadContainerResources(const Field& field);
 

@@ -35,9 +35,6 @@ void WarnOfWhatIsNotModelled(const Field& spec) {
   if (const Field claims = spec["resourceClaims"]; !claims.Items().empty()) {
     claims.Warn("resourceClaims (DRA) are not modelled: pods are placed without the devices that they claim");
   }
-  if (const Field resources = spec["resources"]; !resources.Entries().empty()) {
-    resources.Warn("pod-level resources are not modelled: only the containers' requests count");
-  }
 }
 
 // A line that is indented too far or too little can land where it is no unknown field, or where nothing is read.
@@ -51,13 +48,6 @@ void GuessAtMisplacedFields(const Field& spec) {
                               "readinessProbe", "startupProbe"}) {
         GuessAtSwallowedFields(container[key]);
       }
-    }
-  }
-  for (const char* list : {"limits", "requests"}) {
-    for (const Field& request : spec["resources"][list].Entries()) {
-      if (!IsExtendedResource(request.Key())) continue;
-      request.Guess(fmt::format("only a container can ask for {}, so the pod goes without", request.Key()),
-                    "indent resources under the container");
     }
   }
 }
@@ -158,7 +148,9 @@ PodDraft ReadPodTemplate(const Field& holder, const TemplateContext& context) {
 
   spec.DoubtKeysBut(kSpecKeys);
   if (spec.origin() != Origin::kDump) GuessAtMisplacedFields(spec);
+  pod.is_admitted = context.live;
   pod.containers = ReadContainers(spec);
+  ReadPodLevelResources(spec["resources"], pod);
   pod.overhead = ReadContainerResources(spec["overhead"]);
   ReadGpuFraction(metadata, pod);
   ReadPlacement(spec, context.live, draft);

@@ -17,6 +17,7 @@ namespace fakefleet {
 namespace {
 
 constexpr std::uint32_t kDefaultBackoffLimit = 6;
+constexpr Backoff kJobApiBackoff{.first = std::chrono::seconds{1}, .longest = std::chrono::minutes{1}};
 constexpr Backoff kJobBackoff{.first = std::chrono::seconds{10}, .longest = std::chrono::minutes{10}};
 constexpr ApiClient kJobController{.name = "Job"};
 constexpr std::string_view kExclusiveTopology = "alpha.jobset.sigs.k8s.io/exclusive-topology";
@@ -209,6 +210,7 @@ ManifestWorkload ReadJob(WorkloadBuilder& builder) {
   role.replaced_while_terminating = read.replaces_terminating_pods;
   job.kind = "Job";
   job.client = kJobController;
+  job.refusal_backoff = kJobApiBackoff;
   job.retries = {.limit = read.backoff_limit,
                  .limit_per_group = ReadRetries(spec["backoffLimitPerIndex"]),
                  .counts_every_pod = true,
@@ -237,6 +239,7 @@ ManifestWorkload ReadJobSet(WorkloadBuilder& builder) {
   builder.job.suspended = spec["suspend"].Boolean().value_or(false);
   ReadJobSetRules(spec, builder);
   builder.job.client = kJobController;
+  builder.job.refusal_backoff = kJobApiBackoff;
   builder.job.retries = {.limit = ReadRetries(spec["failurePolicy"]["maxRestarts"]).value_or(0),
                          .sums_container_restarts = true,
                          .backoff = kJobBackoff};

@@ -41,6 +41,7 @@ JobController::JobController(const RunContext& context, PodLifecycle& lifecycle)
     return true;
   });
   if (arrivals_.next() != kNever) context.loop.Post(arrivals_.next(), jobs_arrive_);
+  lifecycle.admission().RetryBy([this](JobId id) { CreateMissingPods(id); });
   OpenOwners();
 }
 

@@ -30,9 +30,11 @@ bool JobController::CreatePods(JobId id, Waiting waiting, RateLimit* limit) {
       if (*must_wait) continue;
       if (role.is_created_last && job.running + series.pods_created_last < series.group_size) continue;
       if (limit != nullptr && limit->next_free() > now()) return false;
+      const std::uint32_t index = (job.index * role.replicas) + replica;
+      if (!lifecycle_.admission().Admits(id, series.RoleAt(number), index)) continue;
       if (limit != nullptr) limit->Take(now());
       if (role.is_created_last && series.job->deadline) Post(*series.job->deadline, deadline_passes_, id);
-      CreatePod(id, position, series.RoleAt(number), (job.index * role.replicas) + replica, history);
+      CreatePod(id, position, series.RoleAt(number), index, history);
     }
   }
   return true;

@@ -24,6 +24,12 @@ class Examiner {
 
   std::optional<BlockedJob> Run() {
     const std::vector<PodId> waiting = CountPods();
+    blocked_.refused = engine_.Refused();
+    std::erase_if(blocked_.refused, [&](const RefusedPods& pods) { return KeyOf(context_.jobs[pods.job]) != job_; });
+    if (!blocked_.refused.empty()) {
+      SurveyRefusal();
+      return std::move(blocked_);
+    }
     if (waiting.empty()) return std::nullopt;
     blocked_.hold = engine_.policy().discipline->QueueHolding(waiting.front());
     PodId example{};
@@ -110,6 +116,24 @@ class Examiner {
       });
     }
     blocked_.shortfall.lacks.assign(lacks.begin(), lacks.end());
+  }
+
+  void SurveyRefusal() {
+    const RefusedPods& first = blocked_.refused.front();
+    for (const RefusedPods& pods : blocked_.refused) {
+      blocked_.shortfall.refused += static_cast<std::uint32_t>(pods.replicas.size());
+    }
+    blocked_.role = first.role;
+    blocked_.message = first.message;
+    blocked_.hold = HoldOfQuota(engine_.admission(), blocked_.refused);
+    if (!blocked_.hold) return;
+    SurveyQueue(*blocked_.hold);
+    RankHolders();
+    const ShapePlugins& plugins = engine_.framework().For(context_.catalog[first.series].shape);
+    for (const NodeId node : cluster_.nodes().ids()) {
+      const NodeGroup& group = cluster_.nodes().KindOf(node).machine->group();
+      if (group.is_pool && plugins.facts().Of(node).verdict == Verdict::kFeasible) blocked_.pools.insert(group.name);
+    }
   }
 
   // The queue comes before the nodes, so it is what binds even if they are full too.

@@ -13,6 +13,18 @@ namespace {
 constexpr std::size_t kMostPools = 3;
 constexpr std::int64_t kMostNewNodes = 4096;
 
+// A limit that equals its request follows it down.
+void AskForLess(PodTemplate& pod, const std::string& resource, Amount less) {
+  const auto cap = [&](Resources& requests, Resources& limits) {
+    const auto request = requests.find(resource);
+    if (request == requests.end() || request->second <= less) return;
+    if (AmountOf(limits, resource) == request->second) limits[resource] = less;
+    request->second = less;
+  };
+  cap(pod.resources.requests, pod.resources.limits);
+  for (Container& container : pod.containers) cap(container.requests, container.limits);
+}
+
 class JobChanges {
  public:
   JobChanges(const Engine& engine, const BlockedJob& blocked, const WhatIf& what_if)
@@ -21,7 +33,12 @@ class JobChanges {
   std::vector<Suggestion> Run() {
     RunLonger();
     const bool queue_is_enough = blocked_.hold && ChangeQueue(*blocked_.hold);
-    blocked_.hold ? StopHolders() : ChangePolicy();
+    if (blocked_.hold) StopHolders();
+    if (!blocked_.refused.empty()) {
+      for (const Proposal& way : WaysPastAdmission(scenario_, blocked_)) Keep(Try(way));
+    } else if (!blocked_.hold) {
+      ChangePolicy();
+    }
     CleanUpEndedJobs();
     // A dumped job's pods exist already, and would not follow a change to their template.
     if (!blocked_.series->adopts) {
@@ -61,7 +78,11 @@ class JobChanges {
   }
 
   // At worst every waiting pod is served before this job's last one is.
-  [[nodiscard]] std::int64_t Waiting() const { return engine_.context().ledger.levels().pods_pending; }
+  [[nodiscard]] std::int64_t Waiting() const {
+    std::int64_t pods = engine_.context().ledger.levels().pods_pending;
+    for (const RefusedPods& refused : engine_.Refused()) pods += std::ssize(refused.replicas);
+    return pods;
+  }
 
   // Other Pods of a dump may share the template, and must stay as they are.
   [[nodiscard]] ScenarioEdit InItsRole(const std::function<void(JobTemplate&, Role&)>& edit) const {
@@ -207,9 +228,12 @@ class JobChanges {
     const std::vector<Container>& containers = blocked_.role->pod->containers;
     for (const auto& [resource, amount] : TotalRequests(*blocked_.role->pod)) {
       const auto asks = [&resource](const Container& each) { return each.requests.contains(resource); };
-      if (std::ranges::count_if(containers, asks) != 1 || !IsShort(resource)) continue;
-      const auto container = std::ranges::find_if(containers, asks);
-      Shrink(static_cast<std::size_t>(container - containers.begin()), resource, container->requests.at(resource));
+      if (!IsShort(resource)) continue;
+      if (const Resources& own = blocked_.role->pod->resources.requests; own.contains(resource)) {
+        Shrink(resource, own.at(resource));
+      } else if (std::ranges::count_if(containers, asks) == 1) {
+        Shrink(resource, std::ranges::find_if(containers, asks)->requests.at(resource));
+      }
     }
   }
 
@@ -217,12 +241,12 @@ class JobChanges {
   [[nodiscard]] bool IsShort(const std::string& resource) const {
     const std::vector<std::string>& lacks = blocked_.shortfall.lacks;
     const auto covers = [&](const std::string& lack) {
-      return lack == resource || (lack == "GPUs" && IsExtendedResource(resource));
+      return ResourceOfQuotaKey(lack).value_or(lack) == resource || (lack == "GPUs" && IsExtendedResource(resource));
     };
     return lacks.empty() || std::ranges::any_of(lacks, covers);
   }
 
-  void Shrink(std::size_t container, const std::string& resource, Amount amount) {
+  void Shrink(const std::string& resource, Amount amount) {
     constexpr std::int64_t kSteps = 16;
     const Amount step = amount.value <= 4 * kSteps ? Amount{1} : amount / kSteps;
     Keep(Least(amount.value / step.value - 1, [&](std::int64_t steps) -> Proposal {
@@ -232,7 +256,7 @@ class JobChanges {
                                      resource, FormatQuantity(resource, amount), RoleWord(), Scope()),
                .hurts = "the job itself, if it needs all that it asked for"},
               InItsRole([&, less](JobTemplate& /*job*/, Role& role) {
-                EditPod(role, [&](PodTemplate& pod) { pod.containers[container].requests[resource] = less; });
+                EditPod(role, [&](PodTemplate& pod) { AskForLess(pod, resource, less); });
               })};
     }));
   }

@@ -63,7 +63,20 @@ void AdviseOnJob(WatchedRun& run, JobKey job, const RunOptions& options, JobExpl
     explanation.suggestions = SuggestJobChanges(in.engine(), there, what_if);
   };
   explanation.shortfall = blocked->shortfall;
-  if (blocked->gated == kNo<PodId>) {
+  if (!blocked->refused.empty()) {
+    explanation.causes = DescribeRefusal(run.engine().admission(), *blocked);
+    for (const RefusedPods& pods : blocked->refused) {
+      const auto role = static_cast<std::size_t>(pods.role - blocked->series->job->roles.data());
+      if (role >= explanation.roles.size()) continue;
+      explanation.roles[role].refused = static_cast<std::uint32_t>(pods.replicas.size());
+      explanation.roles[role].refusal = pods.message;
+    }
+    suggest(run, *blocked);
+    if (blocked->hold && std::ranges::count(explanation.suggestions, "more-quota", &Suggestion::kind) == 0) {
+      explanation.causes.emplace_back(
+          "more quota alone would not start it: its pods would then wait for nodes or a queue");
+    }
+  } else if (blocked->gated == kNo<PodId>) {
     if (!blocked->hold) {
       const auto& pod = blocked->role->pod;
       explanation.causes = FindCauses({.pod = pod, .machines = MachinesMeantFor(*pod, context.cluster.nodes())});

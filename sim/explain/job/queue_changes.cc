@@ -11,10 +11,6 @@ namespace {
 
 using Limit = QueueHold::Limit;
 
-Amount Raise(const QueueHold::Lack& lack, std::int64_t jobs) {
-  return lack.missing + lack.needed * std::min(jobs - 1, kLargestAmount.value / lack.needed.value);
-}
-
 std::string FromTo(const std::string& resource, Amount from, Amount to) {
   return fmt::format("from {} to {} {}", FormatQuantity(resource, from), FormatQuantity(resource, to), resource);
 }
@@ -40,7 +36,7 @@ Suggestion Loosen(QueueQuota& queue, const QueueHold& hold, std::int64_t jobs) {
   }
   const double before = Cards(queue.quota);
   constexpr std::int64_t kMostGpus = 1'000'000'000;
-  queue.quota += kWholeCard * std::min(Raise(hold.lacks.front(), jobs).value, kMostGpus);
+  queue.quota += kWholeCard * std::min(hold.lacks.front().MissingFor(jobs).value, kMostGpus);
   Suggestion suggestion = MoreQuota("quota", hold, {fmt::format("from {} to {} GPUs", before, Cards(queue.quota))});
   suggestion.settings = {fmt::format("{}.quota={}", SettingPath("queues", queue.name), Cards(queue.quota))};
   return suggestion;
@@ -58,7 +54,7 @@ Suggestion Loosen(ClusterQueue& queue, const QueueHold& hold, std::int64_t jobs)
       if (flavor == group.end()) continue;
       const auto quota = std::ranges::find(flavor->quotas, lack.resource, &ResourceQuota::resource);
       if (quota == flavor->quotas.end()) continue;
-      const Amount before = std::exchange(quota->nominal, quota->nominal + Raise(lack, jobs));
+      const Amount before = std::exchange(quota->nominal, quota->nominal + lack.MissingFor(jobs));
       steps.push_back(fmt::format("{} in flavor {}", FromTo(lack.resource, before, quota->nominal), lack.flavor));
     }
   }
@@ -79,7 +75,7 @@ Suggestion Loosen(VolcanoQueue& queue, const QueueHold& hold, std::int64_t jobs)
   for (const QueueHold::Lack& lack : hold.lacks) {
     const auto cap = queue.capability.find(lack.resource);
     if (cap == queue.capability.end()) continue;
-    const Amount before = std::exchange(cap->second, cap->second + Raise(lack, jobs));
+    const Amount before = std::exchange(cap->second, cap->second + lack.MissingFor(jobs));
     steps.push_back(FromTo(lack.resource, before, cap->second));
   }
   return MoreQuota("quota (capability)", hold, steps);
@@ -99,6 +95,7 @@ std::optional<Proposal> LoosenIn(const Scenario& scenario, std::shared_ptr<const
 
 std::optional<Proposal> LoosenQueue(const Scenario& scenario, const QueueHold& hold, std::int64_t jobs) {
   if (hold.limit != Limit::kOrder && hold.lacks.empty()) return std::nullopt;
+  if (std::optional<Proposal> raised = RaiseResourceQuota(scenario, hold, jobs)) return raised;
   if (hold.kind == "ClusterQueue")
     return LoosenIn(scenario, &Scenario::kueue, &KueueConfig::cluster_queues, hold, jobs);
   auto own = LoosenIn(scenario, &Scenario::queues, &QueueQuotas::queues, hold, jobs);

@@ -37,6 +37,7 @@ class PodExplainer {
     auto run = std::make_unique<WatchedRun>(what_if_.scenario, what_if_.options, what_if_.subject,
                                             PauseAt(1, /*proposes=*/which_ == WhichAttempt::kFirst));
     RefuseGuesses(what_if_.scenario, run->result());
+    if (ExamineRefusal(*run)) return explanation_;
     if (run->pods().empty()) throw ScenarioError("--pod: " + DescribeUnknownPod(what_if_.scenario, explanation_.pod));
     return Conclude(std::move(run));
   }
@@ -118,11 +119,39 @@ class PodExplainer {
     if (!(waits ? run.engine().policy().discipline->QueueHolding(id).has_value() : AwaitsKueue(context, id)))
       return false;
     explanation_.held_with = context.journal.NameOf(pod.job);
+    TakeAdviceOnJob(run, pod.job);
+    return true;
+  }
+
+  // Returns whether the pod does not exist because the API server refuses it.
+  bool ExamineRefusal(WatchedRun& run) {
+    const RunContext& context = run.context();
+    for (const RefusedPods& refused : run.engine().Refused()) {
+      const Job& job = context.jobs[refused.job];
+      const auto replica = std::ranges::find(refused.replicas, explanation_.pod, [&](std::uint32_t each) {
+        return context.journal.NameOf(PodRecord{.series = refused.series, .copy = job.copy, .replica = each});
+      });
+      if (replica == refused.replicas.end()) continue;
+      explanation_.is_refused = true;
+      explanation_.reason = "FailedCreate";
+      explanation_.message = refused.message;
+      const std::size_t name = refused.message.find('"') + 1;  // It is that of the first such pod.
+      explanation_.message.replace(name, refused.message.find('"', name) - name,
+                                   context.catalog.PodName(refused.series, job.copy, *replica));
+      explanation_.submitted = job.submitted;
+      explanation_.warnings = run.result().warnings;
+      TakeAdviceOnJob(run, refused.job);
+      return true;
+    }
+    return false;
+  }
+
+  void TakeAdviceOnJob(WatchedRun& run, JobId id) {
     JobExplanation job;
-    AdviseOnJob(run, KeyOf(context.jobs[pod.job]), what_if_.options, job);
+    AdviseOnJob(run, KeyOf(run.context().jobs[id]), what_if_.options, job);
     explanation_.causes = job.causes;
     explanation_.suggestions = job.suggestions;
-    if (!job.shortfall || job.shortfall->queue.empty() || job.shortfall->holders.empty()) return true;
+    if (!job.shortfall || job.shortfall->queue.empty() || job.shortfall->holders.empty()) return;
     constexpr std::size_t kMostHolders = 4;
     const std::span holders(job.shortfall->holders);
     std::vector<std::string> names;
@@ -130,7 +159,6 @@ class PodExplainer {
     explanation_.causes.push_back(fmt::format("the quota of {} that it lacks in {} is held by {}",
                                               fmt::join(job.shortfall->lacks, ", "), job.shortfall->queue,
                                               FirstOf(names, holders.size())));
-    return true;
   }
 
   void ExamineAtEnd(Engine& engine, PodId id) {

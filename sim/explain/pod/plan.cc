@@ -171,6 +171,9 @@ void SwapResources(const PendingPod& pod, Plan& plan) {
 // Takes from the last containers first. An init container runs beside the sidecars listed before it.
 void CapRequest(PodTemplate& pod, const std::string& resource, Amount most) {
   Amount left = std::max(most - AmountOf(pod.overhead, resource), Amount{});
+  if (const auto own = pod.resources.requests.find(resource); own != pod.resources.requests.end()) {
+    own->second = std::min(own->second, left);
+  }
   for (Container& container : pod.containers) {
     const auto request = container.requests.find(resource);
     if (request == container.requests.end()) continue;

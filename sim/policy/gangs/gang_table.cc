@@ -37,29 +37,43 @@ void GangTable::Close(GangId id) {
   vacant_.push_back(id);
 }
 
-GangId GangTable::GangFor(JobId id) {
-  const Job& job = job_table_[id];
+std::optional<GangTable::GroupKey> GangTable::GroupOf(const Job& job) const {
   const JobSeries& series = catalog_[job.series];
   const JobTemplate& rules = *series.job;
-  if (!rules.gang.group.empty()) {
-    const bool is_copy = series.workload->copies;
-    const GroupKey key{rules.namespace_name, rules.gang.group, is_copy ? Index(job.series) + 1 : 0,
-                       is_copy ? job.copy : 0};
-    const auto [entry, is_new] = groups_.try_emplace(key);
-    if (is_new) {
-      entry->second = Open(job);
-      rows_[entry->second]->group = key;
-    }
-    return entry->second;
-  }
+  if (rules.gang.group.empty()) return std::nullopt;
+  const bool is_copy = series.workload->copies;
+  return GroupKey{rules.namespace_name, rules.gang.group, is_copy ? Index(job.series) + 1 : 0, is_copy ? job.copy : 0};
+}
+
+// The job that a gang is filed under, if it is no PodGroup.
+JobId GangTable::HeadOf(JobId id) const {
+  const Job& job = job_table_[id];
+  const JobTemplate& rules = *catalog_[job.series].job;
   const bool is_admitted_whole = rules_.joins_members && rules.completions() && !rules.queue.empty();
   const bool joins_parent =
       job.parent != kNo<JobId> && !rules.is_per_node() && (is_admitted_whole || rules.gang.min_members);
-  const JobId head_id = joins_parent ? job.parent : id;
-  const Job& head = job_table_[head_id];
-  GangId& known = jobs_.Reach(head_id).gang;
-  if (known == kNo<GangId> || rows_[known]->arrival != head.serial) known = Open(head);
-  return known;
+  return joins_parent ? job.parent : id;
+}
+
+GangId GangTable::FindGang(JobId id) const {
+  if (const std::optional<GroupKey> key = GroupOf(job_table_[id])) {
+    const auto entry = groups_.find(*key);
+    return entry == groups_.end() ? kNo<GangId> : entry->second;
+  }
+  const JobId head = HeadOf(id);
+  const GangId known = Index(head) < jobs_.size() ? jobs_[head].gang : kNo<GangId>;
+  return known != kNo<GangId> && rows_[known]->arrival == job_table_[head].serial ? known : kNo<GangId>;
+}
+
+GangId GangTable::GangFor(JobId id) {
+  if (const GangId known = FindGang(id); known != kNo<GangId>) return known;
+  if (const std::optional<GroupKey> key = GroupOf(job_table_[id])) {
+    const GangId opened = groups_[*key] = Open(job_table_[id]);
+    rows_[opened]->group = key;
+    return opened;
+  }
+  const JobId head = HeadOf(id);
+  return jobs_.Reach(head).gang = Open(job_table_[head]);
 }
 
 void GangTable::Link(PodId pod, GangId id) {

@@ -79,6 +79,8 @@ class GangTable {
   [[nodiscard]] IdsBelow<GangId> ids() const { return IdsBelow<GangId>(rows_.size()); }
   // kNo for a pod that is in none, such as a worker that was kept after its job had ended.
   [[nodiscard]] GangId GangOf(PodId pod) const { return Index(pod) < pods_.size() ? pods_[pod].gang : kNo<GangId>; }
+  // That a new pod of the job would join. kNo if it would be the first.
+  [[nodiscard]] GangId FindGang(JobId id) const;
   [[nodiscard]] const JobTemplate& TemplateOf(GangId id) const { return *catalog_[rows_[id]->series].job; }
   // NAMESPACE/NAME, of its PodGroup or else its job.
   [[nodiscard]] std::string NameOf(GangId id) const;
@@ -121,6 +123,8 @@ class GangTable {
     std::uint32_t position = 0, pods = 0;
   };
 
+  [[nodiscard]] std::optional<GroupKey> GroupOf(const Job& job) const;
+  [[nodiscard]] JobId HeadOf(JobId id) const;
   GangId GangFor(JobId id);
   GangId Open(const Job& first);
   void Link(PodId pod, GangId id);

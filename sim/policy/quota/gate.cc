@@ -30,6 +30,11 @@ class GatedDiscipline final : public GangDiscipline, public QuotaGate, ControlPl
     if (IsTracked(pod)) system_->Constrain(gangs().GangOf(pod), {&pod, 1});
     Tell(&Discipline::OnPodWaiting, pod);
   }
+  bool KeepsSuspended(JobId job) override {
+    if (!system_->Manages(*context().catalog[context().jobs[job].series].job)) return false;
+    const GangId id = gangs().FindGang(job);
+    return id == kNo<GangId> || id == evicted_ || (!jobs_.Reach(id).is_admitted && gangs()[id].placed.empty());
+  }
   void OnPodPlacedByName(PodId pod) override {
     Tell(&Discipline::OnPodPlacedByName, pod);
     if (IsTracked(pod)) GangDiscipline::OnPodPlacedByName(pod);
@@ -125,19 +130,26 @@ class GatedDiscipline final : public GangDiscipline, public QuotaGate, ControlPl
     Dequeue(id);
     LetThrough(id);
     Enqueue(id);
+    if (context().cluster.scenario().admission) {
+      std::vector<JobId> members = gangs()[id].jobs;
+      std::ranges::sort(members, {}, [this](JobId job) { return context().jobs[job].serial; });
+      for (const JobId job : members) context().calls.Resume(job);
+    }
     Settle();
-    if (!takes_stock_ && OwnPlacementOf(id) != nullptr) StartAsAssigned(id);
+    if (!takes_stock_ && gangs()[id].shape != kNo<GangShapeId> && OwnPlacementOf(id) != nullptr) StartAsAssigned(id);
   }
 
   void Evict(GangId id, std::string_view message) override {
     const bool was_behind = jobs_[id].is_behind;
     Release(id);
+    evicted_ = id;
     if (was_behind) {
       // Waiting pods are deleted too, as when Kueue suspends a job: a discipline cannot be asked to give a pod back.
       for (const JobId job : std::vector(gangs()[id].jobs)) context().calls.Requeue(job, message);
     } else {
       GangDiscipline::Requeue(id, message);
     }
+    evicted_ = kNo<GangId>;
     Refresh(id);
   }
 
@@ -276,6 +288,7 @@ class GatedDiscipline final : public GangDiscipline, public QuotaGate, ControlPl
   // Trace rows that the nodes could never take. They get no quota, or one such would spoil the whole trace.
   GangLines<int> too_large_{gangs()};
   std::vector<GangId> unplaced_;
+  GangId evicted_ = kNo<GangId>;  // While its pods are made anew.
   std::unique_ptr<QuotaSystem> system_;
   std::unique_ptr<Discipline> behind_;  // May be null.
   bool has_news_ = false;               // For the discipline, since it last scheduled.

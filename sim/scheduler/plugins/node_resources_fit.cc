@@ -13,6 +13,16 @@ ResourceId NonZeroTwin(ResourceId resource) {
   return resource == ResourceId::kMemoryId ? ResourceId::kNonZeroMemoryId : resource;
 }
 
+// Empty unless the pod has pod-level requests, which the score overlooks.
+Resources ScoredInPlaceOfBooked(const PodTemplate& pod) {
+  return pod.resources.requests.empty() ? Resources{} : ScoredRequests(pod);
+}
+
+std::weak_ordering CompareScoredRequests(const Shape& a, const Shape& b, const Nodes& nodes) {
+  const std::weak_ordering order = CompareBy<>(a, b, nodes);
+  return std::is_neq(order) ? order : ScoredInPlaceOfBooked(*a.pod) <=> ScoredInPlaceOfBooked(*b.pod);
+}
+
 std::optional<KubeletRefusal> AdmitResources(const Cluster& cluster, PodId pod, const PodTemplate& /*written*/) {
   const NodeId node = cluster.pods()[pod].node;
   const NodeKind& kind = cluster.nodes().KindOf(node);
@@ -35,10 +45,12 @@ std::optional<KubeletRefusal> AdmitResources(const Cluster& cluster, PodId pod, 
 NodeResourcesFit::NodeResourcesFit(const Shape& shape, PluginHandle& handle) : ShapePlugin(shape, handle) {
   if (shape.profile->weights[Plugin::kNodeResourcesFit] == 0) return;
   traits_.scoring = Scoring::kByNode;
+  const Resources scored = ScoredInPlaceOfBooked(*shape.pod);
   for (const auto& [name, weight, counts_fractions] : shape.profile->scored_resources) {
     const ResourceId named = handle.cluster().ResourceNamed(name);
     const ResourceId resource = counts_fractions ? cluster_.resources().WithFractions(named) : NonZeroTwin(named);
-    if (const ScoredResource term{resource, shape.Booked(resource), weight}; term.Counts(name)) terms_.push_back(term);
+    const Amount request = scored.empty() || IsExtendedResource(name) ? shape.Booked(resource) : AmountOf(scored, name);
+    if (const ScoredResource term{resource, request, weight}; term.Counts(name)) terms_.push_back(term);
   }
 }
 
@@ -111,7 +123,7 @@ std::int32_t NodeResourcesFit::Score(NodeAs node) const {
 const PluginSpec kNodeResourcesFit{.name = Name(Plugin::kNodeResourcesFit),
                                    .id = Plugin::kNodeResourcesFit,
                                    .reads = Reads::kNodePods,
-                                   .compare = CompareBy<>,
+                                   .compare = CompareScoredRequests,
                                    .admit = AdmitResources,
                                    .admit_order = 1};
 

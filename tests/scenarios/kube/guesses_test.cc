@@ -78,7 +78,6 @@ TEST(Guesses, ANearMissOfAFieldThatBearsOnPlacementIsOne) {
       {PodWith("node_selector: {a: b}"), "\"nodeSelector\""},
       {PodWith("nodeSelector: null, disk: ssd"), "indent it under nodeSelector"},
       {PodWith("nodeAffinity: {a: b}"), "under the pod's affinity"},
-      {PodWith("resources: {limits: {nvidia.com/gpu: 1}}"), "only a container"},
       {PodWith("tolerations: [{operator: Exists, efect: NoSchedule}]"), "\"effect\""},
       {PodWith("", "name: p, annotation: {fakefleet/duration: 1h}"), "\"annotations\""},
       {PodWith("", "name: p, annotations: {fakefleet/durration: 1h}"), "fakefleet/duration"},

@@ -1,0 +1,143 @@
+#include "sim/control/admission/api_admission.h"
+
+#include <algorithm>
+
+namespace fakefleet {
+
+ApiAdmission::ApiAdmission(const RunContext& context) : context_(context) {
+  const AdmissionConfig* const config = context.cluster.scenario().admission.get();
+  if (config == nullptr) return;
+  book_.emplace(*config, context.catalog);
+  for (const JobSeriesId id : context.catalog.job_series()) {
+    const JobSeries& series = context.catalog[id];
+    if (series.job->has_controller || !context.catalog[series.first_role].pod->is_admitted) continue;
+    const bool has_ended = series.workload->history.finished.has_value();
+    if (!has_ended && series.workload->start != SimTime{}) continue;
+    const ChargeId charge = book_->TermsOf(series.first_role).charge;
+    book_->Take(charge);
+    if (has_ended) book_->GiveBack(charge, /*is_deleted=*/false);
+    is_prepaid_.Reach(series.first_role) = 1;
+  }
+  retry_is_due_ = context.loop.Register(Stage::kController, [this](TimerSubject) { return RetryWhatIsDue(); });
+  // A controller hears at once of its own lost pod, so the timers that it has set since come first.
+  room_is_freed_ = context.loop.Register(Stage::kController, [this](TimerSubject) {
+    is_waking_ = false;
+    next_retry_ = context_.loop.now();
+    context_.loop.Post(next_retry_, retry_is_due_);
+    return false;
+  });
+}
+
+bool ApiAdmission::IsRetried(PodSeriesId series) const {
+  const PodSeries& pods = context_.catalog[series];
+  return context_.catalog[pods.job_series].job->has_controller || !pods.pod->has_manifest();
+}
+
+// Kueue suspends a job that ends, but lets the pods of any other exist behind a gate.
+bool ApiAdmission::IsSuspended(JobId group, PodSeriesId series) const {
+  const PodSeries& pods = context_.catalog[series];
+  if (pods.pod->is_admitted || pods.is_held || pods.named_node != kNo<NodeId> || !IsRetried(series)) return false;
+  return context_.catalog[pods.job_series].job->runs_to_completion() && discipline_->KeepsSuspended(group);
+}
+
+bool ApiAdmission::IsActive(JobId id, std::uint32_t serial) const {
+  return context_.jobs[id].serial == serial && context_.jobs[id].stage == JobStage::kActive;
+}
+
+JobId ApiAdmission::WholeOf(JobId group) const {
+  return context_.jobs[group].parent == kNo<JobId> ? group : context_.jobs[group].parent;
+}
+
+bool ApiAdmission::Decide(JobId group, PodSeriesId series, std::uint32_t replica, bool meets_quota) {
+  if (context_.catalog[series].pod->is_admitted) return true;
+  const QuotaBook::Terms& terms = book_->TermsOf(series);
+  if (terms.flaw.empty() && !meets_quota) return true;
+  if (terms.flaw.empty() && book_->HasRoom(terms.charge)) {
+    // A controller creates its pods in order, so a new group does not pass one that waits.
+    const auto spell = spells_.find({context_.jobs[WholeOf(group)].serial, series});
+    if (spell == spells_.end() || spell->second.groups.empty() ||
+        spell->second.groups.begin()->first >= context_.jobs[group].serial) {
+      return true;
+    }
+    WakeSoon();
+  }
+  Refuse(group, series, replica);
+  return false;
+}
+
+void ApiAdmission::Refuse(JobId group, PodSeriesId series, std::uint32_t replica) {
+  const JobId whole = WholeOf(group);
+  const Job& job = context_.jobs[whole];
+  const JobTemplate& rules = *context_.catalog[job.series].job;
+  const PodTemplate& pod = *context_.catalog[series].pod;
+  const Key key{job.serial, series};
+  const auto [entry, is_new] = spells_.try_emplace(key);
+  Spell& spell = entry->second;
+  if (is_new) {
+    const bool has_flaw = !book_->TermsOf(series).flaw.empty();
+    spell = {.job = whole,
+             .message = book_->Refusal(series, context_.catalog.PodName(series, job.copy, replica)),
+             .waits_for_room = IsRetried(series) && !has_flaw};
+    if (context_.cluster.scenario().control_plane == ControlPlane::kReal && pod.has_manifest()) {
+      spell.backoff = rules.refusal_backoff;
+    }
+    if (Need need; !IsRetried(series) && !has_flaw) {
+      AddNeed(series, 1, need);
+      spell.lacks = Lacks(need);
+    }
+    context_.journal.Event((rules.has_controller ? "job/" : "pod/") + context_.journal.NameOf(whole), "FailedCreate",
+                           spell.message);
+  }
+  const bool is_in_line = !spell.groups.empty();
+  spell.groups.emplace(context_.jobs[group].serial, group);
+  if (spell.waits_for_room && !is_in_line) {
+    auto& [delay, longest] = spell.backoff;
+    Enqueue(key, context_.loop.now() + std::exchange(delay, std::min(2 * delay, longest)));
+  }
+  if (pod.node_name.empty() && !rules.is_per_node()) context_.waits.Begin(group);
+  context_.demand.SetRefused(group, true);
+}
+
+void ApiAdmission::Charge(PodId id, bool meets_quota) {
+  is_charged_.Reach(id) = meets_quota ? 1 : 0;
+  const Pod& pod = context_.cluster.pods()[id];
+  if (!meets_quota || std::exchange(is_prepaid_.Reach(pod.series), 0) != 0) return;
+  book_->Take(book_->TermsOf(pod.series).charge);
+  if (spells_.empty()) return;
+  const auto [first, last] = SpellsOf(WholeOf(pod.job));
+  const std::uint32_t serial = context_.jobs[pod.job].serial;
+  if (std::none_of(first, last, [&](const auto& entry) { return entry.second.groups.contains(serial); })) {
+    context_.demand.SetRefused(pod.job, false);
+  }
+}
+
+bool ApiAdmission::AdmitsOnResume(PodId id) {
+  const Pod& pod = context_.cluster.pods()[id];
+  if (!book_ || is_charged_[id] != 0 || pod.state != PodState::kWaiting) return true;
+  if (!Decide(pod.job, pod.series, pod.replica, /*meets_quota=*/true)) return false;
+  Charge(id, /*meets_quota=*/true);
+  return true;
+}
+
+void ApiAdmission::Discharge(PodId id, PodPhase phase) {
+  if (std::exchange(is_charged_[id], 0) == 0) return;
+  const Pod& pod = context_.cluster.pods()[id];
+  const PodSeries& series = context_.catalog[pod.series];
+  const bool has_ended_by_itself = phase == PodPhase::kSucceeded || pod.end != PodEnd::kDeleted;
+  const bool is_kept = series.pod->has_manifest() && !context_.catalog[series.job_series].job->deletes_ended_pods;
+  book_->GiveBack(book_->TermsOf(pod.series).charge, !(has_ended_by_itself && is_kept));
+  if (spells_.empty()) return;
+  // A controller looks at its job whenever one of its pods ends, whatever its backoff.
+  for (auto [entry, last] = SpellsOf(WholeOf(pod.job)); entry != last;) {
+    const auto& [key, spell] = *entry;
+    if (spell.waits_for_room && !spell.groups.empty()) {
+      Dequeue(key);
+      Enqueue(key, context_.loop.now());
+    }
+    const bool is_over = spell.groups.empty() && pod.bound != kNever;
+    entry = is_over ? spells_.erase(entry) : std::next(entry);
+  }
+  if (!lines_.empty()) WakeSoon();
+}
+
+}  // namespace fakefleet
