@@ -36,7 +36,6 @@ void JobController::OnPodCrashing(PodId pod, bool was_running) {
 
 // Counts afresh each time, since pods may have crashed, recovered or gone since the timer was set.
 void JobController::CountContainerRestarts(JobId id) {
-  constexpr std::string_view kMessage = "Job has reached the specified backoff limit";
   if (context_.jobs[id].stage == JobStage::kRequeuing) return;
   const JobTemplate& rules = TemplateOf(id);
   std::map<std::size_t, std::vector<const CrashLoop*>> loops;  // By role if that is a ChildJob, and else all at 0.
@@ -59,8 +58,8 @@ void JobController::CountContainerRestarts(JobId id) {
     const std::optional<std::uint32_t> limit = child ? child->retries : rules.retries.limit;
     if (limit) first = std::min(first, TimeOfRestarts(of_role, *limit, rules.retries.sums_container_restarts, now()));
     if (first > now()) continue;
-    child ? FailChild(id, child->past_retries, "BackoffLimitExceeded", kMessage)
-          : FailAtLimit(id, "BackoffLimitExceeded", kMessage);
+    child ? FailChild(id, child->past_retries, "BackoffLimitExceeded", kOutOfRetries)
+          : FailAtLimit(id, "BackoffLimitExceeded", kOutOfRetries);
     return;
   }
   if (first != kNever) Post(first - now(), restarts_run_out_, id);

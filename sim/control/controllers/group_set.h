@@ -44,11 +44,14 @@ class GroupSet {
   }
   void CountFailure() { ++failed_; }
 
+  // How many more groups it should have now. Negative if it has too many.
+  [[nodiscard]] std::int64_t shortfall() const {
+    const std::int64_t left = std::int64_t{rules_.completions.value_or(rules_.at_once)} - succeeded_ - failed_;
+    return std::min<std::int64_t>(rules_.at_once, left) - std::ssize(live_);
+  }
   // The index of a group that is to be created now, if there is one. Not for a job with a group on each node.
   std::optional<std::uint32_t> TakeNextIndex() {
-    const bool is_wanted = live_.size() < rules_.at_once &&
-                           live_.size() + succeeded_ + failed_ < rules_.completions.value_or(rules_.at_once);
-    if (!is_wanted || is_drained()) return std::nullopt;
+    if (shortfall() <= 0 || is_drained()) return std::nullopt;
     while (live_.contains(next_index_)) ++next_index_;
     return IsInTurn(next_index_) ? std::optional(next_index_++) : std::nullopt;
   }

@@ -7,7 +7,6 @@
 #include <set>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include "sim/control/arrivals/arrivals.h"
 #include "sim/control/controllers/group_set.h"
@@ -59,9 +58,11 @@ class JobController : public PodOwner {
     std::uint32_t counted = 0;  // Against a ChildJob's retries.
     std::uint32_t in_a_row = 0;
     SimTime backoff_ends{};
-    std::vector<TimerSubject> held_groups;
+    std::map<std::pair<std::uint32_t, std::uint32_t>, SimTime> timers;  // Of the groups that wait, by id and serial.
   };
   using LossesKey = std::pair<JobId, const Role*>;
+
+  static constexpr std::string_view kOutOfRetries = "Job has reached the specified backoff limit";
 
   [[nodiscard]] const JobSeries& SeriesOf(JobId id) const { return context_.catalog[context_.jobs[id].series]; }
   [[nodiscard]] const JobTemplate& TemplateOf(JobId id) const { return *SeriesOf(id).job; }

@@ -12,7 +12,6 @@ constexpr std::uint16_t kMostFailuresInARow = 20;
 constexpr std::uint16_t kMostFruitlessRestarts = 1000;
 
 constexpr std::string_view kEndedByPolicy = "a pod was lost, and the job's policy ends it for that";
-constexpr std::string_view kOutOfRetries = "Job has reached the specified backoff limit";
 
 // Whether the manifest asks for more than that a lost pod be replaced, within its retries.
 bool HasOwnRule(const JobTemplate& job, LossAction action) {
@@ -35,6 +34,11 @@ bool RequeuesWhole(const JobSeries& job, const PodSeries& pod, PodEnd end) {
   // A pod that names its node would come straight back to it, and be deleted for ever.
   return end != PodEnd::kFailed && job.workload->copies && pod.named_node == kNo<NodeId> &&
          !HasOwnRule(*job.job, ActionFor(*pod.role, end));
+}
+
+// Such a group has no other pod to wait for.
+bool RequeuesAlone(const Job& group) {
+  return group.stage == JobStage::kRequeuing && group.parent != kNo<JobId> && group.pods.size() == 1;
 }
 
 }  // namespace
@@ -73,8 +77,7 @@ void JobController::Disown(PodId pod) {
   const Pod& lost = context_.cluster.pods()[pod];
   const JobId id = lost.job;
   Job& job = context_.jobs[id];
-  const bool requeues_alone = job.stage == JobStage::kRequeuing && job.parent != kNo<JobId> && job.pods.size() == 1;
-  if (job.stage != JobStage::kActive && !requeues_alone) return;
+  if (job.stage != JobStage::kActive && !RequeuesAlone(job)) return;
   lifecycle_.Disown(pod);
   job.pods.Set(lost.position, kNo<PodId>);
   disowned_.insert(pod);
@@ -98,10 +101,9 @@ void JobController::OnPodStopped(PodId pod) {
 
 void JobController::AnswerLoss(JobId id, const Role& role, PodEnd end) {
   const Job& job = context_.jobs[id];
-  const bool is_alone = job.parent != kNo<JobId> && job.pods.size() == 1;
   if (job.stage == JobStage::kActive) {
     Replace(id, role, end == PodEnd::kFailed, ActionFor(role, end));
-  } else if (job.stage == JobStage::kRequeuing && (job.existing == 0 || is_alone)) {
+  } else if (RequeuesAlone(job) || (job.stage == JobStage::kRequeuing && job.existing == 0)) {
     Restart(id);
   } else if (job.stage == JobStage::kEnded && job.existing == 0) {
     Remove(id);
@@ -114,8 +116,7 @@ void JobController::Replace(JobId id, const Role& role, bool has_failed, LossAct
   const JobTemplate& rules = TemplateOf(id);
   const Retries& retries = rules.retries;
   // A dump may hold a terminating pod beside its replacement.
-  const bool has_enough =
-      role.replaced_while_terminating && rules.groups && groups_.at(job.parent).live().size() > rules.groups->at_once;
+  const bool has_enough = role.replaced_while_terminating && rules.groups && groups_.at(job.parent).shortfall() < 0;
   if (job.is_surplus || has_enough) {
     End(id, PodPhase::kFailed);
     return;

@@ -62,15 +62,18 @@ bool JobController::MustWait(JobId id, const Role& role) {
   if (job.parent != kNo<JobId> && !groups_.at(job.parent).IsInTurn(job.index)) return true;
   const auto losses = losses_.find(KeyOfLosses(id, role));
   if (losses == losses_.end() || losses->second.backoff_ends <= now()) return false;
-  losses->second.held_groups.push_back(SubjectFor(id));
-  Post(losses->second.backoff_ends - now(), pods_are_due_, id);
+  const SimTime ends = losses->second.backoff_ends;
+  SimTime& timer = losses->second.timers[{static_cast<std::uint32_t>(id), job.serial}];
+  if (std::exchange(timer, ends) != ends) Post(ends - now(), pods_are_due_, id);
   return true;
 }
 
 void JobController::EndBackoff(JobId parent) {
   const auto losses = losses_.extract({parent, nullptr});
   if (losses.empty() || losses.mapped().backoff_ends <= now()) return;
-  for (const TimerSubject group : losses.mapped().held_groups) context_.loop.Post(now(), pods_are_due_, group);
+  for (const auto& [group, timer] : losses.mapped().timers) {
+    context_.loop.Post(now(), pods_are_due_, {group.first, group.second});
+  }
 }
 
 void JobController::ForgetLosses(JobId id) {

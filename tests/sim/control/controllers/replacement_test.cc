@@ -111,6 +111,20 @@ TEST(Replacement, BeginsWithTheDeletionUnlessThePodMustBeGone) {
   }
 }
 
+TEST(Replacement, ThatADumpAlreadyHoldsIsNotMadeAgain) {
+  const auto owned = [](std::string_view name, std::string_view metadata) {
+    return fmt::format(
+        "{{apiVersion: v1, kind: Pod, metadata: {{name: {}, ownerReferences: [{{apiVersion: apps/v1, kind: ReplicaSet, "
+        "name: r, uid: u, controller: true}}], {}}}, spec: {{nodeName: node-0, containers: [{{name: c, image: "
+        "i}}]}}}}\n---\n",
+        name, metadata);
+  };
+  const Outcome run = RealRun(GpuNodes(1) + Controller("apps/v1", "ReplicaSet", "r", "replicas: 1", 0) +
+                              owned("r-old", "deletionTimestamp: '2025-01-01T00:00:00Z'") + owned("r-new", ""));
+  EXPECT_EQ(run.pods.size(), 2);
+  EXPECT_EQ(run.Pod("r-new").phase, PodPhase::kRunning);
+}
+
 TEST(Replacement, OfAnOrderedStatefulSetGoesInOrder) {
   const Outcome run = RunOf(GpuNodes(1, "events: [{at: 100, node: node-0, fail: 50}]") +
                             Controller("apps/v1", "StatefulSet", "s", "replicas: 3, minReadySeconds: 20", 1));
