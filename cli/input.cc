@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "reports/text/terminal.h"
+#include "scenarios/text/time.h"
 
 namespace fakefleet {
 namespace {
@@ -47,6 +48,13 @@ std::vector<std::string> Settings(const Arguments& arguments) {
     if (const auto value = arguments.Value(flag)) settings.push_back(fmt::format("{}={}", flag, *value));
   }
   return settings;
+}
+
+std::optional<SimTime> ChosenInstant(const Arguments& arguments) {
+  const std::optional<std::string> text = arguments.Value("at");
+  if (!text) return std::nullopt;
+  if (const std::optional<Duration> time = ParseTime(*text)) return SimTime{*time};
+  throw UsageError(fmt::format("--at cannot be '{}'; give seconds, or a time such as 90s, 1h30m or 7d", *text));
 }
 
 bool AllowsGuesses(const Arguments& arguments) { return arguments.Has(kAllowGuesses); }

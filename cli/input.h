@@ -1,6 +1,7 @@
 #pragma once
 
 #include <initializer_list>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -19,6 +20,9 @@ Flag EncodingFlag();
 
 // What those flags set, as PATH=VALUE. Of two settings for one path the later counts.
 std::vector<std::string> Settings(const Arguments& arguments);
+
+// The time of --at, if it is given.
+std::optional<SimTime> ChosenInstant(const Arguments& arguments);
 
 bool AllowsGuesses(const Arguments& arguments);
 

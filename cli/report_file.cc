@@ -98,15 +98,17 @@ void RequireUnread(const std::optional<std::string>& output, const std::set<std:
   }
 }
 
+void WritePage(const page::Page& page, const std::string& path) {
+  ReplaceFile(path, FormatOfReport(path) == ReportFormat::kHtml ? page::ToHtml(page) : page::ToMarkdown(page));
+}
+
 void WriteReport(const StoreReader& store, std::span<const StoredRun> runs, const std::string& path) {
   RequireNoObstacle(path);
-  const ReportFormat format = FormatOfReport(path);
-  if (format == ReportFormat::kCsv) {
+  if (FormatOfReport(path) == ReportFormat::kCsv) {
     ReplaceFile(path, RunsCsv(runs));
-    return;
+  } else {
+    WritePage(ReportPage(store, runs), path);
   }
-  const page::Page page = ReportPage(store, runs);
-  ReplaceFile(path, format == ReportFormat::kHtml ? page::ToHtml(page) : page::ToMarkdown(page));
 }
 
 }  // namespace fakefleet

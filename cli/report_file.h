@@ -25,6 +25,9 @@ void CheckReportPath(const std::optional<std::string>& path, const Arguments& ar
 // Throws a UsageError if the output, a report or a database, is one of the files that were read, by whatever path.
 void RequireUnread(const std::optional<std::string>& output, const std::set<std::string>& files);
 
+// As HTML or Markdown, by the ending of the path. The file changes whole or not at all.
+void WritePage(const page::Page& page, const std::string& path);
+
 // Reports on one run, or on one sweep's runs in the order of their indexes. The file changes whole or not at all.
 void WriteReport(const StoreReader& store, std::span<const StoredRun> runs, const std::string& path);
 

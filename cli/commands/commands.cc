@@ -5,10 +5,10 @@
 namespace fakefleet {
 
 std::vector<Command> AllCommands() {
-  return {RunCommand(),      MergeCommand(),     ScaleCommand(),      CapacityCommand(),
-          ExplainCommand(),  CompareCommand(),   ReportCommand(),     RenderCommand(),
-          ValidateCommand(), CalibrateCommand(), ExampleCommand(),    DevicesCommand(),
-          PoliciesCommand(), PresetsCommand(),   CompletionCommand(), HelpCommand()};
+  return {RunCommand(),        MergeCommand(),   ScaleCommand(),   CapacityCommand(), DiagnoseCommand(),
+          ExplainCommand(),    CompareCommand(), ReportCommand(),  RenderCommand(),   ValidateCommand(),
+          CalibrateCommand(),  ExampleCommand(), DevicesCommand(), PoliciesCommand(), PresetsCommand(),
+          CompletionCommand(), HelpCommand()};
 }
 
 Command FindCommand(std::string_view name) {

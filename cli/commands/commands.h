@@ -12,6 +12,7 @@ Command RunCommand();
 Command ReportCommand();
 Command ScaleCommand();
 Command CapacityCommand();
+Command DiagnoseCommand();
 Command ExplainCommand();
 Command CompareCommand();
 Command RenderCommand();

@@ -5,18 +5,10 @@
 #include "cli/commands/commands.h"
 #include "cli/input.h"
 #include "reports/text/summary.h"
-#include "scenarios/text/time.h"
 #include "sim/simulate.h"
 
 namespace fakefleet {
 namespace {
-
-std::optional<SimTime> ChosenInstant(const Arguments& arguments) {
-  const std::optional<std::string> text = arguments.Value("at");
-  if (!text) return std::nullopt;
-  if (const std::optional<Duration> time = ParseTime(*text)) return SimTime{*time};
-  throw UsageError(fmt::format("--at cannot be '{}'; give seconds, or a time such as 90s, 1h30m or 7d", *text));
-}
 
 ExitStatus Render(const Arguments& arguments, const Console& console) {
   const std::optional<SimTime> at = ChosenInstant(arguments);

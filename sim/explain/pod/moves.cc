@@ -22,8 +22,12 @@ constexpr std::int64_t kStepsPerEviction = 20;
 // Looks for one pod to move off some node, then for two, and so on.
 class MoveSearch {
  public:
-  explicit MoveSearch(const PendingPod& pod)
-      : pod_(pod), cluster_(pod.cluster()), shape_(cluster_.pods()[pod.id()].shape), probe_(cluster_) {}
+  explicit MoveSearch(const PendingPod& pod, std::int64_t steps = kMostSteps)
+      : pod_(pod),
+        cluster_(pod.cluster()),
+        shape_(cluster_.pods()[pod.id()].shape),
+        probe_(cluster_),
+        steps_left_(steps) {}
 
   std::optional<Proposal> Run() {
     if (!EnoughIsFreeInAll()) return {};
@@ -198,13 +202,14 @@ class MoveSearch {
   std::vector<Move> moves_;
   std::map<ShapeId, bool> has_room_;
   std::map<std::pair<PodSeriesId, ShapeId>, ShapeId> unbound_;
-  std::int64_t steps_left_ = kMostSteps;
+  std::int64_t steps_left_;
   bool heeds_budgets_ = true;
 };
 
 }  // namespace
 
 std::optional<Proposal> SuggestMoves(const PendingPod& pod) { return MoveSearch(pod).Run(); }
+std::optional<Proposal> SuggestMovesQuickly(const PendingPod& pod) { return MoveSearch(pod, kMostSteps / 100).Run(); }
 
 std::optional<std::string> BudgetAgainstMoves(const PendingPod& pod) {
   if (pod.is_held() || pod.cluster().budgets().empty()) return std::nullopt;

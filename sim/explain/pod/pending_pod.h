@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "sim/explain/what_if.h"
@@ -54,5 +55,10 @@ class PendingPod {
 std::vector<Proposal> Suggest(const PendingPod& pod);
 std::optional<Proposal> SuggestMoves(const PendingPod& pod);
 std::optional<Proposal> SuggestPriority(const PendingPod& pod);
+// SuggestMoves, which gives up sooner.
+std::optional<Proposal> SuggestMovesQuickly(const PendingPod& pod);
+// The changes to the pod or a node that pass the filters on one of these nodes. Its cost does not grow with the
+// cluster.
+std::vector<Suggestion> SuggestOn(const PendingPod& pod, std::span<const NodeId> nodes);
 
 }  // namespace fakefleet

@@ -46,9 +46,9 @@ std::pair<std::size_t, double> Cost(const Plan& plan) {
 }
 
 // The cheapest first. Swapping a resource is an alternative to asking for less of it, so both are planned.
-std::vector<Plan> MakePlans(const PendingPod& pod) {
+std::vector<Plan> MakePlans(const PendingPod& pod, std::span<const NodeId> nodes) {
   std::vector<Plan> plans;
-  for (const NodeId node : pod.cluster().nodes().ids()) {
+  for (const NodeId node : nodes) {
     for (const bool may_swap : {true, false}) {
       Plan plan = PlanFor(pod, node, may_swap);
       const bool swaps = std::ranges::count(plan.edits, "other-resource", &Edit::kind) > 0;
@@ -121,7 +121,7 @@ ScenarioEdit InScenario(const PendingPod& pod, const Plan& plan) {
 }
 
 std::vector<Proposal> SuggestEdits(const PendingPod& pod) {
-  const std::vector<Plan> working = KeepWorking(pod, MakePlans(pod));
+  const std::vector<Plan> working = KeepWorking(pod, MakePlans(pod, pod.plugins().AllNodes()));
   // A repair may take days, so it does not push out the changes that need none.
   const auto plainest = std::ranges::find_if_not(working, MendsNode);
   std::vector<Proposal> proposals;
@@ -142,6 +142,17 @@ std::vector<Proposal> SuggestEdits(const PendingPod& pod) {
 }
 
 }  // namespace
+
+std::vector<Suggestion> SuggestOn(const PendingPod& pod, std::span<const NodeId> nodes) {
+  const std::vector<Plan> working = KeepWorking(pod, MakePlans(pod, nodes));
+  std::vector<Suggestion> suggestions;
+  std::set<std::string> ideas;
+  for (const Plan& plan : working) {
+    if (plan.edits.size() > working.front().edits.size() || !ideas.insert(IdeaOf(plan)).second) continue;
+    suggestions.push_back(Word(pod, plan, plan.node));
+  }
+  return suggestions;
+}
 
 std::vector<Proposal> Suggest(const PendingPod& pod) {
   std::vector<Proposal> all = SuggestEdits(pod);

@@ -73,6 +73,16 @@ void ReportCommand(const char* command, std::string_view name) {
   Print(name, bench.Run({command, "dump.json"}), "20 Pending pods among 150,000 on 5,000 nodes, from JSON");
 }
 
+void ReportDiagnosis(std::string_view name) {
+  const Workbench bench;
+  WriteDump(bench.PathOf("dump.json"), DumpFormat::kJson, kDumpNodes, Backlog::kMany);
+  const double reading_s = bench.Run({"validate", "dump.json"}).cpu_s;
+  const Cost cost = bench.Run({"diagnose", "dump.json"});
+  Print(name, cost,
+        fmt::format("{:.2f}x the {:.2f} s of reading; 2,000 Pending pods of 400 shapes among 150,000 on 5,000 nodes",
+                    cost.cpu_s / reading_s, reading_s));
+}
+
 // Hour-long pods of one GPU, which keep three quarters of the cluster busy.
 void RunChurn(const Workbench& bench, int nodes, int pods) {
   bench.Write(
@@ -125,6 +135,7 @@ std::vector<DumpCase> DumpCases() {
           {"dump-compact", std::bind_front(ReportReading, DumpFormat::kCompactJson)},
           {"dump-yaml", std::bind_front(ReportReading, DumpFormat::kYaml)},
           {"explain-dump", std::bind_front(ReportCommand, "explain")},
+          {"diagnose-dump", ReportDiagnosis},
           {"run-dump", std::bind_front(ReportCommand, "run")},
           {"report", ReportLargeRun}};
 }

@@ -81,6 +81,28 @@ Json PendingPod() {
   return pod;
 }
 
+Json WithGpus(Json pod) {
+  for (const char* key : {"limits", "requests"})
+    pod["spec"]["containers"][0]["resources"][key]["nvidia.com/gpu"] = "$g";
+  return pod;
+}
+
+// The scheduler has tried it. Some select a zone or a product that no node has, and some outrank the running pods.
+Json BacklogPod(int sort) {
+  Json pod = WithGpus(PendingPod());
+  pod["status"]["conditions"].push_back(
+      {{"type", "PodScheduled"},
+       {"status", "False"},
+       {"reason", "Unschedulable"},
+       {"message",
+        "0/5000 nodes are available: 3333 node(s) didn't match Pod's node affinity/selector, 1667 "
+        "Insufficient nvidia.com/gpu."}});
+  if (sort == 1) pod["spec"]["nodeSelector"]["topology.kubernetes.io/zone"] = "zone-$z";
+  if (sort == 2) pod["spec"]["nodeSelector"]["nvidia.com/gpu.product"] = "product-$t";
+  if (sort == 3) pod["spec"]["priority"] = 100;
+  return pod;
+}
+
 // Leaves about a kilobyte of a pod.
 Json Trimmed(Json object) {
   if (object["kind"] != "Pod") return object;
@@ -163,8 +185,10 @@ class ListWriter {
 
 std::string NodeName(int node) { return fmt::format("gpu-node-{:05}", node); }
 
-std::map<char, std::string> PodValues(std::string_view owner_kind, int owner, int node, int millicores) {
-  return {{'a', fmt::format("service-{}", owner)},
+std::map<char, std::string> PodValues(std::string_view owner_kind, int owner, int node, int millicores, int gpus = 1) {
+  return {{'g', fmt::to_string(gpus)},
+          {'z', fmt::to_string(owner % 3)},
+          {'a', fmt::format("service-{}", owner)},
           {'t', fmt::to_string(owner % 200)},
           {'k', std::string(owner_kind)},
           {'o', fmt::format("{:08x}-77aa-4c01-8e2b-5f4e3d2c1b0a", owner)},
@@ -173,9 +197,20 @@ std::map<char, std::string> PodValues(std::string_view owner_kind, int owner, in
           {'m', fmt::to_string(1 + (owner % 16))}};
 }
 
+void AddLargeBacklog(ListWriter& list) {
+  constexpr int kShapes = 400;
+  constexpr int kFirstOwner = 100'000;
+  for (int shape = 0; shape < kShapes; ++shape) {
+    const std::string pattern = list.Pattern(BacklogPod(shape % 4));
+    for (int pod = 0; pod < 5; ++pod) {
+      list.Add(pattern, PodValues("ReplicaSet", kFirstOwner + shape, 0, 1000 + (10 * shape), 2 + (shape % 7)));
+    }
+  }
+}
+
 }  // namespace
 
-void WriteDump(const std::string& path, DumpFormat format, int nodes) {
+void WriteDump(const std::string& path, DumpFormat format, int nodes, Backlog backlog) {
   constexpr int kDaemonSets = 2;
   constexpr int kReplicasPerNode = 28;
   constexpr int kReplicas = 40;
@@ -184,6 +219,7 @@ void WriteDump(const std::string& path, DumpFormat format, int nodes) {
   const std::string node_pattern = list.Pattern(Json::parse(kNode));
   const std::string daemon = list.Pattern(DaemonPod());
   const std::string running = list.Pattern(RunningPod());
+  const std::string on_gpu = list.Pattern(WithGpus(RunningPod()));
   const std::string pending = list.Pattern(PendingPod());
   for (int node = 0; node < nodes; ++node) {
     list.Add(node_pattern, {{'h', NodeName(node)}, {'z', fmt::to_string(node % 3)}});
@@ -193,9 +229,14 @@ void WriteDump(const std::string& path, DumpFormat format, int nodes) {
   }
   for (int pod = 0; pod < kReplicasPerNode * nodes; ++pod) {
     const int owner = 1 + kDaemonSets + (pod / kReplicas);
-    list.Add(running, PodValues("ReplicaSet", owner, pod % nodes, 1000 + (250 * (owner % 9))));
+    const bool has_gpu = backlog == Backlog::kMany && pod / nodes < 7;
+    list.Add(has_gpu ? on_gpu : running, PodValues("ReplicaSet", owner, pod % nodes, 1000 + (250 * (owner % 9))));
   }
-  for (int pod = 0; pod < kPendingPods; ++pod) list.Add(pending, PodValues("ReplicaSet", 0, 0, 90'000));
+  if (backlog == Backlog::kMany) {
+    AddLargeBacklog(list);
+  } else {
+    for (int pod = 0; pod < kPendingPods; ++pod) list.Add(pending, PodValues("ReplicaSet", 0, 0, 90'000));
+  }
   list.Finish();
 }
 

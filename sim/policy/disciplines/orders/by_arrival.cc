@@ -15,12 +15,12 @@ class FirstFit : public OrderDiscipline {
 
  protected:
   // A running gang's later members, and a DaemonSet's pods, do not queue.
-  [[nodiscard]] bool Queues(GangId id) const { return gangs()[id].placed.empty() && !IsPinned(id); }
+  [[nodiscard]] bool StandsInLine(GangId id) const { return gangs()[id].placed.empty() && !IsPinned(id); }
 
   GangLines<bool>& lines() { return lines_; }
 
  private:
-  void Enqueue(GangId id) override { lines_.Insert(id, Queues(id)); }
+  void Enqueue(GangId id) override { lines_.Insert(id, StandsInLine(id)); }
   void Dequeue(GangId id) override { lines_.Erase(id); }
   void Decide() override {
     lines_.Walk([this](GangShapeId shape) { return !room().IsBlocked(shape); },
@@ -49,7 +49,7 @@ class Fifo : public FirstFit {
     lines().Walk([](GangShapeId) { return true; },
                  [this](GangId id) {
                    if (TryStart(id)) return Then::kNext;
-                   if (!Blocks(id)) return Queues(id) ? Then::kSkipLine : Then::kNext;
+                   if (!Blocks(id)) return StandsInLine(id) ? Then::kSkipLine : Then::kNext;
                    head_ = id;
                    return Then::kStop;
                  });
@@ -59,11 +59,11 @@ class Fifo : public FirstFit {
   bool Blocks(GangId id) {
     const GangShapeId shape = gangs()[id].shape;
     const bool lacks_a_neighbour = room().WaitsForPods(shape) && !room().CannotFit(shape);
-    return running_ > staying_.size() && Queues(id) && !lacks_a_neighbour && !room().NeverFits(shape);
+    return running_ > staying_.size() && StandsInLine(id) && !lacks_a_neighbour && !room().NeverFits(shape);
   }
 
   std::optional<std::pair<std::string, std::string>> WhyHeldBack(GangId id) override {
-    if (head_ == kNo<GangId> || !Queues(id) || gangs()[id].arrival <= gangs()[head_].arrival) return std::nullopt;
+    if (head_ == kNo<GangId> || !StandsInLine(id) || gangs()[id].arrival <= gangs()[head_].arrival) return std::nullopt;
     return std::pair("BehindInQueue",
                      fmt::format("fifo holds it behind {}, which came first and does not fit", gangs().NameOf(head_)));
   }
