@@ -11,6 +11,7 @@
 #include "sim/explain/diagnosis/held_back.h"
 #include "sim/explain/diagnosis/node_survey.h"
 #include "sim/explain/diagnosis/topics.h"
+#include "sim/explain/dump/as_dumped.h"
 #include "sim/explain/off_limits.h"
 #include "sim/explain/what_if.h"
 #include "sim/policy/ignored_queues.h"
@@ -21,12 +22,6 @@ namespace {
 bool IsDump(const Scenario& scenario) {
   return scenario.dumped_unix_s ||
          std::ranges::any_of(scenario.workloads, [](const Workload& each) { return each.history.status != nullptr; });
-}
-
-bool HasMoreToCome(const Scenario& scenario) {
-  return !scenario.events.empty() || std::ranges::any_of(scenario.workloads, [](const Workload& each) {
-    return each.start > SimTime{} || each.trace || !std::holds_alternative<AllAtOnce>(each.arrival);
-  });
 }
 
 // Asks a paused engine about each Pending pod. Like pods share one answer, and a group's advice is worked out once.
@@ -282,7 +277,11 @@ ClusterDiagnosis DiagnoseAt(const Scenario& scenario, std::optional<SimTime> at,
 }  // namespace
 
 ClusterDiagnosis Diagnose(const Scenario& scenario, std::optional<SimTime> at, const RunOptions& options) {
-  if (!at && IsDump(scenario)) return DiagnoseAt(scenario, at, options);
+  if (!at && IsDump(scenario)) {
+    RunOptions still = options;
+    still.holds_still = true;
+    return DiagnoseAt(scenario, at, still);
+  }
   Scenario shorter = scenario;
   // Under rate limits, most pods would still be on their way at time 0, which says nothing of the cluster.
   if (!at) shorter.control_plane = ControlPlane::kIdeal;

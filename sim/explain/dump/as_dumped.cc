@@ -53,7 +53,7 @@ class DumpExaminer {
   explicit DumpExaminer(const WhatIf& what_if)
       : what_if_(what_if), dumped_(DumpedPodsOf(what_if.subject, what_if.scenario)) {}
 
-  // `pod` is as the run left it, and becomes as the dump shows it if that is held still. Returns the latter.
+  // `pod` is as the run left it, and becomes as the dump shows it if that is held still. Returns what it shows.
   std::optional<PodStatus> Examine(const std::string& name, PodStatus& pod) {
     const auto found = dumped_.find(name);
     if (found == dumped_.end()) {
@@ -166,12 +166,14 @@ class DumpExaminer {
 
 }  // namespace
 
+bool HasMoreToCome(const Scenario& scenario) {
+  return scenario.faults || !scenario.events.empty() || std::ranges::any_of(scenario.workloads, ComesLater);
+}
+
 RunOptions OptionsFor(const Scenario& scenario, const Subject& subject, RunOptions options) {
   const auto is_dumped = [](const Workload& each) { return HasStatus(each) || each.history.started_unix_s; };
   if (scenario.until || std::ranges::none_of(scenario.workloads, is_dumped)) return options;
-  const bool has_future =
-      scenario.faults || !scenario.events.empty() || std::ranges::any_of(scenario.workloads, ComesLater);
-  options.holds_still = !has_future || !DumpedPodsOf(subject, scenario).empty();
+  options.holds_still = !HasMoreToCome(scenario) || !DumpedPodsOf(subject, scenario).empty();
   return options;
 }
 

@@ -8,8 +8,11 @@
 // What the cluster shows outranks the model, so an explanation of a dump starts from the cluster's own word.
 namespace fakefleet {
 
+// Whether it has arrivals after time 0, events or faults.
+bool HasMoreToCome(const Scenario& scenario);
+
 // The options under which to explain the subject. They hold a dump still, unless the scenario states an `until`, or has
-// later arrivals, events or faults and the subject is nothing that the dump shows waiting.
+// more to come and the subject is nothing that the dump shows waiting.
 RunOptions OptionsFor(const Scenario& scenario, const Subject& subject, RunOptions options);
 
 // Puts what the dump shows before what the model made of it: the pods' status, and its causes and their fixes.
