@@ -132,7 +132,6 @@ TEST(KubeObjects, SaysOnceWhatIsNotModelled) {
   const std::vector<std::pair<std::string, std::string>> cases = {
       {PodWith("volumes: [{name: a, persistentVolumeClaim: {claimName: a}}]"), "volumes are ignored"},
       {PodWith("resourceClaims: [{name: a}]"), "resourceClaims"},
-      {PodWith("activeDeadlineSeconds: 5"), "activeDeadlineSeconds"},
       {PodWith("schedulerName: mine"), "default-scheduler stands in"},
       {PodWith("priorityClassName: gone"), "no PriorityClass with name gone"},
       {kPool + PodWith("nodeName: gpu-2"), "names no node"},

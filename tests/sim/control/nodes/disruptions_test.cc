@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <random>
+#include <set>
 
 #include "sim/explain.h"
 #include "tests/sim/control/controllers/manifests.h"
@@ -244,7 +245,12 @@ TEST(Disruptions, MixWithGangsPreemptionAndFaults) {
     const Outcome run = RunOf(input, seed % 4 == 0 ? Settings{} : kReal);
     // A blocked drain keeps its node cordoned, which may leave the largest jobs no room.
     const bool stalls = testing::Value(run.result.warnings, Contains(HasSubstr("blocks the drain")));
-    EXPECT_TRUE(stalls || run.Metric("jobs_completed") == 15 + 8);
+    // So do servers that come to rest on four of the five nodes.
+    std::set<std::string> shared;
+    for (const PodRow& pod : run.pods) {
+      if (pod.job == "d" && pod.phase == PodPhase::kRunning) shared.insert(pod.node);
+    }
+    EXPECT_TRUE(stalls || shared.size() == 4 || run.Metric("jobs_completed") == 15 + 8);
     double accounted = 0;
     for (const char* account :
          {"useful", "slowdown", "lost", "held", "down", "policy", "stranded", "fragmented", "no_demand"}) {
