@@ -80,6 +80,7 @@ class ApiAdmission {
  private:
   using Key = std::pair<std::uint32_t, PodSeriesId>;  // The serial number of the whole job, and one of its roles.
   using Need = std::map<std::size_t, Amount>;         // By counter.
+  using Line = std::set<std::pair<SimTime, Key>>;
   // From a role's first refusal until a pod of its job ends while none is refused. It has one event.
   struct Spell {
     JobId job{};
@@ -88,6 +89,8 @@ class ApiAdmission {
     std::vector<QuotaLack> lacks;           // Only of a bare pod.
     bool waits_for_room = false;
     Backoff backoff;  // `first` is the delay after the next refusal. 0: it is retried as soon as there is room.
+    // Once its retries have settled to one in each `period`, only their phase is kept, so that they need no upkeep.
+    Duration period{};
     SimTime due{};
   };
 
@@ -109,6 +112,7 @@ class ApiAdmission {
   // retries.cc
   void Enqueue(Key key, SimTime due);
   void Dequeue(Key key);
+  [[nodiscard]] std::pair<SimTime, Key> NextIn(const Line& line, Duration period) const;
   void WakeSoon();
   bool RetryWhatIsDue();
 
@@ -119,7 +123,8 @@ class ApiAdmission {
   IdVector<PodId, std::uint8_t> is_charged_;
   IdVector<PodSeriesId, std::uint8_t> is_prepaid_;  // A dump's pod counts from before the first instant.
   std::map<Key, Spell> spells_;
-  std::map<ChargeId, std::set<std::pair<SimTime, Key>>> lines_;  // The spells that wait for room, the next due first.
+  // The spells that wait for room, by charge and period, in the order of `due`.
+  std::map<std::pair<ChargeId, Duration>, Line> lines_;
   TimerKind room_is_freed_{}, retry_is_due_{};
   bool is_waking_ = false;
   SimTime next_retry_ = kNever;

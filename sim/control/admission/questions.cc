@@ -118,7 +118,7 @@ void ApiAdmission::Audit() const {
     const Amount sum = used[i] + AmountOf(counter.quota->unseen, counter.key);
     Check(counter.key == kPodObjects ? counter.used >= sum : counter.used == sum, "a quota's use is that of its pods");
   }
-  const auto has_room = [this](const auto& line) { return book_->HasRoom(line.first); };
+  const auto has_room = [this](const auto& line) { return book_->HasRoom(line.first.first); };
   Check(is_waking_ || next_retry_ != kNever || std::ranges::none_of(lines_, has_room),
         "a refused pod is retried once its quota has room");
 }

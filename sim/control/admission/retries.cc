@@ -10,15 +10,25 @@ void ApiAdmission::Enqueue(Key key, SimTime due) {
   const SimTime now = context_.loop.now();
   auto& [delay, longest] = spell.backoff;
   for (; due < now && delay > Duration{} && delay < longest; delay = std::min(2 * delay, longest)) due = due + delay;
-  if (due < now && delay > Duration{}) due = due + delay * ((now - due + delay - Duration{1}) / delay);
+  spell.period = due < now ? delay : Duration{};
+  if (spell.period > Duration{}) due = SimTime{due.since_start % spell.period};
   spell.due = delay > Duration{} ? due : SimTime{};
-  lines_[book_->TermsOf(key.second).charge].emplace(spell.due, key);
+  lines_[{book_->TermsOf(key.second).charge, spell.period}].emplace(spell.due, key);
 }
 
 void ApiAdmission::Dequeue(Key key) {
-  const auto line = lines_.find(book_->TermsOf(key.second).charge);
-  line->second.erase({spells_.at(key).due, key});
+  const Spell& spell = spells_.at(key);
+  const auto line = lines_.find({book_->TermsOf(key.second).charge, spell.period});
+  line->second.erase({spell.due, key});
   if (line->second.empty()) lines_.erase(line);
+}
+
+std::pair<SimTime, ApiAdmission::Key> ApiAdmission::NextIn(const Line& line, Duration period) const {
+  if (period == Duration{}) return *line.begin();
+  const SimTime now = context_.loop.now(), phase{now.since_start % period};
+  const auto next = line.lower_bound({phase, {}});
+  if (next != line.end()) return {now + (next->first - phase), next->second};
+  return {now + (line.begin()->first - phase + period), line.begin()->second};
 }
 
 void ApiAdmission::WakeSoon() {
@@ -33,8 +43,9 @@ bool ApiAdmission::RetryWhatIsDue() {
   next_retry_ = kNever;
   for (bool has_retried = false;;) {
     std::optional<std::pair<SimTime, Key>> first;
-    for (const auto& [charge, line] : lines_) {
-      if ((!first || *line.begin() < *first) && book_->HasRoom(charge)) first = *line.begin();
+    for (const auto& [of, line] : lines_) {
+      const std::pair<SimTime, Key> next = NextIn(line, of.second);
+      if ((!first || next < *first) && book_->HasRoom(of.first)) first = next;
     }
     if (!first) return has_retried;
     const auto [due, key] = *first;
