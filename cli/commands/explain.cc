@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "cli/commands/commands.h"
 #include "cli/extenders/client.h"
 #include "cli/input.h"
@@ -46,8 +48,9 @@ Answer Investigate(const Scenario& scenario, const Arguments& arguments, const C
   std::uint64_t pending = 0;
   for (const PendingReason& reason : reasons) pending += reason.pods;
   if (pending > 1) {
-    answer.preface = fmt::format("{} are Pending, {} for the reason below. --pod NS/NAME picks another.\n\n",
+    answer.preface = fmt::format("{} are Pending{}, {} for the reason below. --pod NS/NAME picks another.\n\n",
                                  Counted(pending, "pod"),
+                                 std::ranges::any_of(reasons, &PendingReason::is_refusal) ? " or refused" : "",
                                  pending == reasons.front().pods ? "all" : WithCommas(reasons.front().pods));
   }
   return answer;

@@ -37,7 +37,7 @@ std::optional<QueueHold> HoldOfQuota(const ApiAdmission& admission, std::span<co
 // LoosenQueue for such a hold. Absent for any other.
 std::optional<Proposal> RaiseResourceQuota(const Scenario& scenario, const QueueHold& hold, std::int64_t jobs);
 // For a job with refused pods: the causes, and the changes to try besides more quota.
-std::vector<std::string> DescribeRefusal(const ApiAdmission& admission, const BlockedJob& job);
+std::vector<std::string> DescribeRefusal(const Engine& engine, const BlockedJob& job, const WhatIf& what_if);
 std::vector<Proposal> WaysPastAdmission(const Scenario& scenario, const BlockedJob& job);
 
 // The smallest changes to the engine's scenario that start the whole job, each tried in a run of its own.

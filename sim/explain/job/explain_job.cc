@@ -64,7 +64,7 @@ void AdviseOnJob(WatchedRun& run, JobKey job, const RunOptions& options, JobExpl
   };
   explanation.shortfall = blocked->shortfall;
   if (!blocked->refused.empty()) {
-    explanation.causes = DescribeRefusal(run.engine().admission(), *blocked);
+    explanation.causes = DescribeRefusal(run.engine(), *blocked, {context.cluster.scenario(), options, subject});
     for (const RefusedPods& pods : blocked->refused) {
       const auto role = static_cast<std::size_t>(pods.role - blocked->series->job->roles.data());
       if (role >= explanation.roles.size()) continue;
@@ -74,7 +74,7 @@ void AdviseOnJob(WatchedRun& run, JobKey job, const RunOptions& options, JobExpl
     suggest(run, *blocked);
     if (blocked->hold && std::ranges::count(explanation.suggestions, "more-quota", &Suggestion::kind) == 0) {
       explanation.causes.emplace_back(
-          "more quota alone would not start it: its pods would then wait for nodes or a queue");
+          "more quota alone was tried, and did not start it: something else then holds it back");
     }
   } else if (blocked->gated == kNo<PodId>) {
     if (!blocked->hold) {

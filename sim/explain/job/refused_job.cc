@@ -21,6 +21,24 @@ std::string DescribeLack(const QuotaLack& lack, bool is_now) {
       QuotaQuantity(key, lack.needed));
 }
 
+// Nothing of a bare pod's refusal is left at the end of a run, so this runs up to it again.
+std::string DescribeEarlierHolders(const WhatIf& what_if, SimTime then, std::span<const QuotaLack> lacks) {
+  constexpr std::size_t kMostNamed = 4;
+  NullRecorder nowhere;
+  Engine engine(what_if.scenario, what_if.options, nowhere);
+  engine.RunUntil(then);
+  const RunContext& context = engine.context();
+  std::set<std::string> jobs;
+  for (const PodId pod : engine.admission().HoldersOf(lacks)) {
+    jobs.insert(context.journal.NameOf(context.cluster.pods()[pod].job));
+  }
+  if (jobs.empty()) return "";
+  std::vector<std::string> names(jobs.begin(), jobs.end());
+  names.resize(std::min(names.size(), kMostNamed));
+  return fmt::format("at {}, when it was refused, the quota was held by {}", FormatDuration(then.since_start),
+                     FirstOf(names, jobs.size()));
+}
+
 std::string Words(const ResourceBound& bound) {
   constexpr std::array<std::string_view, 3> kFields{"min", "max", "maxLimitRequestRatio"};
   return fmt::format("the {} of {} per {}", kFields.at(static_cast<std::size_t>(bound.kind)), bound.resource,
@@ -75,11 +93,19 @@ std::optional<QueueHold> HoldOfQuota(const ApiAdmission& admission, std::span<co
   return hold;
 }
 
-std::vector<std::string> DescribeRefusal(const ApiAdmission& admission, const BlockedJob& job) {
+std::vector<std::string> DescribeRefusal(const Engine& engine, const BlockedJob& job, const WhatIf& what_if) {
   const bool is_retried = job.refused.front().is_retried;
   std::vector<std::string> causes;
   if (job.hold) {
-    for (const QuotaLack& lack : admission.LacksOfJob(job.refused)) causes.push_back(DescribeLack(lack, is_retried));
+    const std::vector<QuotaLack> lacks = engine.admission().LacksOfJob(job.refused);
+    for (const QuotaLack& lack : lacks) {
+      causes.push_back(DescribeLack(lack, is_retried));
+      if (lack.counter.key == kPodObjects) causes.back() += "; pods that have ended count until they are deleted";
+    }
+    const SimTime then = engine.context().jobs[job.refused.front().job].submitted;
+    if (!is_retried && then < engine.context().loop.now()) {
+      if (std::string held = DescribeEarlierHolders(what_if, then, lacks); !held.empty()) causes.push_back(held);
+    }
   }
   if (!is_retried) {
     causes.emplace_back("nothing tries to create a bare pod again");

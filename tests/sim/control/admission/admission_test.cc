@@ -157,7 +157,7 @@ TEST(ApiAdmission, ControllersRetryAndBarePodsDoNot) {
 }
 
 TEST(ApiAdmission, IdleGpusThatAQuotaWithholdsAreThePolicys) {
-  const Outcome run = RunOf(GpuNodes(2) + GpuQuota(8) + HourJob("j", 8, "parallelism: 3"));
+  const Outcome run = RunOf(GpuNodes(2) + GpuQuota(8) + HourJob("j", 8, "parallelism: 3, completions: 3"));
   EXPECT_EQ(run.Job("j").finished, 3 * 3600);
   EXPECT_DOUBLE_EQ(run.Metric("gpu_hours_policy"), 16);
   EXPECT_DOUBLE_EQ(run.Metric("gpu_hours_no_demand"), 8);
@@ -194,6 +194,13 @@ TEST(ApiAdmission, ExplainsARefusedPod) {
   EXPECT_THAT(pod.message, HasSubstr(R"(pods "j-1" is forbidden: exceeded quota: q)"));
   EXPECT_THAT(pod.causes, testing::Contains(HasSubstr("held by default/holder")));
   EXPECT_THAT(pod.suggestions, testing::Contains(testing::Field(&Suggestion::kind, "free-quota")));
+}
+
+TEST(ApiAdmission, NamesWhoHeldTheQuotaWhenABarePodWasRefused) {
+  const Scenario scenario = ScenarioOf(GpuNodes(2) + GpuQuota(8) + HourJob("a", 8) + PodYaml("p", "nvidia.com/gpu: 1"));
+  const PodExplanation pod = ExplainPod(scenario, "default/p", WhichAttempt::kLast, {});
+  EXPECT_THAT(pod.causes, testing::Contains(HasSubstr("was held by default/a")));
+  EXPECT_THAT(pod.suggestions, testing::Contains(testing::Field(&Suggestion::kind, "controller")));
 }
 
 TEST(ApiAdmission, ExtendedResourceTolerationIsOptional) {
