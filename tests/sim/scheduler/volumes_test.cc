@@ -60,7 +60,7 @@ std::string Scratch(std::string_view class_name) {
 
 std::string GpuTemplate(int gpus, std::string_view spec) {
   return fmt::format(
-      "{{metadata: {{labels: {{app: x}}}}, spec: {{containers: [{{name: c, image: i, resources: {{limits: "
+      "{{metadata: {{labels: {{app: x}}}}, spec: {{containers: [{{name: pytorch, image: i, resources: {{limits: "
       "{{nvidia.com/gpu: {}}}}}}}], {}}}}}",
       gpus, spec);
 }
