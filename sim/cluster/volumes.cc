@@ -272,13 +272,16 @@ void Volumes::Unreserve(PodId pod) {
   }
 }
 
+void Volumes::Commit(PodId pod) {
+  for (const ClaimId id : ClaimsOf(pod)) {
+    if (claims_[id].state == ClaimState::kAssumed) claims_[id].state = ClaimState::kBound;
+  }
+}
+
 std::optional<Volumes::MountFailure> Volumes::Mount(PodId pod, NodeId node) {
   const auto found = uses_.find(pod);
   if (found == uses_.end()) return std::nullopt;
   Use& use = found->second;
-  for (const ClaimId id : use.claims) {
-    if (claims_[id].state == ClaimState::kAssumed) claims_[id].state = ClaimState::kBound;
-  }
   std::optional<MountFailure> failure;
   for (const ClaimId id : use.is_dumped ? std::span<const ClaimId>{} : use.claims) {
     const VolumeClaim& claim = claims_[id];

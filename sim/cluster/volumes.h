@@ -59,7 +59,7 @@ struct VolumeClaim {
 
 // The claims of a run and the volumes that they are bound to. It does the work of the PersistentVolume controller and
 // of the provisioners, at once. A booking binds the pod's waiting claims in a way that its release undoes, and the
-// pod's start makes that last.
+// pod's bind makes that last.
 class Volumes {
  public:
   // Both must outlive it.
@@ -77,6 +77,9 @@ class Volumes {
   // Only Cluster calls these.
   void Reserve(PodId pod, NodeId node);
   void Unreserve(PodId pod);
+
+  // The pod is bound to its node, so its claims keep their volumes.
+  void Commit(PodId pod);
 
   // Why a bound pod's containers cannot be created yet.
   struct MountFailure {

@@ -198,6 +198,7 @@ void PodLifecycle::Start(PodId id) {
   last_bind_ = pod.bound = pod.started = context_.loop.now();
   if (pod.state == PodState::kAssumed) context_.cluster.NoteStart(pod.node);
   ++bound_;
+  if (Volumes* const volumes = context_.cluster.volumes()) volumes->Commit(id);
   if (const PodSeries& series = context_.catalog[pod.series]; series.has_deadline) {
     context_.loop.Post(pod.bound + *series.pod->deadline, deadline_passes_, SubjectOf(pods_.HandleOf(id)));
   }

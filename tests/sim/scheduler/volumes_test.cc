@@ -167,6 +167,16 @@ TEST(Volumes, ADiskIsAttachedToOneNodeAtATime) {
   EXPECT_EQ(run.Pod("second").finished, 200);
 }
 
+TEST(Volumes, AClaimIsBoundEvenOnANodeWhoseDeathIsNotYetNoticed) {
+  const Outcome run = RunOf(ScenarioYaml("events: [{at: 10s, node: a1, fail: 100s}]") + ZonedNode("a1") +
+                            ZonedNode("b1", 1) + WaitingClass("fast", "disk") + ClaimYaml("c", "fast") +
+                            PodYaml("first", "nvidia.com/gpu: 8", "fakefleet/submit-at: 20s", Mounts("c")) +
+                            PodYaml("second", "cpu: 1", "fakefleet/submit-at: 1h",
+                                    "nodeSelector: {topology.kubernetes.io/zone: b}, " + Mounts("c")));
+  EXPECT_EQ(run.Pod("first").node, "a1");
+  EXPECT_EQ(run.Pod("second").reason, "Unschedulable");
+}
+
 TEST(Volumes, AnEphemeralClaimFreesItsVolumeUnlessThatIsRetained) {
   for (const auto& [policy, phase] : {std::pair("Delete", PodPhase::kSucceeded), {"Retain", PodPhase::kPending}}) {
     const Outcome run =
