@@ -17,7 +17,12 @@ Drains::Drains(const RunContext& context, PodLifecycle& lifecycle) : context_(co
   });
   retry_is_due_ = context.loop.Register(Stage::kController, [this](TimerSubject) {
     is_retry_due_ = false;
-    for (Turn& turn : blocked_) Advance(turn);
+    for (Turn& turn : blocked_) {
+      if (!Advance(turn)) continue;
+      context_.journal.Event(
+          "node/" + context_.cluster.nodes().Name(turn.node), "DrainResumed",
+          fmt::format("the last pod is evicted after {}", FormatDuration(context_.loop.now() - turn.began)));
+    }
     std::erase_if(blocked_, [](const Turn& turn) { return turn.pods.empty(); });
     return true;
   });
@@ -71,10 +76,6 @@ bool Drains::Advance(Turn& turn) {
   turn.pods = std::move(left);
   if (!turn.pods.empty()) return false;
   const SimTime now = context_.loop.now();
-  if (now != turn.began) {
-    context_.journal.Event("node/" + context_.cluster.nodes().Name(turn.node), "DrainResumed",
-                           fmt::format("budgets held the drain up for {}", FormatDuration(now - turn.began)));
-  }
   context_.loop.Post(now + drains_[turn.drain].each, turn_ends_, {static_cast<std::uint32_t>(turn.node), turn.drain});
   return true;
 }
