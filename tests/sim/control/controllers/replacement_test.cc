@@ -232,7 +232,8 @@ TEST(ControllerRules, HoldBesideGangsPreemptionAndFaults) {
     for (const PodRow& pod : run.pods) {
       if (pod.job == "o") {
         EXPECT_GE(pod.submitted, std::exchange(gone[pod.name], pod.finished.value_or(1e9)));
-      } else if (pod.job == "l" && pod.bound && pod.finished) {
+      } else if (pod.job == "l" && pod.bound && pod.finished && pod.node != "node-1") {
+        // It is the kubelet that enforces the deadline, and that of the failed node cannot.
         EXPECT_LE(*pod.finished, *pod.bound + 200 + 31);
       }
     }
