@@ -23,11 +23,9 @@ inline std::vector<std::string> GuessFindings(std::span<const std::string> warni
     if (!warning.starts_with(kGuessMark)) continue;
     std::string sentence = "This answer rests on a guess: " + warning.substr(kGuessMark.size());
     if (std::ranges::find(opening, sentence) != opening.end()) continue;
-    if (opening.size() == kMostListed) {
-      opening.emplace_back("The warnings list more guesses.");
-      break;
-    }
+    if (opening.size() == kMostListed) sentence = "The warnings list more guesses.";
     opening.push_back(std::move(sentence));
+    if (opening.size() > kMostListed) break;
   }
   findings.insert(findings.begin(), opening.begin(), opening.end());
   return findings;
