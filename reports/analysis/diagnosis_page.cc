@@ -139,6 +139,9 @@ page::Section GpuSection(const ClusterDiagnosis& diagnosis, const DiagnosisLimit
                             {fmt::format("{} {}", CardsCell(part.gpus).text, part.what)},
                             {NameRanges(views, limits.name_columns)}});
     }
+    if (account.parts.size() > limits.parts) {
+      table.rows.push_back({{}, {}, {fmt::format("and {} more", WithCommas(account.parts.size() - limits.parts))}, {}});
+    }
   }
   return {fmt::format("The {}", GpuWords(diagnosis.gpus)),
           {std::move(table), page::Chart{.id = "gpus", .title = "GPUs by account", .data = std::move(bars)}}};

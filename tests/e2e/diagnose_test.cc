@@ -17,7 +17,7 @@ class Diagnosing : public ProgramTest {
   // One node, and pods that each wait for a cause of their own.
   void WriteCauses(int causes, std::string_view message = "") const {
     std::string dump =
-        "{apiVersion: v1, kind: Node, metadata: {name: n}, status: {allocatable: {pods: 110, nvidia.com/gpu: 8}}}\n";
+        "{apiVersion: v1, kind: Node, metadata: {name: node}, status: {allocatable: {pods: 110, nvidia.com/gpu: 8}}}\n";
     for (int pod = 0; pod < causes; ++pod) {
       dump += fmt::format(R"(---
 {{apiVersion: v1, kind: Pod, metadata: {{name: p{0}, uid: u{0}}},

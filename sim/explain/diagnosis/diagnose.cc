@@ -147,12 +147,12 @@ class Diagnoser {
       if (const auto own = OwnCause(*SourceOf(context_, id).workload)) return CauseFromDump(*own);
     }
     if (pod.state == PodState::kStuck) return KubeletCause(pod.message);
-    if (const auto& held = HeldBack(id)) return *held;
 
-    // A pod with a node of its own has no twin.
+    // A pod that its queue holds back is surveyed too, since the accounts show which idle nodes it could use.
     const bool is_alone = pod.nominated != kNo<NodeId> || pod.only_node != kNo<NodeId>;
-    const auto [known, is_new] = by_shape_.try_emplace({pod.shape, is_alone ? id : kNo<PodId>});
-    if (is_new) known->second = survey_.CauseOf(id);
+    const auto [known, is_new] = by_shape_.try_emplace({pod.shape, is_alone ? id : kNo<PodId>, pod.state});
+    if (is_new && pod.state == PodState::kWaiting) known->second = survey_.CauseOf(id);
+    if (const auto& held = HeldBack(id)) return *held;
     const std::optional<DumpCause> holder = known->second.would_start ? std::nullopt : holders_.CauseOf(id);
     if (!holder) return known->second;
     Cause cause = CauseFromDump(*holder);
@@ -207,7 +207,11 @@ class Diagnoser {
     const Topic topic = TopicOf(reason);
     return {.kind = std::string(topic.kind),
             .text = fmt::format("the cluster says: {}", WithoutNames(reason)),
-            .advise = [=](CauseGroup& group) { group.fixes = {Advice(std::string(topic.advice)), Advice(fix)}; }};
+            .advise = [=](CauseGroup& group) {
+              // More nodes are no cure where the model sees room already.
+              if (topic.kind != "full") group.fixes.push_back(Advice(std::string(topic.advice)));
+              group.fixes.push_back(Advice(fix));
+            }};
   }
 
   // Waiting is no cure for such a job, which keeps GPUs idle meanwhile.
@@ -255,7 +259,7 @@ class Diagnoser {
   ClusterDiagnosis diagnosis_;
   NodeSurvey survey_{engine_};
   DumpHolders holders_{engine_};
-  std::map<std::pair<ShapeId, PodId>, Cause> by_shape_;
+  std::map<std::tuple<ShapeId, PodId, PodState>, Cause> by_shape_;
   std::map<std::tuple<ShapeId, PodState, JobId, std::string>, std::optional<Cause>> held_back_;
   std::map<std::pair<std::string, std::string>, std::size_t> groups_;
   std::vector<Cause> causes_;                                     // Of each group's example.

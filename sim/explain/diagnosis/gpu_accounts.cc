@@ -1,12 +1,10 @@
 #include "sim/explain/diagnosis/gpu_accounts.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <map>
-#include <tuple>
+#include <string>
 
-#include "sim/explain/off_limits.h"
+#include "models/kube/taint_meaning.h"
 
 namespace fakefleet {
 namespace {

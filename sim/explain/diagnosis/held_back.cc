@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <set>
 
 #include "models/scenario/kueue_config.h"
@@ -37,6 +38,7 @@ constexpr auto kHoldWords = std::to_array<HoldWords>({
     {"PodGroupBackoff", "gang", "its PodGroup has timed out", "make room for the whole PodGroup"},
     {"PodGroupMinResources", "gang", "its PodGroup's minResources are not free", "wait for pods to end, or add nodes"},
     {"NodeNotFound", "no-node", "it names a node that does not exist", "correct or drop its nodeName"},
+    {"Unschedulable", "volume", "it waits for volumes that the input lacks", "dump again with pv and pvc"},
     {"Binding", "starting", "its node is chosen, and the bind is on its way", ""},
 });
 // clang-format on
@@ -45,18 +47,45 @@ std::string WithQueue(std::string_view text, const std::string& queue) {
   return queue.empty() ? std::string(text) : fmt::format("{} ({})", text, queue);
 }
 
+void DescribeOwnQuota(Engine& engine, PodId pod, CauseGroup& group) {
+  const RunContext& context = engine.context();
+  const std::string queue = QueueOf(context, pod);
+  const Resources needs = TotalRequests(*context.catalog[context.cluster.pods()[pod].series].pod);
+  for (const QueueUse& use : engine.policy().discipline->Queues()) {
+    const Amount need = AmountOf(needs, use.resource);
+    if (use.name != queue || need == Amount{} || !use.quota) continue;
+    const Amount used{std::llround(use.used)};
+    const Amount quota{std::llround(*use.quota)};
+    if (used + need <= quota) continue;
+    group.details.push_back(fmt::format("it needs {} {}, and {} {} uses {} of its quota of {} in flavor {}",
+                                        FormatQuantity(use.resource, need), use.resource, use.kind, use.name,
+                                        FormatQuantity(use.resource, used), FormatQuantity(use.resource, quota),
+                                        use.flavor));
+  }
+}
+
 // Lifting a gate by hand would start the pod outside its quota, or before what it needs is ready.
-Cause GateCause(const RunContext& context, PodId pod, std::string message) {
-  const bool is_kueue = AwaitsKueue(context, pod);
-  const auto& gates = context.catalog[context.cluster.pods()[pod].series].pod->scheduling_gates;
-  const std::string advice = is_kueue ? "see what its Workload waits for: kubectl describe workloads -n " +
-                                            context.catalog.NamespaceOf(context.cluster.pods()[pod].series)
-                                      : "see what the controller that set the gate is waiting for";
-  return {.kind = is_kueue ? "queue" : "gated",
-          .text = is_kueue ? WithQueue("Kueue has not let it through its gate", QueueOf(context, pod))
-                           : fmt::format("it is behind a scheduling gate ({})", fmt::join(gates, ", ")),
-          .message = std::move(message),
-          .advise = [advice](CauseGroup& group) { group.fixes = {Advice(advice)}; }};
+Cause GateCause(Engine& engine, PodId pod, std::string message) {
+  const RunContext& context = engine.context();
+  const PodSeriesId series = context.cluster.pods()[pod].series;
+  if (!AwaitsKueue(context, pod)) {
+    return {.kind = "gated",
+            .text = fmt::format("it is behind a scheduling gate ({})",
+                                fmt::join(context.catalog[series].pod->scheduling_gates, ", ")),
+            .message = std::move(message),
+            .advise = [](CauseGroup& group) {
+              group.fixes = {Advice("see what the controller that set the gate is waiting for")};
+            }};
+  }
+  return {
+      .kind = "queue",
+      .text = WithQueue("Kueue has not let it through its gate", QueueOf(context, pod)),
+      .message = std::move(message),
+      .advise =
+          [namespace_name = context.catalog.NamespaceOf(series)](CauseGroup& group) {
+            group.fixes = {Advice("see what its Workload waits for: kubectl describe workloads -n " + namespace_name)};
+          },
+      .investigate = [&engine, pod](CauseGroup& group) { DescribeOwnQuota(engine, pod, group); }};
 }
 
 void AdviseOnHold(const RunContext& context, const QueueHold& hold, CauseGroup& group) {
@@ -86,7 +115,7 @@ std::string QueueOf(const RunContext& context, PodId pod) {
 }
 
 Cause HeldBackCause(Engine& engine, DumpHolders& holders, PodId pod, const std::string& reason, std::string message) {
-  if (reason == "SchedulingGated") return GateCause(engine.context(), pod, std::move(message));
+  if (reason == "SchedulingGated") return GateCause(engine, pod, std::move(message));
   const auto* const known = std::ranges::find(kHoldWords, reason, &HoldWords::reason);
   const HoldWords words = known == kHoldWords.end() ? HoldWords{.kind = "other", .text = reason} : *known;
   return {.kind = std::string(words.kind),

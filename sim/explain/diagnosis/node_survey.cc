@@ -100,9 +100,11 @@ NodeSurvey::Scan NodeSurvey::ScanFor(PodId pod) {
     auto tally = std::ranges::find(scan.tallies, *obstacle, &Tally::obstacle);
     if (tally == scan.tallies.end()) tally = scan.tallies.insert(tally, {.obstacle = *obstacle});
     // Among nodes that lack a device, one that has other GPUs tells more than one that has none.
-    const double distance = gap + (cluster_.nodes().KindOf(node).machine->gpus() == GpuShare{} ? 1e-3 : 0);
-    if (tally->nodes++ == 0 || distance < tally->gap) {
-      std::tie(tally->nearest, tally->gap, tally->verdict) = std::tuple(node, distance, verdict.text());
+    const auto distance = [&] {
+      return gap + (cluster_.nodes().KindOf(node).machine->gpus() == GpuShare{} ? 1e-3 : 0);
+    };
+    if (tally->nodes++ == 0 || (gap < tally->gap && distance() < tally->gap)) {
+      std::tie(tally->nearest, tally->gap, tally->verdict) = std::tuple(node, distance(), verdict.text());
     }
     if (gap == 0) ++tally->with_room;
     if (obstacle->resource == kNo<ResourceId>) return;

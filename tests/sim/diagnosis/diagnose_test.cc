@@ -66,7 +66,7 @@ TEST(Diagnose, NamesTheCauseThatBindsAndItsFix) {
   const std::string full = Node("a") + Running("x", "a", Gpus(8));
   const std::vector<Case> cases = {
       {"full", full + Waiting(Gpus(1)), "full", "add nodes"},
-      {"scattered", Node("a") + Node("b") + Running("x", "a", Gpus(4)) + Running("y", "b", Gpus(4)) + Waiting(Gpus(8)),
+      {"scattered", Node("a") + Node("b") + Running("x", "a", Gpus(4)) + Running("w", "b", Gpus(4)) + Waiting(Gpus(8)),
        "fragmented", "ask for 4"},
       {"no cpu beside the GPUs", Node("a") + Running("x", "a", "cpu: 14") + Waiting("cpu: 4, " + Gpus(1)), "stranded",
        "ask for 2 cpu"},
@@ -132,7 +132,7 @@ TEST(Diagnose, PutsEveryGpuInOneAccount) {
       containerStatuses: [{name: c, state: {waiting: {reason: ImagePullBackOff}}}])");
   const ClusterDiagnosis diagnosis =
       DiagnosisOf(Node("a") + Running("x", "a", Gpus(3)) + pulling +               // 3 free
-                  Node("b", "", kNotReady) + Running("y", "b", Gpus(8)) +          // Down, though held
+                  Node("b", "", kNotReady) + Running("w", "b", Gpus(8)) +          // Down, though held
                   Node("c", "unschedulable: true") + Running("z", "c", Gpus(1)) +  // 7 down
                   Node("d", "", "", 6) + Waiting(Gpus(7)));                        // 2 down, 6 free
   EXPECT_THAT(CardsByAccount(diagnosis), ElementsAre(4, 2, 17, 0, 0, 7, 2));
