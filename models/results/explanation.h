@@ -7,7 +7,7 @@
 
 #include "models/core/time.h"
 #include "models/kube/pod.h"
-#include "models/scenario/snapshot.h"
+#include "models/results/records.h"
 
 namespace fakefleet {
 

@@ -138,4 +138,9 @@ class NullRecorder : public Recorder {
   void Record(const SampleRecord& /*sample*/) override {}
 };
 
+struct PodStatus {
+  PodPhase phase = PodPhase::kPending;
+  std::string node, reason, message;
+};
+
 }  // namespace fakefleet

@@ -8,6 +8,7 @@
 #include "models/core/time.h"
 #include "models/kube/node.h"
 #include "models/kube/pod.h"
+#include "models/results/records.h"
 #include "models/scenario/job_template.h"
 
 namespace fakefleet {
@@ -16,11 +17,6 @@ struct NodeSnapshot {
   std::string name;
   NodeTemplate node;    // With all its labels, and what its plugins offer.
   Resources requested;  // By the pods on it; `pods` is their number.
-};
-
-struct PodStatus {
-  PodPhase phase = PodPhase::kPending;
-  std::string node, reason, message;
 };
 
 struct PodSnapshot {

@@ -146,7 +146,7 @@ TEST_F(Secrets, ReachNoErrorAboutADamagedDump) {
 
 TEST_F(Secrets, WhatIsKeptIsValidAndGivesTheSamePlacement) {
   Json objects = Objects();
-  objects.erase(objects.begin() + 8, objects.end());  // Controllers are rendered as bare pods.
+  objects.erase(objects.begin() + 10, objects.end());  // Controllers are rendered as bare pods.
   const std::string rendered = Output({"render", "-", "-o", "json"}, List(objects));
   EXPECT_EQ(Call({"validate", "-", "--strict"}, rendered).status, 0);
   for (const std::string& input : {List(objects), rendered}) {

@@ -94,7 +94,6 @@ class Diagnoser {
   void Add(const RefusedPods& pods) {
     const std::uint64_t count = pods.replicas.size();
     const GpuShare gpus = context_.catalog[pods.series].gpus * std::ssize(pods.replicas);
-    diagnosis_.gpus_not_counted += gpus;
     refused_in_[context_.catalog.NamespaceOf(pods.series)] += count;
     const std::size_t group = Join(RefusalCause(engine_, pods), pods.example, count, gpus);
     diagnosis_.refused.push_back({.example = pods.example, .message = pods.message, .pods = count, .group = group});

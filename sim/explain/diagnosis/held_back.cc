@@ -137,16 +137,16 @@ Cause HeldBackCause(Engine& engine, DumpHolders& holders, PodId pod, const std::
 }
 
 Cause RefusalCause(const Engine& engine, const RefusedPods& pods) {
-  std::string text = "the API server has refused it for a quota that now has room";
+  std::string text = "it exceeded a quota that now has room";
   std::string advice = pods.is_retried ? "wait for its controller to try again" : "create it again";
   if (pods.has_flaw) {
-    text = fmt::format("the API server refuses it by the rules of namespace {}",
+    text = fmt::format("it breaks the LimitRange or ResourceQuota rules of namespace {}",
                        engine.context().catalog.NamespaceOf(pods.series));
     advice = "give its containers the requests and limits that the message asks for";
   } else if (!pods.lacks.empty()) {
     const QuotaBook::Counter& counter = pods.lacks.front().counter;
-    text = fmt::format("the API server refuses it, as it would exceed ResourceQuota {}/{} ({})", counter.namespace_name,
-                       counter.quota->name, counter.key);
+    text = fmt::format("it would exceed ResourceQuota {}/{} ({})", counter.namespace_name, counter.quota->name,
+                       counter.key);
     advice = pods.is_retried ? "wait for the namespace's pods to end" : "create it again once the quota has room";
   }
   return {.kind = "quota",

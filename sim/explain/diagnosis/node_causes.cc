@@ -7,7 +7,7 @@
 #include "sim/explain/diagnosis/topics.h"
 #include "sim/explain/node_side/causes.h"
 #include "sim/explain/off_limits.h"
-#include "sim/explain/pod/pending_pod.h"
+#include "sim/explain/pending_pod.h"
 #include "sim/policy/ignored_queues.h"
 
 namespace fakefleet {

@@ -9,7 +9,7 @@
 #include "models/kube/taint_meaning.h"
 #include "models/scenario/policy_parts.h"
 #include "sim/explain/diagnosis/topics.h"
-#include "sim/explain/pod/pending_pod.h"
+#include "sim/explain/pending_pod.h"
 #include "sim/scheduler/preemption.h"
 
 namespace fakefleet {

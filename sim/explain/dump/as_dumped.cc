@@ -7,7 +7,7 @@
 
 #include "sim/explain/dump/dump_causes.h"
 #include "sim/explain/off_limits.h"
-#include "sim/explain/pod/pending_pod.h"
+#include "sim/explain/pending_pod.h"
 
 namespace fakefleet {
 namespace {

@@ -9,8 +9,8 @@
 #include "sim/explain/job/blocked_job.h"
 #include "sim/explain/node_side/causes.h"
 #include "sim/explain/off_limits.h"
+#include "sim/explain/pending_pod.h"
 #include "sim/explain/pod/moves.h"
-#include "sim/explain/pod/pending_pod.h"
 #include "sim/explain/unknown_name.h"
 #include "sim/policy/ignored_queues.h"
 

@@ -8,7 +8,7 @@
 
 #include "sim/cluster/trial.h"
 #include "sim/explain/off_limits.h"
-#include "sim/explain/pod/pending_pod.h"
+#include "sim/explain/pending_pod.h"
 
 namespace fakefleet {
 namespace {

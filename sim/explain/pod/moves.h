@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "sim/explain/pod/pending_pod.h"
+#include "sim/explain/pending_pod.h"
 
 namespace fakefleet {
 

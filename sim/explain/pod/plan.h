@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "sim/explain/pod/pending_pod.h"
+#include "sim/explain/pending_pod.h"
 
 namespace fakefleet {
 

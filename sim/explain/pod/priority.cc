@@ -5,7 +5,7 @@
 
 #include "models/scenario/policy_parts.h"
 #include "sim/explain/off_limits.h"
-#include "sim/explain/pod/pending_pod.h"
+#include "sim/explain/pending_pod.h"
 #include "sim/scheduler/preemption.h"
 
 namespace fakefleet {

@@ -24,7 +24,7 @@ TEST(Explanation, GroupsRefusalsByReasonThenByFigures) {
                                                         {.node = "gpu-2", .reasons = {"full"}, .detail = "2 free"}},
                                               .message = "no room"},
                            .suggestions = {{.change = "ask for 2", .node = "gpu-1"},
-                                           {.change = "move b", .hurts = "b", .is_proved = false}}};
+                                           {.change = "move b", .node = "gpu-0", .hurts = "b", .is_proved = false}}};
   EXPECT_EQ(FormatExplanation(pod), R"(ml/a is Pending: submitted at 0s
 
 At 0s the scheduler said:
@@ -42,7 +42,7 @@ What would start it (each was run alone, and works)
       hurts: no other job in this run
 
 What would make room at that moment (by the scheduler's filters; not run)
-  - move b
+  - move b; it then goes to gpu-0
       hurts: b
 )");
 }

@@ -4,7 +4,7 @@
 
 #include "models/core/random.h"
 #include "sim/explain/job/blocked_job.h"
-#include "sim/explain/pod/pending_pod.h"
+#include "sim/explain/pending_pod.h"
 #include "tests/sim/harness.h"
 
 namespace fakefleet {

@@ -1,4 +1,4 @@
-#include "sim/explain/pod/pending_pod.h"
+#include "sim/explain/pending_pod.h"
 
 #include <algorithm>
 #include <memory>
