@@ -151,6 +151,9 @@ RunOptions With(const PluginSpec& plugin) { return {.verify = true, .plugins = {
 Scenario WithTenants(Scenario scenario) {
   for (std::size_t i = 0; i < scenario.workloads.size(); ++i) {
     JobTemplate job = *scenario.workloads[i].job;
+    // A nomination guards only its node, so a victim's replacement can take a licence back on another, again and again.
+    // As on a cluster, only the controller's rate limit bounds that.
+    if (job.has_controller) job.client = ApiClient{.name = "ReplicaSet"};
     for (Role& role : job.roles) {
       PodTemplate pod = *role.pod;
       pod.labels["tenant"] = i % 2 == 0 ? "a" : "b";
