@@ -151,12 +151,12 @@ RunOptions With(const PluginSpec& plugin) { return {.verify = true, .plugins = {
 Scenario WithTenants(Scenario scenario) {
   for (std::size_t i = 0; i < scenario.workloads.size(); ++i) {
     JobTemplate job = *scenario.workloads[i].job;
-    // A nomination guards only its node, so a victim's replacement can take a licence back on another, again and again.
-    // As on a cluster, only the controller's rate limit bounds that.
-    if (job.has_controller) job.client = ApiClient{.name = "ReplicaSet"};
     for (Role& role : job.roles) {
       PodTemplate pod = *role.pod;
       pod.labels["tenant"] = i % 2 == 0 ? "a" : "b";
+      // A nomination guards only its node, so a victim that is back at once could retake its licence on another, over
+      // and over.
+      pod.grace_period = std::max<Duration>(pod.grace_period, std::chrono::seconds{5});
       role.pod = std::make_shared<const PodTemplate>(std::move(pod));
     }
     scenario.workloads[i].job = std::make_shared<const JobTemplate>(std::move(job));
