@@ -162,7 +162,7 @@ void Volumes::Add(PodId pod, const PodTemplate& spec, const std::string& namespa
   Use& use = uses_[pod] = {.skips_scheduler = !spec.node_name.empty()};
   for (const PodVolume& volume : spec.volumes) {
     use.is_dumped |= volume.is_mounted;
-    std::string claim_name = volume.ClaimNameFor(name);
+    const std::string claim_name = volume.ClaimNameFor(name);
     const std::string key = ClaimKey(namespace_name, claim_name);
     const bool is_ephemeral = volume.source == PodVolume::Source::kEphemeral;
     const auto known = by_key_.find(key);
@@ -170,7 +170,7 @@ void Volumes::Add(PodId pod, const PodTemplate& spec, const std::string& namespa
     const bool is_named = volume.source == PodVolume::Source::kClaim;
     if (!exists && is_named && volume.spec.is_unknown) continue;
     const bool is_new = known == by_key_.end() || (!exists && !is_named);
-    const ClaimId id = is_new ? Make(volume, key, std::move(claim_name)) : known->second;
+    const ClaimId id = is_new ? Make(volume, key, claim_name) : known->second;
     // Pods of one name may overlap, and each has its own ephemeral claim.
     if (is_ephemeral) {
       by_key_.erase(key);

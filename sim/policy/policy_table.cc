@@ -173,8 +173,8 @@ std::string PolicyIdentity(std::string_view name) {
   } else if (quota_system != nullptr) {
     identity = quota_system->name;
   }
-  const bool is_implied = placement == nullptr || placement->make == parts.OwnPlacement();
-  if (!is_implied || (quota_system != nullptr && identity.ends_with(kDefault)))
+  if (placement == nullptr) return identity;
+  if (placement->make != parts.OwnPlacement() || (quota_system != nullptr && identity.ends_with(kDefault)))
     identity.append("+").append(placement->name);
   return identity;
 }

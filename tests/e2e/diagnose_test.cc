@@ -45,7 +45,7 @@ TEST_F(Diagnosing, KeepsItsTextShortAndItsJsonWhole) {
 TEST_F(Diagnosing, KeepsTheClustersMessageAsText) {
   WriteCauses(1, R"(0/1 nodes are available: 1 <script>\e[2J.)");
   EXPECT_THAT(Output({"diagnose", "dump.yaml", "--report", "idle.html"}), HasSubstr(R"(<script>\x1b[2J)"));
-  EXPECT_THAT(Read("idle.html"), HasSubstr("&lt;script&gt;"));
+  EXPECT_THAT(Read("idle.html"), HasSubstr("&#60;script&#62;"));
   EXPECT_THAT(Read("idle.html"), Not(HasSubstr("1 <script>")));
 }
 

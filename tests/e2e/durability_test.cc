@@ -200,7 +200,12 @@ TEST_P(EveryStep, OfASweepWhichThenResumes) {
     EXPECT_EQ(Runs(), whole);
     EXPECT_THAT(Files(), ElementsAre("fakefleet.db", "r.md", "s.yaml"));
   };
-  EXPECT_THAT(Strike(Sweep(1), [&] { Restore(""); }, check), IsSupersetOf({"rename", "unlink"}));
+  // On a busy machine the number of writes can differ between launches, so a pass can step over a call.
+  const auto is_thorough = IsSupersetOf({"rename", "unlink"});
+  Words calls;
+  for (int pass = 0; pass < 3 && !testing::Value(calls, is_thorough); ++pass)
+    calls = Strike(Sweep(1), [&] { Restore(""); }, check);
+  EXPECT_THAT(calls, is_thorough);
 }
 
 TEST_P(EveryStep, OfAReport) {

@@ -75,8 +75,8 @@ std::optional<QuotaScope> ReadScopeExpression(const Field& item) {
   const auto name = item.Required("scopeName", "PriorityClass").Choice(kScopeNames);
   const auto op = item.Required("operator", "In").Choice({"In", "NotIn", "Exists", "DoesNotExist"});
   if (!name || !op) return std::nullopt;
-  const QuotaScope scope{static_cast<QuotaScope::Name>(*name),
-                         {.op = static_cast<SelectorOperator>(*op), .values = item["values"].Texts()}};
+  QuotaScope scope{static_cast<QuotaScope::Name>(*name),
+                   {.op = static_cast<SelectorOperator>(*op), .values = item["values"].Texts()}};
   const bool takes_values = scope.of_class.op == SelectorOperator::kIn || scope.of_class.op == SelectorOperator::kNotIn;
   if (!kScopeNames.at(*name).ends_with("Class") && scope.of_class.op != SelectorOperator::kExists) {
     item["operator"].Error(fmt::format("must be Exists for the scope {}", kScopeNames.at(*name)), "write Exists");

@@ -122,7 +122,8 @@ std::vector<GpuAccount> AccountForGpus(const Engine& engine, const IdVector<Node
       const bool is_unused = engine.kubelets().HeldOn(next->node) == GpuShare{};
       parts.AddNode(is_unused ? "on unused nodes" : "on partly used nodes", share, nodes.Name(next->node));
       left -= share;
-      if ((next->gpus -= share) == GpuShare{}) ++next;
+      next->gpus -= share;
+      if (next->gpus == GpuShare{}) ++next;
     }
     accounts.push_back(parts.TakeAs(metric));
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 #include "sim/explain/dump/dump_causes.h"
 #include "sim/explain/off_limits.h"
@@ -90,13 +91,13 @@ class DumpExaminer {
     holders_.reset();
     engine_.reset();                          // One engine at a time is enough.
     if (lacks_objects_) suggestions.clear();  // No run could show that they work.
-    for (auto each = found_.rbegin(); each != found_.rend(); ++each) {
-      const DumpCause& cause = each->cause;
-      const std::string more = each->pods > 1 ? fmt::format(" and {} more", each->pods - 1) : "";
+    for (const auto& each : std::views::reverse(found_)) {
+      const DumpCause& cause = each.cause;
+      const std::string more = each.pods > 1 ? fmt::format(" and {} more", each.pods - 1) : "";
       causes.insert(causes.begin(), what_if_.subject.pod.empty()
-                                        ? fmt::format("{}{}: {}", each->example, more, cause.cause)
+                                        ? fmt::format("{}{}: {}", each.example, more, cause.cause)
                                         : cause.cause);
-      if (!cause.fix.empty()) suggestions.insert(suggestions.begin(), Prove(*each));
+      if (!cause.fix.empty()) suggestions.insert(suggestions.begin(), Prove(each));
     }
   }
 

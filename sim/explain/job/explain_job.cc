@@ -99,10 +99,10 @@ void AdviseOnJob(WatchedRun& run, JobKey job, const RunOptions& options, JobExpl
   }
 }
 
-JobExplanation ExplainJob(const Scenario& scenario, std::string_view job, const RunOptions& given) {
+JobExplanation ExplainJob(const Scenario& scenario, std::string_view job, const RunOptions& options) {
   const Subject subject{.job = std::string(job)};
-  const RunOptions options = OptionsFor(scenario, subject, given);
-  WatchedRun run(scenario, options, subject);
+  const RunOptions effective = OptionsFor(scenario, subject, options);
+  WatchedRun run(scenario, effective, subject);
   RefuseGuesses(scenario, run.result());
   const std::optional<JobRecord>& row = run.job();
   if (!row) throw ScenarioError("--job: " + DescribeUnknownJob(scenario, job));
@@ -121,8 +121,8 @@ JobExplanation ExplainJob(const Scenario& scenario, std::string_view job, const 
                              .restarts = row->restarts,
                              .roles = ListRoles(run, spec),
                              .warnings = run.result().warnings};
-  AdviseOnJob(run, {row->series, row->copy}, options, explanation);
-  AddWhatTheDumpShows({scenario, options, subject, run.outcomes()}, spec.pods_work_together(), explanation);
+  AdviseOnJob(run, {row->series, row->copy}, effective, explanation);
+  AddWhatTheDumpShows({scenario, effective, subject, run.outcomes()}, spec.pods_work_together(), explanation);
   return explanation;
 }
 

@@ -234,13 +234,13 @@ PodExplanation ExplainPod(const Scenario& scenario, std::string_view pod, WhichA
   return PodExplainer(scenario, OptionsFor(scenario, {.pod = std::string(pod)}, options), pod, which).Run();
 }
 
-ChosenPod ExplainSomePod(const Scenario& scenario, WhichAttempt which, const RunOptions& given) {
-  const RunOptions options = OptionsFor(scenario, {}, given);
-  auto run = std::make_unique<WatchedRun>(scenario, options, Subject{});
+ChosenPod ExplainSomePod(const Scenario& scenario, WhichAttempt which, const RunOptions& options) {
+  const RunOptions effective = OptionsFor(scenario, {}, options);
+  auto run = std::make_unique<WatchedRun>(scenario, effective, Subject{});
   RefuseGuesses(scenario, run->result());
   ChosenPod chosen{.explanation = {.warnings = run->result().warnings}, .pending = run->result().pending};
-  chosen.explanation.is_as_dumped = options.holds_still;
-  if (options.holds_still) AddPendingInDump(*run, chosen.pending);
+  chosen.explanation.is_as_dumped = effective.holds_still;
+  if (effective.holds_still) AddPendingInDump(*run, chosen.pending);
   const Journal& journal = run->context().journal;
   const auto failing = std::ranges::find_if(run->pods(), [&](const PodRecord& row) {
     const DumpedStatus* const dumped = run->context().catalog[row.series].dumped;
@@ -250,7 +250,7 @@ ChosenPod ExplainSomePod(const Scenario& scenario, WhichAttempt which, const Run
   });
   if (chosen.pending.empty() && failing == run->pods().end()) return chosen;
   const std::string pod = chosen.pending.empty() ? journal.NameOf(*failing) : chosen.pending.front().example;
-  PodExplainer explainer(scenario, options, pod, which);
+  PodExplainer explainer(scenario, effective, pod, which);
   // This run knew no name to pause at, so it serves only if the attempt is the one at its end.
   if (which == WhichAttempt::kFirst || !FindLeftWaiting(run->context(), pod)) run.reset();
   chosen.explanation = run ? explainer.Conclude(std::move(run)) : explainer.Run();

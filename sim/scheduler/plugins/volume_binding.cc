@@ -25,6 +25,7 @@ std::string SpellReach(const NodeReach& reach) {
   std::vector<std::string> terms;
   for (const LabelSelector& term : reach) {
     std::vector<std::string> parts;
+    parts.reserve(term.requirements.size());
     for (const Requirement& each : term.requirements) parts.push_back(Spell(each));
     terms.push_back(fmt::to_string(fmt::join(parts, " and ")));
   }

@@ -49,6 +49,7 @@ ClusterDiagnosis DiagnosisOf(std::string_view yaml, const Settings& settings = {
 // Working, held, down, policy, stranded, fragmented, no demand.
 std::vector<double> CardsByAccount(const ClusterDiagnosis& diagnosis) {
   std::vector<double> cards;
+  cards.reserve(diagnosis.accounts.size());
   for (const GpuAccount& account : diagnosis.accounts) cards.push_back(Cards(account.gpus));
   return cards;
 }
