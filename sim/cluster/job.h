@@ -9,7 +9,6 @@
 #include "models/core/time.h"
 #include "sim/cluster/gpu_time.h"
 #include "sim/cluster/pod.h"
-#include "sim/core/prefetch.h"
 
 namespace fakefleet {
 
@@ -58,7 +57,7 @@ struct JobProgress {
 // A group of pods and its progress; the pods are attempts. Most jobs are one group. Where a template has `groups`, the
 // job that the user submitted has no pods, and is the parent of a Job for each group. This fills three cache lines, all
 // of which a finish reads.
-struct alignas(kCacheLine) Job {
+struct alignas(PageArena::kAlignment) Job {
   JobSeriesId series{};
   std::uint32_t copy = 0;
   std::uint32_t serial = 0;  // Counts up from 1 in the order of submission.

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "models/core/ids.h"
+#include "sim/core/page_arena.h"
 
 namespace fakefleet {
 
@@ -24,7 +25,7 @@ class SlotTable {
       vacant_.pop_back();
       return id;
     }
-    if (used_ % kPageSize == 0) pages_.push_back(std::make_unique_for_overwrite<Page>());
+    if (used_ % kPageSize == 0) pages_.emplace_back(new (arena_.Take(sizeof(Page))) Page);
     return IdAt<Key>(used_++);
   }
   void Remove(Key id) {
@@ -43,7 +44,13 @@ class SlotTable {
   static constexpr std::size_t kPageSize = 512;
   using Page = std::array<Value, kPageSize>;
 
-  std::vector<std::unique_ptr<Page>> pages_;
+  static_assert(alignof(Page) <= PageArena::kAlignment);
+  struct Destroy {
+    void operator()(Page* page) const { std::destroy_at(page); }
+  };
+
+  PageArena arena_;
+  std::vector<std::unique_ptr<Page, Destroy>> pages_;
   std::vector<Key> vacant_;
   std::size_t used_ = 0;
 };
