@@ -28,6 +28,16 @@ double Quantile(std::span<const double> sorted, double part) {
 using Parameters = std::array<double, 5>;
 using CostFunction = std::function<double(std::span<const double>)>;
 
+// Few rows fit many values equally well, and those predict very different times for a large job. Of such values the fit
+// takes the nearest to the usual ones. The weight is too small to move a parameter that the rows decide.
+double Oddness(std::span<const double> parameters, const Parameters& usual) {
+  constexpr double kWeight = 1e-6;
+  constexpr Parameters kUsualSpread{2, 2, 0.4, 0.05, 1.5};
+  double sum = 0;
+  for (std::size_t i = 0; i < usual.size(); ++i) sum += std::pow((parameters[i] - usual[i]) / kUsualSpread[i], 2);
+  return kWeight * sum;
+}
+
 // A local minimum within the parameters' bounds, by Nelder and Mead's simplex method.
 Parameters Minimise(CostFunction cost, Parameters point) {
   const double slowest = std::log(0.02), fastest = std::log(400.0);
@@ -83,20 +93,22 @@ void Calibration::Adopt(std::span<const double> parameters) {
 }
 
 void Calibration::Fit(std::span<const StepSample> samples) {
+  const auto with_rates = [](double node, double network) {
+    return Parameters{std::log(node), std::log(network), 0.3, 0.02, 2};
+  };
+  const Parameters usual = with_rates(5, 2);
   const CostFunction cost = [&](std::span<const double> parameters) {
     Adopt(parameters);
-    double sum = 0;
+    double sum = Oddness(parameters, usual);
     for (const StepSample& sample : samples) {
       const double miss = std::log(Predict(sample.spread, sample.batch) / sample.seconds) / kUsualError;
       sum += std::sqrt(1 + miss * miss);
     }
     return sum;
   };
-  const auto from = [&](double node_rate, double network_rate) {
-    return Minimise(cost, {std::log(node_rate), std::log(network_rate), 0.3, 0.02, 2});
-  };
   // The cost is flat wherever communication is hidden, so one start is not enough.
-  Adopt(std::ranges::min({from(5, 2), from(1, 0.5), from(50, 20)}, {}, cost));
+  Adopt(std::ranges::min(
+      {Minimise(cost, usual), Minimise(cost, with_rates(1, 0.5)), Minimise(cost, with_rates(50, 20))}, {}, cost));
 }
 
 // Between two measured batches it is on the line through them. Beyond the largest it grows with the batch; below the

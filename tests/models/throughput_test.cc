@@ -104,6 +104,15 @@ TEST(Calibration, KeepsToItsBounds) {
   EXPECT_NEAR(fit.Predict({2, 1, 2}, 8), 1, 1e-3);
 }
 
+TEST(Calibration, LeavesWhatTheRowsDoNotDecideAtItsUsualValue) {
+  // Contention begins with the third GPU on a node.
+  for (const double seconds : {1.1, 1.5, 3.0}) {
+    const Calibration fit(std::array<StepSample, 2>{{{{1, 1, 1}, 8, 1}, {{2, 1, 2}, 8, seconds}}}, 1e9, false);
+    EXPECT_NEAR(fit.Predict({2, 1, 2}, 8), seconds, 1e-3);
+    EXPECT_NEAR(fit.ProfileAt(8).terms.contention, 0.3, 0.05) << seconds;
+  }
+}
+
 TEST(Calibration, ClaimsNothingOfANetworkThatItNeverSaw) {
   const Calibration fit(std::array<StepSample, 2>{{{{1, 1, 1}, 8, 1}, {{2, 1, 2}, 8, 1.2}}}, 1e9, false);
   EXPECT_FALSE(fit.Covers({2, 2, 1}));
