@@ -90,7 +90,7 @@ PodSeriesId Catalog::AddPods(JobSeriesId job_series, const Role& role) {
   PodSeries series = is_first ? PodSeries{.role = &role} : pods_[latest->second];
   series.pod = role.pod;
   series.job_series = job_series;
-  series.has_deadline = pod.deadline.has_value();
+  has_pod_deadlines_ |= pod.deadline.has_value();
   series.is_created_when_placed = IsHeldBackWhole(*jobs_[job_series].job, cluster_.scenario());
   series.dumped = jobs_[job_series].workload->history.status.get();
   if (is_first) {

@@ -28,7 +28,6 @@ struct PodSeries {
   AdmissionRequestId devices{};
   NodeId named_node = kNo<NodeId>;  // If the pod names one that exists.
   bool is_held = false;             // It is gated, or names a node or a scheduler that does not exist.
-  bool has_deadline = false;
   // The policy decides on its job as a whole, before a cluster would have the pods. So they stand in its queue from the
   // start, and each meets its controller's rate limit when it is placed.
   bool is_created_when_placed = false;
@@ -80,6 +79,7 @@ class Catalog {
     return GpusPerUnit(cluster_.resources().Name(resource));
   }
   [[nodiscard]] bool has_paced_jobs() const { return has_paced_jobs_; }
+  [[nodiscard]] bool has_pod_deadlines() const { return has_pod_deadlines_; }
 
   [[nodiscard]] const std::string& NamespaceOf(PodSeriesId series) const;
   [[nodiscard]] std::string JobName(JobSeriesId series, std::uint32_t copy) const;
@@ -97,7 +97,7 @@ class Catalog {
 
   Cluster& cluster_;
   GpuShare cluster_gpus_;
-  bool has_paced_jobs_ = false;
+  bool has_paced_jobs_ = false, has_pod_deadlines_ = false;
   std::map<std::string, GpuShare, std::less<>> gpu_per_unit_;
   std::vector<JobSeriesId> first_series_;
   IdVector<JobSeriesId, JobSeries> jobs_;

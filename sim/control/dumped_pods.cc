@@ -7,11 +7,8 @@ namespace fakefleet {
 
 TimerKind PodLifecycle::RegisterContainersStart() {
   const auto start = [this](TimerSubject subject) {
-    if (!pods_.Is(PodOf(subject), PodState::kStuck) || IsOnDeadNode(PodOf(subject).id)) return false;
-    Pod& pod = pods_[PodOf(subject).id];
-    pod.message = kNo<MessageId>;
-    EnterRunningPhase(pod);
-    Run(PodOf(subject).id);
+    if (!pods_.Is(PodOf(subject), PodState::kStuck) || context_.IsOnDeadNode(PodOf(subject).id)) return false;
+    RunAtLast(PodOf(subject).id);
     return true;
   };
   // A run in which nothing else happens ends with the pod as it was dumped. A still one asks what would become of it.
@@ -28,7 +25,7 @@ bool PodLifecycle::KeepWaiting(PodId id, const DumpedStatus& status) {
   if (!wait.is_stuck && wait.container.empty()) return false;
   Pod& pod = pods_[id];
   if (status.phase == PodPhase::kRunning) EnterRunningPhase(pod);
-  Enter(id, PodState::kStuck);
+  Enter(pod, PodState::kStuck);
   pod.message = context_.journal.Intern(wait.reason, wait.Describe());
   if (wait.is_stuck) {
     context_.journal.WarnOfPod(wait.reason,

@@ -1,15 +1,18 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <map>
-#include <vector>
+#include <optional>
 
 #include "models/results/metrics.h"
 #include "sim/cluster/catalog.h"
 #include "sim/control/admission/api_admission.h"
+#include "sim/control/disruption_controller.h"
 #include "sim/control/kubelets.h"
+#include "sim/control/pod_deadlines.h"
+#include "sim/control/pod_mounts.h"
+#include "sim/control/rate_limit.h"
 #include "sim/control/run_context.h"
 #include "sim/control/taint_evictions.h"
 #include "sim/ledger/journal.h"
@@ -38,28 +41,6 @@ class PodOwner {
   // As those of ControlPlaneCalls.
   virtual void Requeue(JobId job, MessageId why) = 0;
   virtual void DeletePods(JobId job, MessageId why) = 0;
-};
-
-// An API client's limit: a token bucket whose callers queue in order.
-class RateLimit {
- public:
-  // No limit.
-  RateLimit() = default;
-  RateLimit(double per_second, std::int32_t burst)
-      : interval_(per_second > 0 ? FromSeconds(1 / per_second) : Duration{}),
-        allowance_(FromSeconds(Seconds(interval_) * burst)) {}
-
-  // When a request made now goes out.
-  SimTime Take(SimTime now) {
-    refilled_ = std::min(std::max(refilled_, now) + interval_, SimTime{2 * kLongestTime});
-    return std::max(now, refilled_ + -allowance_);
-  }
-  // From when a request would go out at once.
-  [[nodiscard]] SimTime next_free() const { return refilled_ + (interval_ - allowance_); }
-
- private:
-  Duration interval_{}, allowance_{};
-  SimTime refilled_{};  // When the bucket will be full again.
 };
 
 // The API server's and the kubelets' part in a pod's life: creation, binding, admission, deletion.
@@ -113,31 +94,38 @@ class PodLifecycle : public ControlPlaneCalls {
   void Report(Metrics& metrics) const;
 
  private:
-  MessageId NotePreemption(JobId job, std::string_view message);
-  MessageId NodeFailure() { return context_.journal.Intern("NodeFailed", "the pod's node failed"); }
-  [[nodiscard]] bool IsOnDeadNode(PodId id) const {
-    return context_.cluster.nodes().KindOf(pods_[id].node).machine->state().failures > 0;
-  }
-  void EvictForTaint(PodId id, const Taint& taint);
-  void Enter(PodId id, PodState state);
+  void Enter(Pod& pod, PodState state);
   // Keeps the ledger's count of GPUs that are down while `change` alters what is in use on the node.
   template <typename Change>
-  void ChangeDevices(NodeId node, Change change);
+  void ChangeDevices(NodeId node, Change change) {
+    const GpuShare before = kubelets_.DownOn(node);
+    change();
+    context_.LevelsNow().gpus_down += kubelets_.DownOn(node) - before;
+  }
   void SendBind(PodId id);
-  // Frees all that it holds, as if it had never been.
-  void Discard(PodId id);
+  // Frees all that it holds, and writes no row.
+  void Discard(PodId id, PodPhase phase);
+
+  // pod_containers.cc
   void Start(PodId id);
   void EnterRunningPhase(Pod& pod);
-  void MissDeadline(PodId id);
   void Run(PodId id);
-  void AddClaims(PodId id);
-  // Alters the answer if the pod's volumes keep its containers from being created.
-  void MountVolumes(PodId id, Kubelets::Answer& answer);
-  void RetryMounts();
+  // For a pod that has waited on its node.
+  void RunAtLast(PodId id);
+  void StartContainers(PodId id);
+  // Returns whether they ran.
+  bool StopContainers(PodId id);
   void FailToRun(PodId id, const Kubelets::Answer& answer);
+
+  // pod_deletion.cc
+  MessageId NodeFailure() { return context_.journal.Intern("NodeFailed", "the pod's node failed"); }
+  MessageId NotePreemption(JobId job, std::string_view message);
+  void EvictForTaint(PodId id, const Taint& taint);
+  void MissDeadline(PodId id);
   void Terminate(PodId id, SimTime deleted, PodEnd why = PodEnd::kDeleted);
   void Stop(PodId id, SimTime gone, PodEnd why);
 
+  // dumped_pods.cc
   TimerKind RegisterContainersStart();
   // Returns whether the containers of a pod that has just been admitted stay as its dump shows them.
   bool KeepWaiting(PodId id, const DumpedStatus& status);
@@ -152,13 +140,16 @@ class PodLifecycle : public ControlPlaneCalls {
   std::function<void()> on_step_;
   bool is_ideal_;
   Kubelets kubelets_;
-  ApiAdmission admission_{context_};
   RateLimit api_;
-  TaintEvictions taint_evictions_{context_, [this](PodId id, const Taint& taint) { EvictForTaint(id, taint); }};
+  PodObservers observers_;
+  ApiAdmission admission_{context_, observers_};
+  DisruptionController disruptions_{context_, observers_};
+  PodDeadlines deadlines_{context_, observers_, [this](PodId id) { MissDeadline(id); }};
+  TaintEvictions taint_evictions_{context_, observers_,
+                                  [this](PodId id, const Taint& taint) { EvictForTaint(id, taint); }};
+  std::optional<PodMounts> mounts_;
   std::map<PodId, CrashLoop> crash_loops_;  // Of the pods that have ever crashed.
-  TimerKind creation_goes_through_, bind_goes_through_, deadline_passes_, grace_ends_;
-  TimerKind mounts_are_retried_;
-  std::vector<PodHandle> unmounted_;
+  TimerKind creation_goes_through_, bind_goes_through_, grace_ends_;
   TimerKind containers_start_ = RegisterContainersStart();
   std::uint32_t created_ = 0;
   std::uint64_t bound_ = 0, succeeded_ = 0, failed_ = 0, preemptions_ = 0;

@@ -21,6 +21,10 @@ struct RunContext {
   Framework& framework;
 
   [[nodiscard]] Levels& LevelsNow() const { return ledger.LevelsAt(loop.now()); }
+  // Requires that the pod has a node.
+  [[nodiscard]] bool IsOnDeadNode(PodId pod) const {
+    return cluster.nodes().KindOf(cluster.pods()[pod].node).machine->state().failures > 0;
+  }
 };
 
 }  // namespace fakefleet

@@ -27,8 +27,9 @@ Stay StayOf(const RunContext& context, PodId id) {
   return stay;
 }
 
-TaintEvictions::TaintEvictions(const RunContext& context, std::function<void(PodId, const Taint&)> evict)
-    : context_(context) {
+TaintEvictions::TaintEvictions(const RunContext& context, PodObservers& observers,
+                               std::function<void(PodId, const Taint&)> evict)
+    : context_(context), observers_(observers) {
   const auto fire = [this, evict = std::move(evict)](TimerSubject subject) {
     const PodId id{subject.id};
     const auto due = due_.find(id);
@@ -40,6 +41,13 @@ TaintEvictions::TaintEvictions(const RunContext& context, std::function<void(Pod
   };
   is_due_ = context.loop.Register(Stage::kFault, fire);
   is_due_yet_again_ = context.loop.RegisterBackground(Stage::kFault, fire);
+  for (const NodeId node : context.cluster.nodes().ids()) WatchIfTainted(node);
+}
+
+void TaintEvictions::WatchIfTainted(NodeId node) {
+  if (is_watching_ || !context_.cluster.nodes().KindOf(node).machine->evicts_pods()) return;
+  is_watching_ = true;
+  observers_.Add(*this);
 }
 
 void TaintEvictions::Plan(PodId id, Duration stay, TimerKind kind) {
@@ -61,7 +69,8 @@ void TaintEvictions::OnPodBound(PodId id) {
 }
 
 void TaintEvictions::OnNodeChanged(NodeId node) {
-  if (due_.empty() && !context_.cluster.nodes().KindOf(node).machine->evicts_pods()) return;
+  WatchIfTainted(node);
+  if (!is_watching_) return;
   for (const PodId id : context_.cluster.PodsOn(node)) {
     if (context_.cluster.pods()[id].bound == kNever) continue;
     const Duration stay = StayOf(context_, id).length;

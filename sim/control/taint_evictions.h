@@ -5,6 +5,7 @@
 #include <map>
 #include <tuple>
 
+#include "sim/control/pod_observer.h"
 #include "sim/control/run_context.h"
 
 namespace fakefleet {
@@ -17,24 +18,23 @@ struct Stay {
 Stay StayOf(const RunContext& context, PodId id);
 
 // The taint-eviction controller: it times each pod's stay.
-class TaintEvictions {
+class TaintEvictions : private PodObserver {
  public:
   // `evict` is called when a pod's time is up, with the taint that it ran out for.
-  TaintEvictions(const RunContext& context, std::function<void(PodId, const Taint&)> evict);
-  TaintEvictions(const TaintEvictions&) = delete;
-  TaintEvictions& operator=(const TaintEvictions&) = delete;
+  TaintEvictions(const RunContext& context, PodObservers& observers, std::function<void(PodId, const Taint&)> evict);
 
-  // Only needed if the pod's node has a NoExecute taint.
-  void OnPodBound(PodId id);
   void OnNodeChanged(NodeId node);
-  void OnPodGone(PodId id) {
-    if (!due_.empty()) due_.erase(id);
-  }
 
  private:
+  // Pods are watched from when the first node has a NoExecute taint.
+  void WatchIfTainted(NodeId node);
+  void OnPodBound(PodId id) override;
+  void OnPodGone(PodId id, PodPhase) override { due_.erase(id); }
   void Plan(PodId id, Duration stay, TimerKind kind);
 
   RunContext context_;
+  PodObservers& observers_;
+  bool is_watching_ = false;
   std::map<PodId, SimTime> due_;
   // How often each replica has been bound to a node that will evict it.
   std::map<std::tuple<PodSeriesId, std::uint32_t, std::uint32_t>, std::uint32_t> rounds_;

@@ -4,9 +4,10 @@
 
 namespace fakefleet {
 
-ApiAdmission::ApiAdmission(const RunContext& context) : context_(context) {
+ApiAdmission::ApiAdmission(const RunContext& context, PodObservers& observers) : context_(context) {
   const AdmissionConfig* const config = context.cluster.scenario().admission.get();
   if (config == nullptr) return;
+  observers.Add(*this);
   book_.emplace(*config, context.catalog);
   for (const JobSeriesId id : context.catalog.job_series()) {
     const JobSeries& series = context.catalog[id];
@@ -119,7 +120,7 @@ bool ApiAdmission::AdmitsOnResume(PodId id) {
   return true;
 }
 
-void ApiAdmission::Discharge(PodId id, PodPhase phase) {
+void ApiAdmission::OnPodGone(PodId id, PodPhase phase) {
   if (std::exchange(is_charged_[id], 0) == 0) return;
   const Pod& pod = context_.cluster.pods()[id];
   const PodSeries& series = context_.catalog[pod.series];

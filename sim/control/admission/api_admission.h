@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "sim/control/admission/quota_book.h"
+#include "sim/control/pod_observer.h"
 #include "sim/control/run_context.h"
 #include "sim/policy/policy.h"
 
@@ -38,11 +39,9 @@ struct RefusedPods {
 
 // The API server's admission of pods, and the controllers' retries. A retry that must fail is never simulated: jobs
 // sleep until their quota has room, and then wake at the time that their backoff would have reached.
-class ApiAdmission {
+class ApiAdmission : private PodObserver {
  public:
-  explicit ApiAdmission(const RunContext& context);
-  ApiAdmission(const ApiAdmission&) = delete;
-  ApiAdmission& operator=(const ApiAdmission&) = delete;
+  ApiAdmission(const RunContext& context, PodObservers& observers);
 
   void Connect(Discipline& discipline) { discipline_ = &discipline; }
   // `retry` has a group's controller create the pods that the group lacks.
@@ -52,15 +51,9 @@ class ApiAdmission {
   bool Admits(JobId group, PodSeriesId series, std::uint32_t replica) {
     return !book_ || Decide(group, series, replica, !IsSuspended(group, series));
   }
-  void OnPodCreated(PodId id) {
-    if (book_) Charge(id, !IsSuspended(context_.cluster.pods()[id].job, context_.cluster.pods()[id].series));
-  }
   // The pods of a suspended job only stand for those to come, and meet the quota when a queue lets the job in. If this
   // returns false, the pod must go as if it had never been.
   bool AdmitsOnResume(PodId id);
-  void OnPodEnded(PodId id, PodPhase phase) {
-    if (book_) Discharge(id, phase);
-  }
 
   // In the order in which their jobs were submitted. Ask between instants.
   [[nodiscard]] std::vector<RefusedPods> Refused() const;
@@ -105,7 +98,10 @@ class ApiAdmission {
   bool Decide(JobId group, PodSeriesId series, std::uint32_t replica, bool meets_quota);
   void Refuse(JobId group, PodSeriesId series, std::uint32_t replica);
   void Charge(PodId id, bool meets_quota);
-  void Discharge(PodId id, PodPhase phase);
+  void OnPodCreated(PodId id) override {
+    Charge(id, !IsSuspended(context_.cluster.pods()[id].job, context_.cluster.pods()[id].series));
+  }
+  void OnPodGone(PodId id, PodPhase phase) override;
   void AddNeed(PodSeriesId series, std::int64_t pods, Need& need) const;
   [[nodiscard]] std::vector<QuotaLack> Lacks(const Need& need) const;
 
