@@ -200,12 +200,8 @@ TEST_P(EveryStep, OfASweepWhichThenResumes) {
     EXPECT_EQ(Runs(), whole);
     EXPECT_THAT(Files(), ElementsAre("fakefleet.db", "r.md", "s.yaml"));
   };
-  // On a busy machine the number of writes can differ between launches, so a pass can step over a call.
-  const auto is_thorough = IsSupersetOf({"rename", "unlink"});
-  Words calls;
-  for (int pass = 0; pass < 3 && !testing::Value(calls, is_thorough); ++pass)
-    calls = Strike(Sweep(1), [&] { Restore(""); }, check);
-  EXPECT_THAT(calls, is_thorough);
+  // Two threads would number the steps differently in each launch.
+  EXPECT_THAT(Strike(Joined(Sweep(1), {"--jobs=1"}), [&] { Restore(""); }, check), IsSupersetOf({"rename", "unlink"}));
 }
 
 TEST_P(EveryStep, OfAReport) {
