@@ -11,7 +11,6 @@ namespace fakefleet {
 namespace {
 
 bool IsHeldBackWhole(const JobTemplate& job, const Scenario& scenario) {
-  if (!job.client || scenario.control_plane == ControlPlane::kIdeal) return false;
   if (!job.queue.empty() && PolicyKeepsQuotas(scenario.policy)) return true;
   const bool is_gang = job.pods_work_together() || !job.gang.group.empty() || job.gang.min_members;
   return is_gang && !PolicyGoesPodByPod(scenario.policy) && !PolicyIsAnyOf(scenario.policy, {"coscheduling"});
@@ -56,11 +55,19 @@ GpuShare Catalog::GpusPerUnit(std::string_view resource) const {
 void Catalog::AddJobs(const Workload& workload, const JobTemplate& job) {
   const JobSeriesId id = jobs_.Add({.workload = &workload, .job = &job, .first_role = IdAt<PodSeriesId>(pods_.size())});
   JobSeries& series = jobs_[id];
+  if (job.client && cluster_.scenario().control_plane == ControlPlane::kReal) series.client = Intern(*job.client);
   for (const Role& role : job.roles) {
     series.gpus += pods_[AddPods(id, role)].gpus * role.replicas * job.groups_at_once();
     series.group_size += role.replicas;
     if (role.is_created_last) series.pods_created_last += role.replicas;
   }
+}
+
+ApiClientId Catalog::Intern(const ApiClient& client) {
+  for (const ApiClientId id : IdsBelow<ApiClientId>(clients_.size())) {
+    if (clients_[id].name == client.name) return id;
+  }
+  return clients_.Add(client);
 }
 
 void Catalog::LinkAdoptedPods() {
@@ -90,11 +97,15 @@ PodSeriesId Catalog::AddPods(JobSeriesId job_series, const Role& role) {
   PodSeries series = is_first ? PodSeries{.role = &role} : pods_[latest->second];
   series.pod = role.pod;
   series.job_series = job_series;
-  has_pod_deadlines_ |= pod.deadline.has_value();
-  series.is_created_when_placed = IsHeldBackWhole(*jobs_[job_series].job, cluster_.scenario());
-  series.dumped = jobs_[job_series].workload->history.status.get();
+  const JobSeries& job = jobs_[job_series];
+  if (pod.deadline) {
+    has_pod_deadlines_ = true;
+    series.deadline = job.job->has_controller ? *pod.deadline : TimeLeft(*pod.deadline, *job.workload);
+  }
+  series.is_seen_before_creation = job.client != kNo<ApiClientId> && IsHeldBackWhole(*job.job, cluster_.scenario());
+  series.dumped = job.workload->history.status.get();
   if (is_first) {
-    series.shape = cluster_.InternShape(role.pod, jobs_[job_series].job->namespace_name);
+    series.shape = cluster_.InternShape(role.pod, job.job->namespace_name);
     series.gpus = GpusOf(pod, cluster_.shapes()[series.shape]);
   }
 
@@ -102,7 +113,7 @@ PodSeriesId Catalog::AddPods(JobSeriesId job_series, const Role& role) {
     series.is_held = !pod.scheduling_gates.empty() && cluster_.shapes()[series.shape].profile->honor_scheduling_gates;
     series.is_held |= series.dumped != nullptr && series.dumped->lacks_scheduler;
   } else {
-    const std::string& own_node = jobs_[job_series].workload->node_name;
+    const std::string& own_node = job.workload->node_name;
     series.named_node = cluster_.nodes().Find(own_node.empty() ? pod.node_name : own_node).value_or(kNo<NodeId>);
     series.is_held = series.named_node == kNo<NodeId>;
     if (series.is_held && !own_node.empty()) series.pod = OnNode(pod, own_node);
@@ -146,6 +157,18 @@ std::string Catalog::PodName(PodSeriesId series, std::uint32_t copy, std::uint32
   if (pods.own_name != nullptr) return *pods.own_name;
   const std::string name = JobName(pods.job_series, copy) + pods.role->suffix;
   return pods.role->indexed ? fmt::format("{}-{}", name, replica) : name;
+}
+
+std::uint32_t Catalog::NumbersOf(PodSeriesId series) const {
+  const JobTemplate& job = *jobs_[pods_[series].job_series].job;
+  return std::max(job.completions().value_or(job.groups_at_once()) * pods_[series].role->replicas, 1U);
+}
+
+Duration Catalog::TimeLeft(Duration deadline, const Workload& workload) const {
+  const std::optional<std::int64_t> started = workload.history.started_unix_s, now = cluster_.scenario().dumped_unix_s;
+  if (!started || !now) return deadline;
+  // At least one tick, so that the first instant shows the dump as it stands.
+  return std::max(deadline - FromSeconds(static_cast<double>(*now - *started)), Duration{1});
 }
 
 void Catalog::Describe(Recorder& recorder) const {

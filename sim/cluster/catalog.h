@@ -15,6 +15,7 @@
 namespace fakefleet {
 
 enum class AdmissionRequestId : std::uint32_t {};
+enum class ApiClientId : std::uint32_t {};
 
 // What the pods of one role have in common. An adopted pod has a series to itself, with its owner's job series and
 // role.
@@ -28,9 +29,10 @@ struct PodSeries {
   AdmissionRequestId devices{};
   NodeId named_node = kNo<NodeId>;  // If the pod names one that exists.
   bool is_held = false;             // It is gated, or names a node or a scheduler that does not exist.
-  // The policy decides on its job as a whole, before a cluster would have the pods. So they stand in its queue from the
-  // start, and each meets its controller's rate limit when it is placed.
-  bool is_created_when_placed = false;
+  // The policy decides on its job as a whole, so it sees the pod from the job's submission. The pod is bound only once
+  // its controller's rate limit has let it be created.
+  bool is_seen_before_creation = false;
+  Duration deadline = kForever;  // From its binding: activeDeadlineSeconds, less what a dumped pod has used of them.
   GpuShare gpus;
 };
 
@@ -41,6 +43,7 @@ struct JobSeries {
   PodSeriesId first_role{};                             // The others follow.
   std::uint32_t group_size = 0, pods_created_last = 0;  // Of each group.
   GpuShare gpus;                                        // Of all the groups that it has at once.
+  ApiClientId client = kNo<ApiClientId>;                // If a rate limit holds its pods up.
   // If this is a dumped pod that another series adopts: that series, and the index of the pod's group in it.
   JobSeriesId owner = kNo<JobSeriesId>;
   std::uint32_t group = 0;
@@ -66,6 +69,7 @@ class Catalog {
   [[nodiscard]] const JobSeries& operator[](JobSeriesId id) const { return jobs_[id]; }
   [[nodiscard]] const PodSeries& operator[](PodSeriesId id) const { return pods_[id]; }
   [[nodiscard]] const AdmissionRequest& operator[](AdmissionRequestId id) const { return *requests_[id]; }
+  [[nodiscard]] const IdVector<ApiClientId, ApiClient>& clients() const { return clients_; }
   [[nodiscard]] IdsBelow<JobSeriesId> job_series() const { return IdsBelow<JobSeriesId>(jobs_.size()); }
   // Of the scenario's workload at that position, and of that entry of its mix.
   [[nodiscard]] JobSeriesId SeriesOf(std::size_t workload, std::size_t variant = 0) const {
@@ -84,6 +88,14 @@ class Catalog {
   [[nodiscard]] const std::string& NamespaceOf(PodSeriesId series) const;
   [[nodiscard]] std::string JobName(JobSeriesId series, std::uint32_t copy) const;
   [[nodiscard]] std::string PodName(PodSeriesId series, std::uint32_t copy, std::uint32_t replica) const;
+  // A replacement for a pod that is still terminating needs another name, so its number is higher by this much.
+  [[nodiscard]] std::uint32_t NumbersOf(PodSeriesId series) const;
+  // The number of the first pod that had this one's place.
+  [[nodiscard]] std::uint32_t FirstInPlaceOf(const PodRecord& pod) const {
+    return pods_[pod.series].role->replaced_while_terminating ? pod.replica % NumbersOf(pod.series) : pod.replica;
+  }
+  // What is left of a deadline that runs from the workload's status.startTime; all of it if there is none.
+  [[nodiscard]] Duration TimeLeft(Duration deadline, const Workload& workload) const;
 
   // Sends the series of nodes, jobs and pods.
   void Describe(Recorder& recorder) const;
@@ -91,6 +103,7 @@ class Catalog {
  private:
   void SurveyGpus();
   void AddJobs(const Workload& workload, const JobTemplate& job);
+  ApiClientId Intern(const ApiClient& client);
   PodSeriesId AddPods(JobSeriesId job_series, const Role& role);
   [[nodiscard]] GpuShare GpusOf(const PodTemplate& pod, const Shape& shape) const;
   void LinkAdoptedPods();
@@ -102,6 +115,7 @@ class Catalog {
   std::vector<JobSeriesId> first_series_;
   IdVector<JobSeriesId, JobSeries> jobs_;
   IdVector<PodSeriesId, PodSeries> pods_;
+  IdVector<ApiClientId, ApiClient> clients_;
   std::unordered_map<const Role*, PodSeriesId> latest_of_role_;
   std::map<AdmissionRequest, AdmissionRequestId> request_ids_;
   IdVector<AdmissionRequestId, const AdmissionRequest*> requests_;

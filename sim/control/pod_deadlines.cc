@@ -17,8 +17,8 @@ PodDeadlines::PodDeadlines(const RunContext& context, PodObservers& observers, s
 
 void PodDeadlines::OnPodBound(PodId id) {
   const Pods& pods = context_.cluster.pods();
-  if (const std::optional<Duration> deadline = context_.catalog[pods[id].series].pod->deadline) {
-    context_.loop.Post(context_.loop.now() + *deadline, passes_, SubjectOf(pods.HandleOf(id)));
+  if (const Duration deadline = context_.catalog[pods[id].series].deadline; deadline != kForever) {
+    context_.loop.Post(context_.loop.now() + deadline, passes_, SubjectOf(pods.HandleOf(id)));
   }
 }
 

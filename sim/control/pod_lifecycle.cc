@@ -83,6 +83,11 @@ void PodLifecycle::Submit(PodId id, const PodHistory& history) {
             history.nominated_node.empty() ? std::nullopt : context_.cluster.nodes().Find(history.nominated_node)) {
       context_.cluster.Nominate(id, *node);
     }
+    // The pods of a service are created whatever their queue says.
+    if (series.is_seen_before_creation &&
+        !(context_.catalog[series.job_series].job->runs_to_completion() && discipline_->KeepsSuspended(pod.job))) {
+      owner_->RequestCreation(id);
+    }
     discipline_->OnPodWaiting(id);
   }
   if (history.terminating && pod.state != PodState::kTerminating) ResumeDeletion(id, history);
@@ -90,8 +95,9 @@ void PodLifecycle::Submit(PodId id, const PodHistory& history) {
 
 void PodLifecycle::Bind(PodId id) {
   on_step_();
-  if (const DumpedStatus* dumped = context_.catalog[pods_[id].series].dumped) WarnIfClusterRefused(id, *dumped);
-  if (context_.catalog[pods_[id].series].is_created_when_placed) {
+  const PodSeries& series = context_.catalog[pods_[id].series];
+  if (series.dumped != nullptr) WarnIfClusterRefused(id, *series.dumped);
+  if (series.is_seen_before_creation) {
     if (const SimTime created = owner_->RequestCreation(id); created > context_.loop.now()) {
       Reserve(id);
       context_.loop.Post(created, creation_goes_through_, SubjectOf(pods_.HandleOf(id)));
@@ -147,7 +153,11 @@ void PodLifecycle::Resume(JobId id) {
   Job& job = context_.jobs[id];
   for (std::uint32_t position = 0; position < job.pods.size(); ++position) {
     const PodId pod = job.pods[position];
-    if (pod == kNo<PodId> || admission_.AdmitsOnResume(pod)) continue;
+    if (pod == kNo<PodId>) continue;
+    if (admission_.AdmitsOnResume(pod)) {
+      if (context_.catalog[pods_[pod].series].is_seen_before_creation) owner_->RequestCreation(pod);
+      continue;
+    }
     Discard(pod, PodPhase::kPending);
     job.pods.Set(position, kNo<PodId>);
     --job.existing;

@@ -64,7 +64,8 @@ void TaintEvictions::OnPodBound(PodId id) {
   const Duration stay = StayOf(context_, id).length;
   if (stay == kForever) return;
   const Pod& pod = context_.cluster.pods()[id];
-  const std::uint32_t round = ++rounds_[{pod.series, context_.jobs[pod.job].copy, pod.replica}];
+  const Job& group = context_.jobs[pod.job];
+  const std::uint32_t round = ++rounds_[{pod.series, group.copy, group.index, pod.position}];
   Plan(id, round == 1 ? stay : std::max(stay, kShortestRound), round > kMostRounds ? is_due_yet_again_ : is_due_);
 }
 

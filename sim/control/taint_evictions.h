@@ -36,8 +36,8 @@ class TaintEvictions : private PodObserver {
   PodObservers& observers_;
   bool is_watching_ = false;
   std::map<PodId, SimTime> due_;
-  // How often each replica has been bound to a node that will evict it.
-  std::map<std::tuple<PodSeriesId, std::uint32_t, std::uint32_t>, std::uint32_t> rounds_;
+  // How often a pod was bound to a node that will evict it, by its series, copy, group and position.
+  std::map<std::tuple<PodSeriesId, std::uint32_t, std::uint32_t, std::uint32_t>, std::uint32_t> rounds_;
   TimerKind is_due_, is_due_yet_again_;
 };
 

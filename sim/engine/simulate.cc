@@ -119,11 +119,15 @@ Snapshot SnapshotAt(const Scenario& scenario, SimTime time) {
   longer.until = time.since_start;  // So that jobs go on arriving up to then.
   Engine engine(longer, {}, nowhere);
   const RunContext& context = engine.context();
-  // By name, since a pod that was created again has taken the place of the earlier one.
-  std::map<std::tuple<JobSeriesId, std::uint32_t, PodSeriesId, std::uint32_t>, PodRecord> pods;
+  // By their place in a job.
+  std::map<std::tuple<JobSeriesId, std::uint32_t, PodSeriesId, std::uint32_t>, std::vector<PodRecord>> places;
   context.journal.Listen([&](const PodRecord& pod) {
-    PodRecord& known = pods[{context.catalog[pod.series].job_series, pod.copy, pod.series, pod.replica}];
-    if (pod.submitted >= known.submitted) known = pod;  // A terminating pod may outlast its replacement.
+    auto& pods =
+        places[{context.catalog[pod.series].job_series, pod.copy, pod.series, context.catalog.FirstInPlaceOf(pod)}];
+    // A pod that has ended is shown only until it has been replaced.
+    std::erase_if(pods,
+                  [&](const PodRecord& each) { return each.finished != kNever && each.submitted <= pod.submitted; });
+    if (pod.finished == kNever || pods.empty()) pods.push_back(pod);
   });
   engine.RunUntil(time);
   Snapshot snapshot{.nodes = NodesOf(context.cluster), .warnings = engine.Finish().warnings};
@@ -132,9 +136,11 @@ Snapshot SnapshotAt(const Scenario& scenario, SimTime time) {
     const JobArrival job = arrivals.Pop();
     durations[{job.series, job.copy}] = job.duration;
   }
-  for (const auto& [name, pod] : pods) {
-    snapshot.pods.push_back(PodOf(context, pod, durations[{context.catalog[pod.series].job_series, pod.copy}]));
-    snapshot.pods.back().status = context.journal.StatusOf(pod);
+  for (const auto& [place, pods] : places) {
+    for (const PodRecord& pod : pods) {
+      snapshot.pods.push_back(PodOf(context, pod, durations[{context.catalog[pod.series].job_series, pod.copy}]));
+      snapshot.pods.back().status = context.journal.StatusOf(pod);
+    }
   }
   return snapshot;
 }

@@ -51,7 +51,7 @@ void WatchedRun::Record(const PodRecord& pod) {
     pods_.push_back({pod, has_node ? context().cluster.nodes().KindIdOf(pod.node) : NodeKindId{}});
   }
   if (!IsSubject(job)) return;
-  replicas_[{context().catalog[pod.series].role, pod.replica}] = pod;
+  replicas_[{context().catalog[pod.series].role, context().catalog.FirstInPlaceOf(pod)}] = pod;
   if (!pod.is_whole_job) return;
   job_ = {.series = job.first,
           .copy = pod.copy,

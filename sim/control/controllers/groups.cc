@@ -40,16 +40,26 @@ void JobController::AddGroupIfWanted(JobId parent, NodeId node) {
   }
 }
 
+bool JobController::IsRepelledByItsNode(JobId id) const {
+  const Job& group = context_.jobs[id];
+  if (!TemplateOf(id).is_per_node() || group.is_surplus) return false;
+  const auto& node = context_.cluster.nodes().KindOf(NodeId{group.index}).node();
+  return std::ranges::count(UntoleratedTaints(*TemplateOf(id).roles.front().pod, node), TaintEffect::kNoExecute,
+                            &Taint::effect) > 0;
+}
+
 void JobController::OnNodeChanged(NodeId node) {
+  const auto has_bound_pod = [this](JobId group) {
+    const PodId pod = context_.jobs[group].pods[0];
+    return pod != kNo<PodId> && context_.cluster.pods()[pod].bound != kNever;
+  };
   for (auto& [parent, matcher] : daemons_) {
     const std::map<std::uint32_t, JobId>& live = groups_.at(parent).live();
     if (const auto group = live.find(static_cast<std::uint32_t>(node)); group == live.end()) {
       AddGroupIfWanted(parent, node);
     } else if (!matcher.Of(node).selected || !context_.cluster.nodes().IsPresent(node) ||
-               std::ranges::count(UntoleratedTaints(*TemplateOf(parent).roles.front().pod,
-                                                    context_.cluster.nodes().KindOf(node).node()),
-                                  TaintEffect::kNoExecute, &Taint::effect) > 0) {
-      // A new NoSchedule taint does not take a pod away.
+               (!has_bound_pod(group->second) && IsRepelledByItsNode(group->second))) {
+      // A new NoSchedule taint does not take a pod away, and a NoExecute taint evicts a bound one.
       End(group->second, PodPhase::kSucceeded,
           context_.journal.Intern("Deleted", "its node no longer matches the DaemonSet"));
     }

@@ -6,6 +6,7 @@
 #include <optional>
 #include <set>
 #include <string_view>
+#include <tuple>
 #include <utility>
 
 #include "sim/control/arrivals/arrivals.h"
@@ -30,7 +31,7 @@ class JobController : public PodOwner {
   void OnPodCrashing(PodId pod, bool was_running) override;
   void OnPodHalted(PodId pod) override;
   void OnPodStopped(PodId pod) override;
-  SimTime RequestCreation(PodId pod) override;
+  SimTime RequestCreation(PodId id) override;
   void OnCardsShared(NodeId node, DeviceSetId devices) override { work_.Repace(node, devices); }
   void OnNodeChanged(NodeId node) override;
   void Requeue(JobId id, MessageId why) override;
@@ -49,9 +50,13 @@ class JobController : public PodOwner {
  private:
   // A controller's rate limit, and the groups that wait for it, in order.
   struct Client {
-    std::string_view name;
     RateLimit limit;
     std::deque<TimerSubject> line;
+  };
+  // When the request for a pod that is seen before its creation goes out.
+  struct Creation {
+    std::uint32_t serial = 0;  // The pod's.
+    SimTime time{};
   };
   // The pods that were lost by whatever backs off as one: a job, a group, or one role of a group.
   struct Losses {
@@ -61,6 +66,7 @@ class JobController : public PodOwner {
     std::map<std::pair<std::uint32_t, std::uint32_t>, SimTime> timers;  // Of the groups that wait, by id and serial.
   };
   using LossesKey = std::pair<JobId, const Role*>;
+  using PodName = std::tuple<PodSeriesId, std::uint32_t, std::uint32_t>;  // With its job's copy, and its replica.
 
   static constexpr std::string_view kOutOfRetries = "Job has reached the specified backoff limit";
 
@@ -80,7 +86,6 @@ class JobController : public PodOwner {
   [[nodiscard]] bool IsOpen(TimerSubject job) const {
     return context_.jobs[JobId{job.id}].serial == job.serial && context_.jobs[JobId{job.id}].stage != JobStage::kEnded;
   }
-  [[nodiscard]] bool is_real() const { return context_.cluster.scenario().control_plane == ControlPlane::kReal; }
 
   // job_controller.cc: a job from its submission to its end.
   void Submit(const JobArrival& arrival);
@@ -94,13 +99,16 @@ class JobController : public PodOwner {
   bool Record(JobId id, PodPhase state);
   void Remove(JobId id);
 
-  // throttling.cc: when a controller may create a group's pods.
+  // rate_limits.cc: how fast a controller creates pods.
   void CreateMissingPods(JobId id);
-  std::uint32_t ClientFor(const ApiClient& client);
+  static IdVector<ApiClientId, Client> ClientsOf(const Catalog& catalog);
   void Serve(std::uint32_t client);
+
+  // backoff.cc: how long a controller waits after it has lost a pod.
   [[nodiscard]] LossesKey KeyOfLosses(JobId id, const Role& role) const;
   void BackOff(JobId id, const Role& role);
-  bool MustWait(JobId id, const Role& role);
+  // If so, the group is tried again when that is over.
+  bool BacksOff(JobId id, const Role& role);
   void EndBackoff(JobId parent);
   void ForgetLosses(JobId id);
 
@@ -134,6 +142,8 @@ class JobController : public PodOwner {
   JobId AddGroup(JobId parent, std::uint32_t index);
   void SyncGroups(JobId parent);
   void AddGroupIfWanted(JobId parent, NodeId node);
+  // Whether it is a DaemonSet's group whose node has a NoExecute taint that it does not tolerate.
+  [[nodiscard]] bool IsRepelledByItsNode(JobId id) const;
   void OnGroupStarted(JobId id);
   void OnGroupReady(JobId id);
   void OnGroupSucceeded(JobId parent, std::uint32_t index);
@@ -155,10 +165,12 @@ class JobController : public PodOwner {
   std::map<JobId, GroupSet> groups_;      // By parent.
   std::map<JobId, NodeMatcher> daemons_;  // The parents that have a group for each node.
   std::map<JobSeriesId, JobId> owners_;   // Of adopted pods.
-  std::deque<Client> clients_;
+  IdVector<ApiClientId, Client> clients_ = ClientsOf(context_.catalog);
+  IdVector<PodId, Creation> creations_;
   std::map<LossesKey, Losses> losses_;
   std::map<JobId, SimTime> later_deadlines_;  // Of the jobs whose deadline a restart has moved.
   std::set<PodId> disowned_;                  // They terminate, and have left their place to a replacement.
+  std::set<PodName> names_in_use_;            // Theirs.
 };
 
 }  // namespace fakefleet

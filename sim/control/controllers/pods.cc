@@ -19,22 +19,28 @@ bool JobController::CreatePods(JobId id, Waiting waiting, RateLimit* limit) {
   const Job& job = context_.jobs[id];
   const JobSeries& series = SeriesOf(id);
   const PodHistory& history = job.restarts == 0 && !series.job->has_controller ? series.workload->history : kNoHistory;
+  if (waiting == Waiting::kAsRulesSay && job.parent != kNo<JobId> && series.job->groups->in_order &&
+      !groups_.at(job.parent).IsInTurn(job.index)) {
+    return true;  // SyncGroups comes back to it.
+  }
+  const bool may_back_off = waiting == Waiting::kAsRulesSay && !losses_.empty();
   std::uint32_t position = 0;
   for (std::size_t number = 0; number < series.job->roles.size(); ++number) {
     const Role& role = series.job->roles[number];
-    std::optional<bool> must_wait;  // Asked only if a pod is missing.
-    if (waiting == Waiting::kNone || !series.job->has_controller) must_wait = false;
+    const PodSeriesId pods = series.RoleAt(number);
     for (std::uint32_t replica = 0; replica < role.replicas; ++replica, ++position) {
       if (job.stage != JobStage::kActive || job.pods[position] != kNo<PodId>) continue;
-      if (!must_wait) must_wait = MustWait(id, role);
-      if (*must_wait) continue;
+      if (may_back_off && BacksOff(id, role)) continue;
       if (role.is_created_last && job.running + series.pods_created_last < series.group_size) continue;
       if (limit != nullptr && limit->next_free() > now()) return false;
-      const std::uint32_t index = (job.index * role.replicas) + replica;
-      if (!lifecycle_.admission().Admits(id, series.RoleAt(number), index)) continue;
+      std::uint32_t index = (job.index * role.replicas) + replica;
+      if (!lifecycle_.admission().Admits(id, pods, index)) continue;
       if (limit != nullptr) limit->Take(now());
+      // The deadline belongs to the launcher's Job, and so runs from when that is created.
       if (role.is_created_last && series.job->deadline) Post(*series.job->deadline, deadline_passes_, id);
-      CreatePod(id, position, series.RoleAt(number), index, history);
+      while (!names_in_use_.empty() && names_in_use_.contains({pods, job.copy, index}))
+        index += context_.catalog.NumbersOf(pods);
+      CreatePod(id, position, pods, index, history);
     }
   }
   return true;

@@ -81,6 +81,7 @@ void JobController::Disown(PodId pod) {
   lifecycle_.Disown(pod);
   job.pods.Set(lost.position, kNo<PodId>);
   disowned_.insert(pod);
+  names_in_use_.emplace(lost.series, job.copy, lost.replica);
   AnswerLoss(id, *context_.catalog[lost.series].role, lost.end);
 }
 
@@ -95,13 +96,16 @@ void JobController::OnPodStopped(PodId pod) {
   const Role& role = *context_.catalog[lost.series].role;
   const PodEnd end = lost.end;
   const bool was_answered = disowned_.erase(pod) > 0;
+  if (was_answered) names_in_use_.erase({lost.series, job.copy, lost.replica});
   EndPod(pod, PodPhase::kFailed);
   if (!was_answered || (job.stage != JobStage::kActive && job.existing == 0)) AnswerLoss(id, role, end);
 }
 
 void JobController::AnswerLoss(JobId id, const Role& role, PodEnd end) {
   const Job& job = context_.jobs[id];
-  if (job.stage == JobStage::kActive) {
+  if (job.stage != JobStage::kEnded && IsRepelledByItsNode(id)) {
+    End(id, PodPhase::kFailed);
+  } else if (job.stage == JobStage::kActive) {
     Replace(id, role, end == PodEnd::kFailed, ActionFor(role, end));
   } else if (RequeuesAlone(job) || (job.stage == JobStage::kRequeuing && job.existing == 0)) {
     Restart(id);

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <random>
 
+#include "sim/simulate.h"
 #include "tests/sim/control/controllers/manifests.h"
 
 namespace fakefleet {
@@ -89,6 +90,16 @@ TEST(ControllerRate, HoldsUnderEveryPolicy) {
   }
 }
 
+// The job has 60 pods, which take 10 s to create, and the nodes are full for the first 100 s.
+TEST(ControllerRate, IsPaidWhileAGangWaitsForRoomButNotWhileItIsSuspended) {
+  const std::string first = "workloads: [{name: first, gpus: 64, duration: 100s, priority: 9, queue: q}]";
+  for (const char* policy : {"gang", "backfill", "fifo"}) {
+    SCOPED_TRACE(policy);
+    EXPECT_THAT(RealRun(GpuNodes(8, first) + MpiOf("v2beta1", 59, 1), policy).Job("m").started.value(),
+                DoubleNear(100, 1e-3));
+  }
+}
+
 TEST(ControllerRate, SparesJobsWithoutAManifest) {
   EXPECT_EQ(Creations(RealRun(GpuNodes(64, "workloads: [{name: w, gpus: 512, duration: 1m}]"))).back(), 0);
 }
@@ -109,6 +120,27 @@ TEST(Replacement, BeginsWithTheDeletionUnlessThePodMustBeGone) {
     EXPECT_THAT(Creations(run), ElementsAre(0, c.replaced));
     EXPECT_EQ(run.pods.front().finished, 400);
   }
+}
+
+TEST(Replacement, TakesAnotherNameWhileTheOldPodTerminates) {
+  const auto names = [](int grace_period) {
+    const Outcome run = RealRun(GpuNodes(1, "events: [{at: 100, node: node-0, drain: 60}]") +
+                                Controller("batch/v1", "Job", "j", "parallelism: 2, completions: 3", 1, "",
+                                           fmt::format("terminationGracePeriodSeconds: {}", grace_period)));
+    std::vector<std::string> all;
+    for (const PodRow& pod : run.pods) all.push_back(pod.name);
+    return all;
+  };
+  EXPECT_THAT(names(300), testing::UnorderedElementsAre("j-0", "j-1", "j-3", "j-4"));
+  EXPECT_THAT(names(5), testing::UnorderedElementsAre("j-0", "j-1", "j-0", "j-1"));
+}
+
+TEST(Replacement, StandsInASnapshotBesideThePodThatTerminates) {
+  const Scenario scenario = ScenarioOf(GpuNodes(2, "events: [{at: 100, node: node-0, drain: 1h}]") +
+                                           Controller("apps/v1", "Deployment", "d", "replicas: 2", 8),
+                                       {"controlPlane=real"});
+  EXPECT_EQ(SnapshotAt(scenario, SimTime{std::chrono::seconds{129}}).pods.size(), 3);
+  EXPECT_EQ(SnapshotAt(scenario, SimTime{std::chrono::seconds{131}}).pods.size(), 2);
 }
 
 TEST(Replacement, ThatADumpAlreadyHoldsIsNotMadeAgain) {
@@ -211,10 +243,11 @@ TEST(ControllerRules, HoldBesideGangsPreemptionAndFaults) {
     const auto below = [&](unsigned limit) { return static_cast<int>(random() % limit); };
     const int replicas = 1 + below(40);
     const std::string grace = fmt::format("terminationGracePeriodSeconds: {}", below(400));
+    const int dies = 1 + below(600), returns = dies + 200;
     std::string yaml = GpuNodes(
         8, fmt::format("seed: {}, until: 2h, faults: {{gpuMtbf: 20h, repair: 5m}}, events: [{{at: {}, node: node-0, "
                        "drain: 100}}, {{at: {}, node: node-1, fail: 200}}]",
-                       trial, below(600), 1 + below(600)));
+                       trial, below(600), dies));
     yaml += Controller("apps/v1", "Deployment", "d", fmt::format("replicas: {}", replicas), 1, "", grace);
     yaml += Controller("apps/v1", "StatefulSet", "o", "replicas: 4, minReadySeconds: 5", 1, "", grace);
     yaml += Controller("batch/v1", "Job", "q", "parallelism: 35, backoffLimit: 50", 1, "fakefleet/duration: 5m", grace);
@@ -225,17 +258,17 @@ TEST(ControllerRules, HoldBesideGangsPreemptionAndFaults) {
     SCOPED_TRACE(yaml);
     const Outcome run = RealRun(yaml, kPolicies.at(trial % kPolicies.size()));
 
-    // A Deployment ends with its replicas, and a StatefulSet never has two pods of one name.
+    // A Deployment ends with its replicas, and no two pods of one name ever exist at once.
     const auto is_kept = [](const PodRow& pod) { return pod.job == "d" && !pod.finished && pod.reason != "GpuFailed"; };
     EXPECT_EQ(std::ranges::count_if(run.pods, is_kept), replicas);
     std::map<std::string, double> gone;
     for (const PodRow& pod : run.pods) {
-      if (pod.job == "o") {
-        EXPECT_GE(pod.submitted, std::exchange(gone[pod.name], pod.finished.value_or(1e9)));
-      } else if (pod.job == "l" && pod.bound && pod.finished && pod.node != "node-1") {
-        // It is the kubelet that enforces the deadline, and that of the failed node cannot.
-        EXPECT_LE(*pod.finished, *pod.bound + 200 + 31);
-      }
+      EXPECT_GE(pod.submitted, std::exchange(gone[pod.name], pod.finished.value_or(1e9))) << pod.name;
+      if (pod.job != "l" || !pod.bound) continue;
+      // It is the kubelet that enforces the deadline, so on a dead node the pod stays until the node returns.
+      const double due = *pod.bound + 200;
+      const bool is_unwatched = pod.node == "node-1" && dies <= due && due < returns;
+      EXPECT_LE(pod.finished.value_or(7200), is_unwatched ? returns : due + 30 + 1e-6);
     }
   }
 }

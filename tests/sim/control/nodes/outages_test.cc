@@ -52,6 +52,17 @@ TEST(Outages, ADaemonSetOutlastsADrainAndReturnsAfterAFailure) {
   EXPECT_EQ(RunOf(GpuNodes(1, "events: [{at: 1m, node: node-0, fail: 1m}]") + daemon).Pod("d-0").bound, 120);
 }
 
+TEST(Outages, ATaintGivesADaemonSetsPodItsGracePeriod) {
+  const Outcome run =
+      RunOf(GpuNodes(1, "events: [{at: 100, node: node-0, taint: 'k:NoExecute'}, {at: 200, node: node-0, taint: k-}]") +
+                Controller("apps/v1", "DaemonSet", "d", "minReadySeconds: 0", 1),
+            {"controlPlane=real"});
+  ASSERT_EQ(run.pods.size(), 2);
+  EXPECT_EQ(run.pods[0].reason, "DeletionByTaintManager");
+  EXPECT_EQ(run.pods[0].finished, 130);
+  EXPECT_EQ(run.pods[1].submitted, 200);
+}
+
 TEST(GpuFaults, AreTheSameUnderEveryPolicy) {
   const std::string input = GpuNodes(4, R"(until: 20d, faults: {gpuMtbf: 100h, repair: 4h},
       workloads: [{name: w, gpus: {1: 3, 16: 1}, count: 200, arrival: {every: 2h}, duration: 2h, checkpoint: 1h}])");
