@@ -100,6 +100,21 @@ bool AwaitsVictims(const ShapePlugins& plugins, const Cluster& cluster, PodId po
   return awaits;
 }
 
+bool WouldThwart(PodId nominee, Framework& framework, PodId pod, NodeId node) {
+  Cluster& cluster = framework.cluster();
+  const NodeId nominated = cluster.pods()[nominee].nominated;
+  const auto fits = [&] {
+    return framework.For(cluster.pods()[nominee].shape).Filter(nominated, nominee) == Verdict::kFeasible;
+  };
+  Probe probe(cluster);
+  for (const PodId other : cluster.PodsOn(nominated)) {
+    if (cluster.pods()[other].state == PodState::kTerminating) probe.Evict(other);
+  }
+  if (!fits()) return false;
+  probe.Place(pod, node);
+  return !fits();
+}
+
 bool MayPreempt(const Shape& shape, const Cluster& cluster) {
   return cluster.HasPodBelow(shape.priority) && shape.profile->preemption && shape.pod->may_preempt;
 }

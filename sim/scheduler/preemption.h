@@ -41,6 +41,10 @@ std::size_t CandidatesWanted(const Shape& shape, const Cluster& cluster, std::si
 // Whether the pod's nominated node still holds victims, in which case it does not preempt again.
 bool AwaitsVictims(const ShapePlugins& plugins, const Cluster& cluster, PodId pod);
 
+// Whether booking `pod` on `node` would keep the nominee off its own node, even once its victims have gone. A filter
+// that reads other nodes allows this, since the scheduler counts a nominee only when it filters the nominated node.
+bool WouldThwart(PodId nominee, Framework& framework, PodId pod, NodeId node);
+
 // Whether evicting pods could be tried for this shape at all.
 bool MayPreempt(const Shape& shape, const Cluster& cluster);
 

@@ -28,7 +28,10 @@ class KubeDiscipline : public Discipline {
   void OnPodWaiting(PodId pod) override {
     if (!oversized_.Hold(pod)) queue_.Add(pod, now());
   }
-  void OnPodGone(PodId pod) override { oversized_.Forget(pod); }
+  void OnPodGone(PodId pod) override {
+    oversized_.Forget(pod);
+    StopShielding(pod);
+  }
   void OnPodPlacedByName(PodId pod) override { OfferPod(pod); }
   void OnNodeFreed(NodeId node) override {
     freed_.push_back(node);
@@ -77,6 +80,11 @@ class KubeDiscipline : public Discipline {
     const bool is_blocked = nominated == kNo<NodeId> && !is_pinned && queue_.IsBlocked(turn.shape);
     if (context_.observer != nullptr) context_.observer->BeforeAttempt(pod);
     const std::optional<Spot> spot = is_blocked ? std::nullopt : placement_.Choose(pod);
+    if (spot && ThwartsShieldedPod(pod, spot->node)) {
+      if (context_.observer != nullptr) context_.observer->AfterAttempt(pod, std::nullopt, std::nullopt);
+      queue_.ParkAlone(turn, now());
+      return;
+    }
     const std::optional<NodeId> node = spot ? std::optional(spot->node) : std::nullopt;
     const bool awaits_victims = !node && AwaitsVictims(context_.framework.For(turn.shape), cluster_, pod);
     // An extender's error ends the attempt.
@@ -99,6 +107,7 @@ class KubeDiscipline : public Discipline {
       return;
     }
     if (preemption) Preempt(pod, *preemption);
+    if (preemption && nominated != kNo<NodeId>) Shield(pod);
     if (!preemption && !awaits_victims) WithdrawNomination(pod);
     if (preemption || awaits_victims || gives_up || is_pinned || refusal != nullptr) {
       const bool needs_its_node =
@@ -120,6 +129,24 @@ class KubeDiscipline : public Discipline {
     return found;
   }
 
+  // A nomination keeps only its own node. If the pod's filters read others, a victim's replacement can go there and
+  // undo the preemption, as often as it is repeated. On a cluster the preemptor wins that race sooner or later. Here
+  // it wins the second time: no pod of lower priority may then get in its way.
+  void Shield(PodId pod) {
+    const bool is_exposed = context_.framework.For(cluster_.pods()[pod].shape).filters_by_other_nodes();
+    if (is_exposed && std::ranges::find(shielded_, pod) == shielded_.end()) shielded_.push_back(pod);
+  }
+  void StopShielding(PodId pod) {
+    // The sweep releases the pods that gave way.
+    if (!shielded_.empty() && std::erase(shielded_, pod) > 0) freed_.push_back(cluster_.pods()[pod].nominated);
+  }
+  bool ThwartsShieldedPod(PodId pod, NodeId node) {
+    return std::ranges::any_of(shielded_, [&](PodId nominee) {
+      return cluster_.ShapeOf(pod).priority < cluster_.ShapeOf(nominee).priority &&
+             WouldThwart(nominee, context_.framework, pod, node);
+    });
+  }
+
   void Watch(ShapeId id) {
     const ShapePlugins& plugins = context_.framework.For(id);
     const Shape& shape = plugins.shape();
@@ -132,6 +159,7 @@ class KubeDiscipline : public Discipline {
   }
 
   void Bind(PodId pod, Spot spot) {
+    StopShielding(pod);
     if (cluster_.pods()[pod].nominated == spot.node) cluster_.Nominate(pod, kNo<NodeId>);
     WithdrawNomination(pod);
     cluster_.Book(pod, spot.node, spot.allocation);
@@ -152,6 +180,7 @@ class KubeDiscipline : public Discipline {
   // The room that was kept for the pod is then free for others.
   void WithdrawNomination(PodId pod) {
     if (cluster_.pods()[pod].nominated == kNo<NodeId>) return;
+    StopShielding(pod);
     freed_.push_back(cluster_.pods()[pod].nominated);
     cluster_.Nominate(pod, kNo<NodeId>);
   }
@@ -219,6 +248,7 @@ class KubeDiscipline : public Discipline {
   TimerKind wake_up_;
   SimTime busy_until_{};
   std::vector<NodeId> freed_;
+  std::vector<PodId> shielded_;  // Nominees that have had to preempt twice.
   PreemptionLoops<PodId> loops_;
 };
 

@@ -154,9 +154,6 @@ Scenario WithTenants(Scenario scenario) {
     for (Role& role : job.roles) {
       PodTemplate pod = *role.pod;
       pod.labels["tenant"] = i % 2 == 0 ? "a" : "b";
-      // A nomination guards only its node, so a victim that is back at once could retake its licence on another, over
-      // and over.
-      pod.grace_period = std::max<Duration>(pod.grace_period, std::chrono::seconds{5});
       role.pod = std::make_shared<const PodTemplate>(std::move(pod));
     }
     scenario.workloads[i].job = std::make_shared<const JobTemplate>(std::move(job));
