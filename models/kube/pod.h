@@ -84,6 +84,7 @@ struct PodTemplate {
   // What its Services and its ReplicaSet, StatefulSet or ReplicationController select, for the default spreading.
   std::optional<LabelSelector> siblings;
   std::vector<PodVolume> volumes;
+  std::vector<std::string> inline_disks;  // The IDs of the disks that it names without a claim.
 
   std::string scheduler_name{kDefaultScheduler};
   std::string node_name;  // If set, the pod skips the scheduler. Workload::node_name may name another node.

@@ -40,22 +40,25 @@ struct PersistentVolume {
   Amount size;
   bool is_block = false;
   NodeReach reach;
-  std::string driver;  // Empty unless it is a CSI volume.
+  std::string driver;  // Its CSI driver, or the one that its in-tree plugin has been migrated to. May be empty.
   std::string claim;   // NAMESPACE/NAME of the claim that it is bound to or kept for.
   bool is_available = true;
-  bool is_retained = true;  // Once its claim is gone, no other gets it.
+  bool is_attached_in_tree = false;  // It is an iSCSI or Fibre Channel volume.
+  bool is_retained = true;           // Once its claim is gone, no other gets it.
 };
 
 struct StorageClass {
   std::string provisioner;  // Empty if volumes are only made by hand.
-  bool waits_for_consumer = false;
+  bool waits_for_consumer = false, retains_volumes = false;
   NodeReach allowed_topologies;
   // The labels in which a node must agree with the one that a volume was made for, if the input tells.
   std::optional<std::vector<std::string>> topology_keys;
+  std::string topology_warning;  // For a run that comes to depend on which nodes reach a new volume.
 };
 
 struct CsiDriver {
-  std::optional<bool> attaches;  // Absent without a CSIDriver object.
+  bool has_object = false;  // Without a CSIDriver object, Kubernetes goes by the defaults below.
+  bool attaches = true;
   bool tracks_capacity = false;
   std::map<std::string, std::int32_t, std::less<>> most_volumes;  // By node, from the CSINodes.
 };

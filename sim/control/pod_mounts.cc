@@ -1,20 +1,17 @@
 #include "sim/control/pod_mounts.h"
 
-#include <fmt/format.h>
-
 #include <utility>
-
-#include "sim/cluster/volumes.h"
 
 namespace fakefleet {
 
 PodMounts::PodMounts(const RunContext& context, PodObservers& observers, std::function<void(PodId)> start)
-    : context_(context), volumes_(*context.cluster.volumes()), start_(std::move(start)) {
+    : context_(context), volumes_(*context.cluster.volumes()), start_(std::move(start)), attachments_(context) {
   retry_is_due_ = context.loop.Register(Stage::kController, [this](TimerSubject) {
     Retry();
     return true;
   });
   observers.Add(*this);
+  guesses_.emplace(context, observers);
 }
 
 void PodMounts::OnPodCreated(PodId id) {
@@ -28,39 +25,44 @@ void PodMounts::OnPodCreated(PodId id) {
   if (spec.node_name.empty()) pod.shape = context_.cluster.WithClaimsOf(id, pod.shape);
 }
 
-void PodMounts::OnPodBound(PodId id) { volumes_.Commit(id); }
+void PodMounts::OnPodBound(PodId id) {
+  volumes_.Commit(id);
+  WakeWaitersFor(id);
+}
 
 void PodMounts::OnPodGone(PodId id, PodPhase) {
+  attachments_.Unmount(id);
+  WakeWaitersFor(id);
   volumes_.Remove(id);
-  RetrySoon();
 }
 
 void PodMounts::Mount(PodId id, Kubelets::Answer& answer) {
-  const auto failure = volumes_.Mount(id, context_.cluster.pods()[id].node);
-  if (!failure) {
-    RetrySoon();  // It may have bound the claim that another waits for.
-  } else if (!failure->is_certain) {
-    context_.journal.WarnOfPod(
-        "multi-attach", fmt::format("pod {} runs, but would not if its driver attaches volumes, which only a CSIDriver "
-                                    "in the input can tell: {}",
-                                    context_.journal.NameOf(id), failure->message));
-  } else if (answer.fate == Admission::Fate::kRuns) {
-    answer.fate = Admission::Fate::kNeverCreated;
-    answer.message = context_.journal.Intern(failure->reason, failure->message);
-    unmounted_.push_back(context_.cluster.pods().HandleOf(id));
+  const std::optional<MountFailure> failure = attachments_.Mount(id);
+  if (!failure || answer.fate != Admission::Fate::kRuns) return;
+  answer.fate = Admission::Fate::kNeverCreated;
+  answer.message = Wait(id, *failure);
+}
+
+MessageId PodMounts::Wait(PodId id, const MountFailure& failure) {
+  waiting_[failure.claim].push_back(context_.cluster.pods().HandleOf(id));
+  return context_.journal.Intern(failure.reason, failure.message, failure.advice);
+}
+
+void PodMounts::WakeWaitersFor(PodId id) {
+  for (const ClaimId claim : volumes_.ClaimsOf(id)) {
+    const auto entry = waiting_.extract(claim);
+    if (!entry) continue;
+    if (due_.empty()) context_.loop.Post(context_.loop.now(), retry_is_due_);
+    due_.insert(due_.end(), entry.mapped().begin(), entry.mapped().end());
   }
 }
 
-void PodMounts::RetrySoon() {
-  if (!unmounted_.empty()) context_.loop.Post(context_.loop.now(), retry_is_due_);
-}
-
 void PodMounts::Retry() {
-  const Pods& pods = context_.cluster.pods();
-  for (const PodHandle pod : std::exchange(unmounted_, {})) {
+  Pods& pods = context_.cluster.pods();
+  for (const PodHandle pod : std::exchange(due_, {})) {
     if (!pods.Is(pod, PodState::kStuck) || context_.IsOnDeadNode(pod.id)) continue;
-    if (const auto failure = volumes_.Mount(pod.id, pods[pod.id].node); failure && failure->is_certain) {
-      unmounted_.push_back(pod);
+    if (const std::optional<MountFailure> failure = attachments_.Mount(pod.id)) {
+      pods[pod.id].message = Wait(pod.id, *failure);
     } else {
       start_(pod.id);
     }

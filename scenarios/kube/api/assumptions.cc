@@ -48,6 +48,8 @@ std::string RunWarning(const Field& field, std::string problem, std::string fix)
 
 bool RunsJobs(const Scenario& scenario) { return !scenario.node_groups.empty() && !scenario.workloads.empty(); }
 
+bool RunsJobsWithStorage(const Scenario& scenario) { return RunsJobs(scenario) && scenario.storage; }
+
 bool RunsGangs(const Scenario& scenario) {
   return RunsJobs(scenario) && !scenario.policy.empty() && !PolicyIsAnyOf(scenario.policy, {"kube-default"});
 }

@@ -17,6 +17,7 @@ std::string RunWarning(const Field& field, std::string problem, std::string fix)
 
 // When an assumption matters.
 bool RunsJobs(const Scenario& scenario);
+bool RunsJobsWithStorage(const Scenario& scenario);
 bool RunsGangs(const Scenario& scenario);
 bool RunsKueueJobs(const Scenario& scenario);
 bool RunsKueueJobsOnUnlikeNodes(const Scenario& scenario);

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
+#include "scenarios/kube/api/assumptions.h"
 #include "scenarios/kube/api/fields.h"
 #include "scenarios/kube/api/metadata.h"
 #include "scenarios/kube/api/names.h"
@@ -14,6 +16,36 @@ namespace fakefleet {
 namespace {
 
 using ClaimPhase = PersistentVolumeClaim::Phase;
+
+// Kubernetes hands the volumes and classes of these in-tree plugins to a CSI driver.
+struct MigratedPlugin {
+  std::string_view source, provisioner, driver;
+  bool is_zonal = false;
+};
+constexpr auto kMigratedPlugins = std::to_array<MigratedPlugin>({
+    {"awsElasticBlockStore", "kubernetes.io/aws-ebs", "ebs.csi.aws.com", true},
+    {"gcePersistentDisk", "kubernetes.io/gce-pd", "pd.csi.storage.gke.io", true},
+    {"azureDisk", "kubernetes.io/azure-disk", "disk.csi.azure.com", true},
+    {"cinder", "kubernetes.io/cinder", "cinder.csi.openstack.org", true},
+    {"vsphereVolume", "kubernetes.io/vsphere-volume", "csi.vsphere.vmware.com"},
+    {"portworxVolume", "kubernetes.io/portworx-volume", "pxd.portworx.com"},
+});
+
+std::string_view ReadDriver(const Field& volume_spec) {
+  if (volume_spec["csi"]) return RequiredText(volume_spec["csi"], "driver", "disk.example.com");
+  for (const MigratedPlugin& plugin : kMigratedPlugins) {
+    if (volume_spec[plugin.source]) return plugin.driver;
+  }
+  return {};
+}
+
+// Whether a class's parameters ask for a disk that is copied to other zones.
+bool ReplicatesDisks(const Field& parameters) {
+  return std::ranges::any_of(parameters.Entries(), [](const Field& entry) {
+    const std::string_view value = entry.Scalar().value_or("");
+    return value == "regional-pd" || value.ends_with("-high-availability") || value.ends_with("_ZRS");
+  });
+}
 
 // A volume is matched against a node's labels alone.
 NodeReach ReadVolumeAffinity(const Field& affinity) {
@@ -39,6 +71,9 @@ NodeReach ReadAllowedTopologies(const Field& terms) {
       item.DoubtKeysBut({"key", "values"});
       selector.requirements.push_back({.key = std::string(RequiredName(item, "key", NameForm::kQualified, kZoneLabel)),
                                        .values = item.Required("values", "[zone-a]").Texts()});
+      if (item["values"].IsList() && item["values"].Items().empty()) {
+        item["values"].Error("at least one value is required", "list the zones that are allowed");
+      }
     }
   }
   return reach;
@@ -50,6 +85,21 @@ std::vector<std::string> KeysOf(const NodeReach& reach) {
     for (const Requirement& each : term.requirements) AddIfAbsent(each.key, keys);
   }
   return keys;
+}
+
+std::string TopologyWarning(const Field& field, std::string_view class_name, bool waits_for_consumer) {
+  if (waits_for_consumer) {
+    return RunWarning(field,
+                      fmt::format("a second pod uses a new volume of the StorageClass {}, and nothing says which nodes "
+                                  "reach it, so all in the zone of its first pod are taken to",
+                                  class_name),
+                      "give the class allowedTopologies, or add a CSINode with the driver's topologyKeys");
+  }
+  return RunWarning(field,
+                    fmt::format("the StorageClass {} makes a volume before any pod is placed, and nothing says where, "
+                                "so all nodes that it allows are taken to reach it",
+                                class_name),
+                    "add the PersistentVolume, allow the class one zone, or make it WaitForFirstConsumer");
 }
 
 std::string Ignored(std::string_view lack, std::string_view kinds) {
@@ -100,8 +150,9 @@ void StorageObjects::ReadVolume(const Field& object, const std::string& name) {
       .size = ReadStorage(spec, "capacity"),
       .is_block = ReadIsBlock(spec),
       .reach = ReadVolumeAffinity(spec["nodeAffinity"]),
-      .driver = std::string(spec["csi"] ? RequiredText(spec["csi"], "driver", "disk.example.com") : ""),
+      .driver = std::string(ReadDriver(spec)),
       .is_available = phase.value_or(0) <= kBound && !ReadTimestamp(metadata["deletionTimestamp"]),
+      .is_attached_in_tree = spec["iscsi"] || spec["fc"],
       .is_retained =
           StatedChoice(spec["persistentVolumeReclaimPolicy"], {"Retain", "Delete", "Recycle"}).value_or(0) == 0};
   if (spec["local"] && !spec["nodeAffinity"]) {
@@ -118,6 +169,7 @@ void StorageObjects::ReadVolume(const Field& object, const std::string& name) {
     volume.claim = ClaimKey(claim.namespace_name, claim.name);
     if (phase == kBound) implied_claims_.push_back(std::move(claim));
   }
+  if (!volume.driver.empty()) storage_.drivers.try_emplace(volume.driver);
   volume_names_.insert(name);
   volume_classes_.insert(volume.class_name);
   storage_.volumes.push_back(std::move(volume));
@@ -126,11 +178,23 @@ void StorageObjects::ReadVolume(const Field& object, const std::string& name) {
 void StorageObjects::ReadClass(const Field& object, const std::string& name) {
   object.DoubtKeysBut({"apiVersion", "kind", "metadata", "provisioner", "parameters", "reclaimPolicy", "mountOptions",
                        "allowVolumeExpansion", "volumeBindingMode", "allowedTopologies"});
-  const std::string_view provisioner = RequiredText(object, "provisioner", "disk.example.com");
-  storage_.classes[name] = {
-      .provisioner = std::string(provisioner == "kubernetes.io/no-provisioner" ? "" : provisioner),
-      .waits_for_consumer = StatedChoice(object["volumeBindingMode"], {"Immediate", "WaitForFirstConsumer"}) == 1U,
-      .allowed_topologies = ReadAllowedTopologies(object["allowedTopologies"])};
+  std::string_view provisioner = RequiredText(object, "provisioner", "disk.example.com");
+  if (provisioner == "kubernetes.io/no-provisioner") provisioner = "";
+  for (const MigratedPlugin& plugin : kMigratedPlugins) {
+    if (provisioner != plugin.provisioner && provisioner != plugin.driver) continue;
+    provisioner = plugin.driver;
+    if (plugin.is_zonal && !ReplicatesDisks(object["parameters"])) zonal_classes_.insert(name);
+  }
+  // No CSI driver has a slash in its name.
+  if (!provisioner.empty() && provisioner.find('/') == std::string_view::npos) {
+    storage_.drivers.try_emplace(std::string(provisioner));
+  }
+  const bool waits = StatedChoice(object["volumeBindingMode"], {"Immediate", "WaitForFirstConsumer"}) == 1U;
+  storage_.classes[name] = {.provisioner = std::string(provisioner),
+                            .waits_for_consumer = waits,
+                            .retains_volumes = StatedChoice(object["reclaimPolicy"], {"Delete", "Retain"}) == 1U,
+                            .allowed_topologies = ReadAllowedTopologies(object["allowedTopologies"]),
+                            .topology_warning = TopologyWarning(object["provisioner"], name, waits)};
   const Field metadata = object["metadata"];
   for (const char* key :
        {"storageclass.kubernetes.io/is-default-class", "storageclass.beta.kubernetes.io/is-default-class"}) {
@@ -158,7 +222,11 @@ void StorageObjects::ReadCsiNode(const Field& object, const std::string& name) {
 
 void StorageObjects::ReadCsiDriver(const Field& object, const std::string& name) {
   object.DoubtKeysBut({"apiVersion", "kind", "metadata", "spec"});
+  object["spec"].DoubtKeysBut({"attachRequired", "storageCapacity", "podInfoOnMount", "volumeLifecycleModes",
+                               "fsGroupPolicy", "tokenRequests", "requiresRepublish", "seLinuxMount",
+                               "nodeAllocatableUpdatePeriodSeconds"});
   CsiDriver& driver = storage_.drivers[name];
+  driver.has_object = true;
   driver.attaches = object["spec"]["attachRequired"].Boolean().value_or(true);
   driver.tracks_capacity = object["spec"]["storageCapacity"].Boolean().value_or(false);
 }
@@ -203,6 +271,9 @@ void StorageObjects::FindTopologyKeys() {
   for (const PersistentVolume& volume : storage_.volumes) learn(volume.class_name, volume.reach);
   for (auto& [name, storage_class] : storage_.classes) {
     if (topology_keys_.contains(storage_class.provisioner)) learn(name, {});
+    if (zonal_classes_.contains(name) && !storage_class.topology_keys) {
+      storage_class.topology_keys = std::vector{std::string(kZoneLabel)};
+    }
   }
 }
 
@@ -220,20 +291,6 @@ void StorageObjects::Complete(ClaimSpec& spec, const Location* place, Diagnostic
   }
   spec.is_unknown = wants_class && storage_.classes.empty() && !volume_classes_.contains(name);
   if (spec.is_unknown) warn(Ignored("has no StorageClass for claims that need one", "storageclasses,pv"));
-  const auto found = storage_.classes.find(name);
-  if (found == storage_.classes.end() || found->second.provisioner.empty() || AllowsManyNodes(spec.modes)) return;
-  const auto& keys = found->second.topology_keys;
-  if (found->second.waits_for_consumer && !keys) {
-    warn(fmt::format(
-        "nothing says which nodes reach a new volume of the StorageClass {}, so it is taken to be those in the zone of "
-        "its first pod; add a CSINode with the driver's topologyKeys",
-        name));
-  } else if (!found->second.waits_for_consumer && !(keys && keys->empty())) {
-    warn(fmt::format(
-        "the StorageClass {} makes a volume before any pod is placed, and nothing says in which zone, so all that it "
-        "allows are taken to reach it; add the PersistentVolume",
-        name));
-  }
 }
 
 std::shared_ptr<const Storage> StorageObjects::Resolve(std::span<PodDraft> drafts, Diagnostics& diagnostics) {
@@ -276,7 +333,7 @@ std::shared_ptr<const Storage> StorageObjects::Resolve(std::span<PodDraft> draft
     PersistentVolumeClaim& claim = storage_.claims[i];
     claim.spec.is_unknown = claim.phase == ClaimPhase::kBound && !volume_names_.contains(claim.spec.volume_name);
     const bool is_used = used.contains(ClaimKey(claim.namespace_name, claim.name));
-    Complete(claim.spec, is_used ? &claim_places_[i] : nullptr, diagnostics);
+    Complete(claim.spec, is_used && claim.phase != ClaimPhase::kLost ? &claim_places_[i] : nullptr, diagnostics);
   }
   const bool is_empty =
       storage_.claims.empty() && storage_.volumes.empty() && storage_.classes.empty() && storage_.manifests.empty();

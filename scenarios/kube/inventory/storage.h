@@ -43,7 +43,7 @@ class StorageObjects {
   Storage storage_;
   std::vector<Location> claim_places_;
   std::vector<PersistentVolumeClaim> implied_claims_;  // By the volumes that a dump shows bound.
-  std::set<std::string, std::less<>> volume_names_, volume_classes_;
+  std::set<std::string, std::less<>> volume_names_, volume_classes_, zonal_classes_;
   std::map<std::string, std::vector<std::string>> topology_keys_;      // By driver.
   std::optional<std::pair<std::int64_t, std::string>> default_class_;  // After its negated creation time.
 };

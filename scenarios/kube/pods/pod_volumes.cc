@@ -2,19 +2,74 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 #include <utility>
 
+#include "models/core/nearest.h"
+#include "models/kube/storage.h"
+#include "scenarios/kube/api/assumptions.h"
 #include "scenarios/kube/api/fields.h"
 #include "scenarios/kube/api/names.h"
 #include "scenarios/kube/api/selectors.h"
+#include "scenarios/text/quote.h"
 
 namespace fakefleet {
 namespace {
 
-// The other sources that kube-scheduler's volume plugins look at.
-constexpr auto kInlineDisks =
-    std::to_array<std::string_view>({"awsElasticBlockStore", "gcePersistentDisk", "azureDisk", "cinder", "iscsi", "rbd",
-                                     "portworxVolume", "vsphereVolume"});
+// The other sources that kube-scheduler's volume plugins look at, each with the field that tells its disks apart.
+struct InlineDisk {
+  std::string_view source, id;
+};
+constexpr auto kInlineDisks = std::to_array<InlineDisk>({
+    {"awsElasticBlockStore", "volumeID"},
+    {"gcePersistentDisk", "pdName"},
+    {"azureDisk", "diskURI"},
+    {"cinder", "volumeID"},
+    {"iscsi", "iqn"},
+    {"rbd", "image"},
+    {"portworxVolume", "volumeID"},
+    {"vsphereVolume", "volumePath"},
+});
+
+// Such a disk may keep its pod in a zone or away from its other users, and counts against a node's limit.
+bool InlineDisksMatter(const Scenario& scenario) {
+  std::set<std::optional<std::string_view>> zones;
+  for (const NodeGroup& group : scenario.node_groups) zones.insert(FindLabel(group.node.labels, kZoneLabel));
+  std::set<std::string_view> disks;
+  for (const Workload& workload : scenario.workloads) {
+    const JobTemplate& job = *workload.job;
+    for (const Role& role : job.roles) {
+      const bool is_one_pod = workload.count == 1U && role.replicas * job.groups_at_once() <= 1 && !job.is_per_node();
+      for (const std::string& disk : role.pod->inline_disks) {
+        if (!is_one_pod || !disks.insert(disk).second) return RunsJobs(scenario);
+      }
+    }
+  }
+  const auto has_limits = [](const auto& driver) { return !driver.second.most_volumes.empty(); };
+  return RunsJobs(scenario) &&
+         (zones.size() > 1 || (scenario.storage && std::ranges::any_of(scenario.storage->drivers, has_limits)));
+}
+
+void ReadInlineDisk(const Field& source, PodDraft& draft) {
+  const auto* const kind = std::ranges::find(kInlineDisks, source.Key(), &InlineDisk::source);
+  if (kind == kInlineDisks.end()) return;
+  if (source.origin() != Origin::kDump) draft.pod->inline_disks.emplace_back(TextOrEmpty(source[kind->id]));
+  Assume(source, InlineDisksMatter,
+         "disks without a claim are not modelled: pods are placed as if every node could mount them",
+         "state the disk as a PersistentVolume, with its nodeAffinity, and mount a claim to it");
+}
+
+// Most sources do not bear on placement, so only the slips that would lose a claim are looked for.
+void GuessAtLostClaim(const Field& entry) {
+  constexpr std::size_t kMostSlips = 2;
+  for (const auto& [source, member] :
+       {std::pair("persistentVolumeClaim", "claimName"), {"ephemeral", "volumeClaimTemplate"}}) {
+    if (entry.Key() != member && !IsWithinSlips(entry.Key(), source, kMostSlips)) continue;
+    entry.Guess(
+        "unknown field " + Quote(entry.Key()) + ", which is left out",
+        entry.Key() == member ? "indent it under " + std::string(source) : "did you mean " + Quote(source) + "?");
+  }
+}
 
 constexpr std::string_view kExampleClaim = "{accessModes: [ReadWriteOnce], resources: {requests: {storage: 100Gi}}}";
 
@@ -87,12 +142,14 @@ void ReadPodVolumes(const Field& volumes, bool keep_manifests, PodDraft& draft) 
         volume = MadeFrom(source.Required("volumeClaimTemplate", "{spec: ...}"), PodVolume::Source::kEphemeral,
                           keep_manifests);
       } else {
-        if (std::ranges::find(kInlineDisks, source.Key()) == kInlineDisks.end()) continue;
-        source.Warn("disks without a claim are not modelled: pods are placed as if every node could mount them");
+        ReadInlineDisk(source, draft);
+        if (source.origin() != Origin::kDump) GuessAtLostClaim(source);
         continue;
       }
       volume.name = RequiredName(item, "name", NameForm::kDnsLabel, "data");
-      if (std::ranges::count(draft.pod->volumes, volume.name, &PodVolume::name) > 0) {
+      if (std::ranges::count_if(item.Entries(), &Field::IsMap) > 1) {
+        source.Error("may not specify more than 1 volume type", "give each source a volume of its own");
+      } else if (std::ranges::count(draft.pod->volumes, volume.name, &PodVolume::name) > 0) {
         item["name"].Error("another volume has this name", "rename one of them");
       }
       AddPodVolume(std::move(volume), source, draft);

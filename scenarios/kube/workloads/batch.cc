@@ -181,7 +181,8 @@ void AddReplicatedJob(const Field& entry, const Field& set_rules, WorkloadBuilde
 void ReadJobSetRules(const Field& spec, WorkloadBuilder& builder) {
   WarnIfStated(builder.object["metadata"]["annotations"][kExclusiveTopology], "JobSet", "its Jobs may share a domain");
   WarnIfStated(spec["successPolicy"]["targetReplicatedJobs"], "JobSet", "all its pods end together");
-  WarnIfStated(spec["volumeClaimPolicies"], "JobSet", "pods are placed as if every node could mount the volumes");
+  AssumeIfStated(spec["volumeClaimPolicies"], RunsJobsWithStorage, "JobSet",
+                 "pods are placed as if every node could mount the volumes");
   const Field order = spec["startupPolicy"]["startupPolicyOrder"];
   const bool is_in_order = StatedChoice(order, {"AnyOrder", "InOrder"}) == 1U;
   if (is_in_order && spec["replicatedJobs"].Items().size() > 1) builder.NoteStartOrder(order);

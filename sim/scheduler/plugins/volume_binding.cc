@@ -109,7 +109,7 @@ class VolumeBinding : public VolumePlugin {
   }
 
  private:
-  using Cause = Volumes::Shortfall::Cause;
+  using Cause = VolumeShortfall::Cause;
 
   [[nodiscard]] bool IsOutOfReach(const VolumeClaim& claim, NodeAs node) const {
     return !Reaches(claim.reach, cluster_.nodes(), node);

@@ -5,7 +5,9 @@
 #include <map>
 #include <random>
 #include <set>
+#include <sstream>
 
+#include "scenarios/load.h"
 #include "tests/sim/harness.h"
 #include "tests/sim/scheduler/manifests.h"
 
@@ -80,7 +82,19 @@ std::string StatefulSetYaml(int replicas, int gpus, std::string_view class_name)
       replicas, GpuTemplate(gpus, ""), Asks(class_name));
 }
 
+// Empty if the input is read and run.
+std::string ErrorOf(const std::string& yaml) {
+  try {
+    RunOf(yaml);
+  } catch (const std::exception& thrown) {
+    return thrown.what();
+  }
+  return "";
+}
+
 const std::string kByHand = WaitingClass("local", "kubernetes.io/no-provisioner");
+const std::string kEachZone =
+    "allowedTopologies: [{matchLabelExpressions: [{key: topology.kubernetes.io/zone, values: [a, b]}]}]";
 const std::string kTwoZones = ZonedNode("a1") + ZonedNode("b1") + ZonedNode("b2");
 
 TEST(Volumes, EachFilterRefusesItsNodes) {
@@ -123,6 +137,10 @@ TEST(Volumes, EachFilterRefusesItsNodes) {
        once, once},
       {"the attach limit", limited + Running("first", "a1", {.spec = Mounts("other")}) + uses,
        "node(s) exceed max volume count", ""},
+      {"an in-tree class counts for its CSI driver",
+       StorageYaml("CSINode", "a1", "spec: {drivers: [{name: ebs.csi.aws.com, nodeID: a1, allocatable: {count: 0}}]}") +
+           WaitingClass("gp2", "kubernetes.io/aws-ebs") + ClaimYaml("c", "gp2") + uses,
+       "node(s) exceed max volume count", ""},
       {"a shared volume counts once", limited + Running("first", "a1", {.spec = Mounts("c")}) + uses},
       {"no claims in the input", uses},
       {"no classes in the input", ClaimYaml("c", "fast") + uses},
@@ -146,8 +164,17 @@ TEST(Volumes, SayWhyAPodDoesNotRun) {
   const std::vector<Case> cases{
       {disk, Mounts("absent"), "Unschedulable", "persistentvolumeclaim \"absent\" not found"},
       {kByHand + ClaimYaml("c", "retired"), Mounts("c"), "Unschedulable", "unbound immediate PersistentVolumeClaims"},
-      {disk, "nodeName: a1, " + Mounts("c"), "FailedMount", "which nodeName skips"},
-      {VolumeYaml("v", OnHost("b1")) + ClaimYaml("c", ""), "nodeName: a1, " + Mounts("c"), "FailedMount", "reach"},
+      {disk, "nodeName: a1, " + Mounts("c"), "FailedMount", "error processing PVC default/c: PVC is not bound"},
+      {VolumeYaml("v", OnHost("b1")) + ClaimYaml("c", ""), "nodeName: a1, " + Mounts("c"), "FailedMount",
+       "MountVolume.NodeAffinity check failed for volume \"v\" : no matching NodeSelectorTerms"},
+      {disk, "nodeName: a1, " + Mounts("absent"), "FailedMount", "persistentvolumeclaims \"absent\" not found"},
+      {VolumeYaml("v", "") + ClaimYaml("c", "") + Running("first", "b1", {.spec = Mounts("c")}) +
+           StorageYaml("CSIDriver", "other", "spec: {}"),
+       "nodeName: a1, " + Mounts("c"), "FailedAttachVolume",
+       "Multi-Attach error for volume \"v\" Volume is already used by pod(s) first"},
+      {VolumeYaml("v", "", "ReadWriteOncePod") + ClaimYaml("c", "", "ReadWriteOncePod") +
+           Running("first", "a1", {.spec = Mounts("c")}),
+       "nodeName: a1, " + Mounts("c"), "FailedMount", "ReadWriteOncePod access mode and is already in use"},
   };
   for (const Case& row : cases) {
     SCOPED_TRACE(row.message);
@@ -158,18 +185,130 @@ TEST(Volumes, SayWhyAPodDoesNotRun) {
   }
 }
 
+// Each fills a node for 100 s.
+std::string UserOfClaim(std::string_view name, std::string_view submitted = "0s") {
+  return PodYaml(name, "nvidia.com/gpu: 8", fmt::format("fakefleet/duration: 100s, fakefleet/submit-at: {}", submitted),
+                 Mounts("c"));
+}
+
 TEST(Volumes, ADiskIsAttachedToOneNodeAtATime) {
-  const Outcome run = RunOf(ZonedNode("b1") + ZonedNode("b2") + WaitingClass("fast", "disk") + ClaimYaml("c", "fast") +
-                            StorageYaml("CSIDriver", "disk", "spec: {}") +
-                            PodYaml("first", "nvidia.com/gpu: 8", "fakefleet/duration: 100s", Mounts("c")) +
-                            PodYaml("second", "nvidia.com/gpu: 8", "fakefleet/duration: 100s", Mounts("c")));
-  EXPECT_EQ(run.Pod("second").bound, 0);
-  EXPECT_EQ(run.Pod("second").finished, 200);
+  const std::string disk = WaitingClass("fast", "disk", kEachZone);
+  const auto by_hand = [](std::string_view source) {
+    return StorageYaml("PersistentVolume", "v",
+                       fmt::format("spec: {{storageClassName: fast, capacity: {{storage: 1Gi}}, accessModes: "
+                                   "[ReadWriteOnce], {}}}",
+                                   source));
+  };
+  const std::vector<std::pair<std::string, double>> cases{
+      {disk + StorageYaml("CSIDriver", "disk", "spec: {}"), 200},
+      {disk, 200},
+      {disk + StorageYaml("CSIDriver", "disk", "spec: {attachRequired: false}"), 100},
+      {WaitingClass("fast", "kubernetes.io/gce-pd"), 200},
+      {WaitingClass("fast", "example.com/nfs", kEachZone), 100},
+      {WaitingClass("fast", "kubernetes.io/no-provisioner") + VolumeYaml("v", "storageClassName: fast"), 200},
+      {by_hand("awsElasticBlockStore: {volumeID: x}"), 200},
+      {by_hand("iscsi: {targetPortal: t, iqn: x, lun: 0}"), 200},
+      {by_hand("nfs: {server: s, path: /}"), 100},
+  };
+  for (const auto& [storage, finished] : cases) {
+    SCOPED_TRACE(storage);
+    const Outcome run = RunOf(ZonedNode("b1") + ZonedNode("b2") + storage + ClaimYaml("c", "fast") +
+                              UserOfClaim("first") + UserOfClaim("second"));
+    EXPECT_EQ(run.Pod("second").bound, 0);
+    EXPECT_EQ(run.Pod("second").finished, finished);
+  }
+}
+
+TEST(Volumes, ADumpWithoutCsiDriversOnlyWarnsOfASecondNode) {
+  const Outcome run =
+      RunOf(kTwoZones + VolumeYaml("v", "") + ClaimYaml("c", "") + Running("first", "b1", {.spec = Mounts("c")}) +
+            PodYaml("p", "cpu: 1", "", "nodeName: a1, " + Mounts("c")));
+  EXPECT_EQ(run.Pod("p").phase, PodPhase::kRunning);
+  EXPECT_NE(fmt::to_string(fmt::join(run.result.warnings, " ")).find("kubectl get csidrivers"), std::string::npos);
+}
+
+TEST(Volumes, AGuessIsRefusedOnlyWhereItCanChangeTheAnswer) {
+  const std::string one_zone = ZonedNode("b1") + ZonedNode("b2");
+  const std::string first = ClaimYaml("c", "fast") + UserOfClaim("first");
+  const std::string both = first + UserOfClaim("second", "1h");
+  const std::string waits = WaitingClass("fast", "disk");
+  const std::string at_once = StorageYaml("StorageClass", "fast", "provisioner: disk");
+  const auto on = [](std::string_view name, std::string_view node, std::string_view submitted) {
+    return PodYaml(name, "cpu: 1", fmt::format("fakefleet/duration: 1m, fakefleet/submit-at: {}", submitted),
+                   fmt::format("nodeSelector: {{kubernetes.io/hostname: {}}}, {}", node, Mounts("c")));
+  };
+  const auto with_disk = [](std::string_view name, std::string_view disk) {
+    return PodYaml(name, "cpu: 1", "", fmt::format("volumes: [{{name: v, gcePersistentDisk: {{pdName: {}}}}}]", disk));
+  };
+  struct Case {
+    std::string rule, yaml, refusal;
+  };
+  const std::vector<Case> cases{
+      {"one pod", kTwoZones + waits + first},
+      {"one node", ZonedNode("b1") + waits + both},
+      {"it might reach another zone", kTwoZones + waits + both, "a second pod uses"},
+      {"it might be local", one_zone + waits + ClaimYaml("c", "fast") + on("p", "b1", "0s") + on("q", "b2", "1h"),
+       "a second pod uses"},
+      {"the class tells", kTwoZones + WaitingClass("fast", "disk", kEachZone) + both},
+      {"a cloud's disk", kTwoZones + WaitingClass("fast", "ebs.csi.aws.com") + both},
+      {"a regional disk",
+       kTwoZones + WaitingClass("fast", "pd.csi.storage.gke.io", "parameters: {replication-type: regional-pd}") + both,
+       "a second pod uses"},
+      {"a dumped class", kTwoZones + WaitingClass("fast, uid: u", "disk") + both},
+      {"made at once in the only zone", one_zone + at_once + both},
+      {"made at once in some zone", kTwoZones + at_once + first, "before any pod is placed"},
+      {"inline disks of their own", one_zone + with_disk("p", "x") + with_disk("q", "z")},
+      {"a shared inline disk", one_zone + with_disk("p", "x") + with_disk("q", "x"), "without a claim"},
+      {"an inline disk in some zone", kTwoZones + with_disk("p", "x"), "without a claim"},
+  };
+  for (const Case& row : cases) {
+    const std::string error = ErrorOf(row.yaml);
+    EXPECT_EQ(error.empty(), row.refusal.empty()) << row.rule << ": " << error;
+    EXPECT_NE(error.find(row.refusal), std::string::npos) << row.rule << ": " << error;
+  }
+}
+
+TEST(Volumes, AVictimRetakesItsClaimOnAnotherNodeAtMostOnce) {
+  for (const int grace : {0, 1, 5, 30}) {
+    SCOPED_TRACE(grace);
+    const Outcome run = RunOf(
+        ScenarioYaml("until: 20m") + kTwoZones + VolumeYaml("v", "", "ReadWriteOncePod") +
+        ClaimYaml("c", "", "ReadWriteOncePod") +
+        fmt::format("{{apiVersion: apps/v1, kind: Deployment, metadata: {{name: low}}, spec: {{replicas: 2, selector: "
+                    "{{matchLabels: {{app: x}}}}, template: {}}}}}\n---\n",
+                    GpuTemplate(1, fmt::format("terminationGracePeriodSeconds: {}, {}", grace, Mounts("c")))) +
+        PodYaml("high", "cpu: 1", "fakefleet/submit-at: 60s, fakefleet/duration: 100s", "priority: 9, " + Mounts("c")));
+    EXPECT_LE(run.Metric("preemptions"), 2);
+    EXPECT_EQ(run.Pod("high").phase, PodPhase::kSucceeded);
+    EXPECT_EQ(std::ranges::count(run.pods, PodPhase::kRunning, &PodRow::phase), 1);
+  }
+}
+
+TEST(Volumes, ALostClaimIsNotSaidToBeIgnored) {
+  const std::string yaml = kTwoZones + PodYaml("p", "cpu: 1", "", Mounts("c")) +
+                           StorageYaml("PersistentVolumeClaim", "c, uid: u",
+                                       "spec: {volumeName: v, accessModes: [ReadWriteOnce], resources: "
+                                       "{requests: {storage: 1Gi}}}, status: {phase: Lost}");
+  EXPECT_NE(RunOf(yaml).Pod("p").message.find("bound to non-existent persistentvolume \"v\""), std::string::npos);
+  std::istringstream text(yaml);
+  EXPECT_EQ(Load({.inputs = {"-"}, .standard_input = &text}).warnings, std::vector<std::string>{});
+}
+
+TEST(Volumes, ARetainedVolumeKeepsItsPartOfTheCapacity) {
+  for (const auto& [policy, phase] : {std::pair("Delete", PodPhase::kSucceeded), {"Retain", PodPhase::kPending}}) {
+    const Outcome run =
+        RunOf(kTwoZones + WaitingClass("fast", "disk", fmt::format("reclaimPolicy: {}", policy)) +
+              StorageYaml("CSIDriver", "disk", "spec: {storageCapacity: true}") +
+              StorageYaml("CSIStorageCapacity", "x", "storageClassName: fast, capacity: 1Gi, nodeTopology: {}") +
+              PodYaml("first", "cpu: 1", "fakefleet/duration: 100s", Scratch("fast")) +
+              PodYaml("second", "cpu: 1", "fakefleet/duration: 100s", Scratch("fast")));
+    EXPECT_EQ(run.Pod("second").phase, phase) << policy;
+  }
 }
 
 TEST(Volumes, AClaimIsBoundEvenOnANodeWhoseDeathIsNotYetNoticed) {
   const Outcome run = RunOf(ScenarioYaml("events: [{at: 10s, node: a1, fail: 100s}]") + ZonedNode("a1") +
-                            ZonedNode("b1", 1) + WaitingClass("fast", "disk") + ClaimYaml("c", "fast") +
+                            ZonedNode("b1", 1) + WaitingClass("fast", "disk", kEachZone) + ClaimYaml("c", "fast") +
                             PodYaml("first", "nvidia.com/gpu: 8", "fakefleet/submit-at: 20s", Mounts("c")) +
                             PodYaml("second", "cpu: 1", "fakefleet/submit-at: 1h",
                                     "nodeSelector: {topology.kubernetes.io/zone: b}, " + Mounts("c")));
@@ -190,9 +329,7 @@ TEST(Volumes, AnEphemeralClaimFreesItsVolumeUnlessThatIsRetained) {
 }
 
 TEST(Volumes, AGangBindsItsSharedClaimWhereItFitsWhole) {
-  const std::string zonal = WaitingClass(
-      "fast", "disk",
-      "allowedTopologies: [{matchLabelExpressions: [{key: topology.kubernetes.io/zone, values: [a, b]}]}]");
+  const std::string zonal = WaitingClass("fast", "disk", kEachZone);
   for (int seed = 1; seed <= 8; ++seed) {
     const Outcome run = RunOf(ScenarioYaml(fmt::format("policy: gang, seed: {}", seed)) + kTwoZones + zonal +
                               ClaimYaml("c", "fast", "ReadWriteMany") + GangYaml("g", 2, 8, Mounts("c")));
@@ -209,14 +346,18 @@ TEST(Volumes, BadObjectsGetTheApiServersFieldPaths) {
       {StorageYaml("StorageClass", "s", "provisioner: disk, volumeBindingMode: Lazy"), "volumeBindingMode"},
       {PodYaml("p", "cpu: 1", "", "volumes: [{name: v, persistentVolumeClaim: {}}]"),
        "spec.volumes[0].persistentVolumeClaim.claimName"},
+      {PodYaml("p", "cpu: 1", "", "volumes: [{name: v, emptyDir: {}, persistentVolumeClaim: {claimName: c}}]"),
+       "spec.volumes[0].persistentVolumeClaim"},
+      {PodYaml("p", "cpu: 1", "", "volumes: [{name: v, persistantVolumeClaim: {claimName: c}}]"),
+       "spec.volumes[0].persistantVolumeClaim"},
+      {PodYaml("p", "cpu: 1", "", "volumes: [{name: v, persistentVolumeClaim: null, claimName: c}]"),
+       "spec.volumes[0].claimName"},
+      {StorageYaml("CSIDriver", "disk", "spec: {attachrequired: false}"), "spec.attachrequired"},
+      {WaitingClass("s", "disk", "allowedTopologies: [{matchLabelExpressions: [{key: zone, values: []}]}]"),
+       "allowedTopologies[0].matchLabelExpressions[0].values"},
   };
   for (const auto& [yaml, path] : cases) {
-    std::string error;
-    try {
-      ScenarioOf(kTwoZones + yaml);
-    } catch (const std::exception& thrown) {
-      error = thrown.what();
-    }
+    const std::string error = ErrorOf(kTwoZones + yaml);
     EXPECT_NE(error.find(path + ":"), std::string::npos) << path << ": " << error;
   }
 }
