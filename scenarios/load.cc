@@ -236,7 +236,7 @@ class Loader {
     scenario.workloads.insert(scenario.workloads.begin() + position, std::make_move_iterator(own.begin()),
                               std::make_move_iterator(own.end()));
     if (may_clash) CheckCopyNames(entries, scenario.workloads);
-    kube_.CheckPriorities(scenario, diagnostics_);
+    kube_.CheckWhole(scenario, diagnostics_);
     WarnOfQueuesAlike(scenario, AllInputs(), diagnostics_);
     return scenario;
   }

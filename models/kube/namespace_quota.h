@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -30,8 +31,9 @@ struct QuotaScope {
 // A ResourceQuota, with only the keys that limit pods.
 struct NamespaceQuota {
   std::string name;
-  Resources hard;    // By key, such as requests.cpu.
-  Resources unseen;  // What a dump's status.used counts beyond the pods of the input.
+  Resources hard;       // By key, such as requests.cpu.
+  Resources unseen;     // What a dump's status.used counts beyond the pods of the input.
+  Resources uncounted;  // What those pods use beyond it.
   std::vector<QuotaScope> scopes;
 
   [[nodiscard]] bool Covers(const PodTemplate& pod) const;
@@ -43,6 +45,9 @@ struct NamespaceQuota {
 
 // The resource that a key counts: cpu for limits.cpu. Absent for a key that limits no pod.
 std::optional<std::string_view> ResourceOfQuotaKey(std::string_view key);
+
+// A dump's pods are counted whatever they ask for, and their sum must not overflow.
+inline Amount DumpedUse(Amount amount) { return std::min(amount, kLargestAmount / 1024); }
 
 // An amount of one of a quota's keys, as the API server prints it.
 std::string QuotaQuantity(std::string_view key, Amount amount);

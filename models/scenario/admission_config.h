@@ -7,6 +7,7 @@
 
 #include "models/kube/limit_range.h"
 #include "models/kube/namespace_quota.h"
+#include "models/scenario/workload.h"
 
 namespace fakefleet {
 
@@ -15,6 +16,14 @@ struct NamespaceRules {
   std::vector<LimitRange> limit_ranges;
   std::vector<NamespaceQuota> quotas;
 };
+
+// A quota lets go of a pod that is a whole grace period past its deletionTimestamp. `pod` may be null.
+inline bool IsPastItsDeletion(const DumpedStatus* pod) {
+  return pod != nullptr && pod->deletion && pod->deletion->overdue > pod->deletion->grace_period.value_or(kForever);
+}
+
+// Whether a dumped pod counts only for count/pods.
+inline bool IsOnlyAnObject(const PodHistory& pod) { return pod.finished || IsPastItsDeletion(pod.status.get()); }
 
 struct AdmissionConfig {
   std::map<std::string, NamespaceRules, std::less<>> namespaces;

@@ -55,7 +55,7 @@ struct Role {
   std::optional<ChildJob> child;
   LossAction on_disruption = LossAction::kCount;  // It was preempted or drained, or its node failed.
   LossAction on_failure = LossAction::kCount;     // It was refused, or its container or GPU failed.
-  LossAction on_deletion = LossAction::kCount;    // Volcano evicted it, which sets no DisruptionTarget.
+  LossAction on_deletion = LossAction::kCount;    // Volcano evicted it.
   bool operator==(const Role&) const = default;
 };
 
@@ -148,7 +148,8 @@ struct JobTemplate {
   Retries retries;
   // Between tries to create a pod that the API server refuses. By default it is that of client-go's work queues.
   Backoff refusal_backoff{.first = std::chrono::milliseconds{5}, .longest = std::chrono::seconds{1000}};
-  bool deletes_ended_pods = false;  // It has a ttlSecondsAfterFinished.
+  bool waits_until_enqueued = false;  // Under Volcano, its controller creates no pod before then.
+  std::optional<Duration> ttl;        // From its end until its pods are deleted. Absent: they stay.
   std::optional<Duration> deadline;
   bool suspended = false;           // It creates no pods.
   bool keeps_workers = false;       // They run on, with their GPUs, after the job has ended.

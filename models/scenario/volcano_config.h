@@ -29,6 +29,13 @@ struct VolcanoScores {
   std::vector<WeightedResource> binpack_resources{{"cpu", 1}, {"memory", 1}};
 };
 
+// What the pdb plugin does for a pod whose eviction would break its budget.
+enum class BudgetSay : std::uint8_t {
+  kNone,
+  kFirstChoice,  // Other victims are tried first. If there are none, a later tier chooses without it.
+  kVeto,
+};
+
 // volcano-scheduler.conf. The defaults are those of the file that Volcano installs.
 struct VolcanoScheduler {
   bool enqueue = true, preempt = false, reclaim = false;
@@ -37,6 +44,7 @@ struct VolcanoScheduler {
   // Which plugins have a say in who is evicted.
   bool priority_limits_preempt = true, drf_limits_preempt = false;
   bool gang_limits_preempt = false, gang_limits_reclaim = true;
+  BudgetSay budgets_in_preempt = BudgetSay::kNone, budgets_in_reclaim = BudgetSay::kNone;
   VolcanoScores scores;
 };
 

@@ -215,9 +215,10 @@ std::size_t KubeObjects::KeptOfFirst(std::size_t count) const {
   return count - static_cast<std::size_t>(std::ranges::lower_bound(idle_positions_, count) - idle_positions_.begin());
 }
 
-void KubeObjects::CheckPriorities(const Scenario& scenario, Diagnostics& diagnostics) const {
+void KubeObjects::CheckWhole(const Scenario& scenario, Diagnostics& diagnostics) const {
   ReportMissingClasses(inventory_.priority_classes.Missing(), scenario, diagnostics);
   ReportMissingClasses(inventory_.kueue.MissingClasses(), scenario, diagnostics);
+  inventory_.admission.CheckObjectQuotas(scenario, diagnostics);
 }
 
 void KubeObjects::Finish(Scenario& scenario, Diagnostics& diagnostics) {
@@ -244,7 +245,6 @@ void KubeObjects::Finish(Scenario& scenario, Diagnostics& diagnostics) {
   inventory_.drafts = std::vector<PodDraft>();
   inventory_.names.reset();
   WorkloadListing listing = ListWorkloads(inventory_);
-  scenario.admission = inventory_.admission.Resolve(listing.workloads, diagnostics);
   AdoptPods(listing.notes);
   for (std::size_t i = 0; i < listing.notes.size(); ++i) {
     if (listing.notes[i].is_idle) idle_positions_.push_back(i);
@@ -252,6 +252,7 @@ void KubeObjects::Finish(Scenario& scenario, Diagnostics& diagnostics) {
   scenario.workloads = InSubmissionOrder(std::move(listing));
   scenario.dumped_unix_s = inventory_.clock.latest_unix_s();
   FindStuckPods(scenario);
+  scenario.admission = inventory_.admission.Resolve(scenario.workloads, diagnostics);
   FindAbsentSchedulers(scenario, diagnostics);
   scenario.budgets = std::move(inventory_.budgets);
   scenario.runtime_classes = inventory_.runtime_classes.Manifests();

@@ -56,7 +56,7 @@ class KubeObjects {
   [[nodiscard]] std::size_t KeptOfFirst(std::size_t count) const;
 
   // Call it after Finish, once the scenario has all its workloads and events.
-  void CheckPriorities(const Scenario& scenario, Diagnostics& diagnostics) const;
+  void CheckWhole(const Scenario& scenario, Diagnostics& diagnostics) const;
 
   // Call once, last, with the pools already in `scenario`. Appends the Nodes, sets the workloads, the scheduler and the
   // namespaces' labels, and reports names that are taken twice or refer to nothing.

@@ -82,12 +82,17 @@ void Budgets::SetReady(PodId id, bool is_ready, SimTime now) {
     if (is_ready && member.is_ready_in_dump && now == SimTime{}) ++budget->ready_in_dump;
   }
   // A pod that is not Ready may itself be free to go.
-  if (on_relief_ && !member.budgets.empty()) on_relief_();
+  NoteRelief(member);
 }
 
 void Budgets::Remove(PodId id) {
   Count(members_[id], -1);
-  if (on_relief_ && !members_[id].budgets.empty()) on_relief_();
+  NoteRelief(members_[id]);
+}
+
+void Budgets::NoteRelief(const Member& member) const {
+  if (member.budgets.empty()) return;
+  for (const auto& handler : on_relief_) handler();
 }
 
 std::size_t Budgets::PutViolatingFirst(std::vector<PodId>& pods) const {

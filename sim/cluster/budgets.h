@@ -32,7 +32,7 @@ class Budgets {
   void SetReady(PodId id, bool is_ready, SimTime now);
   void Remove(PodId id);
   // Calls the handler whenever a budget may allow more than before. It should leave any action for later.
-  void OnRelief(std::function<void()> handler) { on_relief_ = std::move(handler); }
+  void OnRelief(std::function<void()> handler) { on_relief_.push_back(std::move(handler)); }
 
   // For preemption: whether any budget has selected a pod of lower priority.
   [[nodiscard]] bool GuardPodBelow(std::int32_t priority) const { return lowest_priority_ < priority; }
@@ -82,13 +82,14 @@ class Budgets {
 
   std::span<Budget* const> Selecting(const PodTemplate& pod, std::string_view namespace_name);
   static void Count(const Member& member, int change);
+  void NoteRelief(const Member& member) const;
 
   const Pods& pods_;
   std::multimap<std::string_view, Budget> budgets_;  // By namespace.
   std::map<std::pair<const PodTemplate*, std::string_view>, std::vector<Budget*>> selecting_;
   IdVector<PodId, Member> members_;
   std::int32_t lowest_priority_ = std::numeric_limits<std::int32_t>::max();
-  std::function<void()> on_relief_;
+  std::vector<std::function<void()>> on_relief_;
   std::set<Owner> broken_for_;
 };
 

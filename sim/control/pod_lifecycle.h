@@ -76,6 +76,11 @@ class PodLifecycle : public ControlPlaneCalls {
   [[nodiscard]] const CrashLoop* CrashLoopOf(PodId id) const;
   // The discipline is to take a terminating pod for gone, so that it shares no gang or quota with its replacement.
   void Disown(PodId id) { discipline_->OnPodGone(id); }
+  // Call it once the job's stage says so, and before its pods are ended.
+  void NoteEnd(JobId id) {
+    discipline_->OnJobEnded(id);
+    admission_.OnJobEnded(id);
+  }
   void ChangeNode(NodeId node, MachineState state);
 
   void Bind(PodId id) override;

@@ -136,6 +136,10 @@ class Discipline {
   virtual void OnPodWaiting(PodId pod) = 0;
   // Whether a pod made for this job now would only stand for one that is created when a queue lets the job in.
   virtual bool KeepsSuspended(JobId /*job*/) { return false; }
+  // The API server has refused a pod of the job. Its controller will try again.
+  virtual void OnPodRefused(JobId /*job*/) {}
+  // A job, or one group of a job, is about to lose its last pods for good. It may have none.
+  virtual void OnJobEnded(JobId /*job*/) {}
   // A pod that named its node has been booked there.
   virtual void OnPodPlacedByName(PodId /*pod*/) {}
   // Any pod, just before it is released and removed.

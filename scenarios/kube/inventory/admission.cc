@@ -19,6 +19,26 @@ void AdmissionObjects::Mutate(PodDraft& draft, const Scenario& scenario) const {
   for (const Toleration& toleration : ExtendedResourceTolerations(pod)) AddIfAbsent(toleration, pod.tolerations);
 }
 
+// The API server admits pods by a quota's status, so that outranks the sum of the pods.
+void AdmissionObjects::Reconcile(const Report& report, const std::string& namespace_name, Diagnostics& diagnostics) {
+  NamespaceQuota& quota = config_.namespaces.at(namespace_name).quotas[report.quota];
+  for (const auto& [key, used] : report.used) {
+    const Amount sum = AmountOf(report.of_pods, key);
+    if (used == sum || !quota.hard.contains(key)) continue;
+    used > sum ? quota.unseen[key] = used - sum : quota.uncounted[key] = sum - used;
+  }
+  const auto warn = [&](const Resources& amounts, std::string_view consequence) {
+    std::vector<std::string> list;
+    for (const auto& [key, amount] : amounts) list.push_back(fmt::format("{}={}", key, QuotaQuantity(key, amount)));
+    if (list.empty()) return;
+    diagnostics.Warn(report.place, fmt::format("ResourceQuota {}/{} reports {} {}", namespace_name, quota.name,
+                                               fmt::join(list, ","), consequence));
+  };
+  warn(quota.unseen, "as used by pods that the input lacks, so that stays in use; add the pods, or remove its status");
+  warn(quota.uncounted,
+       "less than its pods use, so that is free until one of them ends and the quota is counted again");
+}
+
 std::shared_ptr<const AdmissionConfig> AdmissionObjects::Resolve(std::span<const Workload> workloads,
                                                                  Diagnostics& diagnostics) {
   if (config_.namespaces.empty()) return nullptr;
@@ -27,7 +47,7 @@ std::shared_ptr<const AdmissionConfig> AdmissionObjects::Resolve(std::span<const
   for (auto first = workloads.begin(); first != workloads.end() && !reports_.empty();) {
     const Workload& workload = *first;
     const auto last = std::find_if(first, workloads.end(), [&](const Workload& other) {
-      return other.job != workload.job || other.history.finished != workload.history.finished;
+      return other.job != workload.job || IsOnlyAnObject(other.history) != IsOnlyAnObject(workload.history);
     });
     const std::int64_t pods = last - std::exchange(first, last);
     if (!workload.job || workload.job->has_controller) continue;
@@ -38,26 +58,14 @@ std::shared_ptr<const AdmissionConfig> AdmissionObjects::Resolve(std::span<const
       const NamespaceQuota& quota = config_.namespaces.at(reports->first).quotas[report.quota];
       if (!quota.Covers(pod)) continue;
       for (const auto& [key, amount] : quota.UseOf(pod)) {
-        if (workload.history.finished && key != kPodObjects) continue;
-        Amount& left = report.used[key];
-        left = left / pods < amount ? Amount{} : left - amount * pods;
+        if (IsOnlyAnObject(workload.history) && key != kPodObjects) continue;
+        Amount& sum = report.of_pods[key];
+        sum += std::min(DumpedUse(amount), (kLargestAmount - sum) / pods) * pods;
       }
     }
   }
   for (const auto& [namespace_name, reports] : reports_) {
-    for (const Report& report : reports) {
-      NamespaceQuota& quota = config_.namespaces.at(namespace_name).quotas[report.quota];
-      std::vector<std::string> amounts;
-      for (const auto& [key, amount] : report.used) {
-        if (amount == Amount{} || !quota.hard.contains(key)) continue;
-        quota.unseen.emplace(key, amount);
-        amounts.push_back(fmt::format("{}={}", key, QuotaQuantity(key, amount)));
-      }
-      if (amounts.empty()) continue;
-      diagnostics.Warn(report.place, fmt::format("ResourceQuota {}/{} reports {} as used by pods that the input lacks, "
-                                                 "so that stays in use; add the pods, or remove its status",
-                                                 namespace_name, quota.name, fmt::join(amounts, ",")));
-    }
+    for (const Report& report : reports) Reconcile(report, namespace_name, diagnostics);
   }
   return std::make_shared<const AdmissionConfig>(std::move(config_));
 }

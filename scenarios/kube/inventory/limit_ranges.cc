@@ -43,6 +43,11 @@ void ReadLimitItem(const Field& item, bool is_per_pod, LimitRange& range) {
     constexpr Amount kOne{1000};
     const Amount ratio = entry.Quantity(kCpu).value_or(kOne);
     if (ratio < kOne) entry.Error("the ratio is less than 1", "use 1 or more: a limit is never below its request");
+    const auto least = static_cast<double>(AmountOf(min, entry.Key()).value);
+    const auto most = static_cast<double>(AmountOf(max, entry.Key()).value);
+    if (most > 0 && static_cast<double>(ratio.value) * least > most * kOne.value) {
+      entry.Error(fmt::format("the ratio is greater than max/min = {:g}", most / least), "lower it");
+    }
     range.bounds.push_back({Kind::kRatio, is_per_pod, std::string(entry.Key()), ratio});
   }
   if (is_per_pod) {

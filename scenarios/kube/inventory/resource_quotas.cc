@@ -19,9 +19,6 @@ constexpr auto kScopeNames =
 constexpr auto kOtherQuotaKeys = std::to_array<std::string_view>(
     {"requests.storage", "persistentvolumeclaims", "services", "services.nodeports", "services.loadbalancers",
      "secrets", "configmaps", "replicationcontrollers", "resourcequotas"});
-constexpr auto kWorkloadCounts =
-    std::to_array<std::string_view>({"count/jobs.", "count/deployments.", "count/statefulsets.", "count/mpijobs.",
-                                     "count/pytorchjobs.", "count/jobsets."});
 
 // For a key that limits no pod.
 void CheckOtherQuotaKey(const Field& entry) {
@@ -30,11 +27,10 @@ void CheckOtherQuotaKey(const Field& entry) {
     if (std::ranges::count(kOtherQuotaKeys, key) > 0) return;
     entry.Error("must be a standard resource for quota",
                 "use pods, requests.cpu, limits.memory or the like; for GPUs, requests.nvidia.com/gpu");
-  } else if (std::ranges::any_of(kWorkloadCounts, [&](std::string_view count) { return key.starts_with(count); })) {
-    entry.Warn(fmt::format("{} is not modelled: a quota refuses pods, but no workload", key));
   } else if (!key.starts_with("count/") && key.find("k8s.io/") == std::string_view::npos) {
+    const bool has_prefix = key.starts_with("limit") || key.starts_with("request");
     entry.Warn(fmt::format("Kubernetes accepts the key {}, but it limits nothing; write requests.{}", key,
-                           key.starts_with("limits.") ? key.substr(key.find('.') + 1) : key));
+                           has_prefix ? key.substr(key.find('.') + 1) : key));
   }
 }
 
@@ -43,7 +39,13 @@ Resources ReadQuotaAmounts(const Field& field) {
   Resources amounts;
   for (const Field& entry : field.Entries()) {
     const auto resource = ResourceOfQuotaKey(entry.Key());
-    if (resource) amounts.emplace(entry.Key(), entry.Quantity(*resource).value_or(Amount{}));
+    if (!resource) continue;
+    const std::optional<Amount> amount = entry.Quantity(*resource);
+    const bool is_count = *resource == kPods || IsExtendedResource(*resource);
+    if (amount && is_count && entry.Quantity(kCpu).value_or(Amount{}).value % 1000 != 0) {
+      entry.Error("must be an integer", "round it down");
+    }
+    amounts.emplace(entry.Key(), amount.value_or(Amount{}));
   }
   return amounts;
 }
@@ -97,6 +99,7 @@ std::string AdmissionObjects::ReadQuota(const Field& object) {
   for (const Field& entry : hard.Entries()) {
     if (CheckForm(entry, entry.Key(), NameForm::kQualified) && !quota.hard.contains(entry.Key())) {
       CheckOtherQuotaKey(entry);
+      ReadObjectQuota(entry, object);
     }
   }
   for (const Field& item : spec["scopes"].Items()) {

@@ -120,6 +120,8 @@ bool ReadPlugin(std::string_view name, PluginEntry& plugin, VolcanoScheduler& sc
     scheduler.proportion = true;
   } else if (name == "conformance") {
     scheduler.conformance = true;
+  } else if (name == "pdb") {
+    for (const char* hook : {"enablePreemptable", "enableReclaimable"}) plugin.Enables(hook);  // See ReadBudgetSay.
   } else if (name == "binpack") {
     ReadBinpack(plugin, scheduler.scores);
   } else if (name == "nodeorder") {
@@ -128,6 +130,25 @@ bool ReadPlugin(std::string_view name, PluginEntry& plugin, VolcanoScheduler& sc
     return name == "predicates";
   }
   return true;
+}
+
+// The first tier that leaves any victims decides. `choosers` are the other plugins that have this hook.
+BudgetSay ReadBudgetSay(const Field& tiers, std::string_view hook, const std::set<std::string_view>& choosers) {
+  BudgetSay say = BudgetSay::kNone;
+  for (const Field& tier : tiers.Items()) {
+    bool has_pdb = false, has_chooser = false;
+    for (const Field& entry : tier["plugins"].Items()) {
+      const std::string_view name = QuietText(entry["name"]);
+      if ((name != "pdb" && !choosers.contains(name)) || !entry[hook].Boolean().value_or(true)) continue;
+      (name == "pdb" ? has_pdb : has_chooser) = true;
+    }
+    if (has_pdb) {
+      say = BudgetSay::kVeto;
+    } else if (has_chooser) {
+      return say == BudgetSay::kVeto ? BudgetSay::kFirstChoice : BudgetSay::kNone;
+    }
+  }
+  return say;
 }
 
 void ReadTiers(const Field& tiers, VolcanoScheduler& scheduler) {
@@ -152,6 +173,12 @@ void ReadTiers(const Field& tiers, VolcanoScheduler& scheduler) {
     // The first tier that chooses victims is the last to be asked.
     if (priority_decided && !drf_decided) scheduler.drf_limits_preempt = false;
     if (drf_decided && !priority_decided) scheduler.priority_limits_preempt = false;
+  }
+  scheduler.budgets_in_preempt = ReadBudgetSay(tiers, "enablePreemptable", {"priority", "gang", "conformance", "drf"});
+  scheduler.budgets_in_reclaim = ReadBudgetSay(tiers, "enableReclaimable", {"gang", "conformance", "proportion"});
+  if (names.contains("pdb") && scheduler.budgets_in_preempt == BudgetSay::kNone &&
+      scheduler.budgets_in_reclaim == BudgetSay::kNone) {
+    tiers.Warn("Volcano's pdb plugin protects no pod unless it is in the first tier that chooses victims");
   }
   if (!names.contains("gang")) tiers.Warn("Volcano without its gang plugin is not modelled: jobs still start as gangs");
   if (!names.contains("predicates")) {

@@ -116,9 +116,11 @@ ManifestWorkload WorkloadBuilder::Finish() {
   const bool can_end = !is_pod && job.runs_to_completion();
   if (can_end && !context.is_template) result.workload.history.finished = ReadEnd(object["status"]);
 
-  const Field spec = object["spec"];
-  job.deletes_ended_pods = can_end && (spec["ttlSecondsAfterFinished"] || spec["runPolicy"]["ttlSecondsAfterFinished"]);
+  if (const Field spec = object["spec"]; can_end) {
+    job.ttl = ReadSeconds((spec["runPolicy"].IsMap() ? spec["runPolicy"] : spec)["ttlSecondsAfterFinished"]);
+  }
   const auto shared = std::make_shared<JobTemplate>(std::move(job));
+  if (!is_pod && !context.is_template && object.origin() == Origin::kDump) inventory.admission.NoteDumped(shared);
   inventory.pod_groups.Join(is_pod ? std::span(&object, 1) : std::span<const Field>(templates), shared);
   result.workload.job = shared;
   return result;

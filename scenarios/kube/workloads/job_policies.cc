@@ -99,8 +99,7 @@ void ReadPodFailurePolicy(const Field& policy, Role& role, JobTemplate& job) {
   policy.DoubtKeysBut({"rules"});
   std::vector<LossRule> rules;
   for (const Field& rule : policy["rules"].Items()) rules.push_back(ReadFailureRule(rule));
-  role.on_disruption = ActionOf(rules, /*is_disrupted=*/true, kExitCodesOfDisruption);
-  role.on_deletion = ActionOf(rules, /*is_disrupted=*/false, kExitCodesOfDisruption);
+  role.on_disruption = role.on_deletion = ActionOf(rules, /*is_disrupted=*/true, kExitCodesOfDisruption);
   role.on_failure = ActionOf(rules, /*is_disrupted=*/false, kExitCodesOfFailure);
   job.unknown_loss_warning = RunWarning(
       policy, "a pod was lost whose exit code decides which rule applies, and it counts towards backoffLimit",

@@ -151,7 +151,6 @@ void ReadMpiRunPolicy(const Field& spec, MpiVersion version, JobTemplate& job) {
     job.retries.limit = ReadRetries(stated("backoffLimit")).value_or(kLauncherBackoffLimit);
     job.deadline = ReadSeconds(stated("activeDeadlineSeconds"));
   }
-  std::ignore = ReadSeconds(policy["ttlSecondsAfterFinished"]);  // It removes only the finished launcher.
 }
 
 // Every version after v1alpha1.
@@ -217,6 +216,7 @@ ManifestWorkload ReadMpiJob(WorkloadBuilder& builder) {
   JobTemplate& job = builder.job;
   job.kind = "MPIJob";
   job.client = ClientOf(version);
+  job.waits_until_enqueued = version == MpiVersion::kV1;
   if (version == MpiVersion::kV1alpha1) {
     ReadMpiJobV1alpha1(spec, flags, builder);
   } else {

@@ -62,6 +62,7 @@ ManifestWorkload ReadPyTorchJob(WorkloadBuilder& builder) {
   const Field policy = spec["runPolicy"];
   ReadRunPolicy(policy, job);
   job.client = kTrainingOperator;
+  job.waits_until_enqueued = true;
   job.retries = {.limit = ReadRetries(policy["backoffLimit"]), .sums_container_restarts = true};
   job.deadline = ReadSeconds(policy["activeDeadlineSeconds"]);
   WarnIfStated(policy["schedulingPolicy"]["priorityClass"], job.kind, "the pods' own priority counts");

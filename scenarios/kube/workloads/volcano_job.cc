@@ -74,6 +74,7 @@ ManifestWorkload ReadVolcanoJob(WorkloadBuilder& builder) {
   JobTemplate& job = builder.job;
   job.kind = "VolcanoJob";
   job.client = kVolcanoControllers;
+  job.waits_until_enqueued = true;
   // Volcano counts only the restarts of its own making.
   job.retries = {.limit = retries == 0 ? kDefaultMaxRetry : retries, .counts_container_restarts = false};
   job.queue = IsStated(spec["queue"]) ? TextOrEmpty(spec["queue"]) : "default";

@@ -9,16 +9,22 @@ ApiAdmission::ApiAdmission(const RunContext& context, PodObservers& observers) :
   if (config == nullptr) return;
   observers.Add(*this);
   book_.emplace(*config, context.catalog);
+  counts_ended_pods_ = std::ranges::count(book_->counters(), kPodObjects, &QuotaBook::Counter::key) > 0;
   for (const JobSeriesId id : context.catalog.job_series()) {
     const JobSeries& series = context.catalog[id];
     if (series.job->has_controller || !context.catalog[series.first_role].pod->is_admitted) continue;
-    const bool has_ended = series.workload->history.finished.has_value();
-    if (!has_ended && series.workload->start != SimTime{}) continue;
     const ChargeId charge = book_->TermsOf(series.first_role).charge;
-    book_->Take(charge);
-    if (has_ended) book_->GiveBack(charge, /*is_deleted=*/false);
-    is_prepaid_.Reach(series.first_role) = 1;
+    if (IsOnlyAnObject(series.workload->history)) {
+      book_->Take(charge, QuotaBook::Keys::kPodObjects);
+      KeepEnded(series.first_role, 0);
+    } else if (series.workload->start == SimTime{}) {
+      book_->Take(charge);
+      is_prepaid_.Reach(series.first_role) = 1;
+    }
   }
+  const auto delete_due = [this](TimerSubject) { return DeleteWhatIsDue(); };
+  ttl_passes_ = context.loop.RegisterBackground(Stage::kController, delete_due);
+  awaited_ttl_passes_ = context.loop.Register(Stage::kController, delete_due);
   retry_is_due_ = context.loop.Register(Stage::kController, [this](TimerSubject) { return RetryWhatIsDue(); });
   // A controller hears at once of its own lost pod, so the timers that it has set since come first.
   room_is_freed_ = context.loop.Register(Stage::kController, [this](TimerSubject) {
@@ -52,10 +58,15 @@ JobId ApiAdmission::WholeOf(JobId group) const {
 bool ApiAdmission::Decide(JobId group, PodSeriesId series, std::uint32_t replica, bool meets_quota) {
   if (context_.catalog[series].pod->is_admitted) return true;
   const QuotaBook::Terms& terms = book_->TermsOf(series);
-  if (terms.flaw.empty() && !meets_quota) return true;
+  const Key key{context_.jobs[WholeOf(group)].serial, series};
+  // Kueue checks a job against the LimitRanges before it admits it, but not against the quotas.
+  if (!meets_quota && terms.step == QuotaBook::Step::kQuota) {
+    Withdraw(key, context_.jobs[group].serial);
+    return true;
+  }
   if (terms.flaw.empty() && book_->HasRoom(terms.charge)) {
     // A controller creates its pods in order, so a new group does not pass one that waits.
-    const auto spell = spells_.find({context_.jobs[WholeOf(group)].serial, series});
+    const auto spell = spells_.find(key);
     if (spell == spells_.end() || spell->second.groups.empty() ||
         spell->second.groups.begin()->first >= context_.jobs[group].serial) {
       return true;
@@ -97,6 +108,22 @@ void ApiAdmission::Refuse(JobId group, PodSeriesId series, std::uint32_t replica
   }
   if (pod.node_name.empty() && !rules.is_per_node()) context_.waits.Begin(group);
   context_.demand.SetRefused(group, true);
+  if (IsRetried(series)) discipline_->OnPodRefused(group);
+  WaitForDeletion();
+}
+
+void ApiAdmission::Withdraw(Key key, std::uint32_t group_serial) {
+  const auto entry = spells_.find(key);
+  if (entry == spells_.end()) return;
+  Spell& spell = entry->second;
+  if (spell.groups.erase(group_serial) > 0 && spell.groups.empty() && spell.waits_for_room) Dequeue(key);
+}
+
+void ApiAdmission::OnPodCreated(PodId id) {
+  const Pod& pod = context_.cluster.pods()[id];
+  const bool is_overdue =
+      context_.catalog[pod.series].pod->is_admitted && IsPastItsDeletion(context_.catalog[pod.series].dumped);
+  Charge(id, !is_overdue && !IsSuspended(pod.job, pod.series));
 }
 
 void ApiAdmission::Charge(PodId id, bool meets_quota) {
@@ -115,6 +142,7 @@ void ApiAdmission::Charge(PodId id, bool meets_quota) {
 bool ApiAdmission::AdmitsOnResume(PodId id) {
   const Pod& pod = context_.cluster.pods()[id];
   if (!book_ || is_charged_[id] != 0 || pod.state != PodState::kWaiting) return true;
+  if (IsSuspended(pod.job, pod.series)) return true;  // By a second queue, behind the first.
   if (!Decide(pod.job, pod.series, pod.replica, /*meets_quota=*/true)) return false;
   Charge(id, /*meets_quota=*/true);
   return true;
@@ -125,8 +153,12 @@ void ApiAdmission::OnPodGone(PodId id, PodPhase phase) {
   const Pod& pod = context_.cluster.pods()[id];
   const PodSeries& series = context_.catalog[pod.series];
   const bool has_ended_by_itself = phase == PodPhase::kSucceeded || pod.end != PodEnd::kDeleted;
-  const bool is_kept = series.pod->has_manifest() && !context_.catalog[series.job_series].job->deletes_ended_pods;
-  book_->GiveBack(book_->TermsOf(pod.series).charge, !(has_ended_by_itself && is_kept));
+  // Workers run until their launcher ends, and are then deleted.
+  const bool outlives_launcher =
+      context_.catalog[series.job_series].job->roles.back().is_launcher && !series.role->is_launcher;
+  const bool is_kept = has_ended_by_itself && series.pod->has_manifest() && !outlives_launcher;
+  book_->GiveBack(book_->TermsOf(pod.series).charge, is_kept ? QuotaBook::Keys::kOthers : QuotaBook::Keys::kAll);
+  if (is_kept) KeepEnded(pod.series, context_.jobs[pod.job].copy);
   if (spells_.empty()) return;
   // A controller looks at its job whenever one of its pods ends, whatever its backoff.
   for (auto [entry, last] = SpellsOf(WholeOf(pod.job)); entry != last;) {

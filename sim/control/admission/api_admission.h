@@ -54,6 +54,9 @@ class ApiAdmission : private PodObserver {
   // The pods of a suspended job only stand for those to come, and meet the quota when a queue lets the job in. If this
   // returns false, the pod must go as if it had never been.
   bool AdmitsOnResume(PodId id);
+  void OnJobEnded(JobId id) {
+    if (counts_ended_pods_) ScheduleDeletion(id);
+  }
 
   // In the order in which their jobs were submitted. Ask between instants.
   [[nodiscard]] std::vector<RefusedPods> Refused() const;
@@ -73,6 +76,7 @@ class ApiAdmission : private PodObserver {
  private:
   using Key = std::pair<std::uint32_t, PodSeriesId>;  // The serial number of the whole job, and one of its roles.
   using Need = std::map<std::size_t, Amount>;         // By counter.
+  using JobCopy = std::pair<JobSeriesId, std::uint32_t>;
   using Line = std::set<std::pair<SimTime, Key>>;
   // From a role's first refusal until a pod of its job ends while none is refused. It has one event.
   struct Spell {
@@ -97,13 +101,18 @@ class ApiAdmission : private PodObserver {
   }
   bool Decide(JobId group, PodSeriesId series, std::uint32_t replica, bool meets_quota);
   void Refuse(JobId group, PodSeriesId series, std::uint32_t replica);
+  void Withdraw(Key key, std::uint32_t group_serial);
   void Charge(PodId id, bool meets_quota);
-  void OnPodCreated(PodId id) override {
-    Charge(id, !IsSuspended(context_.cluster.pods()[id].job, context_.cluster.pods()[id].series));
-  }
+  void OnPodCreated(PodId id) override;
   void OnPodGone(PodId id, PodPhase phase) override;
   void AddNeed(PodSeriesId series, std::int64_t pods, Need& need) const;
   [[nodiscard]] std::vector<QuotaLack> Lacks(const Need& need) const;
+
+  // ended_pods.cc
+  void KeepEnded(PodSeriesId series, std::uint32_t copy);
+  void ScheduleDeletion(JobId id);
+  void WaitForDeletion();
+  bool DeleteWhatIsDue();
 
   // retries.cc
   void Enqueue(Key key, SimTime due);
@@ -121,7 +130,11 @@ class ApiAdmission : private PodObserver {
   std::map<Key, Spell> spells_;
   // The spells that wait for room, by charge and period, in the order of `due`.
   std::map<std::pair<ChargeId, Duration>, Line> lines_;
-  TimerKind room_is_freed_{}, retry_is_due_{};
+  bool counts_ended_pods_ = false;
+  std::map<JobCopy, std::vector<ChargeId>> ended_pods_;  // Of the jobs that have a ttl.
+  std::multimap<SimTime, JobCopy> deletions_;
+  SimTime awaited_deletion_ = kNever;
+  TimerKind room_is_freed_{}, retry_is_due_{}, ttl_passes_{}, awaited_ttl_passes_{};
   bool is_waking_ = false;
   SimTime next_retry_ = kNever;
 };

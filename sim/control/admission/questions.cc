@@ -115,7 +115,7 @@ void ApiAdmission::Audit() const {
   }
   for (std::size_t i = 0; i < book_->counters().size(); ++i) {
     const QuotaBook::Counter& counter = book_->counters()[i];
-    const Amount sum = used[i] + AmountOf(counter.quota->unseen, counter.key);
+    const Amount sum = used[i] + AmountOf(counter.quota->unseen, counter.key) - book_->Uncounted(i);
     Check(counter.key == kPodObjects ? counter.used >= sum : counter.used == sum, "a quota's use is that of its pods");
   }
   const auto has_room = [this](const auto& line) { return book_->HasRoom(line.first.first); };

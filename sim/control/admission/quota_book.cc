@@ -8,14 +8,19 @@
 namespace fakefleet {
 namespace {
 
+bool IsAmong(QuotaBook::Keys keys, std::string_view key) {
+  return keys == QuotaBook::Keys::kAll || (keys == QuotaBook::Keys::kPodObjects) == (key == kPodObjects);
+}
+
 // In the API server's order: validation, then each LimitRange, then what each quota requires to be stated.
 QuotaBook::Terms FindFlaw(const NamespaceRules& rules, const PodTemplate& pod) {
-  if (const auto errors = ValidateResources(pod); !errors.empty()) return {JoinErrors(errors), /*is_invalid=*/true};
+  if (const auto errors = ValidateResources(pod); !errors.empty())
+    return {JoinErrors(errors), QuotaBook::Step::kValidation};
   for (const LimitRange& range : rules.limit_ranges) {
     std::vector<std::string> errors;
     for (const ResourceBound& bound : range.bounds)
       std::ranges::move(Violations(bound, pod), std::back_inserter(errors));
-    if (!errors.empty()) return {JoinErrors(errors)};
+    if (!errors.empty()) return {JoinErrors(errors), QuotaBook::Step::kLimitRange};
   }
   for (const NamespaceQuota& quota : rules.quotas) {
     const std::string unstated = quota.Covers(pod) ? quota.Unstated(pod) : "";
@@ -31,7 +36,8 @@ QuotaBook::QuotaBook(const AdmissionConfig& config, const Catalog& catalog) : co
     for (const NamespaceQuota& quota : rules.quotas) {
       for (const auto& [key, hard] : quota.hard) {
         counter_of_[{&quota, key}] = counters_.size();
-        counters_.push_back({namespace_name, &quota, key, hard, AmountOf(quota.unseen, key)});
+        const Amount uncounted = uncounted_.emplace_back(AmountOf(quota.uncounted, key));
+        counters_.push_back({namespace_name, &quota, key, hard, AmountOf(quota.unseen, key) - uncounted});
       }
     }
   }
@@ -45,9 +51,7 @@ QuotaBook::Terms QuotaBook::Examine(const PodTemplate& pod, const std::string& n
     for (const NamespaceQuota& quota : rules->quotas) {
       if (!quota.Covers(pod)) continue;
       for (const auto& [key, amount] : quota.UseOf(pod)) {
-        // A dump's pods are counted whatever they ask for, and their sum must not overflow.
-        const Amount most = pod.is_admitted ? kLargestAmount / 1024 : amount;
-        items.push_back({counter_of_.at({&quota, key}), std::min(amount, most)});
+        items.push_back({counter_of_.at({&quota, key}), pod.is_admitted ? DumpedUse(amount) : amount});
       }
     }
   }
@@ -74,19 +78,24 @@ bool QuotaBook::HasRoom(ChargeId id) const {
   });
 }
 
-void QuotaBook::Take(ChargeId id) {
-  for (const auto [counter, amount] : *charges_[id]) counters_[counter].used += amount;
+void QuotaBook::Take(ChargeId id, Keys keys) {
+  for (const auto [number, amount] : *charges_[id]) {
+    if (Counter& counter = counters_[number]; IsAmong(keys, counter.key)) counter.used += amount;
+  }
 }
 
-void QuotaBook::GiveBack(ChargeId id, bool is_deleted) {
-  for (const auto [counter, amount] : *charges_[id]) {
-    if (is_deleted || counters_[counter].key != kPodObjects) counters_[counter].used -= amount;
+// The quota controller adds up the pods afresh whenever one ends.
+void QuotaBook::GiveBack(ChargeId id, Keys keys) {
+  for (const auto [number, amount] : *charges_[id]) {
+    Counter& counter = counters_[number];
+    counter.used += std::exchange(uncounted_[number], {});
+    if (IsAmong(keys, counter.key)) counter.used -= amount;
   }
 }
 
 std::string QuotaBook::Refusal(PodSeriesId series, std::string_view pod_name) {
   const Terms& terms = TermsOf(series);
-  if (terms.is_invalid) return fmt::format(R"(Pod "{}" is invalid: {})", pod_name, terms.flaw);
+  if (terms.step == Step::kValidation) return fmt::format(R"(Pod "{}" is invalid: {})", pod_name, terms.flaw);
   const std::string forbidden = fmt::format(R"(pods "{}" is forbidden: )", pod_name);
   if (!terms.flaw.empty()) return forbidden + terms.flaw;
   const NamespaceQuota* first = nullptr;

@@ -31,10 +31,13 @@ class QuotaBook {
     Amount amount;
     auto operator<=>(const Item&) const = default;
   };
+  enum class Step : std::uint8_t { kValidation, kLimitRange, kQuota };
+  // count/pods counts a pod until it is deleted, and the other keys only until it ends.
+  enum class Keys : std::uint8_t { kAll, kPodObjects, kOthers };
   struct Terms {
     // If no amount of free quota would admit the pod: why, as the text that follows the pod's name.
     std::string flaw;
-    bool is_invalid = false;  // The flaw is a 422, and not a 403.
+    Step step = Step::kQuota;  // That finds the flaw.
     ChargeId charge{};
   };
 
@@ -44,11 +47,12 @@ class QuotaBook {
   const Terms& TermsOf(PodSeriesId series);
   [[nodiscard]] const std::vector<Item>& operator[](ChargeId id) const { return *charges_[id]; }
   [[nodiscard]] const std::vector<Counter>& counters() const { return counters_; }
+  // What a dump's status leaves out of a counter's use, until the quota is counted again.
+  [[nodiscard]] Amount Uncounted(std::size_t counter) const { return uncounted_[counter]; }
 
   [[nodiscard]] bool HasRoom(ChargeId id) const;
-  void Take(ChargeId id);
-  // A pod that has ended and is not deleted still counts as an object.
-  void GiveBack(ChargeId id, bool is_deleted);
+  void Take(ChargeId id, Keys keys = Keys::kAll);
+  void GiveBack(ChargeId id, Keys keys);
 
   // The API server's answer to a pod of that name. Empty if it would admit it now.
   std::string Refusal(PodSeriesId series, std::string_view pod_name);
@@ -59,6 +63,7 @@ class QuotaBook {
   const AdmissionConfig& config_;
   const Catalog& catalog_;
   std::vector<Counter> counters_;  // Those of one quota are together, sorted by key.
+  std::vector<Amount> uncounted_;
   std::map<std::pair<const NamespaceQuota*, std::string_view>, std::size_t> counter_of_;
   std::map<std::pair<const PodTemplate*, std::string_view>, Terms> terms_;  // By template and namespace.
   IdVector<PodSeriesId, const Terms*> terms_of_series_;

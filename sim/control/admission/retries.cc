@@ -49,7 +49,7 @@ bool ApiAdmission::RetryWhatIsDue() {
     }
     if (!first) return has_retried;
     const auto [due, key] = *first;
-    Spell& spell = spells_.at(key);
+    const Spell& spell = spells_.at(key);
     const auto [serial, group] = *spell.groups.begin();
     const bool is_active = IsActive(group, serial);
     if (is_active && due > now) {
@@ -61,8 +61,7 @@ bool ApiAdmission::RetryWhatIsDue() {
       Enqueue(key, due);
       continue;
     }
-    spell.groups.erase(serial);
-    if (spell.groups.empty()) Dequeue(key);
+    Withdraw(key, serial);
     if (is_active) retry_(group);
     has_retried |= is_active;
   }

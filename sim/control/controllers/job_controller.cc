@@ -157,6 +157,7 @@ void JobController::End(JobId id, PodPhase state, MessageId why) {
   context_.waits.End(id);
   const bool is_one_row = Record(id, state);
   job.stage = JobStage::kEnded;
+  lifecycle_.NoteEnd(id);
   if (rules.has_controller) {
     ForgetLosses(id);
     later_deadlines_.erase(id);

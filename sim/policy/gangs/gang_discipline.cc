@@ -122,6 +122,35 @@ void GangDiscipline::Evict(GangId id, Trial& trial) const {
   for (const PodId pod : gangs_[id].placed) trial.Evict(pod);
 }
 
+void GangDiscipline::NoteBookings(std::span<const PodId> pods, std::vector<Booking>& bookings) const {
+  for (const PodId id : pods) {
+    const Pod& pod = context_.cluster.pods()[id];
+    if (pod.node != kNo<NodeId>) bookings.push_back({id, {pod.node, pod.allocation}});
+  }
+}
+
+// Only the pods booked since can be in the way: a cordon, say, is not.
+bool GangDiscipline::TryPutBack(std::span<const Booking> bookings, Trial& trial) const {
+  const Cluster& cluster = context_.cluster;
+  const std::size_t mark = trial.mark();
+  const bool fit = std::ranges::all_of(bookings, [&](const Booking& booking) {
+    const auto [node, allocation] = booking.spot;
+    if (!cluster.HasRoom(cluster.ShapeOf(booking.pod), node)) return false;
+    if (context_.framework.For(cluster.pods()[booking.pod].shape).Filter(node, booking.pod).is_conflict()) return false;
+    trial.Place(booking.pod, node, allocation);
+    return allocation == kNo<AllocationId> || !cluster.devices().IsOverbooked(node);
+  });
+  if (!fit) trial.UndoTo(mark);
+  return fit;
+}
+
+void GangDiscipline::ResumeJobsOf(GangId id) const {
+  if (!context_.cluster.scenario().admission) return;
+  std::vector<JobId> jobs = gangs_[id].jobs;
+  std::ranges::sort(jobs, {}, [this](JobId job) { return context_.jobs[job].serial; });
+  for (const JobId job : jobs) context_.calls.Resume(job);
+}
+
 void GangDiscipline::Requeue(GangId id, std::string_view message) {
   std::vector<JobId> jobs;
   for (const PodId pod : gangs_[id].placed) jobs.push_back(context_.cluster.pods()[pod].job);

@@ -38,6 +38,12 @@ class GangDiscipline : public Discipline {
   std::vector<std::string> Warnings() override;
 
  protected:
+  // Where a pod is, or was, booked.
+  struct Booking {
+    PodId pod;
+    Spot spot;
+  };
+
   // The placement must outlive it.
   GangDiscipline(const PolicyContext& context, Placement& placement, GangRules rules = {});
 
@@ -74,6 +80,10 @@ class GangDiscipline : public Discipline {
   void Start(GangId id);
   // Books the gang's placed pods out. The trial must be undone; to evict it for good, Requeue it then.
   void Evict(GangId id, Trial& trial) const;
+  // Adds those of the pods that are booked.
+  void NoteBookings(std::span<const PodId> pods, std::vector<Booking>& bookings) const;
+  // Books running pods back on the nodes and cards that the trial took them from: all of them, or else none.
+  bool TryPutBack(std::span<const Booking> bookings, Trial& trial) const;
   // Preempts all the gang's jobs. It keeps its id and its arrival, and is enqueued before this returns.
   void Requeue(GangId id, std::string_view message);
   // Makes Decide run then. The timer alone does not count as activity of the run.
@@ -83,6 +93,11 @@ class GangDiscipline : public Discipline {
   std::optional<Spot> Choose(PodId pod);
   // For the same: the pod has been booked or released for good. Settle afterwards.
   void NoteMoved(PodId pod);
+  // Keeps the job's gang open while the job lacks pods. Forget the job when it ends.
+  void Await(JobId job) { gangs_.Await(job); }
+  void Forget(JobId job) { gangs_.Forget(job); }
+  // Has the pods of a gang that was kept suspended meet the API server's admission. Settle afterwards.
+  void ResumeJobsOf(GangId id) const;
   // Brings the changed gangs up to date, and calls their hooks.
   void Settle();
 
@@ -92,7 +107,7 @@ class GangDiscipline : public Discipline {
   // Whether nothing more would happen, even if the run went on.
   [[nodiscard]] bool IsOver() const;
   [[nodiscard]] SimTime now() const { return context_.loop.now(); }
-  // The gang's first job, for its estimate and progress. Requires a gang that is not empty.
+  // The gang's first job, for its estimate and progress. Requires a gang that has pods.
   [[nodiscard]] const Job& JobOf(GangId id) const { return context_.jobs[gangs_[id].jobs.front()]; }
 
  private:

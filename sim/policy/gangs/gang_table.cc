@@ -76,13 +76,44 @@ GangId GangTable::GangFor(JobId id) {
   return jobs_.Reach(head).gang = Open(job_table_[head]);
 }
 
+void GangTable::NoteChange(GangId id) {
+  if (!std::exchange(rows_[id]->has_changed, true)) changed_.push_back(id);
+}
+
+void GangTable::Await(JobId job) {
+  const GangId id = job_table_[job].stage == JobStage::kEnded ? kNo<GangId> : FindGang(job);
+  if (id != kNo<GangId> && rows_[id]->awaited.insert(job).second) NoteChange(id);
+}
+
+void GangTable::Forget(JobId job) {
+  const GangId id = FindGang(job);
+  if (id != kNo<GangId> && rows_[id]->awaited.erase(job) > 0) NoteChange(id);
+}
+
+void GangTable::ListAbsent(Gang& gang) const {
+  gang.absent.clear();
+  std::erase_if(gang.awaited, [&](JobId id) {
+    const std::size_t before = gang.absent.size();
+    const Job& job = job_table_[id];
+    const JobSeries& series = catalog_[job.series];
+    std::uint32_t position = 0;
+    for (std::size_t number = 0; number < series.job->roles.size(); ++number) {
+      const Role& role = series.job->roles[number];
+      for (std::uint32_t left = role.replicas; left > 0; --left) {
+        if (job.pods[position++] == kNo<PodId> && !role.is_created_last) gang.absent.push_back(series.RoleAt(number));
+      }
+    }
+    return gang.absent.size() == before;
+  });
+}
+
 void GangTable::Link(PodId pod, GangId id) {
   Row& row = *rows_[id];
   const bool is_placed = cluster_.pods()[pod].node != kNo<NodeId>;
   std::vector<PodId>& list = is_placed ? row.placed : row.waiting;
   pods_.Reach(pod) = {.gang = id, .position = static_cast<std::uint32_t>(list.size()), .is_placed = is_placed};
   list.push_back(pod);
-  if (!std::exchange(row.has_changed, true)) changed_.push_back(id);
+  NoteChange(id);
 }
 
 void GangTable::Unlink(PodId pod) {
@@ -93,7 +124,7 @@ void GangTable::Unlink(PodId pod) {
   list[entry.position] = list.back();
   list.pop_back();
   pods_[pod].gang = kNo<GangId>;
-  if (!std::exchange(row.has_changed, true)) changed_.push_back(entry.gang);
+  NoteChange(entry.gang);
 }
 
 void GangTable::Add(PodId pod) {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -13,7 +14,7 @@
 
 namespace fakefleet {
 
-// Given out again once its gang has no pods left.
+// Given out again once its gang is empty.
 enum class GangId : std::uint32_t {};
 
 enum class GangShapeId : std::uint32_t {};
@@ -46,6 +47,7 @@ struct Gang {
   std::vector<PodId> placed;
   std::vector<JobId> jobs;     // That have pods in it.
   std::uint32_t finished = 0;  // Pods whose job has ended. They count towards the minimum.
+  std::set<JobId> awaited;     // Whose missing pods it waits for, even if it has no others.
 
   // These never change.
   JobSeriesId series{};       // Of its first job, whose template has its queue, namespace and GangSpec.
@@ -57,10 +59,11 @@ struct Gang {
   std::uint32_t minimum = 1;
   std::int32_t priority = 0;  // The highest of its pods'.
   GpuShare waiting_gpus, placed_gpus;
+  std::vector<PodSeriesId> absent;       // One for each pod that the awaited jobs lack.
   GangShapeId shape = kNo<GangShapeId>;  // kNo if no pod waits, or too few to reach the minimum.
 
   [[nodiscard]] GpuShare gpus() const { return waiting_gpus + placed_gpus; }
-  [[nodiscard]] bool empty() const { return waiting.empty() && placed.empty(); }
+  [[nodiscard]] bool empty() const { return waiting.empty() && placed.empty() && awaited.empty(); }
   // How many more pods it must place to reach its minimum.
   [[nodiscard]] std::uint32_t missing() const {
     return minimum - std::min(minimum, static_cast<std::uint32_t>(placed.size()) + finished);
@@ -89,6 +92,9 @@ class GangTable {
   void Remove(PodId pod);
   // The pod has been booked, or released, for good.
   void Move(PodId pod);
+  // Keeps the job's gang, if it has one, until the job has all its pods again or is forgotten.
+  void Await(JobId job);
+  void Forget(JobId job);
 
   [[nodiscard]] bool has_changes() const { return !changed_.empty(); }
   // Calls `visit` for each gang that has changed. It must Refresh the gang, or Close it if it is empty.
@@ -98,6 +104,7 @@ class GangTable {
     while (taken < changed_.size()) {  // `visit` may add more.
       const GangId id = changed_[taken++];
       rows_[id]->has_changed = false;
+      ListAbsent(*rows_[id]);
       visit(id);
     }
     changed_.clear();
@@ -127,6 +134,8 @@ class GangTable {
   [[nodiscard]] JobId HeadOf(JobId id) const;
   GangId GangFor(JobId id);
   GangId Open(const Job& first);
+  void NoteChange(GangId id);
+  void ListAbsent(Gang& gang) const;
   void Link(PodId pod, GangId id);
   void Unlink(PodId pod);
   void Drop(PodId pod);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <set>
 
 #include "sim/policy/gangs/gang_lines.h"
 
@@ -31,9 +32,18 @@ class GatedDiscipline final : public GangDiscipline, public QuotaGate, ControlPl
     Tell(&Discipline::OnPodWaiting, pod);
   }
   bool KeepsSuspended(JobId job) override {
-    if (!system_->Manages(*context().catalog[context().jobs[job].series].job)) return false;
+    if (behind_ && behind_->KeepsSuspended(job)) return true;
+    if (!system_->Manages(TemplateOf(job))) return false;
     const GangId id = gangs().FindGang(job);
     return id == kNo<GangId> || id == evicted_ || (!jobs_.Reach(id).is_admitted && gangs()[id].placed.empty());
+  }
+  void OnPodRefused(JobId job) override {
+    Tell(&Discipline::OnPodRefused, job);
+    KeepAdmitted(job);
+  }
+  void OnJobEnded(JobId job) override {
+    Tell(&Discipline::OnJobEnded, job);
+    Forget(job);
   }
   void OnPodPlacedByName(PodId pod) override {
     Tell(&Discipline::OnPodPlacedByName, pod);
@@ -41,6 +51,7 @@ class GatedDiscipline final : public GangDiscipline, public QuotaGate, ControlPl
   }
   void OnPodGone(PodId pod) override {
     Tell(&Discipline::OnPodGone, pod);
+    KeepAdmitted(context().cluster.pods()[pod].job);
     GangDiscipline::OnPodGone(pod);
   }
   void OnNodeFreed(NodeId node) override {
@@ -88,7 +99,8 @@ class GatedDiscipline final : public GangDiscipline, public QuotaGate, ControlPl
   std::vector<std::string> Warnings() override {
     unplaced_.clear();
     for (const GangId id : gangs().ids()) {
-      if (gangs()[id].shape != kNo<GangShapeId> && IsAdmitted(id)) unplaced_.push_back(id);
+      const bool waits = gangs()[id].shape != kNo<GangShapeId> || !gangs()[id].absent.empty();
+      if (waits && IsAdmitted(id)) unplaced_.push_back(id);
     }
     std::ranges::sort(unplaced_, {}, [this](GangId id) { return std::pair(jobs_[id].order, gangs()[id].arrival); });
     std::vector<std::string> warnings = GangDiscipline::Warnings();
@@ -104,10 +116,18 @@ class GatedDiscipline final : public GangDiscipline, public QuotaGate, ControlPl
     bool is_behind = false;  // Its waiting pods are the discipline's.
   };
 
+  [[nodiscard]] const JobTemplate& TemplateOf(JobId job) const {
+    return *context().catalog[context().jobs[job].series].job;
+  }
   // With a discipline behind the gate, jobs that need no admission go straight to it.
   [[nodiscard]] bool IsTracked(PodId pod) const {
-    const Job& job = context().jobs[context().cluster.pods()[pod].job];
-    return !behind_ || system_->Manages(*context().catalog[job.series].job);
+    return !behind_ || system_->Manages(TemplateOf(context().cluster.pods()[pod].job));
+  }
+  // It is the job that holds quota, whether or not its pods exist. Only the pods of a service are admitted one by one.
+  void KeepAdmitted(JobId job) {
+    if (context().jobs[job].stage == JobStage::kEnded || !TemplateOf(job).runs_to_completion()) return;
+    const GangId id = gangs().FindGang(job);
+    if (id != kNo<GangId> && jobs_.Reach(id).is_managed && IsAdmitted(id)) Await(job);
   }
   bool IsBehind(PodId pod) {
     const GangId id = gangs().GangOf(pod);
@@ -130,11 +150,7 @@ class GatedDiscipline final : public GangDiscipline, public QuotaGate, ControlPl
     Dequeue(id);
     LetThrough(id);
     Enqueue(id);
-    if (context().cluster.scenario().admission) {
-      std::vector<JobId> members = gangs()[id].jobs;
-      std::ranges::sort(members, {}, [this](JobId job) { return context().jobs[job].serial; });
-      for (const JobId job : members) context().calls.Resume(job);
-    }
+    ResumeJobsOf(id);
     Settle();
     if (!takes_stock_ && gangs()[id].shape != kNo<GangShapeId> && OwnPlacementOf(id) != nullptr) StartAsAssigned(id);
   }
@@ -143,9 +159,16 @@ class GatedDiscipline final : public GangDiscipline, public QuotaGate, ControlPl
     const bool was_behind = jobs_[id].is_behind;
     Release(id);
     evicted_ = id;
-    if (was_behind) {
-      // Waiting pods are deleted too, as when Kueue suspends a job: a discipline cannot be asked to give a pod back.
-      for (const JobId job : std::vector(gangs()[id].jobs)) context().calls.Requeue(job, message);
+    if (was_behind || context().cluster.scenario().admission || !gangs()[id].awaited.empty()) {
+      // Waiting pods are deleted too, as when Kueue suspends a job: a discipline cannot be asked to give a pod back,
+      // and they would still count against a ResourceQuota.
+      std::vector<JobId> members = gangs()[id].jobs;
+      const std::set<JobId> present(members.begin(), members.end());
+      std::ranges::set_difference(gangs()[id].awaited, present, std::back_inserter(members));
+      for (const JobId job : members) {
+        Tell(&Discipline::OnJobEnded, job);  // As far as that discipline can see.
+        context().calls.Requeue(job, message);
+      }
     } else {
       GangDiscipline::Requeue(id, message);
     }
@@ -181,6 +204,7 @@ class GatedDiscipline final : public GangDiscipline, public QuotaGate, ControlPl
   }
   void Requeue(JobId job, std::string_view message) override { context().calls.Requeue(job, message); }
   void DeletePods(JobId job, std::string_view message) override { context().calls.DeletePods(job, message); }
+  void Resume(JobId job) override { context().calls.Resume(job); }
   void Preempt(PodId victim, PodId preemptor) override { context().calls.Preempt(victim, preemptor); }
   SimTime UpdateStatus() override { return context().calls.UpdateStatus(); }
 

@@ -103,30 +103,10 @@ void DisplacingDiscipline::Reprieve(std::size_t candidates, Trial& trial) {
     Candidate& candidate = candidates_[--candidates];
     if (!candidate.is_out) continue;
     const std::span<const Booking> bookings = std::span(bookings_).subspan(candidate.first_booking, candidate.bookings);
-    const std::size_t mark = trial.mark();
-    candidate.is_out = !std::ranges::all_of(bookings, [&](const Booking& each) { return TryPutBack(each, trial); });
+    candidate.is_out = !TryPutBack(bookings, trial);
     if (!candidate.is_out) continue;
-    trial.UndoTo(mark);
     for (const Booking& booking : bookings) shortfalls_.NoteFreed(booking.spot.node);
   }
-}
-
-void DisplacingDiscipline::NoteBookings(std::span<const PodId> pods, std::vector<Booking>& bookings) const {
-  for (const PodId id : pods) {
-    const Pod& pod = context().cluster.pods()[id];
-    if (pod.node != kNo<NodeId>) bookings.push_back({id, {pod.node, pod.allocation}});
-  }
-}
-
-// Books a running pod back on the node and cards that the trial took it from. Only the pods booked since can be in its
-// way: a cordon, say, is not. If it fails, the trial must be undone.
-bool DisplacingDiscipline::TryPutBack(const Booking& booking, Trial& trial) const {
-  const Cluster& cluster = context().cluster;
-  const auto [node, allocation] = booking.spot;
-  if (!cluster.HasRoom(cluster.ShapeOf(booking.pod), node)) return false;
-  if (context().framework.For(cluster.pods()[booking.pod].shape).Filter(node, booking.pod).is_conflict()) return false;
-  trial.Place(booking.pod, node, allocation);
-  return allocation == kNo<AllocationId> || !cluster.devices().IsOverbooked(node);
 }
 
 bool DisplacingDiscipline::GivesWay(PodId pod, GangId waiting) const {

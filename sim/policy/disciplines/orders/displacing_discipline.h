@@ -39,11 +39,6 @@ class DisplacingDiscipline : public OrderDiscipline {
   void Decide() override;
 
  private:
-  // Where a pod is, or was, booked.
-  struct Booking {
-    PodId pod;
-    Spot spot;
-  };
   // A running gang at the back of the order, which the hand-out has had to look at.
   struct Candidate {
     GangId id{};
@@ -59,8 +54,6 @@ class DisplacingDiscipline : public OrderDiscipline {
   bool TryDisplace(GangId id, Trial& trial);
   bool HasCandidate(std::size_t index, GangId waiting);
   void Reprieve(std::size_t candidates, Trial& trial);
-  void NoteBookings(std::span<const PodId> pods, std::vector<Booking>& bookings) const;
-  bool TryPutBack(const Booking& booking, Trial& trial) const;
   [[nodiscard]] bool GivesWay(PodId pod, GangId waiting) const;
   void CarryOut(Trial& trial);
 

@@ -50,7 +50,7 @@ class WithinQuota : public Placement {
 
 }  // namespace
 
-void VolcanoDiscipline::OpenGate(QueueId id) {
+void VolcanoDiscipline::OpenGate(QueueId id, std::vector<GangId>& let_in) {
   const QueueState& queue = queues_[id];
   GangLines<Key>& gate = lines_[id]->at_gate;
   const auto fits = [&](const Usage& minimum) { return !VolcanoQueues::Shortage(queue.committed, minimum, queue.cap); };
@@ -59,6 +59,7 @@ void VolcanoDiscipline::OpenGate(QueueId id) {
               if (!fits(MinimumOf(gang))) return fits(LeastOf(gangs()[gang].shape)) ? Then::kNext : Then::kSkipLine;
               gate.Erase(gang);
               LetIn(gang);
+              let_in.push_back(gang);
               return Then::kNext;
             });
 }
@@ -146,9 +147,12 @@ void VolcanoDiscipline::VerifyTurns() {
 }
 
 void VolcanoDiscipline::Allocate() {
-  gates_.Take([this](QueueId id) {
-    if (!lines_[id]->at_gate.empty()) OpenGate(id);
+  std::vector<GangId> let_in;
+  gates_.Take([&](QueueId id) {
+    if (!lines_[id]->at_gate.empty()) OpenGate(id, let_in);
   });
+  for (const GangId id : let_in) ResumeJobsOf(id);
+  Settle();
   Divide();
   CallTurns();
   if (context().verify) VerifyTurns();

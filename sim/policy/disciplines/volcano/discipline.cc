@@ -18,6 +18,32 @@ VolcanoDiscipline::VolcanoDiscipline(const PolicyContext& context, Placement& pl
     lines_.Reach(id) = std::make_unique<Lines>(Lines{.at_gate = at_gate.Sibling(), .enqueued = enqueued.Sibling()});
     evicts_ |= queues_[id].preempts || queues_[id].reclaims;
   }
+  context.cluster.budgets().OnRelief([this] {
+    if (std::exchange(waits_for_budget_, false)) WakeAt(now());
+  });
+}
+
+QueueId VolcanoDiscipline::QueueOf(JobSeriesId series) {
+  std::optional<QueueId>& queue = queue_of_series_.Reach(series);
+  if (!queue) queue = queues_.Find(context().catalog[series].job->queue);
+  return *queue;
+}
+
+bool VolcanoDiscipline::KeepsSuspended(JobId job) {
+  const JobSeriesId series = context().jobs[job].series;
+  const JobTemplate& rules = *context().catalog[series].job;
+  if (!rules.waits_until_enqueued && rules.roles.front().pod->has_manifest()) return false;
+  const QueueId queue = QueueOf(series);
+  if (queue == kNo<QueueId> || queues_[queue].is_closed) return true;
+  if (!queues_[queue].has_gate) return false;
+  const GangId id = gangs().FindGang(job);
+  return id == kNo<GangId> || (!entries_.Reach(id).is_enqueued && gangs()[id].placed.empty());
+}
+
+// A PodGroup stays enqueued, whether or not its pods exist.
+void VolcanoDiscipline::OnPodRefused(JobId job) {
+  const GangId id = gangs().FindGang(job);
+  if (id != kNo<GangId> && entries_.Reach(id).is_enqueued) Await(job);
 }
 
 void VolcanoDiscipline::Touch(QueueId id) {
@@ -40,19 +66,18 @@ void VolcanoDiscipline::OnNodeFreed(NodeId node) {
 }
 
 void VolcanoDiscipline::OnOpened(GangId id) {
-  std::optional<QueueId>& queue = queue_of_series_.Reach(gangs()[id].series);
-  if (!queue) queue = queues_.Find(gangs().TemplateOf(id).queue);
   Entry& entry = entries_.Reach(id);
-  entry.queue = *queue;
-  entry.is_enqueued = false;
+  entry.queue = QueueOf(gangs()[id].series);
   entry.evicted_others_at = kNever;
   entry.allocated.assign(queues_.resources().size(), 0);
   if (entry.queue != kNo<QueueId> && queues_[entry.queue].gangs++ == 0) Touch(entry.queue);
 }
 
 void VolcanoDiscipline::OnClosed(GangId id) {
-  const QueueId queue = entries_[id].queue;
-  if (queue != kNo<QueueId> && --queues_[queue].gangs == 0) Touch(queue);
+  Entry& entry = entries_[id];
+  Uncommit(entry);
+  entry.is_enqueued = false;
+  if (entry.queue != kNo<QueueId> && --queues_[entry.queue].gangs == 0) Touch(entry.queue);
 }
 
 void VolcanoDiscipline::OnRunning(GangId id) {
@@ -61,6 +86,7 @@ void VolcanoDiscipline::OnRunning(GangId id) {
   const Gang& gang = gangs()[id];
   QueueState& queue = queues_[entry.queue];
   entry.is_enqueued = true;
+  Uncommit(entry);
   Touch(entry.queue);
   queues_.resources().Measure(gang.placed, entry.allocated);
   queues_.Allocate(entry.queue, entry.allocated, 1);
@@ -99,7 +125,7 @@ void VolcanoDiscipline::Enqueue(GangId id) {
     return;
   }
   entry.pending.assign(queues_.resources().size(), 0);
-  entry.committed_waiting = entry.pending;
+  Uncommit(entry);
   // A job that can never start must not win its queue a share that nobody can use.
   if (room().NeverFits(gang.shape) || VolcanoQueues::Shortage(entry.pending, LeastOf(gang.shape), queue.cap)) return;
   queues_.resources().Measure(gang.waiting, entry.pending);
@@ -121,7 +147,14 @@ void VolcanoDiscipline::Dequeue(GangId id) {
   if (!queues_.limits()) return;
   lines.at_gate.Erase(id);
   Add(queues_[entry.queue].pending, entry.pending, -1);
+  if (gangs()[id].awaited.empty()) Uncommit(entry);
+}
+
+void VolcanoDiscipline::Uncommit(Entry& entry) {
+  if (entry.committed_waiting.empty()) return;
   Add(queues_[entry.queue].committed, entry.committed_waiting, -1);
+  entry.committed_waiting.clear();
+  Touch(entry.queue);
 }
 
 VolcanoDiscipline::Key VolcanoDiscipline::KeyOf(GangId id) {

@@ -26,6 +26,9 @@ class VolcanoDiscipline : public GangDiscipline {
  public:
   VolcanoDiscipline(const PolicyContext& context, Placement& placement);
 
+  bool KeepsSuspended(JobId job) override;
+  void OnPodRefused(JobId job) override;
+  void OnJobEnded(JobId job) override { Forget(job); }
   void OnNodeFreed(NodeId node) override;
   std::optional<QueueHold> QueueHolding(PodId pod) override;
   std::vector<QueueUse> Queues() override;
@@ -70,11 +73,13 @@ class VolcanoDiscipline : public GangDiscipline {
     return least;
   }
   Usage MinimumOf(GangId id);
+  QueueId QueueOf(JobSeriesId series);
   void LetIn(GangId id);
+  void Uncommit(Entry& entry);
 
   bool IsCycleDue();
   void Recount();
-  void OpenGate(QueueId id);
+  void OpenGate(QueueId id, std::vector<GangId>& let_in);
   void Divide();
   // Both note the failure of a shape that lacks the slots.
   bool MayFit(GangShapeId shape);
@@ -93,12 +98,14 @@ class VolcanoDiscipline : public GangDiscipline {
   bool IsWorthSearching(const Search& search, QueueId id, GangShapeId shape);
   void VerifyPassedOver(const Search& search, const std::vector<QueueRank>& claimants);
   void VerifyFutile(GangId claimant, Search search);
-  bool TryEvictingFor(GangId id, Search& search);
-  Eviction BeginEviction(GangId claimant, Action action);
+  bool TryEvictingFor(GangId id, Search& search, BudgetSay budgets);
+  [[nodiscard]] BudgetSay BudgetSayIn(Action action) const;
+  Eviction BeginEviction(GangId claimant, Action action, BudgetSay budgets);
   template <typename Suffices>
   bool TakeVictims(const Search& search, Eviction& eviction, Suffices suffices);
   template <typename Suffices>
   bool TakeFrom(QueueId id, Eviction& eviction, Suffices suffices);
+  [[nodiscard]] bool BudgetsAllow(std::span<const Booking> victims, const Eviction& eviction) const;
   bool DrfAllows(const Usage& victim_keeps, const Eviction& eviction);
   bool IsAboveDeserved(QueueId lender, const Usage& usage, const Eviction& eviction);
   std::vector<JobId> ReprieveVictims(Eviction& eviction, Trial& trial);
@@ -119,6 +126,7 @@ class VolcanoDiscipline : public GangDiscipline {
   std::size_t waiting_ = 0;
   SimTime next_cycle_ = kNever;
   bool evicts_ = false;
+  bool waits_for_budget_ = false;
 };
 
 }  // namespace fakefleet

@@ -45,33 +45,20 @@ std::vector<Victim> SplitIntoVictims(const PolicyContext& context, const Gang& g
   return victims;
 }
 
-// Books evicted pods back on `nodes`, one for each, if they all still fit.
-bool TryReturn(const PolicyContext& context, const Victim& victim, const std::vector<NodeId>& nodes, Trial& trial) {
-  const std::size_t mark = trial.mark();
-  for (std::size_t i = 0; i < nodes.size(); ++i) {
-    const ShapePlugins& plugins = context.framework.For(context.cluster.pods()[victim.pods[i]].shape);
-    // Its node's own rules are not asked again: a pod stays on a node that has since been cordoned.
-    if (!context.cluster.HasRoom(plugins.shape(), nodes[i]) || !plugins.NeighboursAllow(nodes[i])) {
-      trial.UndoTo(mark);
-      return false;
-    }
-    trial.Place(victim.pods[i], nodes[i]);
-  }
-  return true;
-}
-
 }  // namespace
 
 // One gang's search for victims.
 struct VolcanoDiscipline::Eviction {
   struct Taken {
     Victim victim;
-    std::vector<NodeId> nodes;
+    std::vector<Booking> bookings;
     Usage usage;
   };
 
   GangId claimant;
   Action action;
+  bool heeds_budgets = false;
+  bool was_hindered = false;  // By a budget.
   Usage needs;
   Usage own_queue_holds, lender_holds;  // Without the victims so far.
   std::vector<Taken> taken;
@@ -150,7 +137,7 @@ void VolcanoDiscipline::VerifyFutile(GangId claimant, Search search) {
   const QueueId own = entries_[claimant].queue;
   if (search.action == Action::kPreempt) search.lenders = {own};
   const PolicyContext& real = context();
-  Eviction eviction = BeginEviction(claimant, search.action);
+  Eviction eviction = BeginEviction(claimant, search.action, BudgetSayIn(search.action));
   Probe probe(real.cluster);
   TakeVictims(search, eviction, [&](const Victim& victim) {
     for (const PodId pod : victim.pods) probe.Evict(pod);
@@ -179,7 +166,7 @@ bool VolcanoDiscipline::EvictForOne(Action action) {
     if (action == Action::kPreempt) search.lenders = {id};
     lines_[id]->enqueued.Walk([&](GangShapeId shape) { return IsWorthSearching(search, id, shape); },
                               [&](GangId gang) {
-                                evicted = TryEvictingFor(gang, search);
+                                evicted = TryEvictingFor(gang, search, BudgetSayIn(action));
                                 return evicted ? Then::kStop : Then::kSkipLine;
                               });
     if (evicted) return true;
@@ -190,14 +177,19 @@ bool VolcanoDiscipline::EvictForOne(Action action) {
   return false;
 }
 
-bool VolcanoDiscipline::TryEvictingFor(GangId id, Search& search) {
+BudgetSay VolcanoDiscipline::BudgetSayIn(Action action) const {
+  if (context().cluster.budgets().empty()) return BudgetSay::kNone;
+  return action == Action::kPreempt ? scheduler_.budgets_in_preempt : scheduler_.budgets_in_reclaim;
+}
+
+bool VolcanoDiscipline::TryEvictingFor(GangId id, Search& search, BudgetSay budgets) {
   if (entries_[id].evicted_others_at == now()) return false;
   if (!context().cluster.ShapeOf(gangs()[id].waiting.front()).pod->may_preempt) return false;
   const QueueId own = entries_[id].queue;
   const Action action = search.action;
   const GangShapeId shape = gangs()[id].shape;
   Trial trial(context().cluster);
-  Eviction eviction = BeginEviction(id, action);
+  Eviction eviction = BeginEviction(id, action, budgets);
   bool lacked_slots = true;  // At every step, so that the placement was never asked.
   const bool found = TakeVictims(search, eviction, [&](const Victim& victim) {
     for (const PodId pod : victim.pods) trial.Evict(pod);
@@ -207,6 +199,10 @@ bool VolcanoDiscipline::TryEvictingFor(GangId id, Search& search) {
   });
   const std::vector<JobId> jobs = found ? ReprieveVictims(eviction, trial) : std::vector<JobId>{};
   trial.UndoTo(0);
+  if (!found && eviction.was_hindered) {
+    waits_for_budget_ = budgets == BudgetSay::kVeto || waits_for_budget_;
+    return budgets == BudgetSay::kFirstChoice && TryEvictingFor(id, search, BudgetSay::kNone);
+  }
   if (!found) {
     if (lacked_slots && action == Action::kPreempt) futile_.Add(own, shape);
     if (lacked_slots && std::ranges::count(search.lenders, own) == 0) search.short_of_slots.insert(shape);
@@ -229,9 +225,10 @@ bool VolcanoDiscipline::IsProtected(GangId id) const {
   return scheduler_.conformance && (job.namespace_name == "kube-system" || gangs()[id].priority >= kSystemPriority);
 }
 
-VolcanoDiscipline::Eviction VolcanoDiscipline::BeginEviction(GangId claimant, Action action) {
+VolcanoDiscipline::Eviction VolcanoDiscipline::BeginEviction(GangId claimant, Action action, BudgetSay budgets) {
   return {.claimant = claimant,
           .action = action,
+          .heeds_budgets = budgets != BudgetSay::kNone,
           .needs = LeastOf(gangs()[claimant].shape),
           .own_queue_holds = queues_.Allocated(entries_[claimant].queue)};
 }
@@ -260,12 +257,29 @@ bool VolcanoDiscipline::TakeFrom(QueueId id, Eviction& eviction, Suffices suffic
       queues_.resources().Measure(taken.victim.pods, taken.usage);
       Add(gang_keeps, taken.usage, -1);
       if (preempts ? !DrfAllows(gang_keeps, eviction) : !IsAboveDeserved(id, taken.usage, eviction)) break;
-      for (const PodId pod : taken.victim.pods) taken.nodes.push_back(context().cluster.pods()[pod].node);
+      NoteBookings(taken.victim.pods, taken.bookings);
+      if (eviction.heeds_budgets && !BudgetsAllow(taken.bookings, eviction)) {
+        eviction.was_hindered = true;
+        break;
+      }
       Add(preempts ? eviction.own_queue_holds : eviction.lender_holds, taken.usage, -1);
       if (suffices(eviction.taken.emplace_back(std::move(taken)).victim)) return true;
     }
   }
   return false;
+}
+
+// The pdb plugin is asked about one node at a time, and counts each budget afresh for each.
+bool VolcanoDiscipline::BudgetsAllow(std::span<const Booking> victims, const Eviction& eviction) const {
+  std::map<NodeId, std::vector<PodId>> by_node;
+  for (const Booking& victim : victims) by_node[victim.spot.node].push_back(victim.pod);
+  for (const Eviction::Taken& taken : eviction.taken) {
+    for (const Booking& earlier : taken.bookings) {
+      if (const auto node = by_node.find(earlier.spot.node); node != by_node.end()) node->second.push_back(earlier.pod);
+    }
+  }
+  return std::ranges::all_of(
+      by_node, [this](auto& node) { return context().cluster.budgets().PutViolatingFirst(node.second) == 0; });
 }
 
 bool VolcanoDiscipline::DrfAllows(const Usage& victim_keeps, const Eviction& eviction) {
@@ -292,7 +306,7 @@ std::vector<JobId> VolcanoDiscipline::ReprieveVictims(Eviction& eviction, Trial&
   for (auto taken = eviction.taken.rbegin(); taken != eviction.taken.rend(); ++taken) {
     Usage with_it = eviction.own_queue_holds;
     if (eviction.action == Action::kPreempt) Add(with_it, taken->usage);
-    if (queues_.Allows(queue, with_it, eviction.needs) && TryReturn(context(), taken->victim, taken->nodes, trial)) {
+    if (queues_.Allows(queue, with_it, eviction.needs) && TryPutBack(taken->bookings, trial)) {
       eviction.own_queue_holds = std::move(with_it);
     } else {
       jobs.insert(jobs.end(), taken->victim.jobs.begin(), taken->victim.jobs.end());

@@ -45,8 +45,7 @@ const TopologyRequest* TopologyRequestOf(const PolicyContext& context, PodId pod
   return nullptr;
 }
 
-const Resources& FlavorAssigner::RequestsOf(PodId pod) {
-  const PodSeries& series = SeriesOf(pod);
+const Resources& FlavorAssigner::RequestsOf(const PodSeries& series) {
   Resources& requests = requests_.Reach(series.shape);
   if (requests.empty()) {
     requests = TotalRequests(*series.pod);
@@ -61,13 +60,16 @@ bool FlavorAssigner::DrawsOn(PodId pod, const Flavor& flavor) {
                              [&](const Quota* quota) { return AmountOf(RequestsOf(pod), quota->resource) > Amount{}; });
 }
 
-void FlavorAssigner::AddCharges(Flavor& flavor, std::span<const PodId> pods, Charges& charges) {
+void FlavorAssigner::AddCharges(Flavor& flavor, std::span<const PodId> pods, Charges& charges,
+                                std::span<const PodSeriesId> absent) {
   constexpr std::int64_t kLargestCharge = std::int64_t{1} << 60;
   for (Quota* const quota : flavor.quotas) {
     std::int64_t amount = 0;
-    for (const PodId pod : pods) {
-      amount = std::min(kLargestCharge, amount + AmountOf(RequestsOf(pod), quota->resource).value);
-    }
+    const auto add = [&](const PodSeries& series) {
+      amount = std::min(kLargestCharge, amount + AmountOf(RequestsOf(series), quota->resource).value);
+    };
+    for (const PodId pod : pods) add(SeriesOf(pod));
+    for (const PodSeriesId series : absent) add(context_.catalog[series]);
     if (amount > 0) charges.push_back({.quota = quota, .amount = amount});
   }
 }

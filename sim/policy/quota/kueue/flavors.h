@@ -32,7 +32,8 @@ class FlavorAssigner {
   Assignments AssignmentsFor(Queue& queue, std::span<const PodId> pods);
   // For pods that already run: in each group, the flavor of their nodes.
   std::vector<Flavor*> InUseBy(Queue& queue, std::span<const PodId> placed);
-  void AddCharges(Flavor& flavor, std::span<const PodId> pods, Charges& charges);
+  void AddCharges(Flavor& flavor, std::span<const PodId> pods, Charges& charges,
+                  std::span<const PodSeriesId> absent = {});
   // The pod's own shape, with each of the flavors from which it takes something.
   ShapeId ShapeIn(PodId pod, std::span<Flavor* const> flavors);
   // The pod's own shape, with the tolerations of all those flavors that its selectors allow.
@@ -42,7 +43,8 @@ class FlavorAssigner {
 
  private:
   ShapeId Amended(ShapeId shape, const ResourceFlavor& flavor, bool with_labels);
-  const Resources& RequestsOf(PodId pod);
+  const Resources& RequestsOf(const PodSeries& series);
+  const Resources& RequestsOf(PodId pod) { return RequestsOf(SeriesOf(pod)); }
   bool DrawsOn(PodId pod, const Flavor& flavor);
   std::string Mismatch(const Flavor& flavor, std::span<const PodId> pods);
   std::string Uncovered(const Queue& queue, std::span<const PodId> pods);

@@ -60,12 +60,12 @@ bool Kueue::Adopt(GangId id) {
   return true;
 }
 
-// A job holds quota for the pods that it has, so a batch Job gives some back as its last pods end.
+// A job holds quota for the pods that it has or lacks, so a batch Job gives some back as its last pods end.
 void Kueue::Recharge(GangId id) {
   pods_.assign(jobs_[id].waiting.begin(), jobs_[id].waiting.end());
   pods_.insert(pods_.end(), jobs_[id].placed.begin(), jobs_[id].placed.end());
   charges_.clear();
-  for (Flavor* const flavor : workloads_[id].flavors) assigner_.AddCharges(*flavor, pods_, charges_);
+  for (Flavor* const flavor : workloads_[id].flavors) assigner_.AddCharges(*flavor, pods_, charges_, jobs_[id].absent);
   cycles_.NoteChange(workloads_[id].info.queue);
   if (admitted_.Recharge(id, charges_)) cycles_.RetryCohort(workloads_[id].info.queue);
 }

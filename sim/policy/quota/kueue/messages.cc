@@ -118,8 +118,10 @@ std::optional<Kueue::Blocker> Kueue::BlockerOf(GangId id, std::span<const GangId
   const std::vector<Assignment> lacking = assigner_.ShortOfQuota(queue, jobs_[id].waiting);
   for (const GangId other : unplaced) {
     if (!IsHeldBy(lacking, workload.info.queue, other)) continue;
-    return Blocker{other, fmt::format("it keeps the quota that {} admitted it with, but the nodes cannot take it",
-                                      queues_[workloads_[other].info.queue].Name())};
+    return Blocker{
+        other,
+        fmt::format("it keeps the quota that {} admitted it with, but {}", queues_[workloads_[other].info.queue].Name(),
+                    jobs_[other].absent.empty() ? "the nodes cannot take it" : "its pods cannot be created")};
   }
   return std::nullopt;
 }

@@ -36,6 +36,14 @@ std::string DumpedPod(std::string_view phase) {
   return yaml.insert(yaml.rfind("---"), fmt::format("status: {{phase: {}}}\n", phase));
 }
 
+// The dump is an hour past its deletionTimestamp.
+std::string OverduePod() {
+  return "{apiVersion: v1, kind: Pod, metadata: {name: old, deletionTimestamp: '2025-01-01T00:00:00Z', "
+         "deletionGracePeriodSeconds: 30}, spec: {nodeName: node-0, containers: [{name: c, image: i, resources: "
+         "{limits: {nvidia.com/gpu: 4}}}]}, status: {phase: Running, conditions: [{type: Ready, status: 'False', "
+         "lastTransitionTime: '2025-01-01T01:00:00Z'}]}}\n---\n";
+}
+
 std::string HourJob(std::string_view name, int gpus, std::string_view spec = "parallelism: 1") {
   return Controller("batch/v1", "Job", name, spec, gpus, "fakefleet/duration: 1h");
 }
@@ -69,6 +77,11 @@ TEST(ApiAdmission, RefusesInTheApiServersWords) {
        Quota("requests.nvidia.com/gpu: 8", "", "used: {requests.nvidia.com/gpu: 7}") + DumpedPod("Running") +
            Asking(gpu),
        used(7)},
+      {"also where it is less than its pods use",
+       Quota("requests.nvidia.com/gpu: 4", "", "used: {requests.nvidia.com/gpu: 2}") + DumpedPod("Running") +
+           Asking(gpu),
+       ""},
+      {"a pod that is stuck terminating holds no GPU", GpuQuota(4) + OverduePod() + Asking(gpu), ""},
       {"canonical quantities", Quota("cpu: 1000") + Asking("requests: {cpu: 1000.5}"),
        "cpu=1000500m, used: cpu=0, limited: cpu=1k"},
       {"overhead", Quota("limits.cpu: 2") + Asking("limits: {cpu: 2}", "overhead: {cpu: 1}"), over + "limits.cpu=3"},
@@ -113,6 +126,8 @@ TEST(ApiAdmission, RefusesInTheApiServersWords) {
 TEST(ApiAdmission, BadObjectsGetTheirFieldPaths) {
   const std::pair<std::string, const char*> cases[] = {
       {Quota("gpu: 1"), "spec.hard.gpu"},
+      {Quota("requests.nvidia.com/gpu: 1.5"), "must be an integer"},
+      {Limits("type: Container, min: {cpu: 1}, max: {cpu: 2}, maxLimitRequestRatio: {cpu: 4}"), "Ratio.cpu"},
       {Quota("cpu: 1", "scopes: [BestEffort]"), "spec.scopes"},
       {Quota("pods: 1", "scopes: [Terminating, NotTerminating]"), "conflicting scopes"},
       {Quota("pods: 1", "scopeSelector: {matchExpressions: [{scopeName: PriorityClass, operator: In}]}"), ".values"},
@@ -184,6 +199,107 @@ TEST(ApiAdmission, AJobThatKueueKeepsSuspendedUsesNoQuota) {
                             GpuQuota(24));
   EXPECT_EQ(run.Job("j-2").finished, 3 * 3600);
   EXPECT_THAT(Refusals(run), testing::IsEmpty());
+}
+
+// An entry of `workloads`: a Job of an hour, whose pods take 8 GPUs each.
+std::string QueuedJob(std::string_view name, std::string_view fields, int pods, std::string_view at = "0s") {
+  return fmt::format(
+      "{{name: {0}, duration: 1h, {1}, template: {{apiVersion: batch/v1, kind: Job, metadata: {{annotations: "
+      "{{fakefleet/submit-at: {3}}}}}, spec: {{parallelism: {2}, completions: {2}, template: {{spec: "
+      "{{restartPolicy: Never, containers: [{{name: c, image: i, resources: {{limits: {{nvidia.com/gpu: "
+      "8}}}}}}]}}}}}}}}}}",
+      name, fields, pods, at);
+}
+
+TEST(ApiAdmission, AJobKeepsItsKueueQuotaWhileItsPodsAreRefused) {
+  // `holder` has the ResourceQuota for an hour. `next` is in another namespace, so it needs only Kueue's quota.
+  const std::string input =
+      GpuNodes(4, fmt::format("queues: [{{name: team, quota: 16}}], workloads: [{}, {}]",
+                              QueuedJob("j", "queue: team", 2), QueuedJob("next", "queue: team, namespace: other", 1)));
+  for (const char* policy : {"policy=kueue", "policy=kueue+kube-default", "policy=kueue+volcano"}) {
+    SCOPED_TRACE(policy);
+    const Outcome all = RunOf(input + GpuQuota(16) + HourJob("holder", 8, "parallelism: 2"), {policy});
+    EXPECT_EQ(all.Job("j-0").started, 3600);
+    EXPECT_EQ(all.Job("next-0").started, 7200);
+    const Outcome half = RunOf(input + GpuQuota(16) + HourJob("holder", 8), {policy});
+    EXPECT_EQ(half.Job("next-0").started, 3600);
+    const Outcome never = RunOf(input + Quota("limits.cpu: 9"), {policy});
+    EXPECT_FALSE(never.Job("next-0").started);
+    EXPECT_THAT(never.result.warnings, testing::Contains(HasSubstr("its pods cannot be created")));
+  }
+}
+
+TEST(ApiAdmission, AJobKeepsItsKueueQuotaThroughItsBackoff) {
+  const std::string spec = fmt::format(
+      "policy: kueue, queues: [{{name: team, quota: 8}}], events: [{{at: 10m, node: node-0, drain: 1m}}], workloads: "
+      "[{}, {}]",
+      QueuedJob("j", "queue: team", 1), QueuedJob("next", "queue: team", 1));
+  std::string input = GpuNodes(1, spec);
+  // A rule of its own makes a copy follow its controller.
+  input.insert(input.find("parallelism"), "completionMode: Indexed, backoffLimitPerIndex: 3, ");
+  const Outcome run = RunOf(input, {"controlPlane=real"});
+  EXPECT_EQ(run.Job("next-0").started, 4260);
+}
+
+TEST(ApiAdmission, KueueCanPreemptAJobThatHasNoPods) {
+  const Outcome run =
+      RunOf(GpuNodes(2, fmt::format("policy: kueue, queues: [{{name: a, quota: 8, cohort: c, preemption: reclaim}}, "
+                                    "{{name: b, quota: 0, cohort: c}}], workloads: [{}, {}]",
+                                    QueuedJob("j", "queue: b", 1),
+                                    QueuedJob("owner", "queue: a, namespace: other", 1, "2m"))) +
+            GpuQuota(8) + HourJob("holder", 8));
+  EXPECT_EQ(run.Job("owner-0").started, 120);
+  EXPECT_EQ(run.Job("j-0").started, 3720);
+}
+
+TEST(ApiAdmission, AJobUsesNoQuotaUntilVolcanoEnqueuesIt) {
+  const std::string queue =
+      "{apiVersion: scheduling.volcano.sh/v1beta1, kind: Queue, metadata: {name: team}, "
+      "spec: {capability: {nvidia.com/gpu: 16}}}\n---\n";
+  const std::string jobs = "policy: volcano, workloads: [{name: j, gpus: 16, count: 3, duration: 1h, queue: team}";
+  const Outcome run = RunOf(
+      GpuNodes(4, jobs + "]") + queue + GpuQuota(24) +
+      Controller("batch/v1", "Job", "late", "parallelism: 1", 8, "fakefleet/submit-at: 1m, fakefleet/duration: 1h"));
+  EXPECT_EQ(run.Job("late").started, 60);
+  EXPECT_EQ(run.Job("j-2").finished, 3 * 3600);
+  EXPECT_THAT(Refusals(run), testing::IsEmpty());
+
+  // Once enqueued, it takes up the capability even without pods.
+  const Outcome held =
+      RunOf(GpuNodes(4, jobs + ", {name: next, gpus: 8, duration: 1h, queue: team, namespace: other}]") + queue +
+            GpuQuota(16) + HourJob("holder", 8, "parallelism: 2"));
+  EXPECT_EQ(held.Job("j-0").started, 3600);
+  EXPECT_EQ(held.Job("next-0").started, 4 * 3600);
+}
+
+TEST(ApiAdmission, EndedPodsCountUntilTheirJobsTtlHasPassed) {
+  const struct {
+    std::string first;
+    std::optional<double> started;
+  } cases[] = {
+      {HourJob("a", 1, "parallelism: 2"), std::nullopt},
+      {HourJob("a", 1, "parallelism: 2, ttlSecondsAfterFinished: 0"), 3600},
+      {HourJob("a", 1, "parallelism: 2, ttlSecondsAfterFinished: 600"), 4200},
+      {MpiJob("a", 1), 3600},  // Its worker is deleted.
+  };
+  for (const auto& c : cases) {
+    SCOPED_TRACE(c.first);
+    const Outcome run =
+        RunOf(GpuNodes(2) + Quota("count/pods: 2") + c.first + HourJob("j", 1, "ttlSecondsAfterFinished: 9999"));
+    EXPECT_EQ(run.Job("j").started, c.started);
+    EXPECT_EQ(run.Metric("simulated_s"), c.started.value_or(0) + 3600);
+  }
+}
+
+TEST(ApiAdmission, AQuotaThatWorkloadsCouldExceedIsAGuess) {
+  const std::string jobs = GpuNodes(1) + HourJob("a", 1) + HourJob("b", 1);
+  EXPECT_THAT(RunOf(jobs + Quota("count/jobs.batch: 2, count/deployments.apps: 0")).result.warnings,
+              testing::IsEmpty());
+  for (const std::string& quota :
+       {Quota("count/jobs.batch: 1"), Quota("count/jobs.batch: 9", "", "used: {count/jobs.batch: 8}")}) {
+    EXPECT_THAT([&] { ScenarioOf(jobs + quota); },
+                testing::ThrowsMessage<std::exception>(HasSubstr("could exceed the quota on count/jobs.batch")));
+  }
 }
 
 TEST(ApiAdmission, ExplainsARefusedPod) {

@@ -181,8 +181,8 @@ TEST(LossRules, ApplyToADeletionButNotToASuspension) {
       "'{actions: \"allocate, preempt\", tiers: [{plugins: [{name: priority}, {name: predicates}]}]}'}\n---\n";
   for (const Case& c :
        {Case{BatchJobWith("backoffLimit: 0"), PodPhase::kFailed},
-        Case{BatchJobWith("backoffLimit: 1"), PodPhase::kSucceeded}, Case{with_rule(0, "Ignore"), PodPhase::kFailed},
-        Case{with_rule(1, "FailJob"), PodPhase::kSucceeded},
+        Case{BatchJobWith("backoffLimit: 1"), PodPhase::kSucceeded}, Case{with_rule(0, "Ignore"), PodPhase::kSucceeded},
+        Case{with_rule(1, "FailJob"), PodPhase::kFailed},
         Case{BatchJobWith("completionMode: Indexed, completions: 1, backoffLimitPerIndex: 0"), PodPhase::kFailed},
         Case{VolcanoJobThatMay("AbortJob"), PodPhase::kFailed},
         Case{VolcanoJobThatMay("RestartJob"), PodPhase::kSucceeded}}) {

@@ -42,6 +42,31 @@ std::ptrdiff_t CountEnded(const Outcome& run, std::string_view reason) {
   return std::ranges::count(run.pods, reason, &PodRow::reason);
 }
 
+TEST(Budgets, HaveASayInVolcanoOnlyThroughItsPdbPlugin) {
+  const std::string input = GpuNodes(1, "policy: volcano") + Servers(1, 8) + Urgent(8);
+  const std::string both = "{plugins: [{name: priority}, {name: pdb}, {name: predicates}]}";
+  const struct {
+    const char* name;
+    std::string tiers, budget;
+    bool is_evicted;
+  } cases[] = {
+      {"no plugin", "{plugins: [{name: priority}, {name: predicates}]}", "minAvailable: 1", true},
+      {"a veto", both, "minAvailable: 1", false},
+      {"a pod to spare", both, "maxUnavailable: 1", true},
+      {"an earlier tier decides", "{plugins: [{name: priority}]}, {plugins: [{name: pdb}]}", "minAvailable: 1", true},
+      {"a later tier decides after all", both + ", {plugins: [{name: drf}]}", "minAvailable: 1", true},
+  };
+  for (const auto& c : cases) {
+    SCOPED_TRACE(c.name);
+    const Outcome run =
+        RunOf(input + Budget(c.budget) +
+              fmt::format("{{apiVersion: v1, kind: ConfigMap, metadata: {{name: v}}, data: {{volcano-scheduler.conf: "
+                          "'{{actions: \"allocate, preempt\", tiers: [{}]}}'}}}}\n",
+                          c.tiers));
+    EXPECT_EQ(CountEnded(run, "Preempted"), c.is_evicted ? 1 : 0);
+  }
+}
+
 TEST(Budgets, DecideHowManyPodsADrainEvicts) {
   const std::string owner = "ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: r, controller: true}]";
   const std::string bare = BoundPod("p", "x", 0, 1) + BoundPod("q", "x", 0, 1);
