@@ -47,6 +47,9 @@ struct GpuPart {
   std::string what;
   GpuShare gpus;
   std::vector<std::string> nodes, pods;
+  // Of GPUs that are held by a stuck pod which is not Pending, and so is in no group: those of the first.
+  std::string detail;
+  std::optional<Suggestion> fix;
 };
 
 struct GpuAccount {

@@ -22,11 +22,12 @@ enum class WaitKind : std::uint8_t {
 
 struct ContainerWait {
   WaitKind kind = WaitKind::kCreating;
-  std::string container;  // Empty if the kubelet has reported on none.
-  std::string reason;     // As `kubectl get pods` shows it: ImagePullBackOff, Init:ErrImagePull, Init:0/2.
-  std::string message;    // The kubelet's, if it is of a kind that quotes no command or output.
-  Duration age{};         // From status.startTime to the dump.
-  bool is_stuck = false;  // It will not end by itself: it is a failure, or has lasted too long.
+  std::string container;         // Empty if the kubelet has reported on none.
+  std::string reason;            // As `kubectl get pods` shows it: ImagePullBackOff, Init:ErrImagePull, Init:0/2.
+  std::string message;           // The kubelet's, if it is of a kind that quotes no command or output.
+  Duration age{};                // From status.startTime to the dump.
+  bool is_on_dead_node = false;  // So this is only the last that its kubelet has said.
+  bool is_stuck = false;         // It will not end by itself: it is a failure, or has lasted too long.
 
   // "ImagePullBackOff in container main: Back-off pulling image"
   [[nodiscard]] std::string Describe() const {

@@ -10,6 +10,7 @@
 #include "models/core/time.h"
 #include "models/scenario/dumped_status.h"
 #include "models/scenario/job_template.h"
+#include "models/scenario/rollout.h"
 #include "models/scenario/scenario_error.h"
 
 namespace fakefleet {
@@ -110,7 +111,8 @@ struct Workload {
   Duration restart_cost{};
   std::optional<Estimate> estimate;  // Absent: the job's deadline, or else its duration.
   PodHistory history;
-  std::optional<Adoption> adoption;  // Then this is a bare Pod in all else.
+  std::optional<Adoption> adoption;        // Then this is a bare Pod in all else.
+  std::shared_ptr<const Rollout> rollout;  // Of a Deployment, and of the pods that it adopts.
 
   // Whether its speed depends on where it runs.
   [[nodiscard]] bool is_paced() const { return profile || gpu_use; }

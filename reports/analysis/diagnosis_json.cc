@@ -13,14 +13,14 @@ nlohmann::json CardsJson(GpuShare gpus) {
   return is_whole ? nlohmann::json(gpus.value / kWholeCard.value) : nlohmann::json(Cards(gpus));
 }
 
+nlohmann::json FixJson(const Suggestion& fix) {
+  return {
+      {"kind", fix.kind}, {"change", fix.change}, {"node", UnlessEmpty(fix.node)}, {"hurts", UnlessEmpty(fix.hurts)}};
+}
+
 nlohmann::json CauseJson(const CauseGroup& group) {
   nlohmann::json fixes = nlohmann::json::array();
-  for (const Suggestion& fix : group.fixes) {
-    fixes.push_back({{"kind", fix.kind},
-                     {"change", fix.change},
-                     {"node", UnlessEmpty(fix.node)},
-                     {"hurts", UnlessEmpty(fix.hurts)}});
-  }
+  for (const Suggestion& fix : group.fixes) fixes.push_back(FixJson(fix));
   return {{"kind", group.kind},       {"cause", group.cause},     {"pods", group.pods}, {"gpus", CardsJson(group.gpus)},
           {"example", group.example}, {"details", group.details}, {"fixes", fixes}};
 }
@@ -72,8 +72,12 @@ std::string DiagnosisJson(const ClusterDiagnosis& diagnosis) {
     json["gpus"][AccountKey(account.metric)] = CardsJson(account.gpus);
     nlohmann::json& parts = json["gpu_parts"][AccountKey(account.metric)] = nlohmann::json::array();
     for (const GpuPart& part : account.parts) {
-      parts.push_back(
-          {{"what", part.what}, {"gpus", CardsJson(part.gpus)}, {"nodes", part.nodes}, {"pods", part.pods}});
+      parts.push_back({{"what", part.what},
+                       {"gpus", CardsJson(part.gpus)},
+                       {"nodes", part.nodes},
+                       {"pods", part.pods},
+                       {"detail", UnlessEmpty(part.detail)},
+                       {"fix", part.fix ? FixJson(*part.fix) : nlohmann::json()}});
     }
   }
   for (const QueueStanding& queue : diagnosis.queues) json["queues"].push_back(QueueJson(queue));

@@ -147,6 +147,24 @@ page::Section GpuSection(const ClusterDiagnosis& diagnosis, const DiagnosisLimit
           {std::move(table), page::Chart{.id = "gpus", .title = "GPUs by account", .data = std::move(bars)}}};
 }
 
+page::Section StuckSection(const ClusterDiagnosis& diagnosis, const DiagnosisLimits& limits) {
+  page::Bullets bullets;
+  for (const GpuAccount& account : diagnosis.accounts) {
+    for (const GpuPart& part : Leading(account.parts, limits.parts)) {
+      // A waiting pod's fix may have said it already.
+      const auto has_said = [&](const CauseGroup& group) {
+        return std::ranges::any_of(group.fixes,
+                                   [&](const auto& fix) { return fix.change.ends_with(part.fix->change); });
+      };
+      if (!part.fix || std::ranges::any_of(Leading(diagnosis.groups, limits.causes_in_full), has_said)) continue;
+      bullets.items.push_back(part.detail);
+      bullets.items.push_back(FixWords(*part.fix));
+    }
+  }
+  if (bullets.items.empty()) return {};
+  return {"Stuck pods that hold GPUs", {std::move(bullets)}};
+}
+
 page::Cell QuotaCell(const QueueStanding& queue, std::optional<double> amount) {
   if (!amount) return {"-"};
   if (queue.is_of_gpus) return {fmt::format("{}", std::round(*amount * 100) / 100), amount};
@@ -232,7 +250,7 @@ page::Page DiagnosisPage(const ClusterDiagnosis& diagnosis, DiagnosisMedium medi
                   {.label = "GPUs", .cell = CardsCell(diagnosis.gpus)},
                   {.label = "GPUs working", .cell = CardsCell(diagnosis.accounts.front().gpus)}};
   AddCauses(diagnosis, limits, page);
-  for (const auto make : {GpuSection, QueueSection, DisputeSection}) {
+  for (const auto make : {GpuSection, StuckSection, QueueSection, DisputeSection}) {
     if (page::Section section = make(diagnosis, limits); !section.blocks.empty())
       page.sections.push_back(std::move(section));
   }

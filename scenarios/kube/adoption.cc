@@ -118,6 +118,34 @@ void CountDeletedSuccesses(WorkloadNote& owner, std::span<Workload* const> pods)
   owner.workload->job = std::make_shared<const JobTemplate>(std::move(job));
 }
 
+// A Deployment that has pods wants as many as its ReplicaSets do, which in a rollout may be more than its replicas.
+void NoteRollout(Workload& deployment, std::span<const WorkloadNote* const> sets, std::span<Workload* const> pods) {
+  if (!sets.empty() && !pods.empty()) {
+    Rollout rollout = *deployment.rollout;
+    std::int64_t wanted = 0, in_use = 0;
+    for (const WorkloadNote* const set : sets) {
+      wanted += set->workload->job->groups_at_once();
+      if (set->workload->job->groups_at_once() > 0) ++in_use;
+    }
+    const WorkloadNote& newest = *std::ranges::max(sets, {}, [](const auto* set) { return set->ownership->revision; });
+    if (newest.ownership->revision > 0) {
+      rollout.newest_hash =
+          FindLabel(newest.workload->job->roles.front().pod->labels, "pod-template-hash").value_or("");
+    }
+    const auto live = std::ranges::count_if(
+        pods, [](const Workload* pod) { return !pod->history.finished && !pod->history.terminating; });
+    rollout.awaits_old_pods = rollout.recreates && wanted == 0 && rollout.replicas > 0;
+    rollout.lacks_surge = in_use > 1 && wanted > std::max<std::int64_t>(live, rollout.replicas);
+    if (rollout.lacks_surge) {
+      JobTemplate job = *deployment.job;
+      job.groups->at_once = static_cast<std::uint32_t>(std::min<std::int64_t>(wanted, kMostReplicas));
+      deployment.job = std::make_shared<const JobTemplate>(std::move(job));
+    }
+    deployment.rollout = std::make_shared<const Rollout>(std::move(rollout));
+  }
+  for (Workload* const pod : pods) pod->rollout = deployment.rollout;
+}
+
 constexpr auto kIndexLabels =
     std::to_array<std::string_view>({"apps.kubernetes.io/pod-index", "batch.kubernetes.io/job-completion-index",
                                      "training.kubeflow.org/replica-index", "volcano.sh/task-index"});
@@ -245,6 +273,10 @@ std::shared_ptr<const Ownership> ReadOwnership(const Field& object, const Kind& 
                                .uid = std::string(metadata["uid"].Scalar().value_or(""))},
                       .controller = std::move(controller)};
   if (ownership.self.kind == kJob) ownership.succeeded = ReadRetries(object["status"]["succeeded"]).value_or(0);
+  if (kind.name == "ReplicaSet") {
+    const auto revision = metadata["annotations"]["deployment.kubernetes.io/revision"].Scalar();
+    ownership.revision = ascii::ParseInteger<std::uint32_t>(revision.value_or("")).value_or(0);
+  }
   return std::make_shared<const Ownership>(std::move(ownership));
 }
 
@@ -252,9 +284,14 @@ void AdoptPods(std::span<WorkloadNote> workloads) {
   const Controllers controllers(workloads);
   if (controllers.empty()) return;
   std::unordered_map<const WorkloadNote*, std::vector<Workload*>> pods_of;
+  std::unordered_map<const WorkloadNote*, std::vector<const WorkloadNote*>> go_betweens_of;
   for (WorkloadNote& read : workloads) {
-    if (read.ownership == nullptr || !IsPod(read)) continue;
-    if (const WorkloadNote* const owner = controllers.OwnerOf(read)) pods_of[owner].push_back(read.workload);
+    if (read.ownership == nullptr) continue;
+    if (!IsPod(read)) {
+      if (const WorkloadNote* const owner = controllers.Above(read)) go_betweens_of[owner].push_back(&read);
+    } else if (const WorkloadNote* const owner = controllers.OwnerOf(read)) {
+      pods_of[owner].push_back(read.workload);
+    }
   }
   for (WorkloadNote& read : workloads) {
     if (read.ownership == nullptr || IsPod(read)) continue;
@@ -264,6 +301,7 @@ void AdoptPods(std::span<WorkloadNote> workloads) {
     read.is_idle = controllers.Above(read) != nullptr || (is_scaled_to_nothing && pods.empty());
     if (read.is_idle) continue;
     CountDeletedSuccesses(read, pods);
+    if (read.workload->rollout) NoteRollout(*read.workload, go_betweens_of[&read], pods);
     PlacePods(*read.workload, pods);
   }
 }

@@ -19,20 +19,6 @@ namespace {
 constexpr auto kBudgetSpecKeys =
     std::to_array<std::string_view>({"minAvailable", "maxUnavailable", "selector", "unhealthyPodEvictionPolicy"});
 
-std::optional<PodCount> ReadPodCount(const Field& field) {
-  if (!field) return std::nullopt;
-  if (!field.IsText()) return PodCount{.value = ReadInt32(field, 0).value_or(0)};
-  const std::string_view text = TextOrEmpty(field);
-  const auto percent =
-      text.ends_with('%') ? ascii::ParseInteger<std::uint32_t>(text.substr(0, text.size() - 1)) : std::nullopt;
-  if (!percent) {
-    field.Error(Quote(text) + " is not a percentage", "write one such as 25%, or a whole number without quotes");
-  } else if (*percent > 100) {
-    field.Error("must not be greater than 100%", "lower it");
-  }
-  return PodCount{.value = percent.value_or(0), .is_percentage = true};
-}
-
 std::optional<std::int64_t> ReadSpare(const Field& status, const DisruptionBudget& budget) {
   const auto read = [&status](std::string_view key) { return ReadInt32(status[key], 0); };
   const auto allowed = read("disruptionsAllowed"), desired = read("desiredHealthy");
@@ -55,6 +41,20 @@ std::string BudgetSpecJson(const Field& spec) {
 }
 
 }  // namespace
+
+std::optional<PodCount> ReadPodCount(const Field& field, bool may_exceed_all) {
+  if (!field) return std::nullopt;
+  if (!field.IsText()) return PodCount{.value = ReadInt32(field, 0).value_or(0)};
+  const std::string_view text = TextOrEmpty(field);
+  const auto percent =
+      text.ends_with('%') ? ascii::ParseInteger<std::uint32_t>(text.substr(0, text.size() - 1)) : std::nullopt;
+  if (!percent) {
+    field.Error(Quote(text) + " is not a percentage", "write one such as 25%, or a whole number without quotes");
+  } else if (*percent > 100 && !may_exceed_all) {
+    field.Error("must not be greater than 100%", "lower it");
+  }
+  return PodCount{.value = percent.value_or(0), .is_percentage = true};
+}
 
 DisruptionBudget ReadDisruptionBudget(const Field& object, bool keep_manifest) {
   const Field spec = object["spec"];

@@ -22,9 +22,8 @@ std::string_view WithoutTemplateHash(std::string_view controller, const Labels& 
 
 }  // namespace
 
-const JobSeries& SourceOf(const RunContext& context, PodId pod) {
+const JobSeries& SourceOf(const RunContext& context, PodSeriesId series) {
   const Catalog& catalog = context.catalog;
-  const PodSeriesId series = context.cluster.pods()[pod].series;
   if (catalog[series].own_name == nullptr) return catalog[catalog[series].job_series];
   const auto ids = std::views::iota(std::size_t{0}, catalog.job_series().end().index);
   const auto is_earlier = [&](std::size_t id) { return catalog[IdAt<JobSeriesId>(id)].first_role <= series; };

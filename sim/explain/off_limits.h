@@ -8,7 +8,10 @@
 namespace fakefleet {
 
 // What the pod was read or made from. For a dumped pod that a controller adopts, that is not its job's series.
-const JobSeries& SourceOf(const RunContext& context, PodId pod);
+const JobSeries& SourceOf(const RunContext& context, PodSeriesId series);
+inline const JobSeries& SourceOf(const RunContext& context, PodId pod) {
+  return SourceOf(context, context.cluster.pods()[pod].series);
+}
 
 // A DaemonSet's pod or a static one, which is of use only on its own node.
 bool ServesItsNode(const RunContext& context, PodId pod);

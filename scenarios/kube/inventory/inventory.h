@@ -52,6 +52,7 @@ struct Ownership {
   ObjectReference self;
   std::optional<ObjectReference> controller;
   std::uint32_t succeeded = 0;  // A Job's status.succeeded.
+  std::uint32_t revision = 0;   // A ReplicaSet's, in its Deployment.
   bool operator==(const Ownership&) const = default;
 };
 

@@ -141,7 +141,8 @@ void FindStuckPods(Scenario& scenario) {
     if (auto& wait = status.wait) {
       wait->age = since(workload.history.started_unix_s);
       const bool is_starting = wait->kind == WaitKind::kCreating || wait->kind == WaitKind::kInit;
-      wait->is_stuck = !is_starting || wait->age > kTimeToStart;
+      wait->is_on_dead_node = dead.contains(workload.named_node());
+      wait->is_stuck = !is_starting || wait->is_on_dead_node || wait->age > kTimeToStart;
     }
     if (auto& deletion = status.deletion) {
       deletion->overdue = since(deletion->due_unix_s);

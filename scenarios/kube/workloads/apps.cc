@@ -1,11 +1,13 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "models/kube/constraints.h"
 #include "scenarios/kube/api/fields.h"
 #include "scenarios/kube/api/names.h"
 #include "scenarios/kube/api/selectors.h"
+#include "scenarios/kube/disruption_budget.h"
 #include "scenarios/kube/pods/constraints.h"
 #include "scenarios/kube/pods/pod_volumes.h"
 #include "scenarios/kube/workloads/readers.h"
@@ -59,6 +61,23 @@ ManifestWorkload ReadApp(WorkloadBuilder& builder, std::string_view kind, Groups
   return builder.Finish();
 }
 
+Rollout ReadRollout(const Field& strategy, std::int64_t replicas) {
+  constexpr PodCount kByDefault{.value = 25, .is_percentage = true};
+  const Field rolling = strategy["rollingUpdate"];
+  if (StatedChoice(strategy["type"], {"RollingUpdate", "Recreate"}) == 1U) {
+    if (rolling) rolling.Error("may not be specified when strategy `type` is 'Recreate'", "remove it");
+    return {.replicas = replicas, .recreates = true};
+  }
+  const PodCount surge = ReadPodCount(rolling["maxSurge"], /*may_exceed_all=*/true).value_or(kByDefault);
+  const PodCount unavailable = ReadPodCount(rolling["maxUnavailable"]).value_or(kByDefault);
+  if (surge.value == 0 && unavailable.value == 0) {
+    rolling["maxUnavailable"].Error("may not be 0 when `maxSurge` is 0", "raise one of the two");
+  }
+  // This percentage rounds down, but never so far that the rollout could not begin.
+  const std::int64_t pods = unavailable.is_percentage ? unavailable.value * replicas / 100 : unavailable.value;
+  return {.replicas = replicas, .max_unavailable = std::min(pods == 0 && surge.value == 0 ? 1 : pods, replicas)};
+}
+
 void AddDaemonTolerations(bool host_network, PodDraft& draft) {
   std::vector<Toleration>& own = draft.pod->tolerations;
   for (const Toleration& added : DaemonTolerations(host_network)) {
@@ -76,9 +95,14 @@ ManifestWorkload ReadDeployment(WorkloadBuilder& builder) {
   const Field spec = builder.object["spec"];
   spec.DoubtKeysBut({"replicas", "selector", "template", "strategy", "minReadySeconds", "revisionHistoryLimit",
                      "paused", "progressDeadlineSeconds"});
+  const bool is_paused = spec["paused"].Boolean().value_or(false);
   // Paused, it makes no ReplicaSet. One that it already has, as in a dump, keeps its pods.
-  builder.job.suspended = spec["paused"].Boolean().value_or(false) && spec.origin() != Origin::kDump;
-  return ReadApp(builder, "Deployment");
+  builder.job.suspended = is_paused && spec.origin() != Origin::kDump;
+  ManifestWorkload read = ReadApp(builder, "Deployment");
+  Rollout rollout = ReadRollout(spec["strategy"], read.workload.job->groups_at_once());
+  rollout.is_paused = is_paused;
+  read.workload.rollout = std::make_shared<const Rollout>(std::move(rollout));
+  return read;
 }
 
 ManifestWorkload ReadReplicaSet(WorkloadBuilder& builder) {

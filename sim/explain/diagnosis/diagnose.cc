@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <set>
 #include <tuple>
 
 #include "sim/explain/diagnosis/gpu_accounts.h"
@@ -22,6 +23,15 @@ namespace {
 bool IsDump(const Scenario& scenario) {
   return scenario.dumped_unix_s ||
          std::ranges::any_of(scenario.workloads, [](const Workload& each) { return each.history.status != nullptr; });
+}
+
+std::set<const JobTemplate*> QueuedJobsWithPods(const Scenario& scenario) {
+  std::set<const JobTemplate*> jobs;
+  for (const Workload& pod : scenario.workloads) {
+    if (pod.adoption && !pod.adoption->owner->queue.empty() && !pod.history.finished && !pod.history.terminating)
+      jobs.insert(pod.adoption->owner.get());
+  }
+  return jobs;
 }
 
 // Asks a paused engine about each Pending pod. Like pods share one answer, and a group's advice is worked out once.
@@ -50,7 +60,7 @@ class Diagnoser {
     for (const PodId id : pods_.ids()) {
       const Pod& pod = pods_[id];
       const bool exists = pod.state != PodState::kGone && pod.state != PodState::kTerminating;
-      if (exists && pod.phase == PodPhase::kPending) pending.push_back(id);
+      if (exists && pod.phase == PodPhase::kPending && !RunsElsewhere(context_, pod.series)) pending.push_back(id);
     }
     std::ranges::sort(pending, {}, [this](PodId id) { return std::pair(GpusOf(id) == GpuShare{}, pods_[id].serial); });
     return pending;
@@ -81,9 +91,7 @@ class Diagnoser {
     if (waiting.is_disputed) {
       cause = ClustersCause(id, waiting);
     } else if (cause.would_start) {
-      const std::string_view when = diagnosis_.at ? "the scheduler has yet to come to it" : "it is not in the dump yet";
-      cause =
-          CauseFromDump({.kind = "fits", .title = fmt::format("{}, and {}", when, cause.text), .cause = cause.message});
+      cause = FitsCause(id, cause);
     }
 
     if (!waiting.is_disputed && pod.state == PodState::kWaiting) NoteHalfStartedJob(id, cause);
@@ -95,7 +103,7 @@ class Diagnoser {
     const std::uint64_t count = pods.replicas.size();
     const GpuShare gpus = context_.catalog[pods.series].gpus * std::ssize(pods.replicas);
     refused_in_[context_.catalog.NamespaceOf(pods.series)] += count;
-    const std::size_t group = Join(RefusalCause(engine_, pods), pods.example, count, gpus);
+    const std::size_t group = Join(RefusalCause(engine_, holders_, pods), pods.example, count, gpus);
     diagnosis_.refused.push_back({.example = pods.example, .message = pods.message, .pods = count, .group = group});
   }
 
@@ -151,13 +159,43 @@ class Diagnoser {
     const bool is_alone = pod.nominated != kNo<NodeId> || pod.only_node != kNo<NodeId>;
     const auto [known, is_new] = by_shape_.try_emplace({pod.shape, is_alone ? id : kNo<PodId>, pod.state});
     if (is_new && pod.state == PodState::kWaiting) known->second = survey_.CauseOf(id);
+    if (auto unmade = WhyNotMade(id)) return *std::move(unmade);
     if (const auto& held = HeldBack(id)) return *held;
-    const std::optional<DumpCause> holder = known->second.would_start ? std::nullopt : holders_.CauseOf(id);
+    const bool lacks_room = pod.state == PodState::kWaiting && !known->second.would_start;
+    const std::optional<DumpCause> holder = lacks_room ? holders_.OfRoom(id) : std::nullopt;
     if (!holder) return known->second;
     Cause cause = CauseFromDump(*holder);
     cause.message = known->second.message;
     cause.binding = known->second.binding;
     return cause;
+  }
+
+  // The model makes a controller's missing pods at once, where the cluster's controller may have reason not to.
+  [[nodiscard]] std::optional<Cause> WhyNotMade(PodId id) const {
+    const JobSeries& source = SourceOf(context_, id);
+    if (diagnosis_.at || !source.job->has_controller) return std::nullopt;
+    if (const auto old = holders_.OfRecreation(*source.workload)) return CauseFromDump(*old);
+    const bool is_suspended = source.job->runs_to_completion() && !owners_.contains(source.job);
+    if (!is_suspended || !LacksItsQueue(context_.cluster.scenario(), *source.job)) return std::nullopt;
+    return CauseFromDump(
+        {.kind = "queue",
+         .title = fmt::format("Kueue has not admitted its job ({})", source.job->queue),
+         .cause = std::string("its job has no pods. It ").append(kUnknownQueueCause),
+         .fix = "see what its Workload waits for: kubectl describe workloads -n " + source.job->namespace_name});
+  }
+
+  // For a pod that the model would start, and of which the cluster has said nothing.
+  [[nodiscard]] Cause FitsCause(PodId id, const Cause& model) const {
+    DumpCause fits{.kind = "fits", .title = "the scheduler has yet to come to it, and ", .cause = model.message};
+    if (const JobSeries& source = SourceOf(context_, id); !diagnosis_.at) {
+      fits.title = "it is not in the dump yet, and ";
+      if (source.job->has_controller) {
+        fits.fix = fmt::format("if it stays so, see what keeps its owner from making it: kubectl describe -n {} {} {}",
+                               source.job->namespace_name, source.job->kind, source.workload->name);
+      }
+    }
+    fits.title += model.text;
+    return CauseFromDump(fits);
   }
 
   [[nodiscard]] Cause KubeletCause(MessageId message) const {
@@ -258,6 +296,7 @@ class Diagnoser {
   ClusterDiagnosis diagnosis_;
   NodeSurvey survey_{engine_};
   DumpHolders holders_{engine_};
+  std::set<const JobTemplate*> owners_ = QueuedJobsWithPods(context_.cluster.scenario());
   std::map<std::tuple<ShapeId, PodId, PodState>, Cause> by_shape_;
   std::map<std::tuple<ShapeId, PodState, JobId, std::string>, std::optional<Cause>> held_back_;
   std::map<std::pair<std::string, std::string>, std::size_t> groups_;

@@ -5,6 +5,8 @@
 #include <string>
 
 #include "models/kube/taint_meaning.h"
+#include "sim/explain/dump/dump_causes.h"
+#include "sim/explain/off_limits.h"
 
 namespace fakefleet {
 namespace {
@@ -16,8 +18,16 @@ class GpuParts {
     std::vector<std::string>& nodes = Add(what, gpus).nodes;
     if (nodes.empty() || nodes.back() != node) nodes.push_back(node);
   }
-  void AddPod(const std::string& what, GpuShare gpus, std::string pod) {
-    Add(what, gpus).pods.push_back(std::move(pod));
+  void AddPod(const std::string& what, GpuShare gpus, const RunContext& context, PodId pod) {
+    GpuPart& part = Add(what, gpus);
+    part.pods.push_back(context.journal.NameOf(pod));
+    const Pod& held = context.cluster.pods()[pod];
+    const bool is_in_a_group = held.phase == PodPhase::kPending && held.state != PodState::kTerminating;
+    if (is_in_a_group || part.fix) return;
+    if (const auto cause = OwnCause(*SourceOf(context, pod).workload); cause && !cause->fix.empty()) {
+      part.detail = part.pods.back() + ": " + cause->cause;
+      part.fix = Advice(cause->fix, cause->hurts);
+    }
   }
   [[nodiscard]] GpuShare gpus() const { return gpus_; }
 
@@ -49,7 +59,10 @@ bool IsNotReady(const Machine& machine) {
 std::string WhyNotWorking(const RunContext& context, PodId id) {
   const Pod& pod = context.cluster.pods()[id];
   const Job& job = context.jobs[pod.job];
-  if (pod.state == PodState::kTerminating) return "terminating";
+  if (pod.state == PodState::kTerminating) {
+    const DumpedStatus* const dumped = context.catalog[pod.series].dumped;
+    return dumped != nullptr && dumped->deletion && dumped->is_stuck() ? "stuck terminating" : "terminating";
+  }
   if (pod.state == PodState::kAssumed) return "not yet bound";
   if (pod.state == PodState::kStuck) return context.journal.StatusOf({.message = pod.message}).reason;
   if (job.is_working()) return "";
@@ -90,9 +103,9 @@ std::vector<GpuAccount> AccountForGpus(const Engine& engine, const IdVector<Node
       const GpuShare gpus = take(is_assumed ? context.catalog[pod.series].gpus : engine.kubelets().GpusIn(pod.devices));
       if (gpus == GpuShare{}) return;
       if (const std::string why = WhyNotWorking(context, id); !why.empty()) {
-        held.AddPod(why, gpus, context.journal.NameOf(id));
+        held.AddPod(why, gpus, context, id);
       } else {
-        working.AddNode("namespace " + context.catalog.NamespaceOf(pod.series), gpus, name);
+        working.AddNode("in namespace " + context.catalog.NamespaceOf(pod.series), gpus, name);
       }
     });
     down.AddNode(machine.is_out_of_service() ? "cordoned" : "unhealthy or not offered",

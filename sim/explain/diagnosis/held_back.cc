@@ -88,7 +88,14 @@ Cause GateCause(Engine& engine, PodId pod, std::string message) {
       .investigate = [&engine, pod](CauseGroup& group) { DescribeOwnQuota(engine, pod, group); }};
 }
 
-void AdviseOnHold(const RunContext& context, const QueueHold& hold, CauseGroup& group) {
+// Its fix asks for no more quota, so it comes first.
+void PutFirst(const std::optional<DumpCause>& cause, CauseGroup& group) {
+  if (!cause) return;
+  group.details.push_back(cause->cause);
+  group.fixes.insert(group.fixes.begin(), Advice(cause->fix, cause->hurts));
+}
+
+void AdviseOnHold(const RunContext& context, const DumpHolders& holders, const QueueHold& hold, CauseGroup& group) {
   constexpr std::size_t kMostJobsListed = 3;
   std::set<JobId> jobs;
   std::vector<std::string> names;
@@ -101,6 +108,7 @@ void AdviseOnHold(const RunContext& context, const QueueHold& hold, CauseGroup& 
   if (std::optional<Proposal> proposal = LoosenQueue(context.cluster.scenario(), hold, 1)) {
     group.fixes.insert(group.fixes.begin(), std::move(proposal->suggestion));
   }
+  PutFirst(holders.OfQuota(hold.holders), group);
 }
 
 }  // namespace
@@ -114,7 +122,8 @@ std::string QueueOf(const RunContext& context, PodId pod) {
   return job.queue;
 }
 
-Cause HeldBackCause(Engine& engine, DumpHolders& holders, PodId pod, const std::string& reason, std::string message) {
+Cause HeldBackCause(Engine& engine, const DumpHolders& holders, PodId pod, const std::string& reason,
+                    std::string message) {
   if (reason == "SchedulingGated") return GateCause(engine, pod, std::move(message));
   const auto* const known = std::ranges::find(kHoldWords, reason, &HoldWords::reason);
   const HoldWords words = known == kHoldWords.end() ? HoldWords{.kind = "other", .text = reason} : *known;
@@ -130,13 +139,16 @@ Cause HeldBackCause(Engine& engine, DumpHolders& holders, PodId pod, const std::
               [&engine, &holders, pod](CauseGroup& group) {
                 if (group.kind != "queue") return;
                 if (const auto hold = engine.policy().discipline->QueueHolding(pod)) {
-                  AdviseOnHold(engine.context(), *hold, group);
+                  AdviseOnHold(engine.context(), holders, *hold, group);
                 }
-                if (const std::optional<DumpCause> idle = holders.CauseOf(pod)) CauseFromDump(*idle).advise(group);
+                if (engine.policy().discipline->HasRoomFor(pod)) return;
+                group.details.emplace_back("the nodes have no room for its job either");
+                group.fixes.insert(group.fixes.begin(),
+                                   Advice("make room first: wait for pods to end, add nodes, or make the job smaller"));
               }};
 }
 
-Cause RefusalCause(const Engine& engine, const RefusedPods& pods) {
+Cause RefusalCause(const Engine& engine, const DumpHolders& holders, const RefusedPods& pods) {
   std::string text = "it exceeded a quota that now has room";
   std::string advice = pods.is_retried ? "wait for its controller to try again" : "create it again";
   if (pods.has_flaw) {
@@ -158,9 +170,10 @@ Cause RefusalCause(const Engine& engine, const RefusedPods& pods) {
                 group.fixes.push_back(Advice(advice));
               },
           .investigate =
-              [&engine, pods](CauseGroup& group) {
+              [&engine, &holders, pods](CauseGroup& group) {
                 if (const auto hold = HoldOfQuota(engine.admission(), {&pods, 1})) {
-                  AdviseOnHold(engine.context(), *hold, group);
+                  AdviseOnHold(engine.context(), holders, *hold, group);
+                  PutFirst(SurgeCause(*SourceOf(engine.context(), pods.series).workload), group);
                 }
               }};
 }

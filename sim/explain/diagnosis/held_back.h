@@ -12,10 +12,11 @@ namespace fakefleet {
 std::string QueueOf(const RunContext& context, PodId pod);
 
 // For the reason and the message of Engine::WhyHeldBack. The engine and the holders must outlive the cause.
-Cause HeldBackCause(Engine& engine, DumpHolders& holders, PodId pod, const std::string& reason, std::string message);
+Cause HeldBackCause(Engine& engine, const DumpHolders& holders, PodId pod, const std::string& reason,
+                    std::string message);
 
-// The engine must outlive it.
-Cause RefusalCause(const Engine& engine, const RefusedPods& pods);
+// Likewise.
+Cause RefusalCause(const Engine& engine, const DumpHolders& holders, const RefusedPods& pods);
 
 Cause CauseFromDump(const DumpCause& cause);
 

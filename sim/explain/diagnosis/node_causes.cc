@@ -4,7 +4,6 @@
 #include <algorithm>
 
 #include "sim/explain/diagnosis/node_survey.h"
-#include "sim/explain/diagnosis/topics.h"
 #include "sim/explain/node_side/causes.h"
 #include "sim/explain/off_limits.h"
 #include "sim/explain/pending_pod.h"
@@ -113,6 +112,31 @@ std::string NodeSurvey::Figures(PodId pod, const Tally& tally) const {
       free >= need ? ", but keeps it for a nominated pod" : HoldersOn(engine_.context(), tally.nearest, resource));
 }
 
+// A node that offers a resource of the same domain, which the pod may have meant.
+std::optional<NodeId> NodeSurvey::NodeOfVendor(ResourceId resource) const {
+  const ResourceTable& resources = cluster_.resources();
+  const std::string domain = resources.Name(resource).substr(0, resources.Name(resource).find('/') + 1);
+  for (const ResourceId other : IdsBelow<ResourceId>(domain.empty() ? 0 : resources.size())) {
+    if (!resources.Name(other).starts_with(domain)) continue;
+    for (const NodeId node : cluster_.nodes().ids()) {
+      if (cluster_.nodes().KindOf(node).Allocatable(other) > Amount{}) return node;
+    }
+  }
+  return std::nullopt;
+}
+
+// For a node that has fewer GPUs on offer than the pod needs, and would have enough with those that are down.
+std::optional<Suggestion> NodeSurvey::Repair(PodId pod, const Tally& tally) const {
+  const Machine& machine = *cluster_.nodes().KindOf(tally.nearest).machine;
+  const GpuShare down = engine_.kubelets().DownOn(tally.nearest);
+  const GpuShare needs = engine_.context().catalog[cluster_.pods()[pod].series].gpus;
+  const bool would_do =
+      machine.gpus() - engine_.kubelets().HeldOn(tally.nearest) >= needs && machine.gpus() - down < needs;
+  if (tally.obstacle.miss != Miss::kTooSmall || !IsGpu(tally.obstacle.resource) || !would_do) return std::nullopt;
+  return Advice(fmt::format("repair the GPUs that {} does not offer, or its device plugin",
+                            cluster_.nodes().Name(tally.nearest)));
+}
+
 void NodeSurvey::Advise(PodId pod, const std::vector<Tally>& tallies, std::string_view advice,
                         CauseGroup& group) const {
   constexpr std::size_t kMostNodesTried = 5;
@@ -142,8 +166,15 @@ void NodeSurvey::Advise(PodId pod, const std::vector<Tally>& tallies, std::strin
       problem.machines.push_back(machine);
     }
   }
+  if (const auto node = group.kind == "not-offered" ? NodeOfVendor(tallies.front().obstacle.resource) : std::nullopt) {
+    nodes.push_back(*node);
+  }
   std::ranges::move(FindCauses(problem), std::back_inserter(group.details));
   group.fixes = SuggestOn(PendingPod(engine_, pod), nodes);
+  for (const Tally& tally : tallies) {
+    // It asks nothing of the pod.
+    if (auto repair = Repair(pod, tally)) group.fixes.insert(group.fixes.begin(), *std::move(repair));
+  }
   if (const JobTemplate& job = *SourceOf(context, pod).job;
       job.has_controller && LacksItsQueue(cluster_.scenario(), job)) {
     group.details.push_back(std::string("its job ").append(kUnknownQueueCause));

@@ -8,8 +8,8 @@
 
 #include "models/kube/taint_meaning.h"
 #include "models/scenario/policy_parts.h"
-#include "sim/explain/diagnosis/topics.h"
 #include "sim/explain/pending_pod.h"
+#include "sim/explain/pod/moves.h"
 #include "sim/scheduler/preemption.h"
 
 namespace fakefleet {
@@ -65,10 +65,11 @@ std::optional<NodeSurvey::Obstacle> NodeSurvey::ObstacleOn(NodeId node, const Sh
     if (is_too_small) return Obstacle{has_the_gpus ? Miss::kLacking : Miss::kTooSmall, too_much->resource};
     return Obstacle{has_the_gpus ? Miss::kStranded : Miss::kFull, gpu == shortages.end() ? shortages.front() : *gpu};
   }
-  const auto [known, is_new] = is_node_rule_.try_emplace(verdict.text().data());
-  if (is_new) known->second = IsNodeRule(TopicOf(verdict.text()));
   if (is_too_small) return std::nullopt;
-  if (known->second) return BarOn(node, *cluster_.shapes()[shape.rules].pod);
+  const auto [known, is_new] = topics_.try_emplace(verdict.text().data());
+  if (is_new) known->second = TopicOf(verdict.text());
+  if (known->second.kind == "selector") return Obstacle{.miss = Miss::kNotMeant};
+  if (IsNodeRule(known->second)) return BarOn(node, *cluster_.shapes()[shape.rules].pod);
   return Obstacle{.miss = cluster_.HasRoom(shape, node) ? Miss::kRule : Miss::kRuleAndFull, .words = verdict.text()};
 }
 
@@ -172,7 +173,10 @@ Cause NodeSurvey::CauseOf(PodId pod) {
             .message = fmt::format("0/{} nodes are available: {}.", nodes, refusal),
             .binding = refusal,
             .advise = [=, this](CauseGroup& group) {
-              if (refusal != group.cause) group.details.push_back(refusal);
+              const std::string why = engine_.framework()
+                                          .For(cluster_.pods()[pod].shape)
+                                          .Explain(NodeId{}, pod, SpecAsAdmitted(engine_.context(), pod));
+              group.details.push_back(why.empty() ? refusal : why);
               Advise(pod, {}, topic.advice, group);
             }};
   }
@@ -197,10 +201,12 @@ Cause NodeSurvey::CauseOf(PodId pod) {
   cause.advise = [this, pod, tallies = scan.tallies, binding = cause.binding](CauseGroup& group) {
     Advise(pod, tallies, TopicOf(binding).advice, group);
   };
-  if (cause.kind != "fragmented" && cause.kind != "stranded") return cause;
+  if (cause.kind != "fragmented" && cause.kind != "stranded" && first.obstacle.miss != Miss::kRule) return cause;
   cause.investigate = [this, pod](CauseGroup& group) {
     if (std::optional<Proposal> moves = SuggestMovesQuickly(PendingPod(engine_, pod))) {
       group.fixes.insert(group.fixes.begin(), std::move(moves->suggestion));  // It asks nothing of the pod.
+    } else if (std::optional<std::string> budget = BudgetAgainstMovesQuickly(PendingPod(engine_, pod))) {
+      group.details.push_back(*std::move(budget));
     }
   };
   return cause;

@@ -11,6 +11,7 @@
 
 #include "sim/engine/engine.h"
 #include "sim/explain/diagnosis/cause.h"
+#include "sim/explain/diagnosis/topics.h"
 #include "sim/scheduler/unschedulable.h"
 
 namespace fakefleet {
@@ -80,13 +81,15 @@ class NodeSurvey {
   // node_causes.cc
   [[nodiscard]] Cause Word(PodId pod, const Tally& tally) const;
   void Advise(PodId pod, const std::vector<Tally>& tallies, std::string_view advice, CauseGroup& group) const;
+  [[nodiscard]] std::optional<NodeId> NodeOfVendor(ResourceId resource) const;
+  [[nodiscard]] std::optional<Suggestion> Repair(PodId pod, const Tally& tally) const;
   [[nodiscard]] std::string Figures(PodId pod, const Tally& tally) const;
 
   Engine& engine_;
   Cluster& cluster_;
   std::vector<bool> is_gpu_;
   IdVector<NodeId, GpuInterest> interest_;
-  std::map<const char*, bool> is_node_rule_;  // By a filter's reason.
+  std::map<const char*, Topic> topics_;  // By a filter's reason.
   std::set<std::string> taints_;
   IdVector<NodeKindId, std::optional<std::vector<Bar>>> bars_;
   // What each node's pods book, by their priority, so that no search for victims is made where they are too few.

@@ -15,7 +15,7 @@ constexpr std::string_view kNodesAvailable = " nodes are available: ";
 
 constexpr Topic kVolumeTopic{"volume",
                              "make room where its volume is, or give it a claim that the nodes with room can use"};
-constexpr Topic kClaimTopic{"volume", "see why its claim is not ready: kubectl describe pvc"};
+constexpr Topic kClaimTopic{"volume", "create its claim, or see why that is not ready: kubectl describe pvc"};
 constexpr Topic kResourceTopic{"full", "wait for pods to end, or add nodes"};
 constexpr Topic kSelectorTopic{"selector", "correct the selector, or label the nodes that are meant"};
 constexpr Topic kNeighbourTopic{"neighbours", "add nodes where its rules about other pods allow it, or loosen them"};

@@ -20,6 +20,8 @@ bool HasName(const Workload& workload, std::string_view name) {
 
 bool HasStatus(const Workload& workload) { return workload.history.status != nullptr; }
 
+bool ShowsRunning(const Workload& pod) { return !HasStatus(pod) && pod.history.started_unix_s; }
+
 bool ComesLater(const Workload& workload) {
   return workload.start != SimTime{} || workload.trace || !std::holds_alternative<AllAtOnce>(workload.arrival);
 }
@@ -48,6 +50,39 @@ PodStatus StatusInDump(const Workload& pod) {
   return {status.phase, node, status.reason, status.message};
 }
 
+// For a pod that a run leaves Pending, since the input lacks the node on which the dump shows it running.
+void ShowAsRunning(const Scenario& scenario, PodExplanation& explanation) {
+  const auto pod = std::ranges::find_if(scenario.workloads, [&](const Workload& each) {
+    return !each.job->has_controller && HasName(each, explanation.pod);
+  });
+  if (pod == scenario.workloads.end() || !ShowsRunning(*pod)) return;
+  explanation.dumped = PodStatus{PodPhase::kRunning, pod->named_node()};
+  explanation.phase = PodPhase::kRunning;
+  explanation.node = pod->named_node();
+  explanation.reason = explanation.message = "";
+  explanation.causes = {fmt::format("the input lacks its node, {}, so the model leaves it out", explanation.node)};
+  explanation.suggestions.clear();
+}
+
+void DropThoseThatRun(const WatchedRun& run, std::vector<PendingReason>& reasons) {
+  const RunContext& context = run.context();
+  for (const bool runs : {true, false}) {
+    for (const PodRecord& row : run.pods()) {
+      if (row.phase != PodPhase::kPending || !context.catalog[row.series].is_held) continue;
+      if (RunsElsewhere(context, row.series) != runs) continue;
+      const auto reason = std::ranges::find(reasons, context.journal.StatusOf(row).message, &PendingReason::message);
+      if (reason == reasons.end()) continue;
+      if (runs) {
+        --reason->pods;
+        reason->example.clear();
+      } else if (reason->example.empty()) {
+        reason->example = context.journal.NameOf(row);
+      }
+    }
+  }
+  std::erase_if(reasons, [](const PendingReason& reason) { return reason.pods == 0; });
+}
+
 // Gathers the causes of some pods of a dump, one of each kind, at the instant of the dump.
 class DumpExaminer {
  public:
@@ -58,7 +93,7 @@ class DumpExaminer {
   std::optional<PodStatus> Examine(const std::string& name, PodStatus& pod) {
     const auto found = dumped_.find(name);
     if (found == dumped_.end()) {
-      if (pod.node.empty() && pod.phase == PodPhase::kPending && may_have_holders_) NoteHolders(name);
+      if (pod.node.empty() && pod.phase == PodPhase::kPending) NoteHolders(name);
       return std::nullopt;
     }
     const Workload& workload = *found->second;
@@ -82,8 +117,8 @@ class DumpExaminer {
 
   // What the scheduler would make of a pod that waits for holders, before any of them has gone.
   [[nodiscard]] std::optional<Attempt> AttemptAt(const std::string& name) {
-    const auto pod = waiting_.find(name);
-    return pod == waiting_.end() ? std::nullopt : std::optional(DescribeAttempt(*engine_, pod->second));
+    const std::optional<PodId> pod = FindWaiting(name);
+    return pod ? std::optional(DescribeAttempt(*engine_, *pod)) : std::nullopt;
   }
 
   // Puts its own before those that are there.
@@ -117,9 +152,14 @@ class DumpExaminer {
   }
 
   bool NoteHolders(const std::string& name) {
-    if (!engine_) Start();
-    const auto pod = waiting_.find(name);
-    std::optional<DumpCause> cause = pod == waiting_.end() ? std::nullopt : holders_->CauseOf(pod->second);
+    const std::optional<PodId> pod = may_have_holders_ ? FindWaiting(name) : std::nullopt;
+    if (!pod) return false;
+    std::optional<DumpCause> cause;
+    if (std::optional<QueueHold> hold = engine_->policy().discipline->QueueHolding(*pod)) {
+      cause = holders_->OfQuota(std::move(hold->holders));
+    } else if (!engine_->framework().For(engine_->context().cluster.pods()[*pod].shape).AnyNodePasses(*pod)) {
+      cause = holders_->OfRoom(*pod);
+    }
     if (!cause) return false;
     std::vector<std::size_t> gone;
     gone.reserve(cause->gone.size());
@@ -127,6 +167,12 @@ class DumpExaminer {
       gone.push_back(PositionOf(*SourceOf(engine_->context(), holder).workload, what_if_.scenario));
     Note(name, *std::move(cause), gone);
     return true;
+  }
+
+  std::optional<PodId> FindWaiting(const std::string& name) {
+    if (!engine_) Start();
+    const auto pod = waiting_.find(name);
+    return pod == waiting_.end() ? std::nullopt : std::optional(pod->second);
   }
 
   void Start() {
@@ -156,7 +202,7 @@ class DumpExaminer {
 
   const WhatIf& what_if_;
   std::map<std::string, const Workload*> dumped_;
-  bool may_have_holders_ = std::ranges::any_of(what_if_.scenario.workloads, HasStatus);
+  bool may_have_holders_ = MayHaveHolders(what_if_.scenario);
   bool lacks_objects_ = false;  // The cluster refuses a pod for something that the model does not see.
   std::vector<Found> found_;
   NullRecorder nowhere_;
@@ -185,9 +231,9 @@ void AddWhatTheDumpShows(const WhatIf& what_if, PodExplanation& explanation) {
   explanation.dumped = examiner.Examine(explanation.pod, pod);
   if (explanation.is_as_dumped && explanation.dumped) {
     if (pod.node.empty() && !explanation.node.empty()) {
-      if (auto attempt = examiner.AttemptAt(explanation.pod);
-          attempt && explanation.bound != SimTime{} && (!explanation.attempt || explanation.attempt->time != SimTime{}))
-        explanation.attempt = std::move(attempt);
+      if (explanation.bound != SimTime{} && (!explanation.attempt || explanation.attempt->time != SimTime{})) {
+        if (auto attempt = examiner.AttemptAt(explanation.pod)) explanation.attempt = std::move(attempt);
+      }
       explanation.bound = kNever;
     }
     if (!explanation.held_with.empty() && explanation.message != pod.message)
@@ -199,6 +245,7 @@ void AddWhatTheDumpShows(const WhatIf& what_if, PodExplanation& explanation) {
     explanation.message = pod.message;
   }
   examiner.AddTo(explanation.causes, explanation.suggestions);
+  if (explanation.is_as_dumped && explanation.reason == "NodeNotFound") ShowAsRunning(what_if.scenario, explanation);
 }
 
 void AddWhatTheDumpShows(const WhatIf& what_if, bool is_gang, JobExplanation& explanation) {
@@ -224,7 +271,12 @@ void AddWhatTheDumpShows(const WhatIf& what_if, bool is_gang, JobExplanation& ex
   examiner.AddTo(explanation.causes, explanation.suggestions);
 }
 
+bool RunsElsewhere(const RunContext& context, PodSeriesId series) {
+  return context.catalog[series].is_held && ShowsRunning(*SourceOf(context, series).workload);
+}
+
 void AddPendingInDump(const WatchedRun& run, std::vector<PendingReason>& reasons) {
+  DropThoseThatRun(run, reasons);
   std::map<std::string, PendingReason> added;
   for (const PodRecord& row : run.pods()) {
     const DumpedStatus* const status = run.context().catalog[row.series].dumped;

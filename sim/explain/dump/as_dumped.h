@@ -19,7 +19,10 @@ RunOptions OptionsFor(const Scenario& scenario, const Subject& subject, RunOptio
 void AddWhatTheDumpShows(const WhatIf& what_if, PodExplanation& explanation);
 void AddWhatTheDumpShows(const WhatIf& what_if, bool is_gang, JobExplanation& explanation);
 
-// Adds the pods that the dump shows Pending and the run does not, and keeps the commonest reason first.
+// Whether the dump shows the pod running on a node that the input lacks. A run can only leave it Pending.
+bool RunsElsewhere(const RunContext& context, PodSeriesId series);
+
+// Makes the pods those that the dump shows Pending, whatever the run does, and keeps the commonest reason first.
 void AddPendingInDump(const WatchedRun& run, std::vector<PendingReason>& reasons);
 
 }  // namespace fakefleet

@@ -1,6 +1,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
+#include <set>
+#include <span>
 
 #include "sim/cluster/trial.h"
 #include "sim/explain/dump/dump_causes.h"
@@ -10,20 +13,37 @@
 namespace fakefleet {
 namespace {
 
-std::optional<std::string_view> RevisionOf(const RunContext& context, PodId pod) {
-  return FindLabel(context.catalog[context.cluster.pods()[pod].series].pod->labels, "pod-template-hash");
+bool IsIdle(const DumpedStatus& status) { return status.deletion || status.is_stuck(); }
+
+// The Deployments that have a pod without a node, and pods of another revision than that.
+std::set<Revision::Name> RolloutsIn(const Scenario& scenario) {
+  std::multimap<Revision::Name, std::string_view> waiting;
+  std::set<const JobTemplate*> seen;
+  for (const Workload& pod : scenario.workloads) {
+    if (pod.history.status == nullptr || !pod.named_node().empty() || !seen.insert(pod.job.get()).second) continue;
+    if (const auto revision = RevisionOf(pod)) waiting.emplace(revision->deployment, revision->hash);
+  }
+  std::set<Revision::Name> rollouts;
+  if (waiting.empty()) return rollouts;
+  const JobTemplate* last = nullptr;  // Like pods mostly come together.
+  for (const Workload& pod : scenario.workloads) {
+    if (std::exchange(last, pod.job.get()) == pod.job.get()) continue;
+    const auto revision = RevisionOf(pod);
+    if (!revision) continue;
+    const auto [first, end] = waiting.equal_range(revision->deployment);
+    if (std::any_of(first, end, [&](const auto& each) { return each.second != revision->hash; })) {
+      rollouts.insert(revision->deployment);
+    }
+  }
+  return rollouts;
 }
 
-// NAMESPACE/NAME, whether or not the input has the Deployment. Empty if the pod is of none.
-std::string DeploymentOf(const RunContext& context, PodId pod) {
-  constexpr std::string_view kOwner = "ReplicaSet/";
-  const auto revision = RevisionOf(context, pod);
-  if (!revision) return {};
-  const JobTemplate& job = *SourceOf(context, pod).job;
-  std::string_view name = job.owner_reference;
-  if (!name.starts_with(kOwner) || !name.ends_with(fmt::format("-{}", *revision))) return {};
-  name = name.substr(kOwner.size(), name.size() - kOwner.size() - revision->size() - 1);
-  return fmt::format("{}/{}", job.namespace_name, name);
+void AddAmounts(std::span<const ResourceAmount> amounts, std::int64_t times, std::vector<ResourceAmount>& sums) {
+  for (const auto [resource, amount] : amounts) {
+    auto sum = std::ranges::find(sums, resource, &ResourceAmount::resource);
+    if (sum == sums.end()) sum = sums.insert(sum, {resource, Amount{}});
+    sum->amount += amount * times;
+  }
 }
 
 // Unlike one that is starting or stopping, it will neither work nor go by itself.
@@ -34,50 +54,77 @@ bool IsStalled(const RunContext& context, PodId pod) {
 
 }  // namespace
 
+bool MayHaveHolders(const Scenario& scenario) {
+  const auto is_idle = [](const Workload& pod) { return pod.history.status && IsIdle(*pod.history.status); };
+  return std::ranges::any_of(scenario.workloads, is_idle) || !RolloutsIn(scenario).empty();
+}
+
 DumpHolders::DumpHolders(Engine& engine) : engine_(engine), context_(engine.context()) {
+  for (const Revision::Name& deployment : RolloutsIn(context_.cluster.scenario())) replicas_.try_emplace(deployment);
   const Pods& pods = context_.cluster.pods();
   for (const PodId id : pods.ids()) {
     const Pod& pod = pods[id];
-    const DumpedStatus* const status = pod.state == PodState::kGone ? nullptr : context_.catalog[pod.series].dumped;
-    if (status == nullptr) continue;
-    if (pod.node == kNo<NodeId>) {
-      replicas_.try_emplace(DeploymentOf(context_, id));
-    } else if (status->deletion || status->is_stuck()) {
-      idle_[pod.node].push_back(id);
-      if (!status->is_stuck()) leaving_[pod.node].push_back(id);
+    if (pod.state == PodState::kGone || pod.node == kNo<NodeId>) continue;
+    if (const DumpedStatus* const status = context_.catalog[pod.series].dumped; status != nullptr && IsIdle(*status)) {
+      Add(id, idle_);
+      if (!status->is_stuck()) Add(id, leaving_);
     }
-  }
-  replicas_.erase("");
-  if (replicas_.empty()) return;
-  for (const PodId id : pods.ids()) {
-    if (pods[id].state != PodState::kRunning && pods[id].state != PodState::kStuck) continue;
-    if (const auto own = replicas_.find(DeploymentOf(context_, id)); own != replicas_.end()) own->second.push_back(id);
+    if (replicas_.empty() || (pod.state != PodState::kRunning && pod.state != PodState::kStuck)) continue;
+    const auto revision = RevisionOf(*SourceOf(context_, id).workload);
+    const auto own = revision ? replicas_.find(revision->deployment) : replicas_.end();
+    if (own != replicas_.end()) own->second.push_back(id);
   }
 }
 
-std::optional<DumpCause> DumpHolders::CauseOf(PodId waiting) {
-  const Pod& pod = context_.cluster.pods()[waiting];
-  if (pod.state != PodState::kWaiting || (idle_.empty() && replicas_.empty())) return std::nullopt;
-  if (std::optional<QueueHold> hold = engine_.policy().discipline->QueueHolding(waiting)) {
-    std::erase_if(hold->holders, [this](PodId holder) { return !IsStalled(context_, holder); });
-    return IdleHolder(std::move(hold->holders), "a part of the quota that it lacks");
+void DumpHolders::Add(PodId pod, PodsByNode& candidates) const {
+  Candidates& on_node = candidates[context_.cluster.pods()[pod].node];
+  on_node.pods.push_back(pod);
+  AddAmounts(context_.cluster.ShapeOf(pod).booked, 1, on_node.room);
+}
+
+std::optional<DumpCause> DumpHolders::OfRoom(PodId waiting) {
+  for (const PodsByNode* candidates : {&leaving_, &idle_}) {
+    std::vector<PodId> holders = InTheWay(waiting, *candidates);
+    if (holders.empty()) continue;
+    const NodeId node = context_.cluster.pods()[holders.front()].node;
+    for (PodsByNode* each : {&leaving_, &idle_}) {
+      if (const auto on_node = each->find(node); on_node != each->end())
+        AddAmounts(context_.cluster.ShapeOf(waiting).booked, -1, on_node->second.room);
+    }
+    return IdleHolder(std::move(holders), "the room that it needs");
   }
-  const auto [known, is_new] = known_.try_emplace({pod.shape, pod.only_node, DeploymentOf(context_, waiting)});
-  std::optional<DumpCause>& cause = known->second;
-  if (!is_new || engine_.framework().For(pod.shape).AnyNodePasses(waiting)) return cause;
-  for (const PodsByNode* holders : {&leaving_, &idle_}) {
-    if (!cause) cause = IdleHolder(InTheWay(waiting, *holders), "the room that it needs");
+  return OldPods(waiting);
+}
+
+std::optional<DumpCause> DumpHolders::OfQuota(std::vector<PodId> holders) const {
+  std::erase_if(holders, [this](PodId holder) { return !IsStalled(context_, holder); });
+  return IdleHolder(std::move(holders), "a part of the quota that it lacks");
+}
+
+std::optional<DumpCause> DumpHolders::OfRecreation(const Workload& owner) const {
+  if (owner.rollout == nullptr || !owner.rollout->awaits_old_pods) return std::nullopt;
+  std::vector<PodId> old;
+  for (const auto& [node, candidates] : idle_) {
+    std::ranges::copy_if(candidates.pods, std::back_inserter(old),
+                         [&](PodId pod) { return SourceOf(context_, pod).workload->rollout == owner.rollout; });
   }
-  if (!cause) cause = Rollout(waiting);
+  std::optional<DumpCause> cause = IdleHolder(std::move(old), "its place");
+  if (cause) cause->title = "its Deployment makes no new pod until the old ones are gone";
   return cause;
 }
 
 std::vector<PodId> DumpHolders::InTheWay(PodId pod, const PodsByNode& candidates) const {
   const ShapePlugins& plugins = engine_.framework().For(context_.cluster.pods()[pod].shape);
   std::vector<PodId> fewest;
-  for (const auto& [node, holders] : candidates) {
+  for (const auto& entry : candidates) {
     if (fewest.size() == 1) break;
-    if (!plugins.Filter(node, pod).eviction_could_help()) continue;
+    const NodeId node = entry.first;
+    const std::vector<PodId>& holders = entry.second.pods;
+    const auto free = [&](ResourceId resource) {
+      const auto more = std::ranges::find(entry.second.room, resource, &ResourceAmount::resource);
+      return context_.cluster.Free(node, resource) + (more == entry.second.room.end() ? Amount{} : more->amount);
+    };
+    if (CountSlots(plugins, node, free, 1) == 0 || !plugins.Filter(node, pod).eviction_could_help()) continue;
     Probe probe(context_.cluster);
     for (const PodId holder : holders) probe.Evict(holder);
     if (plugins.Filter(node, pod) != Verdict::kFeasible) continue;
@@ -119,35 +166,30 @@ std::optional<DumpCause> DumpHolders::IdleHolder(std::vector<PodId> holders, std
   return cause;
 }
 
-std::optional<DumpCause> DumpHolders::Rollout(PodId pod) const {
-  const auto deployment = replicas_.find(DeploymentOf(context_, pod));
+std::optional<DumpCause> DumpHolders::OldPods(PodId pod) {
+  if (replicas_.empty()) return std::nullopt;
+  const Workload& workload = *SourceOf(context_, pod).workload;
+  const auto revision = RevisionOf(workload);
+  const auto deployment = revision ? replicas_.find(revision->deployment) : replicas_.end();
   if (deployment == replicas_.end()) return std::nullopt;
+  // Nothing makes way for a pod that is itself of an old revision.
+  const std::string_view newest = workload.rollout ? std::string_view(workload.rollout->newest_hash) : "";
+  if (!newest.empty() && newest != revision->hash) return std::nullopt;
+  const auto [known, is_new] =
+      rollouts_.try_emplace({revision->deployment, revision->hash, context_.cluster.pods()[pod].shape});
+  if (!is_new) return known->second;
   PodsByNode old;
+  std::int64_t available = 0;
   for (const PodId other : deployment->second) {
-    if (RevisionOf(context_, other) != RevisionOf(context_, pod))
-      old[context_.cluster.pods()[other].node].push_back(other);
+    const bool is_old = RevisionOf(*SourceOf(context_, other).workload).value().hash != revision->hash;
+    if (is_old) Add(other, old);
+    if (is_old || context_.cluster.pods()[other].state == PodState::kRunning) ++available;
   }
   std::vector<PodId> gone = InTheWay(pod, old);
   if (gone.empty()) return std::nullopt;
-  // Those that the Deployment is short of already count against maxUnavailable too.
-  const std::optional<Adoption>& adoption = SourceOf(context_, pod).workload->adoption;
-  const std::size_t placed = deployment->second.size();
-  const std::size_t wanted = adoption ? std::max<std::size_t>(adoption->owner->groups_at_once(), placed) : placed;
-  const std::size_t unavailable = wanted - placed + gone.size();
-  return DumpCause{
-      .kind = "rollout",
-      .title = "a rollout needs spare room",
-      .cause = fmt::format("Deployment {} is in a rollout that needs spare room: this pod needs what the old pod {} "
-                           "holds, and old pods stop only as new ones become ready",
-                           deployment->first, context_.journal.NameOf(gone.front())),
-      .fix = fmt::format("let old pods stop first: in the strategy of Deployment {}, set maxUnavailable: {} and "
-                         "maxSurge: 0, or type: Recreate",
-                         deployment->first, unavailable),
-      .hurts = unavailable == wanted
-                   ? "its service, which is down until a new pod is ready"
-                   : fmt::format("its service, which has {} of {} pods during a rollout, and none with Recreate",
-                                 wanted - unavailable, wanted),
-      .gone = std::move(gone)};
+  DumpCause cause = RolloutCause(workload, context_.journal.NameOf(gone.front()), std::ssize(gone), available);
+  cause.gone = std::move(gone);
+  return known->second = std::move(cause);
 }
 
 }  // namespace fakefleet

@@ -24,6 +24,10 @@ DumpCause WaitCause(const Workload& pod, const ContainerWait& wait) {
                                           pod.named_node(), age),
                      .fix = std::move(fix)};
   };
+  if (wait.is_on_dead_node) {
+    return cause("node-down", "it is bound to a node that is not Ready", "its node is not Ready, so nothing starts it",
+                 fmt::format("bring {} back, or have the pod made again elsewhere", pod.named_node()));
+  }
   switch (wait.kind) {
     case WaitKind::kImage:
       return cause("image-pull", "an image cannot be pulled", "its image cannot be pulled",
@@ -40,13 +44,13 @@ DumpCause WaitCause(const Workload& pod, const ContainerWait& wait) {
       return cause("container-error", "a container cannot be started", "its container cannot be started",
                    fmt::format("mend what the kubelet reports in {}", events));
     case WaitKind::kInit:
-      return cause("starting", "still starting", "it is still in its init containers",
+      return cause("starting", "it is still starting", "it is still in its init containers",
                    wait.is_stuck ? fmt::format("see what the init container waits for: {}", logs) : "");
     case WaitKind::kCreating:
       break;
   }
   return cause(
-      "starting", "still starting", "its containers are yet to be made",
+      "starting", "it is still starting", "its containers are yet to be made",
       wait.is_stuck ? fmt::format("look for a volume that does not mount or a network that fails in {}", events) : "");
 }
 
@@ -96,7 +100,12 @@ DumpCause SchedulerCause(const Workload& pod, const std::string& nearest) {
 std::optional<DumpCause> OwnCause(const Workload& pod) {
   const DumpedStatus* const status = pod.history.status.get();
   if (status == nullptr) return std::nullopt;
-  if (status->deletion) return DeletionCause(pod, *status->deletion);
+  if (status->deletion) {
+    DumpCause cause = DeletionCause(pod, *status->deletion);
+    if (pod.rollout && pod.rollout->awaits_old_pods)
+      cause.cause += "; its Deployment has the strategy Recreate, and so makes no new pod until it is gone";
+    return cause;
+  }
   if (status->wait) return WaitCause(pod, *status->wait);
   if (status->lacks_scheduler) return SchedulerCause(pod, status->nearest_scheduler);
   return std::nullopt;

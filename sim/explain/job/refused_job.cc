@@ -4,6 +4,7 @@
 #include <array>
 
 #include "models/scenario/admission_config.h"
+#include "sim/explain/dump/dump_causes.h"
 #include "sim/explain/job/blocked_job.h"
 
 namespace fakefleet {
@@ -101,6 +102,9 @@ std::vector<std::string> DescribeRefusal(const Engine& engine, const BlockedJob&
     for (const QuotaLack& lack : lacks) {
       causes.push_back(DescribeLack(lack, is_retried));
       if (lack.counter.key == kPodObjects) causes.back() += "; pods that have ended count until they are deleted";
+    }
+    if (const std::optional<DumpCause> surge = SurgeCause(*job.series->workload)) {
+      causes.push_back(fmt::format("{}; to do without, {}", surge->cause, surge->fix));
     }
     const SimTime then = engine.context().jobs[job.refused.front().job].submitted;
     if (!is_retried && then < engine.context().loop.now()) {

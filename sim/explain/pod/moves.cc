@@ -16,7 +16,7 @@ namespace {
 constexpr std::size_t kMostMoves = 16;
 constexpr int kDestinationsPerPod = 4;
 // The search is exponential at worst. Steps are counted rather than timed, so that the answer is always the same.
-constexpr std::int64_t kMostSteps = 30'000'000;
+constexpr std::int64_t kMostSteps = 30'000'000, kFewSteps = kMostSteps / 100;
 constexpr std::int64_t kStepsPerEviction = 20;
 
 // Looks for one pod to move off some node, then for two, and so on.
@@ -48,7 +48,7 @@ class MoveSearch {
   // The budget that the fewest moves would break.
   std::optional<std::string> RunPastBudgets() {
     heeds_budgets_ = false;
-    if (!Run()) return std::nullopt;
+    if (pod_.is_held() || cluster_.budgets().empty() || !Run()) return std::nullopt;
     std::vector<PodId> pods;
     for (const Move& move : moves_) {
       pods.push_back(move.pod);
@@ -209,11 +209,11 @@ class MoveSearch {
 }  // namespace
 
 std::optional<Proposal> SuggestMoves(const PendingPod& pod) { return MoveSearch(pod).Run(); }
-std::optional<Proposal> SuggestMovesQuickly(const PendingPod& pod) { return MoveSearch(pod, kMostSteps / 100).Run(); }
+std::optional<Proposal> SuggestMovesQuickly(const PendingPod& pod) { return MoveSearch(pod, kFewSteps).Run(); }
 
-std::optional<std::string> BudgetAgainstMoves(const PendingPod& pod) {
-  if (pod.is_held() || pod.cluster().budgets().empty()) return std::nullopt;
-  return MoveSearch(pod).RunPastBudgets();
+std::optional<std::string> BudgetAgainstMoves(const PendingPod& pod) { return MoveSearch(pod).RunPastBudgets(); }
+std::optional<std::string> BudgetAgainstMovesQuickly(const PendingPod& pod) {
+  return MoveSearch(pod, kFewSteps).RunPastBudgets();
 }
 
 }  // namespace fakefleet

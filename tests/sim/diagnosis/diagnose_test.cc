@@ -54,6 +54,12 @@ std::vector<double> CardsByAccount(const ClusterDiagnosis& diagnosis) {
   return cards;
 }
 
+constexpr const char* kQueuedJob = R"(
+{apiVersion: batch/v1, kind: Job, metadata: {name: j, uid: j, labels: {kueue.x-k8s.io/queue-name: q}}, spec: {
+  suspend: true, template: {spec: {restartPolicy: Never,
+    containers: [{name: c, image: x, resources: {limits: {nvidia.com/gpu: 1}}}]}}}})";
+constexpr std::string_view kCrashing =
+    "phase: Running, containerStatuses: [{name: c, state: {waiting: {reason: CrashLoopBackOff}}}]";
 constexpr std::string_view kNotReady = R"(conditions: [{type: Ready, status: Unknown}])";
 constexpr std::string_view kUnreachable = "taints: [{key: node.kubernetes.io/unreachable, effect: NoSchedule}]";
 constexpr std::string_view kDedicated = "taints: [{key: team, value: a, effect: NoSchedule}]";
@@ -83,6 +89,10 @@ TEST(Diagnose, NamesTheCauseThatBindsAndItsFix) {
       {"a selector", Node("a") + Waiting(Gpus(1), "nodeSelector: {pool: big}"), "selector", "drop pool=big"},
       {"a gate", Node("a") + Waiting(Gpus(1), "schedulingGates: [{name: example.com/wait}]"), "gated", "controller"},
       {"Kueue's gate", Node("a") + Waiting(Gpus(1), "schedulingGates: [{name: kueue.x-k8s.io/admission}]"), "queue",
+       "Workload"},
+      {"a sick card", Node("a", "", "", 7) + Waiting(Gpus(8)), "too-large", "repair the GPUs that a"},
+      {"a job that Kueue keeps suspended",
+       Node("a", "", "conditions: [{type: Ready, lastHeartbeatTime: '2025-03-01T12:00:00Z'}]") + kQueuedJob, "queue",
        "Workload"},
       {"no nodes", Waiting(Gpus(1)), "no-nodes", "nodes"},
   };
@@ -141,6 +151,41 @@ TEST(Diagnose, PutsEveryGpuInOneAccount) {
   EXPECT_THAT(diagnosis.accounts[2].parts.at(0).nodes, ElementsAre("b"));
 }
 
+TEST(Diagnose, BlamesAnIdleHolderOnlyForThePodsThatItsRoomWouldStart) {
+  std::string yaml = Node("a") + Running("x", "a", Gpus(5)) + Dumped("idle", Gpus(3), "nodeName: a", kCrashing);
+  for (int i = 0; i < 10; ++i) yaml += Dumped(fmt::format("p{}", i), Gpus(1), "", "phase: Pending");
+  const ClusterDiagnosis diagnosis = DiagnosisOf(yaml);
+  ASSERT_EQ(diagnosis.groups.size(), 2U);
+  EXPECT_EQ(std::tuple(diagnosis.groups[0].kind, diagnosis.groups[0].pods), std::tuple("full", 7U));
+  EXPECT_EQ(std::tuple(diagnosis.groups[1].kind, diagnosis.groups[1].pods), std::tuple("idle-holder", 3U));
+  EXPECT_THAT(diagnosis.accounts[1].parts.at(0).fix.value().change, HasSubstr("kubectl logs -n default idle"));
+}
+
+TEST(Diagnose, SaysWhatElseIsInTheWay) {
+  struct Case {
+    std::string yaml;
+    const char *detail, *first_fix;
+  };
+  const std::vector<Case> cases = {
+      {Node("a") + Node("b") + Running("x", "a", Gpus(4)) + Running("w", "b", Gpus(4)) + Waiting(Gpus(8)) +
+           "{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: b}, spec: {minAvailable: 2, "
+           "selector: {}}}",
+       "the disruption budget default/b does not allow it", "ask for 4"},
+      {Node("a") + Dumped("idle", Gpus(2), "nodeName: a", kCrashing) + PodYaml("new", Gpus(1)) +
+           "{apiVersion: v1, kind: ResourceQuota, metadata: {name: q}, spec: {hard: {requests.nvidia.com/gpu: 2}}}",
+       "held by default/idle, which does no work", "withdraw it"},
+      {ScenarioYaml("policy: kueue, pools: [{name: node, count: 1, preset: dgx-h100}], queues: [{name: a, quota: 8}], "
+                    "workloads: [{name: job, queue: a, gpus: 8, count: 2, duration: 1h}]"),
+       "no room for its job either", "make room"},
+  };
+  for (const Case& c : cases) {
+    SCOPED_TRACE(c.detail);
+    const CauseGroup group = DiagnosisOf(c.yaml).groups.at(0);
+    EXPECT_THAT(group.details, Contains(HasSubstr(c.detail)));
+    EXPECT_THAT(group.fixes.at(0).change, HasSubstr(c.first_fix));
+  }
+}
+
 TEST(Diagnose, GivesWrittenInputItsFirstTurnAndShowsTheQueues) {
   for (const char* policy : {"kueue", "volcano"}) {
     SCOPED_TRACE(policy);
@@ -150,6 +195,7 @@ TEST(Diagnose, GivesWrittenInputItsFirstTurnAndShowsTheQueues) {
                                                                             policy)));
     EXPECT_THAT(CardsByAccount(diagnosis), ElementsAre(8, 0, 0, 4, 0, 0, 4));
     EXPECT_EQ(diagnosis.groups.at(0).kind, "queue");
+    EXPECT_THAT(diagnosis.groups[0].details, testing::Each(testing::Not(HasSubstr("no room"))));
     const QueueStanding& queue = diagnosis.queues.at(0);
     EXPECT_EQ(std::tuple(queue.use.name, queue.use.used, queue.use.quota, queue.pods_waiting),
               std::tuple("a", 8, 8, 1U));

@@ -4,6 +4,7 @@
 
 #include <random>
 
+#include "sim/diagnose.h"
 #include "sim/explain.h"
 #include "tests/sim/harness.h"
 
@@ -200,6 +201,107 @@ TEST(Dump, ARolloutIsBlamedOnlyIfTheOldPodsRoomWouldDo) {
   EXPECT_THAT(ask(3), HasSubstr("Deployment default/web, set maxUnavailable: 1 and maxSurge: 0"));
   EXPECT_THAT(ask(6), HasSubstr("maxUnavailable: 2"));
   EXPECT_THAT(ask(7), Not(HasSubstr("rollout")));
+}
+
+std::string Controller(std::string_view kind, std::string_view metadata, std::string_view labels, int replicas,
+                       std::string_view spec = "") {
+  return fmt::format(
+      "{{apiVersion: apps/v1, kind: {0}, metadata: {{{1}, uid: u}}, spec: {{{4} replicas: {3}, selector: "
+      "{{matchLabels: {{{2}}}}}, template: {{metadata: {{labels: {{{2}}}}}, spec: {{containers: [{{name: c, image: i, "
+      "resources: {{limits: {{nvidia.com/gpu: 2}}}}}}]}}}}}}}}\n---\n",
+      kind, metadata, labels, replicas, spec);
+}
+
+std::string Web(std::string_view spec) { return Controller("Deployment", "name: web", "app: web", 4, spec); }
+
+std::string ReplicaSet(std::string_view hash, int revision, int replicas) {
+  return Controller("ReplicaSet",
+                    fmt::format("name: web-{}, annotations: {{deployment.kubernetes.io/revision: '{}'}}, "
+                                "ownerReferences: [{{apiVersion: apps/v1, kind: Deployment, name: web}}]",
+                                hash, revision),
+                    fmt::format("pod-template-hash: {}", hash), replicas);
+}
+
+std::string OldPods(int count) {
+  std::string pods;
+  for (int i = 0; i < count; ++i)
+    pods += Pod({.name = fmt::format("o{}", i), .node = "n0", .gpus = 2, .metadata = OfRevision("old")});
+  return pods;
+}
+
+constexpr std::string_view kOnlySurge = "strategy: {rollingUpdate: {maxSurge: 1, maxUnavailable: 0}},";
+
+TEST(Dump, AdviceOnARolloutGoesByItsStrategy) {
+  struct Case {
+    std::string controllers;
+    int old_pods;
+    std::vector<std::string> says;  // If nothing, the rollout is not to blame.
+  };
+  const std::vector<Case> cases = {
+      {Web(kOnlySurge), 4, {"keeps 4 of 4 pods available", "maxUnavailable: 1 and", "has 3 of 4 pods"}},
+      {Web(""), 3, {"keeps 3 of 4 pods available", "maxUnavailable: 2 and"}},  // 25% of 4 have stopped already.
+      {Web("strategy: {rollingUpdate: {maxUnavailable: 49%}},"), 3, {"keeps 3 of 4 pods available"}},
+      {Web("strategy: {rollingUpdate: {maxUnavailable: 1%, maxSurge: 0}},"), 3, {"keeps 3 of 4 pods available"}},
+      {Web("strategy: {rollingUpdate: {maxUnavailable: 2}},"), 4, {"lets that pod stop", "not ready"}},
+      {Web(std::string(kOnlySurge) + "paused: true,"), 4, {"rollout resume -n default deployment/web"}},
+      {Web(kOnlySurge) + ReplicaSet("old", 1, 4) + ReplicaSet("new", 2, 1), 4, {"maxUnavailable: 1 and"}},
+      {Web(kOnlySurge) + ReplicaSet("old", 10, 4) + ReplicaSet("new", 9, 1), 4, {}},  // It was rolled back.
+  };
+  for (const Case& c : cases) {
+    SCOPED_TRACE(c.controllers);
+    const std::string words = Words(Ask(Node("n0") + c.controllers + OldPods(c.old_pods) +
+                                        Pod({.name = "other", .node = "n0", .gpus = 8 - (2 * c.old_pods)}) +
+                                        Pod({.gpus = 2, .metadata = OfRevision("new"), .status = Refused()})));
+    for (const std::string& text : c.says) EXPECT_THAT(words, HasSubstr(text));
+    EXPECT_EQ(words.find("rollout") == std::string::npos, c.says.empty());
+  }
+}
+
+TEST(Dump, AStrategyThatTheApiServerRefusesIsRefused) {
+  for (const auto& [strategy, says] : std::vector<std::pair<std::string, std::string>>{
+           {"rollingUpdate: {maxSurge: 0%, maxUnavailable: 0}", "spec.strategy.rollingUpdate.maxUnavailable: may not"},
+           {"rollingUpdate: {maxUnavailable: 101%}", "spec.strategy.rollingUpdate.maxUnavailable: must not"},
+           {"type: Recreate, rollingUpdate: {maxSurge: 1}", "spec.strategy.rollingUpdate: may not"},
+           {"type: Rolling", "spec.strategy.type"}}) {
+    const std::string yaml = Node("n0") + Web("strategy: {" + strategy + "},");
+    EXPECT_THAT([&] { ScenarioOf(yaml); }, testing::ThrowsMessage<std::exception>(HasSubstr(says)));
+  }
+  EXPECT_NO_THROW(ScenarioOf(Node("n0") + Web("strategy: {rollingUpdate: {maxSurge: 200%}},")));
+}
+
+TEST(Dump, AQuotaThatRefusesTheSurgeIsBlamedWithTheRollout) {
+  const Scenario scenario = ScenarioOf(
+      Node("n0") + Node("n1") + Web(kOnlySurge) + ReplicaSet("old", 1, 4) + ReplicaSet("new", 2, 1) + OldPods(4) +
+      "{apiVersion: v1, kind: ResourceQuota, metadata: {name: q}, spec: {hard: {requests.nvidia.com/gpu: 8}}}");
+  const CauseGroup group = Diagnose(scenario, {}, {.verify = true}).groups.at(0);
+  EXPECT_EQ(std::tuple(group.kind, group.pods), std::tuple("quota", 1U));
+  EXPECT_THAT(group.fixes.at(0).change, HasSubstr("maxUnavailable: 1 and maxSurge: 0"));
+  EXPECT_THAT(group.fixes.at(1).change, HasSubstr("from 8 to 10"));
+  EXPECT_THAT(Words(ExplainJob(scenario, "default/web")), HasSubstr("more than its 4 replicas"));
+}
+
+TEST(Dump, ADeploymentThatRecreatesWaitsForItsLastOldPod) {
+  const std::string yaml = Node("n0") + Web("strategy: {type: Recreate},") + ReplicaSet("old", 1, 0) +
+                           Pod({.node = "n0", .gpus = 2, .metadata = OfRevision("old") + DeletedAt("10:00:00")});
+  const CauseGroup group = Diagnose(ScenarioOf(yaml), {}, {.verify = true}).groups.at(0);
+  EXPECT_EQ(std::tuple(group.kind, group.pods), std::tuple("terminating-holder", 4U));
+  EXPECT_THAT(Words(Ask(yaml)), HasSubstr("makes no new pod until it is gone"));
+}
+
+TEST(Dump, APodThatIsStartingOnADeadNodeWaitsForTheNode) {
+  const std::string node = Node("n0", "taints: [{key: node.kubernetes.io/unreachable, effect: NoSchedule}]");
+  EXPECT_THAT(Words(Ask(node + Pod({.node = "n0", .status = Waits("ContainerCreating")}))),
+              HasSubstr("node-down: bring n0 back"));
+}
+
+TEST(Dump, APodThatRunsOnANodeThatTheDumpLacksIsNotPending) {
+  const std::string yaml = Node("n0") + Pod({.node = "left-out"});
+  EXPECT_EQ(Ask(yaml).phase, PodPhase::kRunning);
+  EXPECT_THAT(Ask(yaml).suggestions, IsEmpty());
+  EXPECT_THAT(ExplainSomePod(ScenarioOf(yaml), WhichAttempt::kLast).pending, IsEmpty());
+  EXPECT_THAT(Diagnose(ScenarioOf(yaml), {}, {}).pending, IsEmpty());
+  const std::string with_another = yaml + Pod({.name = "q", .node = "left-out", .status = Waits("ErrImagePull")});
+  EXPECT_EQ(ExplainSomePod(ScenarioOf(with_another), WhichAttempt::kLast).explanation.pod, "default/q");
 }
 
 // Whatever else happens, a stuck pod never works, and `explain` reports every pod as the dump has it.
