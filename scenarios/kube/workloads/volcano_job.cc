@@ -33,7 +33,8 @@ void AddJobVolumes(const Field& volumes, PodDraft& draft) {
   for (const Field& volume : volumes.Items()) {
     const std::string claim(OptionalName(volume["volumeClaimName"], NameForm::kDnsSubdomain));
     if (claim.empty()) {
-      WarnIfStated(volume["volumeClaim"], kKind, "pods are placed as if every node could mount it");
+      AssumeIfStated(volume["volumeClaim"], RunsJobsWithStorage, kKind,
+                     "pods are placed as if every node could mount it");
     } else {
       AddPodVolume({.name = fmt::format("job-volume-{}", draft.pod->volumes.size()), .claim_name = claim}, volume,
                    draft);

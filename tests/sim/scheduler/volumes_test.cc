@@ -240,6 +240,10 @@ TEST(Volumes, AGuessIsRefusedOnlyWhereItCanChangeTheAnswer) {
   const auto with_disk = [](std::string_view name, std::string_view disk) {
     return PodYaml(name, "cpu: 1", "", fmt::format("volumes: [{{name: v, gcePersistentDisk: {{pdName: {}}}}}]", disk));
   };
+  const std::string volcano_job = fmt::format(
+      "{{apiVersion: batch.volcano.sh/v1alpha1, kind: Job, metadata: {{name: j}}, spec: {{volumes: [{{mountPath: /d, "
+      "volumeClaim: {{storageClassName: fast}}}}], tasks: [{{name: t, replicas: 1, template: {}}}]}}}}\n---\n",
+      GpuTemplate(1, ""));
   struct Case {
     std::string rule, yaml, refusal;
   };
@@ -257,6 +261,8 @@ TEST(Volumes, AGuessIsRefusedOnlyWhereItCanChangeTheAnswer) {
       {"a dumped class", kTwoZones + WaitingClass("fast, uid: u", "disk") + both},
       {"made at once in the only zone", one_zone + at_once + both},
       {"made at once in some zone", kTwoZones + at_once + first, "before any pod is placed"},
+      {"a job's own claim, and no storage", kTwoZones + volcano_job},
+      {"a job's own claim", kTwoZones + waits + volcano_job, "volumeClaim is not modelled"},
       {"inline disks of their own", one_zone + with_disk("p", "x") + with_disk("q", "z")},
       {"a shared inline disk", one_zone + with_disk("p", "x") + with_disk("q", "x"), "without a claim"},
       {"an inline disk in some zone", kTwoZones + with_disk("p", "x"), "without a claim"},
