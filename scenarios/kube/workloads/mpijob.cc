@@ -17,6 +17,12 @@
 namespace fakefleet {
 namespace {
 
+// The training operator's. It also asks for 5Gi of ephemeral storage, which is left out: a real node always has some,
+// but a Node that was written by hand seldom says so, and would refuse the launcher.
+constexpr std::string_view kKubectlDelivery =
+    "{name: kubectl-delivery, image: 'kubeflow/kubectl-delivery:latest', resources: {requests: {cpu: 100m, memory: "
+    "512Mi}, limits: {cpu: 100m, memory: 512Mi}}}";
+
 MpiVersion VersionOf(const Field& object) {
   const std::string_view version = TextOrEmpty(object["apiVersion"]);
   if (version == "kubeflow.org/v1alpha1") return MpiVersion::kV1alpha1;
@@ -95,7 +101,9 @@ void AddLauncher(const Field& spec, MpiVersion version, WorkloadBuilder& builder
     launcher["replicas"].Error("must be 1", "write 1, or remove it");
   const std::string_view restart_policy =
       ReadRestartPolicy(launcher["restartPolicy"], version, version == MpiVersion::kV1 ? "Never" : "OnFailure");
-  Role& role = AddMpiLauncher(PodOf(launcher, restart_policy, spec), version, builder);
+  EditedTemplate pod = PodOf(launcher, restart_policy, spec);
+  if (version == MpiVersion::kV1) pod.Set({"spec", "initContainers", EditedTemplate::kNewItem}, kKubectlDelivery);
+  Role& role = AddMpiLauncher(pod, version, builder);
   role.is_created_last = version == MpiVersion::kV2beta1 &&
                          StatedChoice(spec["launcherCreationPolicy"], {"AtStartup", "WaitForWorkersReady"}) == 1U &&
                          builder.job.roles.size() > 1;

@@ -20,8 +20,9 @@ class EditedTemplate {
  public:
   explicit EditedTemplate(const Field& pod_template);
 
-  // Each step is a key, or kFirstItem. Maps on the way are made; a way that is otherwise broken is left to the reader.
-  static constexpr std::string_view kFirstItem = "[0]";
+  // Each step is a key, kFirstItem, or kNewItem, which is added to the end of its list. Maps on the way are made; a
+  // way that is otherwise broken is left to the reader.
+  static constexpr std::string_view kFirstItem = "[0]", kNewItem = "[+]";
   void Set(std::initializer_list<std::string_view> steps, std::string_view yaml);
 
   // Valid until the next Set.

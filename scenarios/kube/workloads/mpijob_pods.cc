@@ -15,10 +15,14 @@ namespace {
 struct Rewriter {
   using Steps = std::span<const std::string_view>;
 
+  static ValueType ParentOf(std::string_view step) {
+    return step == EditedTemplate::kFirstItem || step == EditedTemplate::kNewItem ? ValueType::kList : ValueType::kMap;
+  }
+
   void Write(std::string_view key, ValueId place, Steps steps) {
     if (steps.empty() || old.Type(place) == ValueType::kNull) {
       WriteNew(key, old.Line(place), steps);
-    } else if (old.Type(place) == (steps.front() == EditedTemplate::kFirstItem ? ValueType::kList : ValueType::kMap)) {
+    } else if (old.Type(place) == ParentOf(steps.front())) {
       WriteMembers(key, place, steps);
     } else {
       edited.AddCopy(key, old, place);
@@ -30,8 +34,8 @@ struct Rewriter {
     if (steps.empty()) {
       edited.AddCopy(key, value, kRootValue, line);
     } else if (steps.front() != EditedTemplate::kFirstItem) {
-      edited.Open(key, line, ValueType::kMap);
-      WriteNew(steps.front(), line, steps.subspan(1));
+      edited.Open(key, line, ParentOf(steps.front()));
+      WriteNew(steps.front() == EditedTemplate::kNewItem ? "" : steps.front(), line, steps.subspan(1));
       edited.Close();
     }
   }
@@ -41,13 +45,15 @@ struct Rewriter {
     const int line = old.Line(parent);
     edited.Open(key, line, old.Type(parent));
     for (const ValueId member : old.MembersOf(parent)) {
-      if (is_map ? old.Key(member) == steps.front() : old.Position(member) == 0) {
+      if (is_map ? old.Key(member) == steps.front()
+                 : steps.front() == EditedTemplate::kFirstItem && old.Position(member) == 0) {
         Write(old.Key(member), member, steps.subspan(1));
       } else {
         edited.AddCopy(old.Key(member), old, member);
       }
     }
     if (is_map && !old.Find(parent, steps.front())) WriteNew(steps.front(), line, steps.subspan(1));
+    if (steps.front() == EditedTemplate::kNewItem) WriteNew("", line, steps.subspan(1));
     edited.Close();
   }
 
