@@ -162,6 +162,7 @@ void PodLifecycle::Resume(JobId id) {
     job.pods.Set(position, kNo<PodId>);
     --job.existing;
   }
+  owner_->Resume(id);
 }
 
 void PodLifecycle::Discard(PodId id, PodPhase phase) {

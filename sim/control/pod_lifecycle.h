@@ -33,7 +33,7 @@ class PodOwner {
   virtual void OnPodHalted(PodId pod) = 0;
   // Its grace period is over. The owner must now End it.
   virtual void OnPodStopped(PodId pod) = 0;
-  // For a pod that is created when it is placed: when the request to create it goes out.
+  // When the request to create the pod goes out, or went. Only for one that is seen before its creation.
   virtual SimTime RequestCreation(PodId pod) = 0;
   // A pod that shares a card has come to this node or left it.
   virtual void OnCardsShared(NodeId node, DeviceSetId devices) = 0;
@@ -41,6 +41,7 @@ class PodOwner {
   // As those of ControlPlaneCalls.
   virtual void Requeue(JobId job, MessageId why) = 0;
   virtual void DeletePods(JobId job, MessageId why) = 0;
+  virtual void Resume(JobId job) = 0;
 };
 
 // The API server's and the kubelets' part in a pod's life: creation, binding, admission, deletion.
@@ -81,6 +82,7 @@ class PodLifecycle : public ControlPlaneCalls {
     discipline_->OnJobEnded(id);
     admission_.OnJobEnded(id);
   }
+  [[nodiscard]] bool KeepsSuspended(JobId job) const { return discipline_->KeepsSuspended(job); }
   void ChangeNode(NodeId node, MachineState state);
 
   void Bind(PodId id) override;

@@ -106,6 +106,8 @@ ManifestWorkload WorkloadBuilder::Finish() {
     CheckMetadataKeys(object["metadata"]);
     ReadLabels(object["metadata"]["labels"]);
   }
+  // A suspended job gets a new startTime when it is resumed.
+  const bool deadline_runs = job.deadline && !job.suspended && !context.is_template;
   ReadQueue(*this);
   if (!is_pod) ReadManager(object["spec"], job);
   inventory.kueue.ReadRequest(object, templates, job);
@@ -115,6 +117,10 @@ ManifestWorkload WorkloadBuilder::Finish() {
   Apply(ReadAnnotations(object["metadata"]), result);
   const bool can_end = !is_pod && job.runs_to_completion();
   if (can_end && !context.is_template) result.workload.history.finished = ReadEnd(object["status"]);
+  if (deadline_runs) {
+    result.workload.history.started_unix_s = ReadTimestamp(object["status"]["startTime"]);
+    inventory.clock.Note(result.workload.history.started_unix_s);
+  }
 
   if (const Field spec = object["spec"]; can_end) {
     job.ttl = ReadSeconds((spec["runPolicy"].IsMap() ? spec["runPolicy"] : spec)["ttlSecondsAfterFinished"]);

@@ -27,8 +27,14 @@ void JobController::Adopt(JobSeriesId id) {
     if (end == PodPhase::kSucceeded && rules.completions() && position == 0) groups_.at(owner).CountSuccess(pod.group);
     return;
   }
+  // A job has been active for as long as any of its pods, even if the dump has no startTime of its own.
+  const bool is_timed = rules.roles[adoption.role].is_created_last || SeriesOf(owner).pods_created_last == 0;
+  const PodHistory& history = pod.workload->history;
+  if (rules.deadline && is_timed && !rules.suspended && !history.terminating) {
+    StartDeadline(owner, context_.catalog.TimeLeft(*rules.deadline, *pod.workload));
+  }
   const JobId group = rules.groups ? GroupWithRoomFor(id, position) : owner;
-  CreatePod(group, position, pod.first_role, adoption.replica, pod.workload->history);
+  CreatePod(group, position, pod.first_role, adoption.replica, history);
 }
 
 JobId JobController::GroupWithRoomFor(JobSeriesId pod, std::uint32_t position) {

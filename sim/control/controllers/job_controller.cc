@@ -103,8 +103,10 @@ void JobController::Begin(JobId id) {
                                            series.job->kind, context_.journal.NameOf(id)));
     return;
   }
-  // The deadline belongs to the launcher's Job, and so runs from when that is created.
-  if (series.job->deadline && series.pods_created_last == 0) Post(*series.job->deadline, deadline_passes_, id);
+  if (series.job->deadline && series.pods_created_last == 0 &&
+      (series.workload->history.started_unix_s || !IsSuspendedByKueue(id))) {
+    StartDeadline(id, context_.catalog.TimeLeft(*series.job->deadline, *series.workload));
+  }
   if (series.job->groups) {
     SyncGroups(id);
   } else if (series.group_size == 0) {
@@ -114,25 +116,17 @@ void JobController::Begin(JobId id) {
   }
 }
 
+void JobController::Resume(JobId id) {
+  const JobSeries& series = SeriesOf(id);
+  if (context_.jobs[id].stage == JobStage::kEnded) return;
+  if (series.job->deadline && series.pods_created_last == 0) StartDeadline(WholeOf(id), *series.job->deadline);
+}
+
 void JobController::Succeed(JobId id) {
   const JobId parent = context_.jobs[id].parent;
   const std::uint32_t index = context_.jobs[id].index;
   End(id, PodPhase::kSucceeded);
   if (parent != kNo<JobId>) OnGroupSucceeded(parent, index);
-}
-
-void JobController::MissDeadline(JobId id) {
-  constexpr std::string_view kMessage = "Job was active longer than specified deadline";
-  const JobTemplate& rules = TemplateOf(id);
-  const auto late = std::ranges::find_if(
-      rules.roles, [&](const Role& role) { return role.child && role.child->deadline == rules.deadline; });
-  const auto moved = later_deadlines_.find(id);
-  if (late == rules.roles.end()) {
-    FailAtLimit(id, "DeadlineExceeded", kMessage);
-  } else if (context_.jobs[id].stage == JobStage::kActive &&
-             (moved == later_deadlines_.end() || moved->second == now())) {
-    FailChild(id, late->child->past_deadline, "DeadlineExceeded", kMessage);
-  }
 }
 
 void JobController::FailAtLimit(JobId id, std::string_view reason, std::string_view message) {
@@ -158,10 +152,8 @@ void JobController::End(JobId id, PodPhase state, MessageId why) {
   const bool is_one_row = Record(id, state);
   job.stage = JobStage::kEnded;
   lifecycle_.NoteEnd(id);
-  if (rules.has_controller) {
-    ForgetLosses(id);
-    later_deadlines_.erase(id);
-  }
+  if (!losses_.empty()) ForgetLosses(id);
+  if (rules.deadline) deadlines_.erase(id);
   if (job.parent != kNo<JobId>) {
     groups_.at(job.parent).Remove(job.index);
   } else if (rules.groups) {

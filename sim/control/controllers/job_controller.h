@@ -36,6 +36,7 @@ class JobController : public PodOwner {
   void OnNodeChanged(NodeId node) override;
   void Requeue(JobId id, MessageId why) override;
   void DeletePods(JobId id, MessageId why) override;
+  void Resume(JobId id) override;
 
   [[nodiscard]] std::uint64_t submitted() const { return results_.statistics().submitted(); }
   [[nodiscard]] std::uint64_t closed() const { return results_.statistics().closed(); }
@@ -92,12 +93,17 @@ class JobController : public PodOwner {
   JobId Open(const JobArrival& arrival, JobId parent = kNo<JobId>);
   void Begin(JobId id);
   void Succeed(JobId id);
-  void MissDeadline(JobId id);
   void FailAtLimit(JobId id, std::string_view reason, std::string_view message);
   void Fail(JobId id, std::string_view reason, std::string_view message);
   void End(JobId id, PodPhase state, MessageId why = kNo<MessageId>);
   bool Record(JobId id, PodPhase state);
   void Remove(JobId id);
+
+  // deadlines.cc: a job's activeDeadlineSeconds.
+  [[nodiscard]] bool IsSuspendedByKueue(JobId id) const;
+  // Does nothing if the job already has an earlier one.
+  void StartDeadline(JobId id, Duration left);
+  void MissDeadline(JobId id);
 
   // rate_limits.cc: how fast a controller creates pods.
   void CreateMissingPods(JobId id);
@@ -168,9 +174,9 @@ class JobController : public PodOwner {
   IdVector<ApiClientId, Client> clients_ = ClientsOf(context_.catalog);
   IdVector<PodId, Creation> creations_;
   std::map<LossesKey, Losses> losses_;
-  std::map<JobId, SimTime> later_deadlines_;  // Of the jobs whose deadline a restart has moved.
-  std::set<PodId> disowned_;                  // They terminate, and have left their place to a replacement.
-  std::set<PodName> names_in_use_;            // Theirs.
+  std::map<JobId, SimTime> deadlines_;  // Those that are running.
+  std::set<PodId> disowned_;            // They terminate, and have left their place to a replacement.
+  std::set<PodName> names_in_use_;      // Theirs.
 };
 
 }  // namespace fakefleet

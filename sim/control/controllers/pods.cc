@@ -37,7 +37,7 @@ bool JobController::CreatePods(JobId id, Waiting waiting, RateLimit* limit) {
       if (!lifecycle_.admission().Admits(id, pods, index)) continue;
       if (limit != nullptr) limit->Take(now());
       // The deadline belongs to the launcher's Job, and so runs from when that is created.
-      if (role.is_created_last && series.job->deadline) Post(*series.job->deadline, deadline_passes_, id);
+      if (role.is_created_last && series.job->deadline) StartDeadline(id, *series.job->deadline);
       while (!names_in_use_.empty() && names_in_use_.contains({pods, job.copy, index}))
         index += context_.catalog.NumbersOf(pods);
       CreatePod(id, position, pods, index, history);

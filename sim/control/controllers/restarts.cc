@@ -229,10 +229,8 @@ void JobController::Restart(JobId id, Waiting waiting) {
   job.stage = JobStage::kActive;
   if (const JobTemplate& rules = TemplateOf(id); rules.roles.front().child) {
     ForgetLosses(id);
-    if (rules.deadline) {
-      later_deadlines_[id] = now() + *rules.deadline;
-      Post(*rules.deadline, deadline_passes_, id);
-    }
+    deadlines_.erase(id);
+    if (rules.deadline && !IsSuspendedByKueue(id)) StartDeadline(id, *rules.deadline);
   }
   // With an `until` the run ends anyway.
   if (context_.cluster.scenario().until || ++job.fruitless_restarts < kMostFruitlessRestarts) {
@@ -263,6 +261,7 @@ void JobController::EndPods(JobId id, MessageId why) {
 
 void JobController::Requeue(JobId id, MessageId why) {
   const bool has_ended = context_.jobs[id].stage == JobStage::kEnded;
+  if (TemplateOf(id).deadline && IsSuspendedByKueue(id)) deadlines_.erase(WholeOf(id));
   EndPods(id, why);
   // The discipline expects the new pods before this returns.
   has_ended ? Remove(id) : Restart(id, Waiting::kNone);

@@ -145,7 +145,8 @@ bool GangDiscipline::TryPutBack(std::span<const Booking> bookings, Trial& trial)
 }
 
 void GangDiscipline::ResumeJobsOf(GangId id) const {
-  if (!context_.cluster.scenario().admission) return;
+  // A job without a manifest has no controller to resume, but it too meets the ResourceQuotas now.
+  if (!gangs_.TemplateOf(id).client && !context_.cluster.scenario().admission) return;
   std::vector<JobId> jobs = gangs_[id].jobs;
   std::ranges::sort(jobs, {}, [this](JobId job) { return context_.jobs[job].serial; });
   for (const JobId job : jobs) context_.calls.Resume(job);

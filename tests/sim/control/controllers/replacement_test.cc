@@ -61,6 +61,19 @@ std::string HundredPods(std::string_view kind, std::string_view name) {
                        : Controller("apps/v1", kind, name, "replicas: 100", 0);
 }
 
+constexpr std::string_view kInQueue = "labels: {kueue.x-k8s.io/queue-name: q}, ";
+
+// The LocalQueue q. A job of higher priority may preempt.
+std::string KueueOf(int gpus) {
+  return fmt::format(
+      "{{apiVersion: {0}, kind: ResourceFlavor, metadata: {{name: f}}}}\n---\n"
+      "{{apiVersion: {0}, kind: LocalQueue, metadata: {{name: q}}, spec: {{clusterQueue: c}}}}\n---\n"
+      "{{apiVersion: {0}, kind: ClusterQueue, metadata: {{name: c}}, spec: {{namespaceSelector: {{}}, preemption: "
+      "{{withinClusterQueue: LowerPriority}}, resourceGroups: [{{coveredResources: [nvidia.com/gpu], flavors: [{{name: "
+      "f, resources: [{{name: nvidia.com/gpu, nominalQuota: {1}}}]}}]}}]}}}}\n---\n",
+      "kueue.x-k8s.io/v1beta1", gpus);
+}
+
 TEST(ControllerRate, IsSharedByTheObjectsOfOneController) {
   struct Case {
     const char* name;
@@ -98,6 +111,13 @@ TEST(ControllerRate, IsPaidWhileAGangWaitsForRoomButNotWhileItIsSuspended) {
     EXPECT_THAT(RealRun(GpuNodes(8, first) + MpiOf("v2beta1", 59, 1), policy).Job("m").started.value(),
                 DoubleNear(100, 1e-3));
   }
+  std::string queued = MpiOf("v2beta1", 59, 1);
+  queued.insert(queued.find("annotations"), kInQueue);
+  const auto start_with_quota = [&](int gpus) {
+    return RealRun(GpuNodes(8, first) + KueueOf(gpus) + queued, "kueue").Job("m").started.value();
+  };
+  EXPECT_THAT(start_with_quota(128), DoubleNear(100, 1e-3));
+  EXPECT_THAT(start_with_quota(64), DoubleNear(110, 1e-3));
 }
 
 TEST(ControllerRate, SparesJobsWithoutAManifest) {
@@ -225,6 +245,64 @@ TEST(JobSetRestart, FollowsTheFailureOfOneOfItsJobs) {
     EXPECT_EQ(run.Job("s").state, c.state);
     EXPECT_EQ(run.pods.size(), c.pods);
   }
+}
+
+// The dump was taken at 11:00.
+TEST(Deadline, OfADumpRunsFromTheStartTime) {
+  const auto pod = [](std::string_view name, std::string_view time, std::string_view spec,
+                      std::string_view owner = "") {
+    return fmt::format(
+        "{{apiVersion: v1, kind: Pod, metadata: {{name: {}, ownerReferences: [{}]}}, spec: {{nodeName: node-0, "
+        "containers: [{{name: c, image: i}}], {}}}, status: {{phase: Running, startTime: "
+        "'2025-01-01T{}:00Z'}}}}\n---\n",
+        name, owner, spec, time);
+  };
+  const auto job = [](std::string_view name, std::string_view status) {
+    return fmt::format(
+        "{{apiVersion: batch/v1, kind: Job, metadata: {{name: {}}}, spec: {{activeDeadlineSeconds: 2000, {}}}, "
+        "status: {{{}}}}}\n---\n",
+        name, PodsOf(1, "restartPolicy: Never"), status);
+  };
+  const Outcome run = RunOf(
+      GpuNodes(1) + pod("new", "11:00", "") + pod("old", "10:00", "activeDeadlineSeconds: 4000") +
+      pod("overdue", "10:00", "activeDeadlineSeconds: 60") + job("j", "startTime: '2025-01-01T10:30:00Z'") +
+      job("k", "") + pod("k-x", "10:40", "", "{apiVersion: batch/v1, kind: Job, name: k, uid: u, controller: true}"));
+  EXPECT_EQ(run.Pod("old").finished, 400);
+  EXPECT_EQ(run.Pod("overdue").finished, 1e-6);
+  EXPECT_EQ(run.Job("j").finished, 200);
+  EXPECT_EQ(run.Job("k").finished, 800);
+}
+
+// The queue is taken from 0 to 1000 s, and again from 1200 to 2200 s.
+TEST(Deadline, StartsAfreshWheneverKueueResumesTheJob) {
+  const auto run = [](std::string_view duration) {
+    std::string job = Controller("batch/v1", "Job", "j", "suspend: true, activeDeadlineSeconds: 500", 8,
+                                 fmt::format("fakefleet/duration: {}", duration));
+    job.insert(job.find("annotations"), kInQueue);
+    const std::string others =
+        "workloads: [{name: w, gpus: 8, count: 2, arrival: {every: 1200s}, duration: 1000s, priority: 9, queue: q}]";
+    return RunOf(GpuNodes(1, others) + KueueOf(8) + job, {"policy=kueue"}).Job("j");
+  };
+  EXPECT_EQ(run("100s").finished, 1100);
+  EXPECT_EQ(run("400s").state, PodPhase::kSucceeded);
+  EXPECT_EQ(run("1h").state, PodPhase::kFailed);
+  EXPECT_EQ(run("1h").finished, 2700);
+}
+
+TEST(MpiJobV1, HasALauncherThatAsksForWhatItsInitContainerNeeds) {
+  const auto starts = [](std::string_view memory, std::string_view init_containers) {
+    const std::string node = fmt::format(
+        "{{apiVersion: v1, kind: Node, metadata: {{name: n1}}, status: {{allocatable: {{cpu: 1, memory: {}, pods: "
+        "9}}}}}}\n---\n",
+        memory);
+    const std::string spec = fmt::format("mpiReplicaSpecs: {{Launcher: {{{}}}}}", PodsOf(0, init_containers));
+    return RunOf(node + Operated("kubeflow.org/v1", "MPIJob", "m", spec)).Job("m").started.has_value();
+  };
+  const std::string own = "initContainers: [{name: own, image: i, resources: {requests: {memory: ";
+  EXPECT_TRUE(starts("512Mi", ""));
+  EXPECT_FALSE(starts("511Mi", ""));
+  EXPECT_FALSE(starts("511Mi", own + "1Mi}}}]"));
+  EXPECT_FALSE(starts("512Mi", own + "1Gi}}}]"));
 }
 
 TEST(MpiJobV1, KeepsItsWorkersAfterAFailedPodButNotAfterItsDeadline) {

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <random>
-#include <set>
 
 #include "sim/explain.h"
 #include "tests/sim/control/controllers/manifests.h"
@@ -259,7 +258,8 @@ TEST(Disruptions, MixWithGangsPreemptionAndFaults) {
       const auto at = below(3000), node = below(4);
       events += fmt::format("{{at: {}, node: node-{}, {}}}, ", at, node, kActions.at(below(kActions.size())));
     }
-    const std::string input = GpuNodes(5, fmt::format(R"(seed: {}, policy: {}, faults: {{gpuMtbf: 40h, repair: 10m}},
+    // Wherever the four servers come to rest, they leave two whole nodes for the largest jobs.
+    const std::string input = GpuNodes(6, fmt::format(R"(seed: {}, policy: {}, faults: {{gpuMtbf: 40h, repair: 10m}},
             events: [{}{{at: 1h, pool: node, taint: k-}}], workloads: [
             {{name: low, gpus: {{1: 2, 4: 1, 16: 1}}, count: 15, arrival: {{every: 3m}}, duration: 15m, checkpoint: 2m}},
             {{name: high, gpus: 8, priority: 9, count: 8, arrival: {{every: 6m}}, duration: 5m, checkpoint: 1m}}])",
@@ -270,12 +270,7 @@ TEST(Disruptions, MixWithGangsPreemptionAndFaults) {
     const Outcome run = RunOf(input, seed % 4 == 0 ? Settings{} : kReal);
     // A blocked drain keeps its node cordoned, which may leave the largest jobs no room.
     const bool stalls = testing::Value(run.result.warnings, Contains(HasSubstr("blocks the drain")));
-    // So do servers that come to rest on four of the five nodes.
-    std::set<std::string> shared;
-    for (const PodRow& pod : run.pods) {
-      if (pod.job == "d" && pod.phase == PodPhase::kRunning) shared.insert(pod.node);
-    }
-    EXPECT_TRUE(stalls || shared.size() == 4 || run.Metric("jobs_completed") == 15 + 8);
+    EXPECT_TRUE(stalls || run.Metric("jobs_completed") == 15 + 8);
     double accounted = 0;
     for (const char* account :
          {"useful", "slowdown", "lost", "held", "down", "policy", "stranded", "fragmented", "no_demand"}) {
