@@ -55,7 +55,8 @@ struct UniformDuration {
 };
 using DurationModel = std::variant<FixedDuration, ExponentialDuration, LognormalDuration, UniformDuration>;
 
-// What a live dump says has already happened to a pod, or to a job: then only `finished` is used.
+// What a live dump says has already happened to a pod, or to a job: then only `finished` is used, and
+// `started_unix_s` if the job has a deadline.
 struct PodHistory {
   std::optional<PodPhase> finished;  // Succeeded or Failed: it holds nothing.
   std::string reason, message;       // Of a finished pod.
