@@ -212,19 +212,20 @@ ManifestWorkload ReadJob(WorkloadBuilder& builder) {
   job.kind = "Job";
   job.client = kJobController;
   job.refusal_backoff = kJobApiBackoff;
+  const auto so_far = [&](std::string_view count) {
+    return builder.context.is_template ? 0 : ReadRetries(builder.object["status"][count]).value_or(0);
+  };
   job.retries = {.limit = read.backoff_limit,
                  .limit_per_group = ReadRetries(spec["backoffLimitPerIndex"]),
                  .counts_every_pod = true,
                  .sums_container_restarts = true,
                  .backoff = kJobBackoff};
+  if (job.retries.limit) *job.retries.limit -= std::min(*job.retries.limit, so_far("failed"));
   job.groups = Groups{.at_once = std::min(read.parallelism, read.completions),
                       .completions = read.completions,
                       .success_rules = ReadSuccessPolicy(spec["successPolicy"], read.completions),
                       .max_failed = ReadRetries(spec["maxFailedIndexes"])};
-  if (!spec["completions"]) {
-    const bool has_success = !builder.context.is_template && ReadRetries(builder.object["status"]["succeeded"]) > 0U;
-    job.groups->work_queue = has_success ? WorkQueue::kDrained : WorkQueue::kOpen;
-  }
+  if (!spec["completions"]) job.groups->work_queue = so_far("succeeded") > 0 ? WorkQueue::kDrained : WorkQueue::kOpen;
   job.deadline = read.deadline;
   job.suspended = spec["suspend"].Boolean().value_or(false);
   ReadPodFailurePolicy(spec["podFailurePolicy"], role, job);

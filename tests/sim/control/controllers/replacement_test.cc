@@ -247,6 +247,19 @@ TEST(JobSetRestart, FollowsTheFailureOfOneOfItsJobs) {
   }
 }
 
+TEST(BackoffLimit, CountsTheFailuresThatADumpShows) {
+  const auto state = [](int failed) {
+    return RunOf(GpuNodes(1, "until: 1h, events: [{at: 1m, node: node-0, fail: 2m}]") +
+                 fmt::format("{{apiVersion: batch/v1, kind: Job, metadata: {{name: j}}, spec: {{backoffLimit: 2, {}}}, "
+                             "status: {{failed: {}}}}}\n",
+                             PodsOf(1, "restartPolicy: Never"), failed))
+        .Job("j")
+        .state;
+  };
+  EXPECT_EQ(state(1), PodPhase::kRunning);
+  EXPECT_EQ(state(2), PodPhase::kFailed);
+}
+
 // The dump was taken at 11:00.
 TEST(Deadline, OfADumpRunsFromTheStartTime) {
   const auto pod = [](std::string_view name, std::string_view time, std::string_view spec,
