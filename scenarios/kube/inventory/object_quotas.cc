@@ -34,8 +34,17 @@ constexpr auto kCountedKinds = std::to_array<CountedKind>({
     {"count/daemonsets.apps", "DaemonSet"},
 });
 
+// A key for the claims of one class is the class, kOfClass, and the key for all claims.
+constexpr std::string_view kOfClass = ".storageclass.storage.k8s.io/";
+
+std::string_view WithoutClass(std::string_view key) {
+  const std::size_t at = key.find(kOfClass);
+  return at == std::string_view::npos ? key : key.substr(at + kOfClass.size());
+}
+
 // The most that one such job can add to what the key counts.
-double MostUseOfKey(const JobTemplate& job, std::string_view key) {
+double MostUseOfKey(const JobTemplate& job, std::string_view whole_key) {
+  const std::string_view key = WithoutClass(whole_key), of_class = whole_key.substr(0, whole_key.find(kOfClass));
   if (job.roles.empty() || !job.roles.front().pod->has_manifest()) return 0;
   if (std::ranges::count(kClaimKeys, key) == 0) {
     const auto counts_it = [&](const CountedKind& each) { return each.key == key && each.kind == job.kind; };
@@ -46,6 +55,7 @@ double MostUseOfKey(const JobTemplate& job, std::string_view key) {
   for (const Role& role : job.roles) {
     for (const PodVolume& volume : role.pod->volumes) {
       if (volume.source == PodVolume::Source::kClaim || role.pod->is_admitted) continue;
+      if (key != whole_key && volume.spec.class_name && volume.spec.class_name != of_class) continue;
       use += (key == kStorageKey ? static_cast<double>(volume.spec.size.value) : 1) * role.replicas;
     }
   }
@@ -55,13 +65,13 @@ double MostUseOfKey(const JobTemplate& job, std::string_view key) {
 }  // namespace
 
 void AdmissionObjects::ReadObjectQuota(const Field& entry, const Field& object) {
-  const std::string_view key = entry.Key();
+  const std::string_view key = WithoutClass(entry.Key());
   if (std::ranges::count(kClaimKeys, key) + std::ranges::count(kCountedKinds, key, &CountedKind::key) == 0) return;
   const std::string_view unit = key == kStorageKey ? kEphemeralStorage : kPods;
   object_quotas_.push_back({.namespace_name = ReadNamespace(object["metadata"]),
-                            .key = std::string(key),
+                            .key = std::string(entry.Key()),
                             .hard = entry.Quantity(unit).value_or(kLargestAmount),
-                            .used = object["status"]["used"][key].Quantity(unit).value_or(Amount{}),
+                            .used = object["status"]["used"][entry.Key()].Quantity(unit).value_or(Amount{}),
                             .place = entry.Locate()});
 }
 

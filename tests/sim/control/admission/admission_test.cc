@@ -302,6 +302,17 @@ TEST(ApiAdmission, AQuotaThatWorkloadsCouldExceedIsAGuess) {
   }
 }
 
+TEST(ApiAdmission, AQuotaOfOneStorageClassIsAGuessOnlyForThatClass) {
+  const std::string pod = GpuNodes(1) + PodYaml("p", "cpu: 1", "",
+                                                "volumes: [{name: v, ephemeral: {volumeClaimTemplate: {spec: "
+                                                "{storageClassName: fast, accessModes: [ReadWriteOnce], "
+                                                "resources: {requests: {storage: 2Gi}}}}}}]");
+  EXPECT_NO_THROW(ScenarioOf(pod + Quota("fast.storageclass.storage.k8s.io/requests.storage: 2Gi")));
+  EXPECT_NO_THROW(ScenarioOf(pod + Quota("slow.storageclass.storage.k8s.io/requests.storage: 1Gi")));
+  EXPECT_THAT([&] { ScenarioOf(pod + Quota("fast.storageclass.storage.k8s.io/requests.storage: 1Gi")); },
+              testing::ThrowsMessage<std::exception>(HasSubstr("could exceed the quota on fast.")));
+}
+
 TEST(ApiAdmission, ExplainsARefusedPod) {
   const std::string service = Controller("apps/v1", "Deployment", "holder", "replicas: 1", 8);
   const Scenario scenario = ScenarioOf(GpuNodes(3) + GpuQuota(8) + service + HourJob("j", 8, "parallelism: 2"));
