@@ -79,7 +79,7 @@ void ReportDiagnosis(std::string_view name) {
   const double reading_s = bench.Run({"validate", "dump.json"}).cpu_s;
   const Cost cost = bench.Run({"diagnose", "dump.json"});
   Print(name, cost,
-        fmt::format("{:.2f}x the {:.2f} s of reading; 2,000 Pending pods of 400 shapes among 150,000 on 5,000 nodes",
+        fmt::format("{:.2f}x the {:.2f} s of reading; 2,000 unlike Pending pods among 150,000 on 5,000 nodes",
                     cost.cpu_s / reading_s, reading_s));
 }
 

@@ -198,13 +198,11 @@ std::map<char, std::string> PodValues(std::string_view owner_kind, int owner, in
 }
 
 void AddLargeBacklog(ListWriter& list) {
-  constexpr int kShapes = 400;
+  constexpr int kPods = 2000;
   constexpr int kFirstOwner = 100'000;
-  for (int shape = 0; shape < kShapes; ++shape) {
-    const std::string pattern = list.Pattern(BacklogPod(shape % 4));
-    for (int pod = 0; pod < 5; ++pod) {
-      list.Add(pattern, PodValues("ReplicaSet", kFirstOwner + shape, 0, 1000 + (10 * shape), 2 + (shape % 7)));
-    }
+  for (int pod = 0; pod < kPods; ++pod) {
+    list.Add(list.Pattern(BacklogPod(pod % 4)),
+             PodValues("ReplicaSet", kFirstOwner + pod, 0, 1000 + (2 * pod), 2 + (pod % 7)));
   }
 }
 

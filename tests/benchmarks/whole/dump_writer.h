@@ -10,7 +10,7 @@ enum class DumpFormat : std::uint8_t { kJson, kCompactJson, kYaml };
 
 enum class Backlog : std::uint8_t {
   kFew,   // Twenty like pods, which ask for too much cpu.
-  kMany,  // 2,000 pods of 400 shapes, which ask for more GPUs than the one that each node then has free.
+  kMany,  // 2,000 unlike pods, which ask for more GPUs than the one that each node then has free.
 };
 
 // Writes what `kubectl get nodes,pods -A` prints for a cluster with 30 pods a node. Two of them are a DaemonSet's, and
