@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "models/core/amount.h"
@@ -32,6 +33,7 @@ struct JobSeriesRecord {
   std::string workload;  // Empty unless the jobs come from a Scenario's `workloads`.
   std::string queue;     // May be empty.
   GpuShare gpus;         // What each job asks for.
+  std::string resource;  // The GPU resource of which it asks for most. Empty unless the run has several.
 };
 
 // A job whose name is not its series' name and its number, as in a trace.
@@ -106,6 +108,11 @@ struct SampleRecord {
   std::string name;
   double value = 0;
 };
+
+// The name of the samples that count one GPU resource. Only a run that has several records them.
+inline std::string SampleNameFor(std::string_view name, std::string_view resource) {
+  return std::string(name).append("{").append(resource).append("}");
+}
 
 // Receives one run's records, on the run's thread. A record comes after every record whose id it mentions.
 class Recorder {

@@ -28,12 +28,23 @@ struct ExpectationResult {
   bool met = false;
 };
 
+// A run's figures for one GPU resource: its GPUs, allocation, loads and ledger.
+struct ResourceResult {
+  std::string name;
+  Metrics metrics;
+  bool operator==(const ResourceResult&) const = default;
+};
+
 struct RunResult {
   std::string policy;
   Metrics metrics;
   std::vector<PendingReason> pending;  // Commonest first.
   std::vector<ExpectationResult> expectations;
   std::vector<std::string> warnings;
+  // Those that are offered or asked for, by name. An only one has the run's own metrics. A run of format 1 has none.
+  std::vector<ResourceResult> resources;
+
+  [[nodiscard]] bool is_mixed() const { return resources.size() > 1; }
 };
 
 }  // namespace fakefleet

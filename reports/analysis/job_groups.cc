@@ -22,13 +22,15 @@ class OutcomeRecorder final : public NullRecorder {
   using NullRecorder::Record;
 
   void Record(const JobSeriesRecord& jobs) override {
-    const auto [kind, is_new] = kind_numbers_.try_emplace({jobs.gpus, jobs.namespace_name, jobs.queue, jobs.workload},
-                                                          static_cast<std::uint32_t>(outcomes_.kinds.size()));
+    const auto [kind, is_new] =
+        kind_numbers_.try_emplace({jobs.gpus, jobs.namespace_name, jobs.queue, jobs.workload, jobs.resource},
+                                  static_cast<std::uint32_t>(outcomes_.kinds.size()));
     if (is_new) {
       outcomes_.kinds.push_back({.gpus = Cards(jobs.gpus),
                                  .namespace_name = jobs.namespace_name,
                                  .queue = jobs.queue,
-                                 .workload = jobs.workload});
+                                 .workload = jobs.workload,
+                                 .resource = jobs.resource});
     }
     kinds_.Reach(jobs.id) = kind->second;
     ended_.Note(jobs);
@@ -84,7 +86,7 @@ class OutcomeRecorder final : public NullRecorder {
   // A job whose pods work alone is Running even while some of them wait.
   std::vector<std::pair<JobKey, std::size_t>> running_;
   std::set<JobKey> with_pending_pods_;
-  std::map<std::tuple<GpuShare, std::string, std::string, std::string>, std::uint32_t> kind_numbers_;
+  std::map<std::tuple<GpuShare, std::string, std::string, std::string, std::string>, std::uint32_t> kind_numbers_;
   IdVector<JobSeriesId, std::uint32_t> kinds_;
   EndedJobs ended_;
   JobOutcomes outcomes_;

@@ -15,6 +15,7 @@ namespace fakefleet {
 struct JobKind {
   double gpus = 0;
   std::string namespace_name, queue, workload;
+  std::string resource;  // As in a JobSeriesRecord.
 };
 
 // The jobs of a run that count for its waits: those after the warmup.

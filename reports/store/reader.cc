@@ -88,7 +88,8 @@ class Replayer {
                                  .kind = row.Text(4),
                                  .workload = row.Text(5),
                                  .queue = row.Text(6),
-                                 .gpus = Gpus(row, 7)};
+                                 .gpus = Gpus(row, 7),
+                                 .resource = row.Text(8)};
       ended_.Note(jobs);
       recorder_.Record(jobs);
     }

@@ -50,8 +50,13 @@ RunInfo ReadInfo(const RunInFile& run, const sqlite::Statement& row) {
 RunResult ReadResult(const RunInFile& run, std::string policy) {
   RunResult result{.policy = std::move(policy)};
   for (RunRows rows(run, "_metrics"); rows.Next();) {
-    if (const std::optional<Metric> metric = MetricNamed(rows.Text(1))) result.metrics[*metric] = rows.RealIfAny(2);
+    const std::string resource = rows.Text(3);
+    if (!resource.empty() && (result.resources.empty() || result.resources.back().name != resource))
+      result.resources.push_back({.name = resource});
+    Metrics& metrics = resource.empty() ? result.metrics : result.resources.back().metrics;
+    if (const std::optional<Metric> metric = MetricNamed(rows.Text(1))) metrics[*metric] = rows.RealIfAny(2);
   }
+  if (result.resources.size() == 1) result.resources.front().metrics = result.metrics;
   for (RunRows rows(run, "_warnings"); rows.Next();) result.warnings.push_back(rows.Text(1));
   for (RunRows rows(run, "_pending"); rows.Next();) {
     result.pending.push_back(

@@ -44,6 +44,8 @@ constexpr auto kAdditions = std::to_array<Addition>({
     {2, "_runs", "format"},
     {2, "_pod_blocks", "wait"},
     {2, "_jobs", "wait"},
+    {2, "_metrics", "resource"},
+    {2, "_job_series", "resource"},
 });
 
 bool MakesTable(const Addition& addition) {

@@ -29,6 +29,18 @@ std::optional<std::string_view> TextOrNull(std::string_view text) {
   return text.empty() ? std::nullopt : std::optional(text);
 }
 
+// The run's own have no resource. An only resource has the same values, so one row without a metric names it.
+void AppendMetrics(StagedTable& table, const RunResult& result) {
+  const std::optional<std::string_view> none;
+  for (const MetricInfo& metric : kMetrics) table.Append(metric.name, result.metrics[metric.metric], none);
+  for (const auto& [resource, metrics] : result.resources) {
+    if (!result.is_mixed()) table.Append(none, none, resource);
+    for (const MetricInfo& metric : kMetrics) {
+      if (result.is_mixed() && metrics[metric.metric]) table.Append(metric.name, metrics[metric.metric], resource);
+    }
+  }
+}
+
 }  // namespace
 
 Store::Store(std::string path, WaitHooks hooks) : path_(std::move(path)), hooks_(std::move(hooks)) {
@@ -70,7 +82,8 @@ void RunWriter::Record(const NodeSeriesRecord& nodes) {
 
 void RunWriter::Record(const JobSeriesRecord& jobs) {
   tables_->job_series.Add(Key(jobs.id), jobs.namespace_name, jobs.name, jobs.numbered, jobs.kind,
-                          TextOrNull(jobs.workload), TextOrNull(jobs.queue), Cards(jobs.gpus));
+                          TextOrNull(jobs.workload), TextOrNull(jobs.queue), Cards(jobs.gpus),
+                          TextOrNull(jobs.resource));
 }
 
 void RunWriter::Record(const JobNameRecord& name) { tables_->job_names.Append(Key(name.series), name.copy, name.name); }
@@ -115,7 +128,7 @@ std::int64_t RunWriter::Commit(const RunInfo& info, const RunResult& result) {
                           place->question);
     for (const auto& [path, value] : place->point) tables->sweep_points.Append(path, value);
   }
-  for (const MetricInfo& metric : kMetrics) tables->metrics.Append(metric.name, result.metrics[metric.metric]);
+  AppendMetrics(tables->metrics, result);
   for (const std::string& warning : result.warnings) tables->warnings.Append(warning);
   for (const PendingReason& reason : result.pending)
     tables->pending.Append(reason.message, reason.pods, reason.example, reason.job);

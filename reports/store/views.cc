@@ -28,7 +28,20 @@ SELECT r.id AS run_id, s.sweep, s.kind, s.arm,
 FROM _runs r CROSS JOIN _sweeps s ON s.id = {base};
 
 CREATE VIEW metrics AS
-SELECT r.id AS run_id, t.name, t.value FROM _runs r CROSS JOIN _metrics t NOT INDEXED ON {in_run};
+SELECT r.id AS run_id, t.name, t.value FROM _runs r CROSS JOIN _metrics t NOT INDEXED ON {in_run}
+WHERE t.resource IS NULL;
+
+CREATE VIEW resource_metrics AS
+SELECT r.id AS run_id, t.resource, t.name, t.value FROM _runs r CROSS JOIN _metrics t NOT INDEXED ON {in_run}
+WHERE t.resource NOT NULL AND t.name NOT NULL
+UNION ALL
+SELECT r.id, t.resource, m.name, m.value FROM _runs r CROSS JOIN _metrics t NOT INDEXED ON {in_run} AND t.name IS NULL
+CROSS JOIN _metrics m NOT INDEXED ON m.id >= {base} AND m.id < t.id
+WHERE m.value NOT NULL AND (m.name GLOB 'gpu*' OR m.name GLOB '*_load');
+
+CREATE VIEW gpu_hours AS
+SELECT run_id, resource, substr(name, length('gpu_hours_') + 1) AS account, value AS hours FROM resource_metrics
+WHERE name GLOB 'gpu_hours_*' AND name != 'gpu_hours_total';
 
 CREATE VIEW warnings AS
 SELECT r.id AS run_id, t.message FROM _runs r CROSS JOIN _warnings t NOT INDEXED ON {in_run};
