@@ -52,6 +52,9 @@ enum class Metric : std::uint8_t {
   kThroughput,
   kWaitGpuWeighted,
   kSustainedLoad,
+  kSchedulingAttempts,
+  kApiRequests,
+  kSchedulerBusy,
 };
 
 // Neither way is better for a metric that describes the input.
@@ -104,6 +107,9 @@ inline constexpr auto kMetrics = [] {
       {kThroughput, "throughput", "Throughput in samples", Unit::kPerSecond, kHigher},
       {kWaitGpuWeighted, "wait_gpu_weighted_s", "GPU-weighted wait", Unit::kSeconds, kLower},
       {kSustainedLoad, "sustained_load", "Sustained load", Unit::kShare, kNeither},
+      {kSchedulingAttempts, "scheduling_attempts", "Scheduling attempts", Unit::kCount, kNeither},
+      {kApiRequests, "api_requests", "API requests", Unit::kCount, kNeither},
+      {kSchedulerBusy, "scheduler_busy", "Scheduler busy", Unit::kShare, kNeither},
   });
 }();
 

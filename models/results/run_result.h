@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "models/results/component_use.h"
 #include "models/results/metrics.h"
 
 namespace fakefleet {
@@ -41,6 +42,7 @@ struct RunResult {
   std::vector<PendingReason> pending;  // Commonest first.
   std::vector<ExpectationResult> expectations;
   std::vector<std::string> warnings;
+  std::vector<ComponentUse> components;  // Those that did anything. Empty under an ideal control plane.
   // Those that are offered or asked for, by name. An only one has the run's own metrics. A run of format 1 has none.
   std::vector<ResourceResult> resources;
 

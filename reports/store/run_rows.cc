@@ -64,6 +64,18 @@ RunResult ReadResult(const RunInFile& run, std::string policy) {
   }
   for (RunRows rows(run, "_expectations"); rows.Next();)
     result.expectations.push_back({.place = rows.Text(1), .description = rows.Text(2), .met = rows.Flag(3)});
+  for (RunRows rows(run, "_components"); rows.Next();) {
+    result.components.push_back(
+        {.component = rows.Text(1),
+         .name = rows.Text(2),
+         .setting = rows.Text(3),
+         .own_setting = rows.Text(4),
+         .value = rows.RealIfAny(5),
+         .requests = rows.cells().IsNull(6) ? std::nullopt : std::optional(rows.Number<std::uint64_t>(6)),
+         .held_s = rows.cells().Real(7),
+         .longest_held_s = rows.cells().Real(8),
+         .pods_held = rows.Number<std::uint64_t>(9)});
+  }
   return result;
 }
 

@@ -46,6 +46,7 @@ constexpr auto kAdditions = std::to_array<Addition>({
     {2, "_jobs", "wait"},
     {2, "_metrics", "resource"},
     {2, "_job_series", "resource"},
+    {2, "_components", "component, name, setting, own_setting, value, requests, held_s, longest_held_s, pods_held"},
 });
 
 bool MakesTable(const Addition& addition) {

@@ -54,7 +54,7 @@ struct RunWriter::Tables {
   void InsertInto(sqlite::Connection& database, std::int64_t run_id) {
     for (StagedTable* table :
          {&sweeps, &sweep_points, &metrics, &warnings, &pending, &expectations, &node_series, &job_series, &job_names,
-          &pod_series, &device_sets, &devices, &messages, &pod_blocks, &jobs, &events, &samples})
+          &pod_series, &device_sets, &devices, &messages, &pod_blocks, &jobs, &events, &samples, &components})
       table->InsertInto(database, run_id);
   }
 
@@ -67,6 +67,7 @@ struct RunWriter::Tables {
   StagedTable device_sets{"_device_sets", path}, devices{"_devices", path}, messages{"_messages", path};
   StagedTable pod_blocks{"_pod_blocks", path}, jobs{"_jobs", path}, events{"_events", path}, samples{"_samples", path};
   StagedTable job_names{"_job_names", path};
+  StagedTable components{"_components", path};
   PodBlockWriter pods{pod_blocks};
 };
 
@@ -134,6 +135,10 @@ std::int64_t RunWriter::Commit(const RunInfo& info, const RunResult& result) {
     tables->pending.Append(reason.message, reason.pods, reason.example, reason.job);
   for (const ExpectationResult& expectation : result.expectations)
     tables->expectations.Append(expectation.place, expectation.description, expectation.met);
+  for (const ComponentUse& use : result.components) {
+    tables->components.Append(use.component, use.name, use.setting, TextOrNull(use.own_setting), use.value,
+                              use.requests, use.held_s, use.longest_held_s, use.pods_held);
+  }
 
   std::int64_t run_id = 0;
   WriteDatabase(tables->path, tables->hooks, [&](sqlite::Connection& database) {

@@ -46,6 +46,10 @@ WHERE name GLOB 'gpu_hours_*' AND name != 'gpu_hours_total';
 CREATE VIEW warnings AS
 SELECT r.id AS run_id, t.message FROM _runs r CROSS JOIN _warnings t NOT INDEXED ON {in_run};
 
+CREATE VIEW api_requests AS
+SELECT r.id AS run_id, t.component, t.requests, t.setting, t.value, t.pods_held, t.held_s, t.longest_held_s
+FROM _runs r CROSS JOIN _components t NOT INDEXED ON {in_run};
+
 CREATE VIEW events AS
 SELECT r.id AS run_id, t.time / 1e6 AS time_s, t.object, t.reason, t.message
 FROM _runs r CROSS JOIN _events t NOT INDEXED ON {in_run};
