@@ -48,7 +48,9 @@ class Loader {
                          "give Nodes, Pods or a Scenario, such as one from `fakefleet example`");
     }
     Scenario scenario = Assemble(Field(*scenario_, diagnostics_));
-    if (diagnostics_.error_count() == 0) CheckSize(scenario, Field(*scenario_, diagnostics_)["spec"], AllInputs());
+    const Field spec = Field(*scenario_, diagnostics_)["spec"];
+    if (diagnostics_.error_count() == 0) ApplyFactors(spec, scenario);
+    if (diagnostics_.error_count() == 0) CheckSize(scenario, spec, AllInputs());
     scenario.allows_guesses = options_->allow_guesses;
     if (options_->skips_extenders && RunsExtenders(scenario)) {
       diagnostics_.Guess({.file = "the KubeSchedulerConfiguration", .path = "extenders"},

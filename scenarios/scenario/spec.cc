@@ -63,7 +63,7 @@ Scenario ReadScenario(const Field& object, const PoolContext& context) {
   const Field spec = object["spec"];
   spec.RefuseKeysBut({"seed", "until", "warmup", "policy", "controlPlane", "include", "mpiOperator", "topology",
                       "network", "profiles", "pools", "workloads", "events", "faults", "queues", "expect",
-                      "admissionPlugins"});
+                      "admissionPlugins", "factor", "workloadFactor"});
   Scenario scenario{.name = ReadHeader(object)};
   if (const auto seed = spec["seed"].Integer(0, std::numeric_limits<std::int64_t>::max())) {
     scenario.seed = static_cast<std::uint64_t>(*seed);

@@ -63,6 +63,9 @@ void WarnOfQueuesAlike(const Scenario& scenario, const Location& input, Diagnost
 // A Scenario's `expect`.
 std::vector<Expectation> ReadExpectations(const Field& expect);
 
+// Multiplies a whole scenario, which must be without mistakes, by its `workloadFactor` and its `factor`.
+void ApplyFactors(const Field& spec, Scenario& scenario);
+
 // Holds the sums over a whole scenario, which must be without other mistakes, to the limits. What is past one is
 // reported in the Scenario's `spec` if it comes from there, and else at `inputs`.
 void CheckSize(const Scenario& scenario, const Field& spec, const Location& inputs);
