@@ -293,6 +293,14 @@ class Loader {
 
 }  // namespace
 
-LoadedScenario Load(const LoadOptions& options) { return Loader(options).Load(); }
+LoadedScenario Load(const LoadOptions& options) {
+  constexpr std::string_view kVariant = "variant=";
+  LoadOptions sorted = options;
+  for (const std::string& setting : options.settings) {
+    if (setting.starts_with(kVariant)) sorted.overlays.push_back(setting.substr(kVariant.size()));
+  }
+  std::erase_if(sorted.settings, [&](const std::string& setting) { return setting.starts_with(kVariant); });
+  return Loader(sorted).Load();
+}
 
 }  // namespace fakefleet

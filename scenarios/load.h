@@ -15,7 +15,8 @@ struct LoadOptions {
   std::istream* standard_input = nullptr;  // What "-" reads.
   std::vector<std::string> settings;       // PATH=VALUE, each overriding a field under the Scenario's `spec`.
   // Files that are laid over the input, before `settings`. A Scenario's fields, or a bare map of them, are merged key
-  // by key, list entries by name. Other objects are added, each replacing the input's of the same kind and name.
+  // by key, list entries by name. Other objects are added, each replacing the input's of the same kind and name. The
+  // setting variant=FILE, which is how a sweep stores one, adds another.
   std::vector<std::string> overlays;
   std::string encoding;          // Of tables without a byte order mark. Empty: UTF-8.
   bool strict = false;           // Refuse whatever an API server would, and every guess, even if they are allowed.

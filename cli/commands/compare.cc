@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
 #include "cli/commands/commands.h"
 #include "cli/input.h"
 #include "cli/scale/flags.h"
+#include "cli/sweep/arms.h"
 #include "cli/sweep/sweep.h"
 #include "reports/analysis/comparison.h"
 #include "reports/page/page.h"
@@ -40,44 +40,14 @@ std::vector<SweepCase> VariedInputs(const Arguments& arguments) {
   return inputs;
 }
 
-// The unchanged input, and then one for each --variant.
-std::vector<SweepCase> Variants(const Arguments& arguments) {
-  std::vector<SweepCase> variants{{.arm = "baseline"}};
-  for (const std::string& text : arguments.Values("variant")) {
-    const std::size_t equals = text.find('=');
-    if (equals == 0 || equals == std::string::npos || equals + 1 == text.size()) {
-      throw UsageError(fmt::format("--variant '{}' is not NAME=FILE; write it as, say, larger=larger.yaml", text));
-    }
-    variants.push_back({.arm = text.substr(0, equals), .overlays = {text.substr(equals + 1)}});
-  }
-  return variants;
-}
-
 // Every policy on each form of the input.
 std::vector<SweepCase> Arms(const Arguments& arguments) {
-  const std::vector<std::string> policies = Policies(arguments);
-  std::vector<SweepCase> arms;
-  for (const SweepCase& input : arguments.Has("vary") ? VariedInputs(arguments) : Variants(arguments)) {
-    if (policies.empty()) arms.push_back(input);
-    const bool is_unchanged = input.overlays.empty() && input.settings.empty();
-    for (const std::string& policy : policies) {
-      SweepCase& arm = arms.emplace_back(input);
-      arm.arm = is_unchanged ? policy : fmt::format("{}/{}", input.arm, policy);
-      arm.settings.push_back("policy=" + policy);
-    }
-  }
-  for (std::size_t i = 0; i < arms.size(); ++i) arms[i].number = i;
+  std::vector<SweepCase> arms =
+      UnderPolicies(arguments.Has("vary") ? VariedInputs(arguments) : Variants(arguments), Policies(arguments));
   if (arms.size() < 2) {
     throw UsageError(
         "nothing to compare; give --policy A,B, --vary PATH=A,B or --variant NAME=FILE ('fakefleet policies' lists "
         "the policies)");
-  }
-  std::set<std::string> names;
-  for (const SweepCase& arm : arms) {
-    if (!names.insert(arm.arm).second) {
-      throw UsageError(
-          fmt::format("'{}' is in the comparison twice; give each policy and variant its own name", arm.arm));
-    }
   }
   return arms;
 }

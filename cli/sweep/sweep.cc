@@ -73,6 +73,12 @@ void Sweep::Run(std::span<const SweepCase> cases, std::optional<std::uint64_t> s
   }
 }
 
+void Sweep::Extend(std::span<SweepCase> cases) {
+  for (SweepCase& one : cases) one.number = plan_.cases++;
+  seeds_ = 0;  // These have none yet.
+  Run(cases);
+}
+
 ExitStatus Sweep::Finish(ExitStatus status) {
   ThrowIfInterrupted();
   if (options_.database) Tell(WhereStored());

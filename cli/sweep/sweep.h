@@ -33,6 +33,11 @@ class Sweep {
   // only so many, and a later call may add more: for all the cases alike, unless this is a search.
   void Run(std::span<const SweepCase> cases, std::optional<std::uint64_t> seeds = std::nullopt);
 
+  // Runs cases that the results so far call for, numbering them on from the last. A resumed sweep must come to the same
+  // ones, so it requires that every earlier run is there: see is_whole.
+  void Extend(std::span<SweepCase> cases);
+  [[nodiscard]] bool is_whole() const { return !is_sharded() && runner_.failed() == 0; }
+
   // Whether other processes have a share. Then there is no answer to give: only call Finish.
   [[nodiscard]] bool is_sharded() const { return options_.shard.has_value(); }
   [[nodiscard]] StoreReader store() const { return StoreReader(store_); }
