@@ -1,12 +1,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <map>
+#include <set>
 
 #include "cli/commands/commands.h"
-#include "cli/scale/flags.h"
-#include "cli/scale/growth.h"
+#include "cli/scale/follow_ups.h"
+#include "cli/scale/grid.h"
 #include "cli/sweep/sweep.h"
-#include "models/core/ascii.h"
 #include "reports/analysis/scaling.h"
 #include "reports/page/page.h"
 #include "reports/text/summary.h"
@@ -15,118 +17,69 @@
 namespace fakefleet {
 namespace {
 
-std::vector<Varied> ReadGrid(const Arguments& arguments) {
-  std::vector<Varied> grid;
-  for (const std::string& text : arguments.Values("vary")) {
-    Varied varied = ParseVaried(text);
-    if (std::ranges::count(grid, varied.path, &Varied::path) > 0 ||
-        (varied.path == "policy" && arguments.Has("policy"))) {
-      throw UsageError(fmt::format("{} is varied twice; list its values once", varied.path));
-    }
-    if (const std::string& first = varied.values.front();
-        ascii::ParseDouble(first.substr(0, first.find(".."))) && first.find("..") != std::string::npos) {
-      throw UsageError(
-          "scale takes a list of values, such as 8,16,32; it is 'fakefleet capacity' that searches a range");
-    }
-    grid.push_back(std::move(varied));
-  }
-  if (grid.empty()) throw UsageError("nothing to vary; add --vary PATH=V1,V2, such as pools.train.count=8,16,32");
-  return grid;
-}
-
-ScalingQuestion QuestionFor(const std::vector<Varied>& grid) {
-  for (const Varied& varied : grid) {
-    ScalingQuestion question{.axis = varied.path};
-    for (const std::string& value : varied.values) {
-      const std::optional<double> number = ascii::ParseDouble(value);
-      if (const auto size = number ? number : ParseSeconds(value)) question.sizes[value] = *size;
-      question.axis_is_time = question.axis_is_time || !number;
-    }
-    if (question.sizes.size() == varied.values.size()) return question;
-  }
-  return {};
-}
-
-std::vector<SweepCase> CasesOf(const Arguments& arguments, const std::vector<Varied>& grid) {
-  constexpr std::size_t kMostCases = 100'000;
-  std::vector<SweepCase> cases;
-  if (const auto policies = arguments.Value("policy")) {
-    for (const std::string& policy : SplitValues("policy", *policies)) {
-      cases.push_back({.arm = policy, .settings = {"policy=" + policy}});
-    }
-  } else {
-    cases.emplace_back();
-  }
-  for (const Varied& varied : grid) {
-    if (cases.size() * varied.values.size() > kMostCases) {
-      throw UsageError(fmt::format("the grid has over {} points; vary fewer values", WithCommas(kMostCases)));
-    }
-    std::vector<SweepCase> wider;
-    for (const SweepCase& narrow : cases) {
-      for (const std::string& value : varied.values) {
-        SweepCase& added = wider.emplace_back(narrow);
-        added.number = wider.size() - 1;
-        added.point.emplace_back(varied.path, value);
-        added.settings.push_back(varied.path + "=" + value);
-      }
-    }
-    cases = std::move(wider);
-  }
-  return cases;
-}
-
-void CheckGrowth(const ScalingQuestion& question) {
-  if (question.axis.empty() || question.axis_is_time || question.axis.starts_with("workloads") ||
-      std::ranges::any_of(question.sizes, [](const auto& size) { return size.second <= 0; })) {
-    throw UsageError("--grow needs the first varied number to be a size above 0, as in --vary pools.train.count=8,16");
-  }
-}
-
-double SizeOf(const SweepCase& one, const ScalingQuestion& question) {
-  return question.sizes.at(std::ranges::find(one.point, question.axis, &GridPoint::value_type::first)->second);
-}
-
-// Grows each case if asked to, and notes what its report will need.
-void Prepare(const SweepInput& input, std::vector<SweepCase>& cases, ScalingQuestion& question) {
+// Refuses what could not grow, and notes what the report will need.
+ScalingQuestion Prepare(const SweepInput& input, std::span<const SweepCase> cases, ScalingQuestion question) {
   std::set<std::string> fixed;
-  for (SweepCase& one : cases) {
-    const Scenario scenario = input.With(one.settings);
-    const bool is_paced = scenario.control_plane == ControlPlane::kReal;
-    question.rules[CaseName(one.arm, one.point)] = {
-        .requests_per_second = is_paced ? std::max(scenario.scheduler.requests_per_second, 0.0) : 0,
-        .has_quotas = scenario.queues || scenario.kueue || scenario.volcano};
-    if (!question.grows) continue;
-    Growth growth =
-        GrowWorkloads(input, one.settings, scenario, SizeOf(one, question) / SizeOf(cases.front(), question));
-    if (!growth.grows_anything) {
-      throw UsageError(
-          "--grow finds nothing to grow; put the jobs or traces under the Scenario's workloads, with names");
+  std::map<std::pair<std::string, double>, std::string> sizes;  // The cases, by curve and nodes.
+  for (const SweepCase& one : cases) {
+    const std::shared_ptr<const LoadedScenario> loaded = input.Load(one);
+    const Scenario& scenario = loaded->scenario;
+    const std::string name = CaseName(one.arm, one.point);
+    question.rules[name] = {.has_quotas = scenario.queues || scenario.kueue || scenario.volcano};
+    const auto [same, is_new] =
+        sizes.try_emplace({CaseName(one.arm, one.point, question.axis), NodesOf(scenario)}, name);
+    if (question.counts_nodes() && !is_new) {
+      throw UsageError(fmt::format("{} and {} both have {:.0f} nodes; choose factors that are further apart",
+                                   same->second, name, NodesOf(scenario)));
     }
-    one.settings.insert(one.settings.end(), growth.settings.begin(), growth.settings.end());
-    fixed.merge(growth.fixed);
+    if (!question.grows) continue;
+    if (std::ranges::none_of(scenario.workloads, &Workload::copies)) {
+      throw UsageError(
+          "--grow finds nothing to grow; put the jobs under the Scenario's workloads, or use --factor, which "
+          "multiplies "
+          "manifests too");
+    }
+    for (const Workload& workload : scenario.workloads) {
+      if (!workload.copies && !workload.job->is_per_node()) fixed.insert(workload.name);
+    }
   }
-  if (fixed.empty()) return;
-  question.warnings.push_back(fmt::format(
-      "--grow leaves {} unchanged, such as {}: only named entries of the Scenario's workloads grow, and traces only if "
-      "their jobs arrive over time.",
-      Counted(fixed.size(), "workload"), *fixed.begin()));
+  if (fixed.empty()) return question;
+  question.warnings.push_back(
+      fmt::format("--grow leaves {} unchanged, such as {}: only traces and the Scenario's workloads grow. --factor "
+                  "multiplies manifests too.",
+                  Counted(fixed.size(), "workload"), *fixed.begin()));
+  return question;
 }
 
 ExitStatus Scale(const Arguments& arguments, const Console& console) {
-  const std::vector<Varied> grid = ReadGrid(arguments);
-  ScalingQuestion question = QuestionFor(grid);
-  question.grows = arguments.Has("grow");
-  if (question.grows) CheckGrowth(question);
-  std::vector<SweepCase> cases = CasesOf(arguments, grid);
+  const ScaleGrid grid(arguments);
+  std::vector<SweepCase> cases = grid.Cases();
   const SweepInput input(arguments, console);
-  Prepare(input, cases, question);
+  const ScalingQuestion question = Prepare(input, cases, grid.question());
   console.Warn(question.warnings);
 
   Sweep sweep(arguments, console, input, {.kind = "scale", .question = QuestionJson(question), .cases = cases.size()});
   sweep.Run(cases);
-  if (sweep.is_sharded()) return sweep.Finish();
-  const std::vector<StoredRun> runs = sweep.Runs();
-  const Scaling scaling = AnalyseScaling(sweep.store(), runs);
+  if (sweep.is_sharded()) {
+    if (question.refines) {
+      console.Warn(std::array{std::string(
+          "no shard sees the knee, so none refines it; after merging, repeat the command on the merged --db, with "
+          "--shard none")});
+    }
+    return sweep.Finish();
+  }
+  std::vector<StoredRun> runs;
+  Diagnoses diagnoses;
+  Scaling scaling;
+  while (true) {
+    runs = sweep.Runs();
+    scaling = AnalyseScaling(sweep.store(), runs, &diagnoses);
+    if (!sweep.is_whole()) break;
+    cases = question.refines ? SizesToRefine(scaling, grid, input) : std::vector<SweepCase>{};
+    if (cases.empty()) cases = RelaxedReruns(scaling, grid);
+    if (cases.empty()) break;
+    sweep.Extend(cases);
+  }
   console.Print(arguments.Has("json") ? ScalingJson(scaling, sweep.warnings())
                                       : FormatGuesses(sweep.warnings()) + page::ToText(ScalingPage(scaling)));
   return sweep.Finish();
@@ -140,9 +93,13 @@ Command ScaleCommand() {
       .operands = "INPUT...",
       .summary = "Sweep over sizes, find the knee and name the limit there",
       .description =
-          "Runs the input at every combination of the varied values. It reports waits, binds per second, the time to "
-          "start everything, GPU use and training throughput against the first varied number.",
+          "Runs the input at every combination of the factors and the varied values. It reports waits, binds per "
+          "second, "
+          "the use of each kind of GPU and the control plane's load against the nodes, or the first varied number. "
+          "Where "
+          "a setting of the control plane binds, it runs again with that raised, to show what would bind next.",
       .flags = WithSweepFlags({
+          {.name = "factor", .value = "F1,F2", .help = "Multiply every pool, workload and quota by each of these."},
           {.name = "vary",
            .value = "PATH=V1,V2",
            .help = "A field under the Scenario's spec, and its values. Repeat it for a grid.",
@@ -151,8 +108,15 @@ Command ScaleCommand() {
            .help = "Grow the workloads in proportion to the first varied number. As written, they go with its first "
                    "value."},
           {.name = "policy", .value = "A,B", .help = "The scheduling policies, a curve for each."},
+          {.name = "variant",
+           .value = "NAME=FILE",
+           .help = "A further curve, of the input with FILE laid over it. May be repeated.",
+           .repeats = true},
+          {.name = "refine", .help = "Run further sizes between the knee and the next one, until they are within 5%."},
       }),
-      .examples = {{.purpose = "See where a growing cluster stops keeping up",
+      .examples = {{.purpose = "Grow a whole fleet, and write a report to send on",
+                    .line = "fakefleet scale scenario.yaml --factor 1,5,25 --refine --report scale.html"},
+                   {.purpose = "See where a growing cluster stops keeping up",
                     .line = "fakefleet scale scenario.yaml --vary pools.train.count=16,64,256 --grow"},
                    {.purpose = "Compare two policies as the load rises",
                     .line = "fakefleet scale scenario.yaml --vary workloads.train.arrival.load=0.5,0.7,0.9 "

@@ -14,10 +14,15 @@
 
 namespace fakefleet {
 
+// The path that multiplies a whole scenario. Its curves have nodes on their axis.
+inline constexpr std::string_view kFactorPath = "factor";
+// Ends the grid point of a rerun, which is no point of a curve. Its value is the setting, as PATH=VALUE.
+inline constexpr std::string_view kRelaxedPath = "relaxed";
+
 // What the diagnosis needs to know of a scenario, and its records do not say.
 struct RunRules {
-  double requests_per_second = 0;  // 0: no limit.
   bool has_quotas = false;
+  double requests_per_second = 0;  // The scheduler's limit. Only in format 1, whose runs have no components.
 };
 
 enum class Limit : std::uint8_t {
@@ -40,7 +45,17 @@ std::string_view LimitKey(Limit limit);
 struct Diagnosis {
   Limit limit = Limit::kNone;
   std::string evidence;
+  std::string resource;                   // The one that jobs waited for, if it is a mixed fleet's GPUs that bind.
+  std::optional<ComponentUse> component;  // The part of the control plane that binds, if one does.
+  bool is_overloaded = false;             // Waits would go on growing in a longer run.
   double binds_per_second = 0;  // From the first submission to the last bind, or over a second if that is less.
+
+  [[nodiscard]] std::string_view component_key() const {
+    return component ? std::string_view(component->component) : std::string_view();
+  }
+  [[nodiscard]] bool HasCauseOf(const Diagnosis& other) const {
+    return limit == other.limit && resource == other.resource && component_key() == other.component_key();
+  }
 };
 
 // What jobs mostly waited for.
@@ -49,30 +64,44 @@ Diagnosis Diagnose(const StoreReader& store, const StoredRun& run, const RunRule
 struct ScalingQuestion {
   std::string axis;  // The first path whose values are all numbers or times. Empty if there is none.
   bool axis_is_time = false;
-  std::map<std::string, double> sizes;    // By the axis's values as written.
+  std::map<std::string, double> sizes;    // By the axis's values as written. One that --refine adds is a plain number.
   std::map<std::string, RunRules> rules;  // By CaseName.
-  bool grows = false;
+  bool grows = false, refines = false;
   std::vector<std::string> warnings;
+
+  [[nodiscard]] bool counts_nodes() const { return axis == kFactorPath; }
+  [[nodiscard]] double SizeOf(const std::string& value) const;
 };
 
 // One case, over its seeds.
 struct ScalingPoint {
+  std::string arm;
   GridPoint point;
   std::string label, policy;  // The label is the axis's value as written.
-  double size = 0;
+  double value = 0;           // The same as a number.
+  double size = 0;            // That, or under a factor the nodes.
   std::vector<const StoredRun*> runs;
   // The runs' metrics by name, and also binds_per_s and never_started_share, from the seeds that measured them.
   std::map<std::string, std::vector<double>, std::less<>> values;
   Diagnosis diagnosis;  // The commonest of its seeds.
+  // The same case with the setting that binds raised, each time further. Their `value` is the setting's.
+  std::vector<ScalingPoint> reruns;
 
   [[nodiscard]] MeanEstimate Estimate(std::string_view metric) const;
   [[nodiscard]] std::optional<double> Mean(std::string_view metric) const;  // Null if no seed measured it.
+
+  // Of any of its runs, by name.
+  [[nodiscard]] std::vector<std::string> Resources() const;
+  // Means over the seeds, or null if none measured it.
+  [[nodiscard]] std::optional<double> MeanFor(std::string_view resource, Metric metric) const;
+  [[nodiscard]] std::optional<double> RequestsOf(std::string_view component) const;
 };
 
 // Something of which less is better, at one size.
 struct CurvePoint {
   double size = 0, mean = 0;
   double least = 0, most = 0;  // Of its seeds.
+  bool is_past_limit = false;  // It is not healthy, however low its mean.
 };
 
 // Positions in a curve's points.
@@ -95,6 +124,14 @@ struct ScalingCurve {
   std::string name;
   std::vector<ScalingPoint> points;  // By size.
   std::optional<Bend> bend;          // Absent if waits are level, or differ only as seeds do.
+
+  // Both are null if there is no knee in range.
+  [[nodiscard]] const ScalingPoint* knee() const { return bend && bend->knee ? &points[*bend->knee] : nullptr; }
+  [[nodiscard]] const ScalingPoint* past_knee() const { return bend && bend->knee ? &points[bend->beyond] : nullptr; }
+  // The point whose limit is the curve's: the one past the knee, or else the largest.
+  [[nodiscard]] const ScalingPoint& limiting() const {
+    return bend && bend->knee ? points[bend->beyond] : points.back();
+  }
 };
 
 // It points into the runs.
@@ -103,8 +140,16 @@ struct Scaling {
   std::vector<ScalingCurve> curves;
 };
 
-Scaling AnalyseScaling(const StoreReader& store, std::span<const StoredRun> runs);
+// By run id. A diagnosis replays its run, so a sweep that analyses again and again keeps them.
+using Diagnoses = std::map<std::int64_t, Diagnosis>;
+
+Scaling AnalyseScaling(const StoreReader& store, std::span<const StoredRun> runs, Diagnoses* known = nullptr);
 page::Page ScalingPage(const Scaling& scaling);
+
+// "5,000 nodes" under a factor, and otherwise the point's label.
+std::string SizeInWords(const ScalingQuestion& question, const ScalingPoint& point);
+// The knee and the limits of one curve, in sentences.
+std::vector<std::string> CurveFindings(const ScalingQuestion& question, const ScalingCurve& curve);
 
 // One line, for --json. `warnings` come before the question's own.
 std::string ScalingJson(const Scaling& scaling, std::span<const std::string> warnings);

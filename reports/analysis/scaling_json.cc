@@ -18,7 +18,8 @@ static void from_json(const nlohmann::json& json, Metric& metric) {
 // NOLINTEND(readability-identifier-naming)
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunRules, requests_per_second, has_quotas)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ScalingQuestion, axis, axis_is_time, sizes, rules, grows, warnings)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ScalingQuestion, axis, axis_is_time, sizes, rules, grows, refines,
+                                                warnings)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Target::Filter, field, relation, gpus, name)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Target, text, metric, filters, relation, bound)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(CapacityQuestion, path, low, high, targets, risk, rounds,
@@ -43,11 +44,31 @@ Json Joined(std::span<const std::string> first, const std::vector<std::string>& 
   return all;
 }
 
+// The keys that say what binds at a point.
+Json LimitJson(const ScalingPoint& point) {
+  const Diagnosis& diagnosis = point.diagnosis;
+  Json json{{"limit", LimitKey(diagnosis.limit)},
+            {"evidence", diagnosis.evidence},
+            {"resource", diagnosis.resource.empty() ? Json() : Json(diagnosis.resource)},
+            {"component", diagnosis.component ? Json(diagnosis.component->component) : Json()},
+            {"setting", diagnosis.component ? Json(diagnosis.component->setting) : Json()},
+            {"relaxed", Json()}};
+  if (point.reruns.empty()) return json;
+  const ScalingPoint& rerun = point.reruns.back();
+  Json relaxed = LimitJson(rerun);
+  relaxed.erase("relaxed");
+  relaxed["value"] = rerun.value;
+  relaxed["wait_p95_s"] = OrNull(rerun.Mean("wait_p95_s"));
+  json["relaxed"] = std::move(relaxed);
+  return json;
+}
+
 Json PointJson(const ScalingPoint& point) {
-  Json json{{"policy", point.policy},
-            {"seeds", point.runs.size()},
-            {"limit", LimitKey(point.diagnosis.limit)},
-            {"intervals", Json::object()}};
+  Json json = LimitJson(point);
+  json.update({{"policy", point.policy},
+               {"seeds", point.runs.size()},
+               {"size", point.label.empty() ? Json() : Json(point.size)}});
+  for (const char* key : {"intervals", "resources", "requests"}) json[key] = Json::object();
   for (const auto& [path, value] : point.point) {
     const Json number = Json::parse(value, nullptr, /*allow_exceptions=*/false);
     json["point"][path] = number.is_number() ? number : Json(value);
@@ -57,16 +78,24 @@ Json PointJson(const ScalingPoint& point) {
     json["metrics"][name] = OrNull(point.Mean(name));
     if (estimate.interval) json["intervals"][name] = {estimate.interval->low, estimate.interval->high};
   }
+  for (const std::string& resource : point.Resources()) {
+    for (const MetricInfo& info : kMetrics) {
+      if (const auto mean = point.MeanFor(resource, info.metric))
+        json["resources"][resource][std::string(info.name)] = *mean;
+    }
+  }
+  for (const StoredRun* run : point.runs) {
+    for (const ComponentUse& use : run->result.components) {
+      if (use.requests) json["requests"][use.component] = OrNull(point.RequestsOf(use.component));
+    }
+  }
   return json;
 }
 
 Json CurveJson(const ScalingCurve& curve) {
-  const bool has_knee = curve.bend && curve.bend->knee;
-  const Diagnosis& diagnosis = (has_knee ? curve.points[curve.bend->beyond] : curve.points.back()).diagnosis;
-  Json json{{"name", curve.name},
-            {"knee", has_knee ? Json(curve.points[*curve.bend->knee].size) : Json()},
-            {"limit", LimitKey(diagnosis.limit)},
-            {"evidence", diagnosis.evidence}};
+  const auto size_of = [](const ScalingPoint* point) { return point == nullptr ? Json() : Json(point->size); };
+  Json json = LimitJson(curve.limiting());
+  json.update({{"name", curve.name}, {"knee", size_of(curve.knee())}, {"past_knee", size_of(curve.past_knee())}});
   for (const ScalingPoint& point : curve.points) json["points"].push_back(PointJson(point));
   return json;
 }
@@ -85,7 +114,7 @@ CapacityQuestion ReadCapacityQuestion(const std::string& text) {
 }
 
 std::string ScalingJson(const Scaling& scaling, std::span<const std::string> warnings) {
-  Json json{{"axis", scaling.question.axis},
+  Json json{{"axis", scaling.question.counts_nodes() ? "nodes" : scaling.question.axis},
             {"curves", Json::array()},
             {"findings", GuessFindings(warnings, ScalingPage(scaling).findings)},
             {"warnings", Joined(warnings, scaling.question.warnings)}};

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "reports/analysis/scaling.h"
 
@@ -26,27 +27,28 @@ bool IsStraight(std::span<const CurvePoint> points, double floor) {
 std::optional<CurveShape> FindShape(std::span<const CurvePoint> points, double floor, double tolerance) {
   constexpr double kLeastRatio = 1.5, kNearlyAsGood = 0.1, kLeastSteepening = 2;
   if (points.empty()) return std::nullopt;
-  const auto best = std::ranges::min_element(points, {}, &CurvePoint::mean);
+  const auto best = std::ranges::min_element(
+      points, {}, [](const CurvePoint& point) { return std::pair(point.mean, point.is_past_limit); });
   const auto worst = std::ranges::max_element(points, {}, &CurvePoint::mean);
   const double range = worst->mean - best->mean;
   if (range <= floor || worst->mean < kLeastRatio * best->mean || worst->least <= best->most) return std::nullopt;
   const auto position = [&](auto point) { return static_cast<std::size_t>(point - points.begin()); };
   CurveShape shape{.best = position(best), .worst = position(worst), .is_straight = IsStraight(points, floor)};
-  if (shape.is_straight) return shape;
+  if (best->is_past_limit) return shape;
 
   const std::ptrdiff_t step = worst > best ? 1 : -1;
   const double healthy = best->mean + std::max(floor, std::min(kNearlyAsGood * range, tolerance));
   auto knee = best;
-  while ((knee + step)->mean <= healthy) knee += step;
+  while ((knee + step)->mean <= healthy && !(knee + step)->is_past_limit) knee += step;
   shape.beyond = position(knee + step);
+  // Where waiting begins, or a limit is passed, there is a knee, on whatever line the few sizes happen to lie.
+  if (best->mean < floor || (knee + step)->is_past_limit) shape.knee = position(knee);
+  // Otherwise the curve must be flatter on the knee's good side, of which the range's end shows nothing.
+  if (shape.is_straight || knee == points.begin() || knee + 1 == points.end()) return shape;
   double steepest = 0;
   for (auto next = knee; next != worst; next += step) steepest = std::max(steepest, Steepness(*knee, *(next + step)));
-  // Unless nobody waits there, the curve must be flatter on the knee's good side, of which the range's end shows
-  // nothing.
-  const bool is_at_end = knee == points.begin() || knee + 1 == points.end();
-  if (knee->mean < floor || (!is_at_end && steepest >= kLeastSteepening * Steepness(*(knee - step), *knee))) {
+  if (steepest >= kLeastSteepening * Steepness(knee == best ? *(knee - step) : *best, *knee))
     shape.knee = position(knee);
-  }
   return shape;
 }
 

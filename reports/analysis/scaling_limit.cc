@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <map>
 
 #include "models/results/metrics.h"
+#include "models/scenario/policy_parts.h"
+#include "reports/analysis/demand.h"
 #include "reports/analysis/job_groups.h"
 #include "reports/analysis/scaling.h"
 #include "reports/text/words.h"
@@ -26,159 +27,252 @@ constexpr auto kLimitNames = std::to_array<LimitName>({{"none", "nothing"},
                                                        {"half_started", "half-started jobs"},
                                                        {"outages", "outages"}});
 
+bool Mentions(std::string_view text, std::string_view words) { return text.find(words) != std::string_view::npos; }
+
 class Timeline final : public NullRecorder {
  public:
-  explicit Timeline(double end_s) : end_s_(end_s) {}
+  explicit Timeline(double end_s) : end_s_(end_s), first_submission_s_(end_s) {}
 
   using NullRecorder::Record;
   void Record(const PodRecord& pod) override {
     const SimTime over = std::min(pod.bound, pod.finished);
-    waits_.emplace_back(Seconds(pod.submitted), over == kNever ? end_s_ : Seconds(over));
-    if (pod.bound != kNever) binds_.push_back(Seconds(pod.bound));
+    ++pods_;
+    pods_wait_s_ += (over == kNever ? end_s_ : Seconds(over)) - Seconds(pod.submitted);
+    first_submission_s_ = std::min(first_submission_s_, Seconds(pod.submitted));
+    if (pod.bound == kNever) return;
+    ++binds_;
+    last_bind_s_ = std::max(last_bind_s_, Seconds(pod.bound));
+  }
+  void Record(const EventRecord& event) override {
+    if (quota_refusal_.empty() && event.reason == "FailedCreate" && Mentions(event.message, "exceeded quota")) {
+      quota_refusal_ = event.message;
+    }
   }
   void Record(const SampleRecord& sample) override { series_[sample.name][Seconds(sample.time)] = sample.value; }
 
-  [[nodiscard]] double BindsPerSecond() const {
-    if (binds_.empty()) return 0;
-    const double span = std::ranges::max(binds_) - std::ranges::min(waits_).first;
-    return static_cast<double>(binds_.size()) / std::max(span, 1.0);
-  }
+  [[nodiscard]] double pods() const { return pods_; }
+  [[nodiscard]] double pods_wait_s() const { return pods_wait_s_; }
+  [[nodiscard]] const std::string& quota_refusal() const { return quota_refusal_; }  // The first, if there was one.
+  [[nodiscard]] double BindsPerSecond() const { return binds_ / std::max(last_bind_s_ - first_submission_s_, 1.0); }
 
-  // The share of pods' waiting that passed while binds went out at nearly the limit.
-  [[nodiscard]] double PacedShare(double limit) const {
-    constexpr double kNearly = 0.8;
-    const double window = std::max(1.0, 10 / limit);
-    std::map<double, double> counts;
-    for (const double bind : binds_) ++counts[std::floor(bind / window)];
-    std::vector<double> busy;
-    for (const auto& [number, count] : counts) {
-      // One busy window alone is a burst, which the limit lets through.
-      const bool goes_on = counts.contains(number + 1) || counts.contains(number - 1);
-      if (goes_on && count >= kNearly * limit * window) busy.push_back(number * window);
-    }
-    const auto busy_before = [&](double time) {
-      const auto next = std::ranges::upper_bound(busy, time);
-      if (next == busy.begin()) return 0.0;
-      return (static_cast<double>(next - busy.begin() - 1) * window) + std::min(window, time - *(next - 1));
-    };
-    double paced = 0;
-    double all = 0;
-    for (const auto& [from, to] : waits_) {
-      paced += busy_before(to) - busy_before(from);
-      all += to - from;
-    }
-    return all > 0 ? paced / all : 0;
+  [[nodiscard]] double AtEnd(std::string_view name, std::string_view resource) const {
+    const Series* const values = Find(name, resource);
+    return values == nullptr ? 0 : values->rbegin()->second;
   }
 
   // The mean of a series, weighted by the GPUs that were waiting. With no such time, its last value.
-  [[nodiscard]] double WhileWaiting(const std::string& name) const {
-    if (!series_.contains(name) || !series_.contains("gpus_waiting")) return 0;
-    const Series& values = series_.at(name);
-    const Series& waiting = series_.at("gpus_waiting");
+  [[nodiscard]] double WhileWaiting(std::string_view name, std::string_view resource) const {
+    const Series* const values = Find(name, resource);
+    const Series* const waiting = Find("gpus_waiting", resource);
+    if (values == nullptr || waiting == nullptr) return AtEnd(name, resource);
     double sum = 0;
     double weights = 0;
-    for (auto span = waiting.begin(); std::next(span) != waiting.end(); ++span) {
-      const auto after = values.upper_bound(span->first);
-      if (after == values.begin()) continue;
+    for (auto span = waiting->begin(); std::next(span) != waiting->end(); ++span) {
+      const auto after = values->upper_bound(span->first);
+      if (after == values->begin()) continue;
       const double weight = span->second * (std::next(span)->first - span->first);
       sum += weight * std::prev(after)->second;
       weights += weight;
     }
-    return weights > 0 ? sum / weights : values.rbegin()->second;
+    return weights > 0 ? sum / weights : AtEnd(name, resource);
   }
 
  private:
   using Series = std::map<double, double>;
-  double end_s_;
-  std::vector<std::pair<double, double>> waits_;
-  std::vector<double> binds_;
+
+  [[nodiscard]] const Series* Find(std::string_view name, std::string_view resource) const {
+    const auto found = series_.find(resource.empty() ? std::string(name) : SampleNameFor(name, resource));
+    return found == series_.end() ? nullptr : &found->second;
+  }
+
+  double end_s_, first_submission_s_, last_bind_s_ = 0;
+  double pods_ = 0, binds_ = 0, pods_wait_s_ = 0;
+  std::string quota_refusal_;
   std::map<std::string, Series> series_;
 };
 
-// The GPUs of a typical waiting job.
-double WaitingSize(const JobOutcomes& outcomes) {
-  double sum = 0;
-  double weights = 0;
+// The jobs that did most of the waiting.
+struct Waiters {
+  std::string resource;  // Empty unless the fleet is mixed.
+  std::string queue;
+  double gpus = 0;  // Of a typical one.
+};
+
+// If jobs are `stuck`, they would wait for ever, and so the others do not count.
+Waiters FindWaiters(const JobOutcomes& outcomes, bool stuck) {
+  const auto is_left = [](const JobOutcomes::Job& job) { return !job.started || job.is_left_waiting; };
+  stuck = stuck && std::ranges::any_of(outcomes.jobs, is_left);
+  std::vector<double> weights(outcomes.kinds.size());
   for (const JobOutcomes::Job& job : outcomes.jobs) {
-    const double weight = job.wait_s + (job.started ? 0 : 1);
-    sum += weight * outcomes.kinds[job.kind].gpus;
-    weights += weight;
+    if (!stuck || is_left(job)) weights[job.kind] += job.wait_s + (is_left(job) ? 1 : 0);
   }
-  return weights > 0 ? sum / weights : 0;
+  const auto heaviest = [&](std::string JobKind::* field) {
+    std::map<std::string, double> sums{{"", 0}};
+    for (std::size_t kind = 0; kind < weights.size(); ++kind) sums[outcomes.kinds[kind].*field] += weights[kind];
+    return std::ranges::max_element(sums, {}, [](const auto& sum) { return sum.second; })->first;
+  };
+  Waiters waiters{.resource = heaviest(&JobKind::resource), .queue = heaviest(&JobKind::queue)};
+  double sum = 0;
+  double all = 0;
+  for (std::size_t kind = 0; kind < weights.size(); ++kind) {
+    if (outcomes.kinds[kind].resource != waiters.resource) continue;
+    sum += weights[kind] * outcomes.kinds[kind].gpus;
+    all += weights[kind];
+  }
+  waiters.gpus = Ratio(sum, all).value_or(0);
+  return waiters;
+}
+
+// The pods that were tried, or held back, and still had no place at the end.
+double UnplacedPods(const RunResult& result) {
+  double pods = 0;
+  for (const PendingReason& reason : result.pending)
+    pods += reason.message.empty() ? 0 : static_cast<double>(reason.pods);
+  return pods;
+}
+
+std::string ComponentsLimit(const ComponentUse& use) {
+  if (!use.requests) return use.name;
+  return fmt::format("{}'s {:g} requests a second", use.name, use.value.value_or(0));
+}
+
+std::optional<Diagnosis> FromComponents(const RunResult& result, const Timeline& timeline, double least_share) {
+  const ComponentUse* const binding = BindingComponent(result.components);
+  if (binding == nullptr) return std::nullopt;
+  double held = 0;
+  double waited = timeline.pods_wait_s();
+  for (const ComponentUse& use : result.components) {
+    held += use.held_s;
+    if (Mentions(use.setting, "ontrollerQps") || Mentions(use.setting, "OperatorQps"))
+      waited += use.held_s;  // That was before they existed.
+  }
+  if (held < least_share * waited) return std::nullopt;
+  return Diagnosis{.limit = Limit::kControlPlane, .evidence = ComponentsLimit(*binding), .component = *binding};
+}
+
+// Why jobs waited although they would have fitted.
+Diagnosis FindHoldUp(const RunResult& result, const RunRules& rules, const Timeline& timeline, const Waiters& waiters) {
+  constexpr double kSomeShare = 0.1;
+  if (!timeline.quota_refusal().empty()) {
+    return {.limit = Limit::kQuota, .evidence = fmt::format("pods were refused (\"{}\")", timeline.quota_refusal())};
+  }
+  if (rules.has_quotas && PolicyKeepsQuotas(result.policy)) {
+    return {.limit = Limit::kQuota,
+            .evidence = fmt::format("jobs that fitted were held back{}{}",
+                                    waiters.queue.empty() ? "" : ", most in the queue ", waiters.queue)};
+  }
+  if (!PolicyGoesPodByPod(result.policy)) {
+    return {.limit = Limit::kQueueOrder, .evidence = "jobs that fitted were held back"};
+  }
+  // kube-scheduler passes over whatever does not fit, so no order can be at fault.
+  if (UnplacedPods(result) > 0)
+    return {.limit = Limit::kOtherResource, .evidence = "GPUs were free while pods stayed Pending"};
+  return FromComponents(result, timeline, kSomeShare)
+      .value_or(
+          Diagnosis{.limit = Limit::kControlPlane,
+                    .evidence = "jobs that fitted waited for a backoff, a grace period or their own earlier pods"});
 }
 
 // The account of the ledger that has most of the GPU time in which jobs waited, and what it points to.
-Diagnosis FromLedger(const StoredRun& run, const RunRules& rules) {
+Diagnosis FromLedger(const Metrics& ledger, const Diagnosis& hold_up, std::string_view gpus) {
   struct Account {
     Metric metric;
     Limit limit;
-    std::string_view story;
+    std::string story;
   };
-  const auto has_part = [&](std::string_view part) {
-    return fmt::format("+{}+", run.result.policy).find(fmt::format("+{}+", part)) != std::string::npos;
-  };
-  const bool quotas = rules.has_quotas && (has_part("kueue") || has_part("volcano"));
   const auto accounts =
       std::to_array<Account>({{Metric::kGpuHoursFragmented, Limit::kFragmentation,
                                "were free, but in pieces that the waiting jobs could not use"},
                               {Metric::kGpuHoursStranded, Limit::kOtherResource,
                                "were free on nodes that lacked cpu, memory or something else"},
-                              {Metric::kGpuHoursPolicy, quotas ? Limit::kQuota : Limit::kQueueOrder,
-                               "were free while jobs that fitted were held back"},
+                              {Metric::kGpuHoursPolicy, hold_up.limit, "were free while " + hold_up.evidence},
                               {Metric::kGpuHoursDown, Limit::kOutages, "had failed or were drained"}});
-  const auto hours = [&](const Account& account) { return run.result.metrics.Total(account.metric); };
-  const Account largest = std::ranges::max(accounts, {}, hours);
+  const auto hours = [&](const Account& account) { return ledger.Total(account.metric); };
+  const Account& largest = *std::ranges::max_element(accounts, {}, hours);
   if (hours(largest) <= 0) return {};
+  if (largest.metric == Metric::kGpuHoursPolicy && (hold_up.component || hold_up.limit == Limit::kOtherResource))
+    return hold_up;
   return {.limit = largest.limit,
           .evidence =
-              fmt::format("{} of the GPU-hours {}",
-                          Percent(hours(largest) / run.result.metrics.Total(Metric::kGpuHoursTotal)), largest.story)};
+              fmt::format("{} of the GPU-hours{}{} {}", Percent(hours(largest) / ledger.Total(Metric::kGpuHoursTotal)),
+                          gpus.empty() ? "" : " of ", gpus, largest.story)};
 }
 
 // For a run too short to have a ledger.
-Diagnosis FromPending(const RunResult& result) {
-  if (result.pending.empty())
-    return {.limit = Limit::kQueueOrder, .evidence = "jobs waited although no GPU was lacking"};
+Diagnosis FromPending(const RunResult& result, const Diagnosis& hold_up) {
+  if (UnplacedPods(result) == 0) return hold_up;
   const std::string& message = result.pending.front().message;
-  const auto says = [&](std::string_view words) { return message.find(words) != std::string::npos; };
-  Limit limit = says("gpu") ? Limit::kFragmentation : Limit::kOtherResource;
-  if (says("quota") || says("deserves") || says("can never use")) limit = Limit::kQuota;
+  Limit limit = Mentions(message, "gpu") ? Limit::kFragmentation : Limit::kOtherResource;
+  if (Mentions(message, "quota") || Mentions(message, "deserves") || Mentions(message, "can never use"))
+    limit = Limit::kQuota;
   return {.limit = limit, .evidence = "GPUs were free while pods stayed Pending"};
 }
 
-Diagnosis FindLimit(const StoreReader& store, const StoredRun& run, const RunRules& rules, const Timeline& timeline) {
+const Metrics& LedgerFor(const RunResult& result, const std::string& resource) {
+  const auto own = std::ranges::find(result.resources, resource, &ResourceResult::name);
+  return own == result.resources.end() ? result.metrics : own->metrics;
+}
+
+// Only the devices that the waiting jobs can use count.
+Diagnosis FromDevices(const RunResult& result, const Timeline& timeline, const Waiters& waiters, bool stuck,
+                      const Diagnosis& hold_up) {
   constexpr double kFull = 0.9;
-  const Metrics& metrics = run.result.metrics;
-  const std::optional<double> wait = std::max(metrics[Metric::kWaitMean], metrics[Metric::kWaitP95]);
-  if (wait < 1 && metrics.Total(Metric::kJobsNeverStarted) == 0) return {};
-  if (const double rate = rules.requests_per_second; rate > 0) {
-    if (const double paced = timeline.PacedShare(rate); paced >= 0.5) {
-      return {.limit = Limit::kControlPlane,
-              .evidence = fmt::format("{} of the waiting passed while binds went out at the scheduler's limit of {:g} "
-                                      "requests a second (clientConnection.qps)",
-                                      Percent(paced), rate)};
-    }
-  }
-  const double size = WaitingSize(ReadJobOutcomes(store, run));
-  if (size == 0) return {.limit = Limit::kOtherResource, .evidence = "the jobs that waited ask for no GPUs"};
-  const double gpus = timeline.WhileWaiting("gpus");
-  const double booked = timeline.WhileWaiting("gpus_allocated");
-  if (metrics.Total(Metric::kGpuHoursHeld) > metrics.Total(Metric::kGpuHoursTotal) / 2 && size <= gpus) {
+  const std::string& resource = waiters.resource;
+  const Metrics& ledger = LedgerFor(result, resource);
+  const double gpus = timeline.WhileWaiting("gpus", resource);
+  const double booked = std::max(timeline.WhileWaiting("gpus_allocated", resource),
+                                 stuck ? timeline.AtEnd("gpus_allocated", resource) : 0);
+  const std::string load = IsOverloaded(ledger) ? ", at a sustained load of " +
+                                                      fmt::format("{:.2f}", ledger[Metric::kSustainedLoad].value_or(0))
+                                                : "";
+  if (ledger.Total(Metric::kGpuHoursHeld) > ledger.Total(Metric::kGpuHoursTotal) / 2 && waiters.gpus <= gpus) {
     return {.limit = Limit::kHalfStarted, .evidence = "most GPU-hours were booked by jobs that were not working"};
   }
   if (gpus > 0 && booked >= kFull * gpus) {
     return {.limit = Limit::kGpus,
-            .evidence = fmt::format("{} of them were booked while jobs waited", Percent(booked / gpus))};
+            .evidence = fmt::format("{} of {} were booked while jobs waited{}", Percent(std::min(booked / gpus, 1.0)),
+                                    resource.empty() ? "them" : "those that offer " + resource, load)};
   }
-  Diagnosis found = FromLedger(run, rules);
-  if (found.limit == Limit::kNone) found = FromPending(run.result);
+  Diagnosis found = FromLedger(ledger, hold_up, resource);
+  if (found.limit == Limit::kNone) found = FromPending(result, hold_up);
   // The ledger's `fragmented` also holds free GPUs that are simply too few.
-  if (size > gpus || (found.limit == Limit::kFragmentation && size > gpus - booked + 0.01)) {
+  if (waiters.gpus > gpus || (found.limit == Limit::kFragmentation && waiters.gpus > gpus - booked + 0.01)) {
     return {
         .limit = Limit::kGpus,
-        .evidence = fmt::format("a waiting job typically asked for {:.0f}, and {:.0f} were free", size, gpus - booked)};
+        .evidence = fmt::format("a waiting job typically asked for {:.3g}{}{}, and {:.0f} were free{}", waiters.gpus,
+                                resource.empty() ? "" : " of those that offer ", resource, gpus - booked, load)};
   }
   return found;
+}
+
+Diagnosis FindLimit(const RunResult& result, const RunRules& rules, const Timeline& timeline,
+                    const JobOutcomes& outcomes) {
+  constexpr double kHalf = 0.5, kBeyondPercentile = 0.05, kNearly = 0.8;
+  // However fast the control plane, so many pods would still have no place.
+  const bool stuck = UnplacedPods(result) >= kBeyondPercentile * std::max(timeline.pods(), 1.0);
+  if (const auto paced = FromComponents(result, timeline, kHalf); paced && !stuck) return *paced;
+  if (const double rate = rules.requests_per_second;
+      rate > 0 && !stuck && timeline.BindsPerSecond() >= kNearly * rate) {
+    return {.limit = Limit::kControlPlane, .evidence = fmt::format("the scheduler's {:g} requests a second", rate)};
+  }
+  const Waiters waiters = FindWaiters(outcomes, stuck);
+  const Diagnosis hold_up = FindHoldUp(result, rules, timeline, waiters);
+  if (waiters.gpus == 0) {
+    if (!timeline.quota_refusal().empty()) return hold_up;
+    return {.limit = Limit::kOtherResource, .evidence = "the jobs that waited ask for no GPUs"};
+  }
+  Diagnosis found = FromDevices(result, timeline, waiters, stuck, hold_up);
+  if (found.limit != Limit::kControlPlane) found.resource = waiters.resource;
+  return found;
+}
+
+// The few jobs that a stream has just submitted when the run ends are not held up.
+bool JobsHardlyWait(const RunResult& result) {
+  constexpr double kInFlight = 0.01;
+  const Metrics& metrics = result.metrics;
+  const double allowed = UnplacedPods(result) > 0 ? 0 : kInFlight * metrics.Total(Metric::kJobs);
+  return std::max(metrics[Metric::kWaitMean], metrics[Metric::kWaitP95]) < 1 &&
+         metrics.Total(Metric::kJobsNeverStarted) <= allowed;
 }
 
 }  // namespace
@@ -189,13 +283,15 @@ std::string_view LimitKey(Limit limit) { return kLimitNames.at(static_cast<std::
 Diagnosis Diagnose(const StoreReader& store, const StoredRun& run, const RunRules& rules) {
   Timeline timeline(run.result.metrics.Total(Metric::kSimulated));
   store.Replay(run.id, timeline);
-  Diagnosis diagnosis = FindLimit(store, run, rules, timeline);
-  diagnosis.binds_per_second = timeline.BindsPerSecond();
-  if (diagnosis.limit == Limit::kOtherResource && !run.result.pending.empty()) {
-    diagnosis.evidence += fmt::format(" (\"{}\")", run.result.pending.front().message);
+  Diagnosis diagnosis{.is_overloaded = IsOverloaded(run.result.metrics)};
+  if (!JobsHardlyWait(run.result)) {
+    const JobOutcomes outcomes = ReadJobOutcomes(store, run);
+    diagnosis = FindLimit(run.result, rules, timeline, outcomes);
+    diagnosis.is_overloaded = !DemandOf(run.result.metrics, outcomes).overload.empty();
   }
-  if (diagnosis.limit == Limit::kGpus && IsOverloaded(run.result.metrics)) {
-    diagnosis.evidence += fmt::format(", at a sustained load of {:.2f}", *run.result.metrics[Metric::kSustainedLoad]);
+  diagnosis.binds_per_second = timeline.BindsPerSecond();
+  if (diagnosis.limit == Limit::kOtherResource && UnplacedPods(run.result) > 0) {
+    diagnosis.evidence += fmt::format(" (\"{}\")", run.result.pending.front().message);
   }
   return diagnosis;
 }

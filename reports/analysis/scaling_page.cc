@@ -2,6 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <deque>
+#include <functional>
+#include <iterator>
+#include <set>
 
 #include "reports/analysis/pages.h"
 #include "reports/analysis/scaling.h"
@@ -31,54 +35,25 @@ constexpr auto kMeasures = std::to_array<Measure>({
      Unit::kShare},
 });
 
-const Measure& MeasureOf(std::string_view metric) { return *std::ranges::find(kMeasures, metric, &Measure::metric); }
+constexpr Measure kBusy{"scheduler_busy",
+                        "scheduler-busy",
+                        "Scheduler busy",
+                        "How busy the scheduler was",
+                        "The share of the run that it spent deciding.",
+                        Unit::kShare};
 
-std::string Shown(const ScalingPoint& point, std::string_view metric) {
-  return page::Format(point.Mean(metric), MeasureOf(metric).unit);
+// What a chart shows of a point, for one of its lines. Null if it was not measured.
+using Reading = std::function<std::optional<MeanEstimate>(const ScalingPoint&, const std::string& part)>;
+
+std::optional<MeanEstimate> AsEstimate(std::optional<double> mean) {
+  return mean ? std::optional(MeanEstimate{.mean = *mean}) : std::nullopt;
 }
 
-std::string LimitSentence(const ScalingPoint& point) {
-  if (point.diagnosis.limit == Limit::kNone) {
-    return point.Mean("wait_p95_s") ? "Jobs hardly wait." : "No wait was measured.";
+template <typename Visit>
+void ForEachPoint(const Scaling& scaling, Visit visit) {
+  for (const ScalingCurve& curve : scaling.curves) {
+    for (const ScalingPoint& point : curve.points) visit(curve, point);
   }
-  return fmt::format("The limit{} is {}: {}.", point.label.empty() ? "" : " at " + point.label,
-                     LimitWords(point.diagnosis.limit), point.diagnosis.evidence);
-}
-
-std::string Finding(const std::string& axis, const ScalingCurve& curve) {
-  const ScalingPoint& first = curve.points.front();
-  const ScalingPoint& last = curve.points.back();
-  if (curve.points.size() == 1) {
-    return fmt::format("The 95th percentile wait is {}; one size shows no knee. {}", Shown(first, "wait_p95_s"),
-                       LimitSentence(first));
-  }
-  if (!curve.bend) {
-    return fmt::format(
-        "There is no knee in range: the 95th percentile wait is {} at {}={} and {} at {}, with no clear "
-        "trend. {}",
-        Shown(first, "wait_p95_s"), axis, first.label, Shown(last, "wait_p95_s"), last.label, LimitSentence(last));
-  }
-  const Bend& bend = *curve.bend;
-  const std::string_view subject = bend.metric == "never_started_share" ? "share of jobs that never start"
-                                   : bend.metric == "wait_p95_s"        ? "95th percentile wait"
-                                                                        : "mean wait";
-  if (!bend.knee) {
-    const ScalingPoint& from = curve.points[std::min(bend.best, bend.worst)];
-    const ScalingPoint& to = curve.points[std::max(bend.best, bend.worst)];
-    const char* const line = curve.points.size() > 2 ? " in a straight line" : ", and two sizes show no bend";
-    return fmt::format("There is no knee in range: the {} goes from {} at {}={} to {} at {}{}. {}", subject,
-                       Shown(from, bend.metric), axis, from.label, Shown(to, bend.metric), to.label,
-                       bend.is_straight ? line : " without levelling off", LimitSentence(last));
-  }
-  const ScalingPoint& knee = curve.points[*bend.knee];
-  const ScalingPoint& beyond = curve.points[bend.beyond];
-  std::string text = fmt::format("The knee is at {}={}: {} it the {} rises from {} to {} at {}. {}", axis, knee.label,
-                                 bend.beyond > *bend.knee ? "above" : "below", subject, Shown(knee, bend.metric),
-                                 Shown(beyond, bend.metric), beyond.label, LimitSentence(beyond));
-  if (last.diagnosis.limit != Limit::kNone && last.diagnosis.limit != beyond.diagnosis.limit) {
-    text += " " + LimitSentence(last);
-  }
-  return text;
 }
 
 // Throughput and jobs that never start are left out when there are none.
@@ -86,35 +61,41 @@ std::vector<Measure> MeasuresOf(const Scaling& scaling) {
   std::vector<Measure> measures;
   for (const Measure& measure : kMeasures) {
     bool shown = measure.metric != "throughput" && measure.metric != "never_started_share";
-    for (const ScalingCurve& curve : scaling.curves) {
-      for (const ScalingPoint& point : curve.points) shown = shown || point.Estimate(measure.metric).mean > 0;
-    }
+    ForEachPoint(scaling, [&](const ScalingCurve&, const ScalingPoint& point) {
+      shown = shown || point.Estimate(measure.metric).mean > 0;
+    });
     if (shown) measures.push_back(measure);
   }
   return measures;
 }
 
-page::Chart CurveChart(const Scaling& scaling, const Measure& measure) {
+// A line for each curve and each of the `parts`.
+page::Chart CurveChart(const Scaling& scaling, const Measure& measure, std::span<const std::string> parts,
+                       const Reading& read) {
   const ScalingQuestion& question = scaling.question;
   page::Lines lines{
-      .x = {.title = question.axis, .unit = question.axis_is_time ? Unit::kSeconds : Unit::kCount, .logarithmic = true},
-      .y = {.title = std::string(measure.title), .unit = measure.unit, .logarithmic = measure.unit != Unit::kShare}};
+      .x = {.title = question.counts_nodes() ? "Nodes" : question.axis,
+            .unit = question.axis_is_time ? Unit::kSeconds : Unit::kCount,
+            .logarithmic = true},
+      .y = {.title = std::string(measure.heading), .unit = measure.unit, .logarithmic = measure.unit != Unit::kShare}};
   for (const ScalingCurve& curve : scaling.curves) {
-    page::Lines::Series& series = lines.series.emplace_back();
-    series.name = curve.name.empty() ? curve.points.front().policy : curve.name;
-    for (const ScalingPoint& point : curve.points) {
-      if (!point.Mean(measure.metric)) continue;
-      MeanEstimate estimate = point.Estimate(measure.metric);
-      if (estimate.interval) estimate.interval->low = std::max(estimate.interval->low, 0.0);
-      series.points.push_back({.x = point.size, .y = estimate.mean, .interval = estimate.interval});
-      // A log axis has no place for 0.
-      if (point.size <= 0) lines.x.logarithmic = false;
-      if (estimate.mean <= 0) lines.y.logarithmic = false;
+    for (const std::string& part : parts) {
+      page::Lines::Series series{.name = curve.name + (curve.name.empty() || part.empty() ? "" : ": ") + part};
+      if (series.name.empty()) series.name = curve.points.front().policy;
+      for (const ScalingPoint& point : curve.points) {
+        std::optional<MeanEstimate> estimate = read(point, part);
+        if (!estimate) continue;
+        if (estimate->interval) estimate->interval->low = std::max(estimate->interval->low, 0.0);
+        series.points.push_back({.x = point.size, .y = estimate->mean, .interval = estimate->interval});
+        // A log axis has no place for 0.
+        if (point.size <= 0) lines.x.logarithmic = false;
+        if (estimate->mean <= 0) lines.y.logarithmic = false;
+      }
+      lines.series.push_back(std::move(series));
     }
-    if (!curve.bend || !curve.bend->knee) continue;
-    const double knee = curve.points[*curve.bend->knee].size;
-    if (std::ranges::count(lines.marks, knee, &page::Lines::Mark::x) == 0)
-      lines.marks.push_back({.x = knee, .label = "knee"});
+    const ScalingPoint* const knee = curve.knee();
+    if (knee != nullptr && std::ranges::count(lines.marks, knee->size, &page::Lines::Mark::x) == 0)
+      lines.marks.push_back({.x = knee->size, .label = "knee"});
   }
   return {.id = fmt::format("scaling-{}", measure.id),
           .title = std::string(measure.title),
@@ -122,31 +103,152 @@ page::Chart CurveChart(const Scaling& scaling, const Measure& measure) {
           .data = std::move(lines)};
 }
 
-page::Table CurveTable(const std::string& axis, const ScalingCurve& curve, std::span<const Measure> measures) {
-  page::Table table{.title = curve.name};
-  if (!axis.empty()) table.columns.push_back(axis);
-  table.columns.emplace_back("GPUs");
-  for (const Measure& measure : measures) table.columns.emplace_back(measure.heading);
-  table.columns.emplace_back("Limit");
-  for (const ScalingPoint& point : curve.points) {
-    std::vector<page::Cell>& row = table.rows.emplace_back();
-    if (!axis.empty()) row.push_back({.text = point.label, .value = point.size});
-    row.push_back(page::CellOf(point.Estimate("gpus").mean, Unit::kCount));
-    for (const Measure& measure : measures) row.push_back(page::CellOf(point.Mean(measure.metric), measure.unit));
-    row.push_back({.text = std::string(LimitWords(point.diagnosis.limit))});
-  }
-  return table;
+page::Chart CurveChart(const Scaling& scaling, const Measure& measure) {
+  return CurveChart(scaling, measure, std::array{std::string()}, [&](const ScalingPoint& point, const std::string&) {
+    return point.Mean(measure.metric) ? std::optional(point.Estimate(measure.metric)) : std::nullopt;
+  });
 }
 
-page::Chart LedgerChart(const Scaling& scaling) {
-  std::vector<NamedRuns> cases;
-  for (const ScalingCurve& curve : scaling.curves) {
-    for (const ScalingPoint& point : curve.points) {
-      cases.emplace_back(curve.name + (curve.name.empty() || point.label.empty() ? "" : " at ") + point.label,
-                         point.runs);
-    }
+// A table of one curve, whose rows start with their size.
+class SizeTable {
+ public:
+  SizeTable(const ScalingQuestion& question, const ScalingCurve& curve, const std::vector<std::string>& columns)
+      : question_(&question), table_{.title = curve.name} {
+    if (!question.axis.empty()) table_.columns.push_back(question.counts_nodes() ? "Factor" : question.axis);
+    if (question.counts_nodes()) table_.columns.emplace_back("Nodes");
+    table_.columns.insert(table_.columns.end(), columns.begin(), columns.end());
   }
+
+  std::vector<page::Cell>& AddRow(const ScalingPoint& point) {
+    std::vector<page::Cell>& row = table_.rows.emplace_back();
+    if (!question_->axis.empty()) row.push_back({.text = point.label, .value = point.value});
+    if (question_->counts_nodes()) row.push_back(page::CellOf(point.size, Unit::kCount));
+    return row;
+  }
+  page::Table Take() { return std::move(table_); }
+
+ private:
+  const ScalingQuestion* question_;
+  page::Table table_;
+};
+
+std::string LimitCell(const Diagnosis& diagnosis) {
+  if (diagnosis.component) return diagnosis.component->name;
+  return std::string(LimitWords(diagnosis.limit)) + (diagnosis.resource.empty() ? "" : " (" + diagnosis.resource + ")");
+}
+
+page::Table CurveTable(const ScalingQuestion& question, const ScalingCurve& curve, std::span<const Measure> measures) {
+  std::vector<std::string> columns{"GPUs"};
+  for (const Measure& measure : measures) columns.emplace_back(measure.heading);
+  columns.emplace_back("Limit");
+  SizeTable table(question, curve, columns);
+  for (const ScalingPoint& point : curve.points) {
+    std::vector<page::Cell>& row = table.AddRow(point);
+    row.push_back(page::CellOf(point.Estimate("gpus").mean, Unit::kCount));
+    for (const Measure& measure : measures) row.push_back(page::CellOf(point.Mean(measure.metric), measure.unit));
+    row.push_back({.text = LimitCell(point.diagnosis)});
+  }
+  return table.Take();
+}
+
+// Of the whole cluster, or of one resource.
+page::Chart LedgerChart(const Scaling& scaling, const std::string& resource = "") {
+  std::deque<StoredRun> parts;
+  std::vector<NamedRuns> cases;
+  ForEachPoint(scaling, [&](const ScalingCurve& curve, const ScalingPoint& point) {
+    std::vector<const StoredRun*> runs = resource.empty() ? point.runs : std::vector<const StoredRun*>{};
+    for (const StoredRun* run : point.runs) {
+      for (const ResourceResult& own : run->result.resources) {
+        if (own.name == resource) runs.push_back(&parts.emplace_back(StoredRun{.result = {.metrics = own.metrics}}));
+      }
+    }
+    if (runs.empty()) return;
+    const std::string size = SizeInWords(scaling.question, point);
+    cases.emplace_back(curve.name + (curve.name.empty() || size.empty() ? "" : " at ") + size, std::move(runs));
+  });
   return HoursChart(cases);
+}
+
+// Empty unless the fleet is mixed.
+page::Section ResourceSection(const Scaling& scaling) {
+  constexpr Measure kUse{
+      "", "resource-use", "GPU use", "GPU use by resource", "The share booked, over the run.", Unit::kShare};
+  std::set<std::string> names;
+  ForEachPoint(scaling, [&](const ScalingCurve&, const ScalingPoint& point) {
+    for (const std::string& name : point.Resources()) names.insert(name);
+  });
+  page::Section section{.title = "By resource"};
+  if (names.size() < 2) return section;
+  const std::vector resources(names.begin(), names.end());
+  if (!scaling.question.axis.empty()) {
+    section.blocks.emplace_back(
+        CurveChart(scaling, kUse, resources, [](const ScalingPoint& point, const std::string& name) {
+          return AsEstimate(point.MeanFor(name, Metric::kGpuAllocation));
+        }));
+  }
+  for (const std::string& resource : resources) {
+    page::Chart chart = LedgerChart(scaling, resource);
+    chart.id += fmt::format("-{}", section.blocks.size());
+    chart.title += ": " + resource;
+    section.blocks.emplace_back(std::move(chart));
+  }
+  for (const ScalingCurve& curve : scaling.curves) {
+    SizeTable table(scaling.question, curve, {"Resource", "GPUs", "Offered load", "GPU use", "At the end"});
+    for (const ScalingPoint& point : curve.points) {
+      for (const std::string& resource : point.Resources()) {
+        std::vector<page::Cell>& row = table.AddRow(point);
+        row.push_back({.text = resource});
+        for (const Metric metric :
+             {Metric::kGpus, Metric::kOfferedLoad, Metric::kGpuAllocation, Metric::kGpuAllocationFinal}) {
+          row.push_back(page::CellOf(point.MeanFor(resource, metric), InfoOf(metric).unit));
+        }
+      }
+    }
+    section.blocks.emplace_back(table.Take());
+  }
+  return section;
+}
+
+// Empty if no run measured it.
+page::Section ControlPlaneSection(const Scaling& scaling) {
+  constexpr Measure kRequests{"",          "requests", "Requests", "API requests by component", "Over the whole run.",
+                              Unit::kCount};
+  std::vector<std::string> clients;
+  ForEachPoint(scaling, [&](const ScalingCurve&, const ScalingPoint& point) {
+    for (const StoredRun* run : point.runs) {
+      for (const ComponentUse& use : run->result.components) {
+        if (use.requests && std::ranges::count(clients, use.component) == 0) clients.push_back(use.component);
+      }
+    }
+  });
+  page::Section section{.title = "The control plane's load"};
+  if (clients.empty()) return section;
+  if (!scaling.question.axis.empty()) {
+    section.blocks.emplace_back(CurveChart(scaling, kBusy));
+    section.blocks.emplace_back(
+        CurveChart(scaling, kRequests, clients, [](const ScalingPoint& point, const std::string& client) {
+          const std::optional<double> requests = point.RequestsOf(client);
+          return requests > 0 ? AsEstimate(requests) : std::nullopt;
+        }));
+  }
+  std::vector<std::string> columns{std::string(kBusy.heading), "Attempts"};
+  for (const std::string& client : clients) columns.push_back("Requests: " + client);
+  for (const ScalingCurve& curve : scaling.curves) {
+    SizeTable table(scaling.question, curve, columns);
+    for (const ScalingPoint& point : curve.points) {
+      std::vector<page::Cell>& row = table.AddRow(point);
+      row.push_back(page::CellOf(point.Mean(kBusy.metric), kBusy.unit));
+      row.push_back(page::CellOf(point.Mean(Name(Metric::kSchedulingAttempts)), Unit::kCount));
+      for (const std::string& client : clients) row.push_back(page::CellOf(point.RequestsOf(client), Unit::kCount));
+    }
+    section.blocks.emplace_back(table.Take());
+  }
+  return section;
+}
+
+std::string_view GrowthNote(const ScalingQuestion& question) {
+  if (question.counts_nodes()) return "Pools, workloads and quotas grow together. ";
+  return question.grows ? "The workload grows with the size. " : "";
 }
 
 }  // namespace
@@ -157,14 +259,13 @@ page::Page ScalingPage(const Scaling& scaling) {
   const std::vector<const StoredRun*>& seeds = scaling.curves.front().points.front().runs;
   const std::string& scenario = seeds.front()->info.scenario;
   page::Page result{.title = scenario.empty() ? "Scaling" : "Scaling of " + scenario,
-                    .subtitle = fmt::format("{}{}, {}", question.grows ? "The workload grows with the size. " : "",
-                                            Counted(seeds.size(), "seed"),
+                    .subtitle = fmt::format("{}{}, {}", GrowthNote(question), Counted(seeds.size(), "seed"),
                                             seeds.size() > 1 ? "as means with 95% intervals" : "so no intervals")};
   const std::vector<Measure> measures = MeasuresOf(scaling);
   page::Section numbers{.title = "The numbers"};
   for (const ScalingCurve& curve : scaling.curves) {
-    result.findings.push_back((curve.name.empty() ? "" : curve.name + ": ") + Finding(question.axis, curve));
-    numbers.blocks.emplace_back(CurveTable(question.axis, curve, measures));
+    std::ranges::move(CurveFindings(question, curve), std::back_inserter(result.findings));
+    numbers.blocks.emplace_back(CurveTable(question, curve, measures));
   }
   result.findings.insert(result.findings.end(), question.warnings.begin(), question.warnings.end());
   page::Section charts{.title = "Against size"};
@@ -172,7 +273,8 @@ page::Page ScalingPage(const Scaling& scaling) {
     if (!question.axis.empty()) charts.blocks.emplace_back(CurveChart(scaling, measure));
   }
   charts.blocks.emplace_back(LedgerChart(scaling));
-  result.sections = {std::move(charts), std::move(numbers)};
+  result.sections = {std::move(charts), std::move(numbers), ResourceSection(scaling), ControlPlaneSection(scaling)};
+  std::erase_if(result.sections, [](const page::Section& section) { return section.blocks.empty(); });
   return result;
 }
 
