@@ -53,7 +53,12 @@ struct UniformDuration {
   Duration min{}, max{};
   bool operator==(const UniformDuration&) const = default;
 };
-using DurationModel = std::variant<FixedDuration, ExponentialDuration, LognormalDuration, UniformDuration>;
+// As long as the workload's profile, which it must have, takes for so many samples on the job's GPUs.
+struct FixedWork {
+  double samples = 0;
+  bool operator==(const FixedWork&) const = default;
+};
+using DurationModel = std::variant<FixedDuration, ExponentialDuration, LognormalDuration, UniformDuration, FixedWork>;
 
 // What a live dump says has already happened to a pod, or to a job: then only `finished` is used, and
 // `started_unix_s` if the job has a deadline.

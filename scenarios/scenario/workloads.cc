@@ -70,6 +70,27 @@ void ReadProgress(const Field& entry, const Profiles& profiles, Workload& worklo
   if (const auto estimate = ReadEstimate(entry["estimate"])) workload.estimate = estimate;
 }
 
+// It takes the place of the template's duration.
+void ReadWork(const Field& entry, Workload& workload) {
+  constexpr double kMostSamples = 1e18;
+  const Field work = entry["work"];
+  if (!work) return;
+  if (!work.IsMap()) {
+    work.Error("must say what is counted", "write it as in work: {samples: 1500000}");
+    return;
+  }
+  work.RefuseKeysBut({"samples"});
+  workload.duration = FixedWork{work.Required("samples", "1500000").Number(1, kMostSamples).value_or(1)};
+  if (entry["duration"]) work.Error("cannot be combined with `duration`, which follows from it", "keep one of the two");
+  if (!workload.profile && !entry["profile"]) {
+    work.Error("needs a profile, which says how long a sample takes", "add one, such as profile: bert-large");
+  }
+  if (!workload.job->runs_to_completion()) {
+    work.Error(fmt::format("needs jobs that end, and this {} runs until it is deleted", workload.job->kind),
+               "use a Job, an MPIJob or a PyTorchJob, or give a duration");
+  }
+}
+
 std::optional<Workload> ReadJobs(const Field& entry, const TemplateOverrides& overrides,
                                  const WorkloadSurroundings& surroundings) {
   if (!entry["gpus"]) {
@@ -102,8 +123,8 @@ std::optional<Workload> ReadRecorded(const Field& entry, EntryNames& names, cons
 std::optional<Workload> ReadWorkload(const Field& entry, EntryNames& names, const WorkloadSurroundings& surroundings) {
   if (entry["trace"] || entry["replay"]) return ReadRecorded(entry, names, surroundings);
   const std::size_t earlier_errors = entry.diagnostics().error_count();
-  entry.RefuseKeysBut({"name", "template", "count", "namespace", "priority", "arrival", "duration", "gpus", "queue",
-                       "profile", "gpuUse", "checkpoint", "restartCost", "estimate", "trace", "replay"});
+  entry.RefuseKeysBut({"name", "template", "count", "namespace", "priority", "arrival", "duration", "work", "gpus",
+                       "queue", "profile", "gpuUse", "checkpoint", "restartCost", "estimate", "trace", "replay"});
   std::string name = names.Read(entry, "finetune");
   const std::optional<std::int64_t> count = entry["count"].Integer(0, kMostPods);
   const std::optional<Arrival> arrival = ReadArrival(entry["arrival"]);
@@ -113,6 +134,7 @@ std::optional<Workload> ReadWorkload(const Field& entry, EntryNames& names, cons
   }
   std::optional<Workload> workload = ReadJobs(entry, ReadOverrides(entry, name), surroundings);
   if (workload) ReadProgress(entry, surroundings.objects->profiles(), *workload);
+  if (workload) ReadWork(entry, *workload);
   if (!workload || entry.diagnostics().error_count() > earlier_errors) return std::nullopt;
 
   workload->manifest_name = std::exchange(workload->name, std::move(name));

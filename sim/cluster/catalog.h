@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -61,6 +62,11 @@ inline double Rounds(const JobSeries& series) {
   return at_once == 0 ? 1 : static_cast<double>(series.job->completions().value_or(at_once)) / at_once;
 }
 
+// Of a workload with FixedWork. The groups of a job share it equally.
+inline double SamplesOfGroup(const JobSeries& series) {
+  return std::get<FixedWork>(series.workload->duration).samples / std::max(1U, series.job->completions().value_or(1));
+}
+
 // The scenario's workloads, made ready once so that submitting a job costs a few integers.
 class Catalog {
  public:
@@ -75,6 +81,7 @@ class Catalog {
   [[nodiscard]] JobSeriesId SeriesOf(std::size_t workload, std::size_t variant = 0) const {
     return IdAt<JobSeriesId>(Index(first_series_[workload]) + variant);
   }
+  [[nodiscard]] const Cluster& cluster() const { return cluster_; }
   [[nodiscard]] GpuShare cluster_gpus() const { return cluster_gpus_; }
   [[nodiscard]] bool IsGpu(ResourceId resource) const { return GpusPerUnit(resource) > GpuShare{}; }
   // The largest share of a card that any node gives for one unit of the resource.

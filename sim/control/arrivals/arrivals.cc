@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "models/scenario/trace.h"
+#include "sim/control/arrivals/fixed_work.h"
 
 namespace fakefleet {
 namespace {
@@ -15,6 +16,9 @@ constexpr double kMostJobs = 1e8;
 
 struct Draw {
   RandomStream& random;
+  const std::map<JobSeriesId, Duration>& work_times;
+  JobSeriesId series;
+  Duration operator()(const FixedWork& /*model*/) const { return work_times.at(series); }
   Duration operator()(const FixedDuration& model) const { return model.length; }
   Duration operator()(const ExponentialDuration& model) const {
     return FromSeconds(random.Exponential(Seconds(model.mean)));
@@ -28,6 +32,8 @@ struct Draw {
 };
 
 struct MeanSeconds {
+  double of_work = 0;
+  double operator()(const FixedWork& /*model*/) const { return of_work; }
   double operator()(const FixedDuration& model) const { return model.length == kForever ? 0 : Seconds(model.length); }
   double operator()(const ExponentialDuration& model) const { return Seconds(model.mean); }
   double operator()(const LognormalDuration& model) const {
@@ -40,11 +46,11 @@ struct MeanSeconds {
   throw ScenarioError(workload.source, fmt::format("workloads.{}.{}: {}", workload.name, field, problem));
 }
 
-double MeanGapSeconds(const Workload& workload, double job_gpus, double cluster_gpus) {
+double MeanGapSeconds(const Workload& workload, double job_gpus, double job_seconds, double cluster_gpus) {
   if (const auto* poisson = std::get_if<PoissonArrival>(&workload.arrival)) return 1 / poisson->per_second;
   const auto* by_load = std::get_if<LoadArrival>(&workload.arrival);
   if (by_load == nullptr) return 0;
-  const double gpu_seconds = job_gpus * std::visit(MeanSeconds{}, workload.duration);
+  const double gpu_seconds = job_gpus * job_seconds;
   if (gpu_seconds == 0 || cluster_gpus == 0) {
     Refuse(
         workload, "arrival.load",
@@ -127,13 +133,13 @@ Arrivals::Arrivals(const Scenario& scenario, const Catalog& catalog)
   streams_.reserve(scenario.workloads.size());
   for (const Workload& workload : scenario.workloads) {
     const auto index = static_cast<std::uint32_t>(streams_.size());
-    streams_.push_back(
-        {.workload = &workload,
-         .gaps = RandomStream(scenario.seed, "arrival", workload.name),
-         .durations = RandomStream(scenario.seed, "duration", workload.name),
-         .sizes = RandomStream(scenario.seed, "size", workload.name),
-         .mean_gap_s = MeanGapSeconds(workload, MeanGpus(workload, index, catalog), Cards(catalog.cluster_gpus())),
-         .saturation = Saturate(scenario, index, catalog)});
+    streams_.push_back({.workload = &workload,
+                        .gaps = RandomStream(scenario.seed, "arrival", workload.name),
+                        .durations = RandomStream(scenario.seed, "duration", workload.name),
+                        .sizes = RandomStream(scenario.seed, "size", workload.name),
+                        .mean_gap_s = MeanGapSeconds(workload, MeanGpus(workload, index, catalog),
+                                                     MeanSecondsOf(workload, index), Cards(catalog.cluster_gpus())),
+                        .saturation = Saturate(scenario, index, catalog)});
     if (const double gap = streams_.back().mean_gap_s;
         gap > 0 && !workload.count && Seconds(horizon_) / gap > kMostJobs) {
       Refuse(workload, "arrival",
@@ -143,6 +149,20 @@ Arrivals::Arrivals(const Scenario& scenario, const Catalog& catalog)
     total_ = total_ && count ? std::optional{*total_ + *count} : std::nullopt;
     Plan(index, workload.start);
   }
+}
+
+double Arrivals::MeanSecondsOf(const Workload& workload, std::size_t position) {
+  double gpus = 0, gpu_seconds = 0;
+  const std::size_t sizes =
+      std::holds_alternative<FixedWork>(workload.duration) ? std::max<std::size_t>(1, workload.mix.size()) : 0;
+  for (std::size_t variant = 0; variant < sizes; ++variant) {
+    const JobSeriesId id = catalog_.SeriesOf(position, variant);
+    work_times_[id] = ExpectedDuration(catalog_[id], catalog_, catalog_.cluster());
+    const double weight = (workload.mix.empty() ? 1 : workload.mix[variant].weight) * Cards(catalog_[id].gpus);
+    gpus += weight;
+    gpu_seconds += weight * Seconds(work_times_[id]);
+  }
+  return std::visit(MeanSeconds{.of_work = Ratio(gpu_seconds, gpus).value_or(0)}, workload.duration);
 }
 
 std::optional<std::uint64_t> Arrivals::CountOf(const Stream& stream) {
@@ -191,8 +211,8 @@ JobArrival Arrivals::Pop() {
   const std::vector<JobVariant>& mix = source.workload->mix;
   JobArrival arrival{.time = time,
                      .series = catalog_.SeriesOf(stream, mix.empty() ? 0 : DrawVariant(mix, source.sizes)),
-                     .copy = source.drawn++,
-                     .duration = std::visit(Draw{source.durations}, source.workload->duration)};
+                     .copy = source.drawn++};
+  arrival.duration = std::visit(Draw{source.durations, work_times_, arrival.series}, source.workload->duration);
   arrival.estimate = EstimateOf(catalog_[arrival.series], arrival.duration);
   Plan(stream, time);
   return arrival;

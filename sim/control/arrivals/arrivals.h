@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 #include <vector>
@@ -59,6 +60,8 @@ class Arrivals {
     }
   };
 
+  // The mean duration of its jobs, weighted by their GPUs if their sizes decide it.
+  double MeanSecondsOf(const Workload& workload, std::size_t position);
   void Plan(std::uint32_t stream, SimTime previous);
   [[nodiscard]] JobArrival FromTrace(std::uint32_t stream, SimTime time) const;
   [[nodiscard]] static std::optional<std::uint64_t> CountOf(const Stream& stream);
@@ -67,6 +70,7 @@ class Arrivals {
   SimTime horizon_;
   std::optional<std::uint64_t> total_ = 0;
   std::vector<Stream> streams_;
+  std::map<JobSeriesId, Duration> work_times_;  // Of the series with fixed work.
   OrderedQueue<Due, Earlier> due_;
 };
 

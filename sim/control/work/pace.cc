@@ -65,6 +65,20 @@ struct Bottleneck {
   }
 };
 
+// What a job's gradients cross. By default it costs nothing.
+struct Route {
+  Bottleneck inside, nics;
+  double uplinks = 1;  // The part of the NICs' rate that they leave.
+  double hop_seconds = 0;
+};
+
+double StepOver(const Route& route, const JobProfile& profile, RankSpread spread, double compute) {
+  return StepSeconds(compute, spread,
+                     {profile.gradient_bytes, profile.sharded, route.inside.gb_per_s,
+                      route.nics.gb_per_s * route.uplinks, route.hop_seconds},
+                     profile.terms);
+}
+
 std::optional<Assumption> AssumedOfNic(const NodeLinks& links, Transport transport) {
   if (!links.has_nics()) return transport == Transport::kTcp ? Assumption::kTcpNic : Assumption::kRdmaNic;
   if (transport == Transport::kTcp && links.tcp_gbps() != kMeasuredTcpGbps) return Assumption::kTcpRate;
@@ -94,20 +108,68 @@ class Pace::Model {
     const Workload& workload = *context_.catalog[job.series].workload;
     if (!workload.profile) return {.of_full = std::ranges::min_element(sites, {}, &RankSite::speed)->speed};
     const JobProfile& profile = *workload.profile;
-    // Every rank waits for the slowest.
-    double on_whole_gpus = 0;
-    double compute = 0;
-    for (const RankSite& site : sites) {
-      const double seconds = SecondsAlone(profile, site);
-      on_whole_gpus = std::max(on_whole_gpus, seconds);
-      compute = std::max(compute, seconds / site.speed);
-    }
+    const auto [on_whole_gpus, compute] = ComputingOf(profile, sites);
     const RankSpread spread = SpreadOf(sites);
     const double step = Step(profile, sites, spread, compute);
     return {.of_full = on_whole_gpus / step, .throughput = spread.ranks * profile.batch / step};
   }
 
+  StepLosses LossesOf(const Job& job) {
+    const std::span<const RankSite> sites = sites_.Of(job);
+    if (sites.empty()) return {};
+    const JobProfile& profile = *context_.catalog[job.series].workload->profile;
+    const Computing computing = ComputingOf(profile, sites);
+    const auto step_over = [&](const Route& route) {
+      return StepOver(route, profile, SpreadOf(sites), computing.seconds);
+    };
+    Route route = RouteOf(profile, sites, TransportOf(sites));
+    const double whole = step_over(route);
+    StepLosses losses{};
+    double left = whole;
+    const auto book = [&](StepLoss loss, double without_it) {
+      losses.at(static_cast<std::size_t>(loss)) = std::max(0.0, left - without_it) / whole;
+      left = std::min(left, without_it);
+    };
+    route.uplinks = 1;
+    book(StepLoss::kRacks, step_over(route));
+    route = RouteOf(profile, sites, Transport::kRdma);
+    route.uplinks = 1;
+    book(StepLoss::kTcp, step_over(route));
+    book(StepLoss::kNetwork, step_over({.inside = route.inside}));
+    book(StepLoss::kInsideNode, step_over({}));
+    book(StepLoss::kStragglers, computing.seconds);
+    book(StepLoss::kPartsOfCards, computing.on_whole_gpus);
+    return losses;
+  }
+
  private:
+  // One step of the slowest rank, for which all the others wait.
+  struct Computing {
+    double on_whole_gpus = 0, seconds = 0;
+  };
+
+  Computing ComputingOf(const JobProfile& profile, std::span<const RankSite> sites) {
+    Computing slowest;
+    for (const RankSite& site : sites) {
+      const double seconds = SecondsAlone(profile, site);
+      slowest = {std::max(slowest.on_whole_gpus, seconds), std::max(slowest.seconds, seconds / site.speed)};
+    }
+    return slowest;
+  }
+
+  [[nodiscard]] Transport TransportOf(std::span<const RankSite> sites) const {
+    const bool all_asked = std::ranges::all_of(sites, &RankSite::has_rdma);
+    return network().transport.value_or(all_asked ? Transport::kRdma : Transport::kTcp);
+  }
+
+  Route RouteOf(const JobProfile& profile, std::span<const RankSite> sites, Transport transport) {
+    return {
+        .inside = profile.node_gb_per_s ? Bottleneck{*profile.node_gb_per_s} : Inside(sites),
+        .nics = profile.network_gb_per_s ? Bottleneck{*profile.network_gb_per_s} : Nics(sites, transport),
+        .uplinks = UplinkShare(sites),
+        .hop_seconds = profile.hop_seconds.value_or(transport == Transport::kTcp ? kTcpHopSeconds : kRdmaHopSeconds)};
+  }
+
   void Assume(std::optional<Assumption> assumption) {
     if (!assumption || told_.test(static_cast<std::size_t>(*assumption))) return;
     told_.set(static_cast<std::size_t>(*assumption));
@@ -141,29 +203,21 @@ class Pace::Model {
 
   double Step(const JobProfile& profile, std::span<const RankSite> sites, RankSpread spread, double compute) {
     if (spread.ranks == 1 || profile.gradient_bytes == 0) return StepSeconds(compute, spread, {}, profile.terms);
-    const bool all_asked = std::ranges::all_of(sites, &RankSite::has_rdma);
-    const Transport transport = network().transport.value_or(all_asked ? Transport::kRdma : Transport::kTcp);
-    const Bottleneck inside = profile.node_gb_per_s ? Bottleneck{*profile.node_gb_per_s} : Inside(sites);
-    const Bottleneck nics = profile.network_gb_per_s ? Bottleneck{*profile.network_gb_per_s} : Nics(sites, transport);
-    const double uplinks = UplinkShare(sites);
-    const double hop = profile.hop_seconds.value_or(transport == Transport::kTcp ? kTcpHopSeconds : kRdmaHopSeconds);
-    const auto step_at = [&](double node_rate, double network_rate) {
-      return StepSeconds(compute, spread, {profile.gradient_bytes, profile.sharded, node_rate, network_rate, hop},
-                         profile.terms);
-    };
-    const double network_rate = nics.gb_per_s * uplinks;
-    const double step = step_at(inside.gb_per_s, network_rate);
+    const Route route = RouteOf(profile, sites, TransportOf(sites));
+    const double step = StepOver(route, profile, spread, compute);
 
-    const auto check = [&](std::optional<Assumption> assumption, double node_rate, double other_network_rate) {
+    const auto check = [&](std::optional<Assumption> assumption, auto Route::* part) {
       if (!assumption || told_.test(static_cast<std::size_t>(*assumption))) return;
-      if (step >= kNoticeableSlowdown * step_at(node_rate, other_network_rate)) Assume(assumption);
+      Route freed = route;
+      freed.*part = Route{}.*part;
+      if (step >= kNoticeableSlowdown * StepOver(freed, profile, spread, compute)) Assume(assumption);
     };
-    check(inside.assumed, kUnlimited, network_rate);
-    check(nics.assumed, inside.gb_per_s, kUnlimited);
+    check(route.inside.assumed, &Route::inside);
+    check(route.nics.assumed, &Route::nics);
     if (std::ranges::any_of(sites, [](const RankSite& site) { return site.ranks < site.ranks_on_node; })) {
-      check(Assumption::kPodsApart, inside.gb_per_s, kUnlimited);
+      check(Assumption::kPodsApart, &Route::nics);
     }
-    if (uplinks < 1) check(Assumption::kUplinks, inside.gb_per_s, nics.gb_per_s);
+    if (route.uplinks < 1) check(Assumption::kUplinks, &Route::uplinks);
     return step;
   }
 
@@ -222,5 +276,7 @@ Pace::Speed Pace::Of(const Job& job) {
   if (!model_) model_ = std::make_unique<Model>(context_, kubelets_);
   return model_->Of(job);
 }
+
+StepLosses Pace::LossesOf(const Job& job) { return model_->LossesOf(job); }
 
 }  // namespace fakefleet

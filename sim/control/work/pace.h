@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "models/throughput/step_loss.h"
 #include "sim/control/kubelets.h"
 #include "sim/control/run_context.h"
 
@@ -21,6 +22,8 @@ class Pace {
 
   // Requires a paced workload, and that all the job's pods run.
   Speed Of(const Job& job);
+  // Of a job with a profile, whose speed has just been asked.
+  StepLosses LossesOf(const Job& job);
 
  private:
   class Model;

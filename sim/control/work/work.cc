@@ -77,6 +77,33 @@ void Work::Resume(JobId id) {
   progress.attempt = 0;
   if (progress.gpus < kWholeCard && progress.gpus > GpuShare{} && !has_warned_of_speed_) WarnOfUnknownSpeed(job);
   SetSpeed(id);
+  if (job.throughput > 0) RecordLosses(job);
+}
+
+// For the report over a job's size. A few jobs of each workload are enough, so a stream pays next to nothing.
+void Work::RecordLosses(const Job& job) {
+  constexpr std::uint32_t kMostJobs = 16;
+  const Workload& workload = WorkloadOf(job);
+  const auto* work = std::get_if<FixedWork>(&workload.duration);
+  if (!workload.copies || (work == nullptr && workload.count != 1U) || job.copy >= kMostJobs || job.index >= kMostJobs)
+    return;
+  const auto record = [&](std::string_view name, double value) {
+    context_.journal.recorder().Record(SampleRecord{context_.loop.now(), SampleNameFor(name, workload.name), value});
+  };
+  record(kWorkSampleName, work == nullptr ? 0 : work->samples);
+  const StepLosses losses = pace_.LossesOf(job);
+  for (std::size_t loss = 0; loss < losses.size(); ++loss) {
+    if (losses[loss] > 0) record(kStepLossNames[loss], losses[loss]);
+  }
+}
+
+// The samples that are left take as long as these GPUs need. Time already done stays, and so do its checkpoints.
+void Work::FitWorkTo(double throughput, Job& job) const {
+  if (throughput == 0 || !std::holds_alternative<FixedWork>(WorkloadOf(job).duration)) return;
+  const Duration done = job.progress.done;
+  const double left =
+      job.throughput > 0 ? job.throughput * Seconds(job.duration - done) : SamplesOfGroup(context_.catalog[job.series]);
+  job.duration = done + FromSeconds(left / throughput);
 }
 
 // A manifest, a fraction or a type of slice may have been chosen with the duration in mind. A bare count was not.
@@ -103,7 +130,9 @@ void Work::SetSpeed(JobId id) {
     if (progress.attempt != 0 && speed.of_full == progress.speed) return;
     Settle(job);
     progress.speed = speed.of_full;
-    job.throughput = speed.throughput / speed.of_full;
+    const double at_full_speed = speed.throughput / speed.of_full;
+    if (progress.attempt == 0) FitWorkTo(at_full_speed, job);
+    job.throughput = at_full_speed;
   }
   progress.attempt = ++attempts_;
   if (job.duration == kForever || context_.loop.holds_still()) return;

@@ -32,6 +32,8 @@ class Work {
   void Resume(JobId id);
   void WarnOfUnknownSpeed(const Job& job);
   void SetSpeed(JobId id);
+  void FitWorkTo(double throughput, Job& job) const;
+  void RecordLosses(const Job& job);
   void Settle(Job& job);
   void Spend(Job& job, SimTime until);
   void Save(Job& job) const;
