@@ -100,6 +100,7 @@ void Console::Complain(std::string_view line) const { *err << Harmless(line) + '
 
 void Console::Warn(std::span<const std::string> warnings) const {
   for (const std::string& warning : warnings) Complain("warning: " + warning);
+  if (warning_count != nullptr) *warning_count += warnings.size();
 }
 
 }  // namespace fakefleet

@@ -47,6 +47,7 @@ struct Console {
   std::ostream* out = nullptr;
   std::ostream* err = nullptr;
   bool err_is_terminal = false;
+  std::size_t* warning_count = nullptr;  // If set, Warn counts there.
 
   // To standard output, as it is. Whoever made the text has made the user's part of it harmless.
   void Print(std::string_view text) const;

@@ -38,6 +38,7 @@ std::vector<Flag> WithScenarioFlags(std::initializer_list<Flag> own) {
                  .repeats = true},
                 {.name = kAllowGuesses,
                  .help = "Go on where the input leaves open something that can change the answer, and say so first."},
+                {.name = kFailOnWarning, .help = "Exit with status 1 if there is any warning. The work is still done."},
                 EncodingFlag()});
   return flags;
 }

@@ -13,8 +13,11 @@
 // What the commands that read a scenario have in common.
 namespace fakefleet {
 
-// The command's own flags, followed by --policy, --seed, --until, --set, --allow-guesses and --encoding.
+// The command's own flags, followed by --policy, --seed, --until, --set, --allow-guesses, --fail-on-warning and
+// --encoding.
 std::vector<Flag> WithScenarioFlags(std::initializer_list<Flag> own);
+
+inline constexpr std::string_view kFailOnWarning = "fail-on-warning";
 
 Flag EncodingFlag();
 

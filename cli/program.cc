@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <new>
 #include <ostream>
@@ -10,13 +11,29 @@
 #include "cli/command.h"
 #include "cli/commands/commands.h"
 #include "cli/help.h"
+#include "cli/input.h"
 #include "cli/interrupt.h"
 #include "cli/version.h"
 #include "reports/store/errors.h"
+#include "reports/text/words.h"
 #include "scenarios/load.h"
 
 namespace fakefleet {
 namespace {
+
+ExitStatus Fail(const Console& console, ExitStatus status, std::string_view message) {
+  console.Complain(fmt::format("fakefleet: {}", message));
+  return status;
+}
+
+ExitStatus RunCountingWarnings(const Command& command, const Arguments& arguments, Console console) {
+  std::size_t warnings = 0;
+  console.warning_count = &warnings;
+  const ExitStatus status = command.run(arguments, console);
+  if (warnings == 0 || !arguments.Has(kFailOnWarning)) return status;
+  return Fail(console, std::max(status, ExitStatus::kMissed),
+              fmt::format("failed by --{}, for {} above", kFailOnWarning, Counted(warnings, "warning")));
+}
 
 ExitStatus Dispatch(const std::vector<std::string>& words, const Console& console) {
   if (words.size() < 2) {
@@ -30,14 +47,9 @@ ExitStatus Dispatch(const std::vector<std::string>& words, const Console& consol
   }
   const Command command = FindCommand(first == "--help" || first == "-h" ? "help" : first);
   const Arguments arguments = Parse(command, words);
-  if (!arguments.Has("help")) return command.run(arguments, console);
+  if (!arguments.Has("help")) return RunCountingWarnings(command, arguments, console);
   console.Print(CommandHelp(command));
   return ExitStatus::kDone;
-}
-
-ExitStatus Fail(const Console& console, ExitStatus status, std::string_view message) {
-  console.Complain(fmt::format("fakefleet: {}", message));
-  return status;
 }
 
 }  // namespace

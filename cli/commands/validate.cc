@@ -73,7 +73,7 @@ Command ValidateCommand() {
       .description =
           "Reports every mistake with its file, line and field, and warns of every field or kind that could affect "
           "placement but is not modelled. The exit status is 2 if there are mistakes, or guesses that can change the "
-          "answer; warnings leave it 0.",
+          "answer; warnings leave it 0, unless --fail-on-warning makes it 1.",
       .flags = WithScenarioFlags(
           {{.name = "strict",
             .help = "Also refuse what an API server would, such as an unknown field, where it changes no answer."}}),
