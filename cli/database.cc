@@ -10,6 +10,7 @@
 #include <system_error>
 
 #include "cli/version.h"
+#include "reports/analysis/record_expectations.h"
 
 namespace fakefleet {
 namespace {
@@ -61,7 +62,10 @@ ScratchDatabase::~ScratchDatabase() {
 StoredRun RunToStore(const Scenario& scenario, const std::string& digest, const RunOptions& options,
                      Recorder& recorder) {
   const auto start = std::chrono::steady_clock::now();
-  StoredRun run{.result = Simulate(scenario, options, recorder)};
+  std::optional<RecordExpectations> expectations;
+  if (RecordExpectations::AreIn(scenario)) expectations.emplace(scenario, recorder);
+  StoredRun run{.result = Simulate(scenario, options, expectations ? *expectations : recorder)};
+  if (expectations) expectations->Judge(run.result);
   run.info = {.scenario = scenario.name,
               .policy = run.result.policy,
               .seed = scenario.seed,

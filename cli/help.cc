@@ -42,7 +42,7 @@ std::string ProgramHelp(std::span<const Command> commands) {
       "       fakefleet --version\n\n"
       "Commands:\n{}\n"
       "{}\n"
-      "Exit status: 0 done, 1 an expectation was missed, 2 bad input or usage, 3 anything else.\n",
+      "Exit status: 0 done, 1 an expectation or gate was missed, 2 bad input or usage, 3 anything else.\n",
       table.Format(2), kAboutInput);
 }
 

@@ -110,7 +110,7 @@ Done.
 Pending pods and warnings are results, not failures.
 .TP
 .B 1
-An expectation or a target was missed.
+An expectation or a target was missed, or a gate failed.
 .TP
 .B 2
 Bad input or usage.

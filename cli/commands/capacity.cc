@@ -10,7 +10,6 @@
 #include "cli/scale/growth.h"
 #include "cli/sweep/sweep.h"
 #include "models/core/ascii.h"
-#include "models/scenario/trace.h"
 #include "reports/page/page.h"
 #include "reports/text/summary.h"
 
@@ -43,13 +42,7 @@ CapacityQuestion ReadQuestion(const Arguments& arguments) {
                                  ranges.front(), varied.path));
   }
   CapacityQuestion question{.path = varied.path, .low = *low, .high = *high};
-  for (const std::string& text : arguments.Values("target")) {
-    try {
-      question.targets.push_back(ParseTarget(text));
-    } catch (const UsageError& bad) {
-      throw UsageError(fmt::format("--target '{}': {}", text, bad.what()));
-    }
-  }
+  question.targets = ParseEach(arguments, "target", ParseTarget);
   if (question.targets.empty()) throw UsageError("capacity needs a target, such as --target 'wait_p95_s<=1h'");
   if (const auto risk = arguments.Value("risk")) question.risk = ReadRisk(*risk);
   const std::optional<std::uint64_t> seeds = GivenSeeds(arguments);
@@ -64,11 +57,6 @@ SweepCase CaseFor(const Arguments& arguments, const CapacityQuestion& question, 
                 .settings = {fmt::format("{}={}", question.path, value)}};
   if (!one.arm.empty()) one.settings.push_back("policy=" + one.arm);
   return one;
-}
-
-bool IsFinite(const Workload& workload) {
-  if (!workload.trace) return workload.duration != DurationModel{FixedDuration{}};
-  return !workload.trace->saturate && std::ranges::count(workload.trace->rows, kForever, &TraceRow::duration) == 0;
 }
 
 void RefuseGrowingWork(const Scenario& scenario, const CapacityQuestion& question, Sweep& sweep) {

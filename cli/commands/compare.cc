@@ -88,14 +88,37 @@ class ArmChecker {
 
 // More seeds would only repeat a failure.
 bool NeedsMoreSeeds(const Comparison& comparison) {
-  return comparison.missing_arms.empty() && !comparison.has_unpaired_runs && !OpenDifferences(comparison).empty();
+  const auto may_starve = [](const Arm& arm) { return arm.starving && !arm.starving->is_clear; };
+  return comparison.is_complete() &&
+         (!OpenDifferences(comparison).empty() || std::ranges::any_of(comparison.arms, may_starve) ||
+          std::ranges::any_of(comparison.gate, &GateCheck::is_open));
+}
+
+// A shard has too few runs to judge, and its status of 0 must not be taken for a pass.
+void LeaveGateToMerge(const Arguments& arguments, const Console& console) {
+  if (!arguments.Has("shard")) {
+    throw UsageError(
+        "this process would be one shard of several, and a shard cannot judge --fail-if-worse; give --shard none, or "
+        "give --shard and take the exit status of 'fakefleet merge'");
+  }
+  console.Complain("A shard does not judge --fail-if-worse. 'fakefleet merge' does, and exits with 1 if it fails.");
+}
+
+void CheckGateFilters(const Comparison& comparison) {
+  for (const GateCheck& check : comparison.gate) {
+    if (check.verdict != GateVerdict::kNoSuchJobs) continue;
+    throw UsageError(
+        fmt::format("--fail-if-worse '{}': its filter matches no job of the baseline; check it against the workloads",
+                    comparison.question.tolerances[check.tolerance].text));
+  }
 }
 
 ExitStatus RunComparison(const Arguments& arguments, const Console& console) {
   const std::vector<SweepCase> arms = Arms(arguments);
   const std::optional<std::uint64_t> given = GivenSeeds(arguments);
   const auto rounds = given ? std::vector{*given} : std::vector<std::uint64_t>{5, 10, 20, 40};
-  ComparisonQuestion question{.by = arguments.Value("by").value_or("")};
+  ComparisonQuestion question{.by = arguments.Value("by").value_or(""),
+                              .tolerances = ParseEach(arguments, "fail-if-worse", ParseTolerance)};
   if (!given) question.rounds = rounds;
   for (const SweepCase& arm : arms) question.arms.push_back(arm.arm);
   Arguments common = arguments;
@@ -107,8 +130,9 @@ ExitStatus RunComparison(const Arguments& arguments, const Console& console) {
                .cases = arms.size(),
                .default_seeds = rounds.back(),
                .inspect = ArmChecker(common)});
+  if (sweep.is_sharded() && !question.tolerances.empty()) LeaveGateToMerge(arguments, console);
   std::vector<StoredRun> runs;
-  Comparison comparison;
+  Comparison comparison{.question = question};
   for (const std::uint64_t seeds : rounds) {
     sweep.Run(arms, seeds);
     if (sweep.is_sharded()) return sweep.Finish();  // No shard can tell whether the others need more.
@@ -116,9 +140,10 @@ ExitStatus RunComparison(const Arguments& arguments, const Console& console) {
     if (!runs.empty()) comparison = Compare(sweep.store(), runs);
     if (!NeedsMoreSeeds(comparison)) break;
   }
+  CheckGateFilters(comparison);
   console.Print(arguments.Has("json") ? ComparisonJson(comparison, sweep.warnings())
                                       : FormatGuesses(sweep.warnings()) + page::ToText(ComparisonSummary(comparison)));
-  return sweep.Finish();
+  return sweep.Finish(comparison.passes_gate() ? ExitStatus::kDone : ExitStatus::kMissed);
 }
 
 }  // namespace
@@ -146,6 +171,11 @@ Command CompareCommand() {
            .value = "GROUP",
            .help = "Show who wins and who loses, by gpus, queue, namespace or workload.",
            .choices = {"gpus", "queue", "namespace", "workload"}},
+          {.name = "fail-if-worse",
+           .value = "METRIC[:MARGIN]",
+           .help = "Exit with status 1 if an arm is worse than the baseline beyond noise and the margin: "
+                   "jct_mean_s:5%, 'wait_p95_s{gpus>=16}:10m'. May be repeated.",
+           .repeats = true},
       }),
       .examples = {{.purpose = "Compare two policies",
                     .line = "fakefleet compare scenario.yaml --policy kube-default,gang+binpack"},

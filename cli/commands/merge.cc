@@ -9,6 +9,7 @@
 #include "cli/commands/commands.h"
 #include "cli/database.h"
 #include "cli/interrupt.h"
+#include "reports/analysis/comparison.h"
 #include "reports/text/json_text.h"
 #include "reports/text/terminal.h"
 #include "reports/text/words.h"
@@ -74,6 +75,21 @@ std::string MergeText(const MergeResult& result, const std::string& output, bool
   return text;
 }
 
+// No shard could judge its comparison's --fail-if-worse, so that is done once all are in.
+bool PassesGates(const MergeResult& result, const std::string& database, const Console& console) {
+  bool passes = true;
+  for (const SweepStanding& sweep : result.sweeps) {
+    if (sweep.kind != "compare" || !sweep.missing.empty()) continue;
+    const StoreReader store(database, ConsoleWaitHooks(console));
+    const std::vector<StoredRun> runs = RunsOfSweep(store.Runs(), sweep.id);
+    if (runs.empty() || ReadComparisonQuestion(runs.front().info.sweep->question).tolerances.empty()) continue;
+    const Comparison comparison = Compare(store, runs);
+    for (const std::string& finding : GateFindings(comparison)) console.Complain(finding);
+    passes = passes && comparison.passes_gate();
+  }
+  return passes;
+}
+
 ExitStatus Merge(const Arguments& arguments, const Console& console) {
   const std::optional<std::string> output = arguments.Value("output");
   if (arguments.operands.empty()) throw UsageError("merge needs the databases to join: fakefleet merge DB... -o DB");
@@ -84,25 +100,24 @@ ExitStatus Merge(const Arguments& arguments, const Console& console) {
       std::ranges::all_of(result.sweeps, [](const SweepStanding& sweep) { return sweep.missing.empty(); });
   console.Print(arguments.Has("json") ? MergeJson(result, *output, is_complete)
                                       : MergeText(result, *output, is_complete));
-  return is_complete ? ExitStatus::kDone : ExitStatus::kMissed;
+  return PassesGates(result, *output, console) && is_complete ? ExitStatus::kDone : ExitStatus::kMissed;
 }
 
 }  // namespace
 
 Command MergeCommand() {
-  return {.name = "merge",
-          .operands = "DB... -o DB",
-          .summary = "Join databases, such as the shards of a sweep",
-          .description =
-              "Adds the runs of the databases to the output. A run met twice is kept once. If a sweep still "
-              "lacks runs, it names them, and the exit status is 1.",
-          .flags = {{.name = "output",
-                     .letter = 'o',
-                     .value = "DB",
-                     .help = "The database to add to; it is created if need be"},
-                    {.name = "json", .help = "Print one JSON object instead of text"}},
-          .examples = {{.purpose = "Join the shards of a sweep", .line = "fakefleet merge sweep-*.db -o sweep.db"}},
-          .run = Merge};
+  return {
+      .name = "merge",
+      .operands = "DB... -o DB",
+      .summary = "Join databases, such as the shards of a sweep",
+      .description =
+          "Adds the runs of the databases to the output. A run met twice is kept once. If a sweep still "
+          "lacks runs, it names them, and the exit status is 1. So it is if a comparison fails its --fail-if-worse.",
+      .flags =
+          {{.name = "output", .letter = 'o', .value = "DB", .help = "The database to add to; it is created if need be"},
+           {.name = "json", .help = "Print one JSON object instead of text"}},
+      .examples = {{.purpose = "Join the shards of a sweep", .line = "fakefleet merge sweep-*.db -o sweep.db"}},
+      .run = Merge};
 }
 
 }  // namespace fakefleet

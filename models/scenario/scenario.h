@@ -14,6 +14,7 @@
 #include "models/results/metrics.h"
 #include "models/scenario/event.h"
 #include "models/scenario/node_group.h"
+#include "models/scenario/target.h"
 #include "models/scenario/workload.h"
 #include "models/throughput/fabric.h"
 
@@ -43,9 +44,14 @@ struct PodExpectation {
   std::optional<std::string> message;  // A part of it.
 };
 
+struct JobExpectation {
+  std::string job;  // NAMESPACE/NAME
+  PodPhase state{};
+};
+
 struct Expectation {
   std::string place;  // FILE:LINE
-  std::variant<MetricExpectation, PodExpectation> claim;
+  std::variant<MetricExpectation, PodExpectation, JobExpectation, Target> claim;
 };
 
 // The node labels that say where a node is.

@@ -22,7 +22,7 @@ bool IsWorse(const Target& target, const TargetOutcome& one, const TargetOutcome
 
 void AddSeed(const CapacityQuestion& question, const StoreReader& store, const StoredRun& run, CapacityPoint& point) {
   const Metrics& metrics = run.result.metrics;
-  const JobOutcomes jobs = ReadJobOutcomes(store, run);
+  const JobOutcomes jobs = ReadJobOutcomes(store, run, question.finite_workloads);
   const RunDemand demand = DemandOf(metrics, jobs);
   point.gpus = std::max(point.gpus, metrics.Total(Metric::kGpus));
   if (const std::optional<double> load = metrics[Metric::kOfferedLoad]) {
@@ -34,7 +34,7 @@ void AddSeed(const CapacityQuestion& question, const StoreReader& store, const S
   point.outcomes.resize(question.targets.size());
   for (std::size_t i = 0; i < question.targets.size(); ++i) {
     const Target& target = question.targets[i];
-    const TargetOutcome outcome = OutcomeOf(target, metrics, jobs, demand.is_cut_short, question.finite_workloads);
+    const TargetOutcome outcome = OutcomeOf(target, metrics, jobs, demand.is_cut_short);
     tells = tells && outcome.matches_jobs;
     if (!outcome.matches_jobs) continue;
     misses = misses || !outcome.met;

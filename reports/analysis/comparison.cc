@@ -50,10 +50,7 @@ constexpr std::array kWaysToStarve{Starving{}, Starving{.is_in_gpus = true}, Sta
 using UndoneShares = std::array<std::vector<double>, kWaysToStarve.size()>;
 
 void AddUndoneShares(const StoredRun& run, const JobOutcomes& outcomes, const RunDemand& demand, UndoneShares& shares) {
-  // Where arrivals go on to the end, the latest have had no fair chance.
-  constexpr double kEarlyPart = 0.75;
-  const double start = Seconds(run.info.warmup), end = run.result.metrics.Total(Metric::kSimulated);
-  const double latest = demand.is_cut_short ? start + (kEarlyPart * (end - start)) : end;
+  const double latest = LatestFairArrival(run, demand);
   for (std::size_t way = 0; way < shares.size(); ++way) {
     double all = 0, undone = 0;
     for (const JobOutcomes::Job& job : outcomes.jobs) {
@@ -67,12 +64,18 @@ void AddUndoneShares(const StoredRun& run, const JobOutcomes& outcomes, const Ru
   }
 }
 
-// Any policy leaves a few long jobs unfinished at the end, so that takes more to count than unstarted jobs do.
-bool IsStarvation(const MeanEstimate& excess, bool is_unfinished) {
-  constexpr double kLarge = 0.01, kRounding = 1e-9;
-  const bool is_large = excess.mean > kLarge;
-  const bool is_clear = (excess.interval ? excess.interval->low : excess.mean) > kRounding;
-  return is_unfinished ? is_large && is_clear : is_large || is_clear;
+MeanEstimate ExcessOf(const std::vector<double>& ours, const std::vector<double>& theirs, std::size_t looks) {
+  std::vector<double> differences(ours.size());
+  std::ranges::transform(ours, theirs, differences.begin(), std::minus{});
+  return EstimateMean(differences, looks);
+}
+
+bool ClearlyLeavesMore(const UndoneShares& ours, const UndoneShares& theirs, std::size_t looks) {
+  for (std::size_t way = 0; way < kWaysToStarve.size(); ++way) {
+    const MeanEstimate excess = ExcessOf(ours[way], theirs[way], looks);
+    if (IsClearlyAboveZero(excess) && IsStarvation(excess, kWaysToStarve[way].is_unfinished)) return true;
+  }
+  return false;
 }
 
 // The largest excess over any other arm. Unstarted jobs are unfinished too, and are named for what they are.
@@ -83,10 +86,9 @@ std::optional<Starving> FindStarving(std::span<const UndoneShares> shares, std::
     if (worst && worst->is_unfinished != found.is_unfinished) break;
     for (found.beside = 0; found.beside < shares.size(); ++found.beside) {
       const std::vector<double>&ours = shares[arm][way], &theirs = shares[found.beside][way];
-      std::vector<double> differences(ours.size());
-      std::ranges::transform(ours, theirs, differences.begin(), std::minus{});
-      const MeanEstimate excess = EstimateMean(differences, looks);
+      const MeanEstimate excess = ExcessOf(ours, theirs, looks);
       if (!IsStarvation(excess, found.is_unfinished)) continue;
+      found.is_clear = ClearlyLeavesMore(shares[arm], shares[found.beside], looks);
       found.share = EstimateMean(ours).mean;
       found.other_share = EstimateMean(theirs).mean;
       if (!worst || found.share - found.other_share > worst->share - worst->other_share) worst = found;
@@ -115,12 +117,13 @@ void AddGroups(const JobOutcomes& outcomes, std::size_t arm, std::size_t seed, C
 }
 
 // All that needs the jobs of every run, which are read once.
-void StudyJobs(const StoreReader& store, Comparison& comparison) {
+std::vector<UndoneShares> StudyJobs(const StoreReader& store, Comparison& comparison) {
   for (const std::string_view by : kGroupings) {
     auto& groupings = comparison.groupings;
     groupings.insert(by == comparison.question.by ? groupings.begin() : groupings.end(), {.by = by});
   }
   std::vector<UndoneShares> shares(comparison.arms.size());
+  Gate gate(comparison.question.tolerances, comparison.arms.size());
   for (std::size_t index = 0; index < comparison.arms.size(); ++index) {
     Arm& arm = comparison.arms[index];
     std::size_t overloaded = 0;
@@ -132,15 +135,18 @@ void StudyJobs(const StoreReader& store, Comparison& comparison) {
       comparison.excuses_late_jobs |= demand.is_cut_short;
       AddUndoneShares(run, outcomes, demand, shares[index]);
       AddGroups(outcomes, index, seed, comparison);
+      gate.Add(index, run, outcomes, demand);
     }
     arm.is_overloaded = 2 * overloaded > arm.runs.size();
   }
   for (std::size_t index = 0; index < comparison.arms.size(); ++index) {
     comparison.arms[index].starving = FindStarving(shares, index, comparison.arms[index].metrics.looks);
   }
+  if (comparison.is_complete()) comparison.gate = gate.Check(comparison.arms.front().metrics.looks);
+  return shares;
 }
 
-void FindLeader(Comparison& comparison) {
+void FindLeader(std::span<const UndoneShares> shares, Comparison& comparison) {
   comparison.leader = LeaderIn(comparison, comparison.deciding_metric);
   if (!comparison.leader) return;
   const auto against_leader = [&](std::size_t arm, Metric metric) {
@@ -154,8 +160,10 @@ void FindLeader(Comparison& comparison) {
     comparison.deciding_metric = Metric::kJctMean;
   }
   for (std::size_t arm = 0; arm < comparison.arms.size(); ++arm) {
-    const Arm& rival = comparison.arms[arm];
-    if (arm == *comparison.leader || rival.starving || !MeanOf(rival.metrics, comparison.deciding_metric)) continue;
+    Arm& rival = comparison.arms[arm];
+    rival.trails_leader = ClearlyLeavesMore(shares[arm], shares[*comparison.leader], rival.metrics.looks);
+    if (arm == *comparison.leader || rival.trails_leader || !MeanOf(rival.metrics, comparison.deciding_metric))
+      continue;
     if (against_leader(arm, comparison.deciding_metric) != MetricVerdict::kWorse &&
         against_leader(arm, Metric::kJctMean) != MetricVerdict::kWorse) {
       comparison.level_with_leader.push_back(arm);
@@ -199,8 +207,7 @@ Comparison Compare(const StoreReader& store, std::span<const StoredRun> runs) {
     comparison.question = ReadComparisonQuestion(runs.front().info.sweep->question);
   }
   PairBySeed(runs, comparison);
-  StudyJobs(store, comparison);
-  FindLeader(comparison);
+  FindLeader(StudyJobs(store, comparison), comparison);
   comparison.seeds_only_break_ties =
       comparison.seeds.size() > 1 &&
       std::ranges::all_of(comparison.arms, [&](const Arm& arm) { return HaveSameJobsAndFaults(store, arm.runs); });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -9,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "reports/analysis/gate.h"
 #include "reports/analysis/statistics.h"
 #include "reports/store/reader.h"
 
@@ -58,6 +60,7 @@ struct Starving {
   bool is_unfinished = false;  // Or else not even started.
   bool is_in_gpus = false;     // Or else in jobs.
   double share = 0, other_share = 0;
+  bool is_clear = false;  // Beyond noise.
 };
 
 struct Arm {
@@ -65,6 +68,7 @@ struct Arm {
   std::vector<const StoredRun*> runs;  // By seed.
   SeedMetrics metrics;
   std::optional<Starving> starving;  // Then it cannot win.
+  bool trails_leader = false;        // It leaves more undone than the leader does, beyond noise.
   bool is_overloaded = false;        // In most seeds.
 };
 
@@ -85,6 +89,7 @@ struct ComparisonQuestion {
   std::vector<std::string> arms;
   std::string by;                     // May be empty.
   std::vector<std::uint64_t> rounds;  // The seeds after each round, if their number was not given.
+  std::vector<Tolerance> tolerances;  // Of --fail-if-worse.
 };
 
 // For SweepPlace::question. What cannot be read comes back empty.
@@ -106,7 +111,13 @@ struct Comparison {
   bool excuses_late_jobs = false;  // Arrivals go on to the end of some run, so its latest do not count as starved.
 
   std::vector<Grouping> groupings;  // Every kind, and first the one that was asked for.
+  std::vector<GateCheck> gate;      // Each tolerance under each arm but the baseline, if it is complete.
 
+  [[nodiscard]] bool is_complete() const { return arms.size() > 1 && missing_arms.empty() && !has_unpaired_runs; }
+  // Without all its runs, a gate stays shut.
+  [[nodiscard]] bool passes_gate() const {
+    return question.tolerances.empty() || (is_complete() && std::ranges::all_of(gate, &GateCheck::passes));
+  }
   [[nodiscard]] bool has_winner() const { return leader && level_with_leader.empty(); }
 };
 
@@ -142,6 +153,10 @@ std::vector<Contrast> OpenDifferences(const Comparison& comparison);
 
 // The answer, and then what limits it.
 std::vector<std::string> ComparisonFindings(const Comparison& comparison);
+
+// The verdict of --fail-if-worse, and then each failure and doubt. Empty without a tolerance.
+std::vector<std::string> GateFindings(const Comparison& comparison);
+page::Section GateSection(const Comparison& comparison);
 
 // The findings and their tables, which suit a terminal. ComparisonPage adds the charts.
 page::Page ComparisonSummary(const Comparison& comparison);

@@ -2,6 +2,7 @@
 
 #include "models/results/guesses.h"
 #include "reports/analysis/comparison.h"
+#include "reports/analysis/target_json.h"
 #include "reports/text/json_text.h"
 
 namespace fakefleet {
@@ -57,10 +58,31 @@ Json ContrastsJson(const Comparison& comparison, std::span<const Contrast> contr
   return json;
 }
 
+Json GateJson(const Comparison& comparison) {
+  if (comparison.question.tolerances.empty()) return {};
+  Json json{{"passed", comparison.passes_gate()}, {"checks", Json::array()}};
+  for (const GateCheck& check : comparison.gate) {
+    const Tolerance& tolerance = comparison.question.tolerances[check.tolerance];
+    json["checks"].push_back(
+        {{"check", tolerance.text},
+         {"metric", Name(tolerance.metric)},
+         {"arm", comparison.arms[check.arm].name},
+         {"passed", check.passes()},
+         {"verdict", Name(check.verdict)},
+         {"mean", OrNull(check.mean)},
+         {"baseline_mean", OrNull(check.baseline_mean)},
+         {"worse_by", EstimateJson(check.worse_by.value_or(MeanEstimate{}), check.worse_by.has_value())},
+         {"margin", check.margin}});
+  }
+  return json;
+}
+
 }  // namespace
 
 std::string QuestionJson(const ComparisonQuestion& question) {
-  return JsonText({{"arms", question.arms}, {"by", question.by}, {"rounds", question.rounds}});
+  Json json{{"arms", question.arms}, {"by", question.by}, {"rounds", question.rounds}};
+  if (!question.tolerances.empty()) json["tolerances"] = question.tolerances;
+  return JsonText(json);
 }
 
 ComparisonQuestion ReadComparisonQuestion(const std::string& json) {
@@ -68,7 +90,8 @@ ComparisonQuestion ReadComparisonQuestion(const std::string& json) {
     const Json question = Json::parse(json);
     return {.arms = question.at("arms").get<std::vector<std::string>>(),
             .by = question.at("by").get<std::string>(),
-            .rounds = question.value("rounds", std::vector<std::uint64_t>{})};
+            .rounds = question.value("rounds", std::vector<std::uint64_t>{}),
+            .tolerances = question.value("tolerances", std::vector<Tolerance>{})};
   } catch (const Json::exception&) {
     return {};
   }
@@ -86,6 +109,7 @@ std::string ComparisonJson(const Comparison& comparison, std::span<const std::st
   const ComparisonQuestion& question = comparison.question;
   json["by"] = question.by.empty() ? Json() : Json(question.by);
   json["seed_limit"] = question.rounds.empty() ? Json() : Json(question.rounds.back());
+  json["gate"] = GateJson(comparison);
   json["open"] = ContrastsJson(comparison, OpenDifferences(comparison));
   for (std::size_t index = 0; index < comparison.arms.size(); ++index) {
     const Arm& arm = comparison.arms[index];

@@ -179,6 +179,7 @@ page::Page ComparisonSummary(const Comparison& comparison) {
   summary.subtitle =
       fmt::format("{} against the baseline, {}, over {}", Counted(comparison.arms.size() - 1, "alternative"),
                   baseline.name, Counted(comparison.seeds.size(), "seed"));
+  if (!comparison.gate.empty()) summary.sections.push_back(GateSection(comparison));
   summary.sections.push_back(MetricsSection(comparison));
   if (const Grouping& asked = comparison.groupings.front();
       asked.by == comparison.question.by && !asked.groups.empty()) {
@@ -192,7 +193,8 @@ page::Page ComparisonPage(const StoreReader& store, std::span<const StoredRun> r
   page::Page report = ComparisonSummary(comparison);
   if (comparison.arms.size() < 2) return report;
   report.figures = LeaderFigures(comparison);
-  report.sections.insert(report.sections.begin(), {HoursSection(comparison), SideBySideSection(comparison)});
+  report.sections.insert(report.sections.begin() + (comparison.gate.empty() ? 0 : 1),
+                         {HoursSection(comparison), SideBySideSection(comparison)});
   for (const Grouping& grouping : comparison.groupings) {
     const bool is_sizes = grouping.by == "gpus";
     if (grouping.groups.empty() || (!is_sizes && !HasLosers(comparison, grouping))) continue;

@@ -108,7 +108,7 @@ std::string Headline(const Comparison& comparison) {
     const Metric metric = comparison.deciding_metric;
     const bool by_default = std::ranges::any_of(comparison.arms, [&](const Arm& arm) {
       const std::optional<double> mean = MeanOf(arm.metrics, metric);
-      return arm.starving && mean && mean <= MeanOf(leader.metrics, metric);
+      return arm.trails_leader && mean && mean <= MeanOf(leader.metrics, metric);
     });
     return fmt::format("{} does best{}{}: {}its {}.", leader.name, comparison.leader == 0U ? " (the baseline)" : "",
                        comparison.seeds.size() == 1 ? " in this one seed" : "",
@@ -119,8 +119,9 @@ std::string Headline(const Comparison& comparison) {
   for (const std::size_t arm : comparison.level_with_leader) {
     const SeedMetrics& rival = comparison.arms[arm].metrics;
     names.push_back(comparison.arms[arm].name);
-    may_differ |= DifferenceOf(rival, leader.metrics, comparison.deciding_metric).estimate.mean >
-                  LeastThatMatters(rival, leader.metrics, comparison.deciding_metric);
+    may_differ |=
+        comparison.arms[arm].starving || DifferenceOf(rival, leader.metrics, comparison.deciding_metric).estimate.mean >
+                                             LeastThatMatters(rival, leader.metrics, comparison.deciding_metric);
   }
   const std::string_view tie = names.size() == comparison.arms.size() ? "are level" : "share the lead";
   return fmt::format("{} {}. Under {} the {}.", Listed(names), may_differ ? "cannot be told apart by these seeds" : tie,
@@ -184,9 +185,10 @@ void AddLosers(const Comparison& comparison, Sentences& findings) {
 
 // Arms that starve jobs in the same way share a sentence.
 void AddStarving(const Comparison& comparison, Sentences& findings) {
-  std::map<std::tuple<bool, bool, std::size_t>, std::vector<const Arm*>> alike;
+  std::map<std::tuple<bool, bool, std::size_t, bool>, std::vector<const Arm*>> alike;
   for (const Arm& arm : comparison.arms) {
-    if (const auto& how = arm.starving) alike[{how->is_unfinished, how->is_in_gpus, how->beside}].push_back(&arm);
+    if (const auto& how = arm.starving)
+      alike[{how->is_unfinished, how->is_in_gpus, how->beside, how->is_clear}].push_back(&arm);
   }
   for (const auto& [way, arms] : alike) {
     std::vector<std::string> names, shares;
@@ -195,11 +197,11 @@ void AddStarving(const Comparison& comparison, Sentences& findings) {
       shares.push_back(Percent(arm->starving->share));
     }
     const Starving& how = *arms.front()->starving;
-    findings.push_back(
-        fmt::format("{} cannot win: {} of the jobs{} never {}, against {} under {}.{}", Listed(names), Listed(shares),
-                    how.is_in_gpus ? ", counted in GPUs," : "", how.is_unfinished ? "finish" : "start",
-                    Percent(how.other_share), comparison.arms[how.beside].name,
-                    comparison.excuses_late_jobs ? " Jobs that came in the last quarter are excused." : ""));
+    findings.push_back(fmt::format(
+        "{} cannot win: {} of the jobs{} never {}, against {} under {}{}.{}", Listed(names), Listed(shares),
+        how.is_in_gpus ? ", counted in GPUs," : "", how.is_unfinished ? "finish" : "start", Percent(how.other_share),
+        comparison.arms[how.beside].name, how.is_clear ? "" : ", though that may be noise",
+        comparison.excuses_late_jobs ? " Jobs that came in the last quarter are excused." : ""));
   }
 }
 
@@ -252,7 +254,7 @@ void AddLimits(const Comparison& comparison, Sentences& findings) {
 }  // namespace
 
 std::vector<std::string> ComparisonFindings(const Comparison& comparison) {
-  Sentences findings;
+  Sentences findings = GateFindings(comparison);
   if (comparison.arms.size() < 2) {
     findings.emplace_back("There is nothing to compare: too many runs are missing to pair any by seed.");
   } else {

@@ -7,8 +7,6 @@
 #include <utility>
 #include <vector>
 
-#include "reports/analysis/statistics.h"
-
 namespace fakefleet {
 namespace {
 
@@ -84,6 +82,19 @@ RunDemand DemandOf(const Metrics& metrics, const JobOutcomes& outcomes) {
     demand.overload = "the queue is still growing when the last job arrives";
   }
   return demand;
+}
+
+double LatestFairArrival(const StoredRun& run, const RunDemand& demand) {
+  constexpr double kEarlyPart = 0.75;
+  const double start = Seconds(run.info.warmup), end = run.result.metrics.Total(Metric::kSimulated);
+  return demand.is_cut_short ? start + (kEarlyPart * (end - start)) : end;
+}
+
+// Any policy leaves a few long jobs unfinished at the end, so that takes more to count than unstarted jobs do.
+bool IsStarvation(const MeanEstimate& excess, bool is_unfinished) {
+  constexpr double kLarge = 0.01;
+  const bool is_large = excess.mean > kLarge, is_clear = IsClearlyAboveZero(excess);
+  return is_unfinished ? is_large && is_clear : is_large || is_clear;
 }
 
 bool HaveSameJobsAndFaults(const StoreReader& store, std::span<const StoredRun* const> runs) {

@@ -15,9 +15,9 @@ namespace fakefleet {
 namespace {
 
 // Follows the rules of the engine's own metrics, so that all jobs together give those.
-class OutcomeRecorder final : public NullRecorder {
+class OutcomeRecorder final : public OutcomeSink {
  public:
-  explicit OutcomeRecorder(SimTime warm) : warm_(warm) {}
+  OutcomeRecorder(SimTime warm, FiniteJobs finite) : warm_(warm), finite_(std::move(finite)) {}
 
   using NullRecorder::Record;
 
@@ -33,6 +33,9 @@ class OutcomeRecorder final : public NullRecorder {
                                  .resource = jobs.resource});
     }
     kinds_.Reach(jobs.id) = kind->second;
+    if (!finite_.empty() &&
+        finite_.contains(jobs.workload.empty() ? jobs.namespace_name + "/" + jobs.name : jobs.workload))
+      finite_series_.insert(jobs.id);
     ended_.Note(jobs);
   }
 
@@ -56,7 +59,7 @@ class OutcomeRecorder final : public NullRecorder {
     if (!ended_.Has(job)) Count(job);
   }
 
-  JobOutcomes Take() {
+  JobOutcomes Take() override {
     for (const auto& [key, position] : running_) {
       outcomes_.jobs[position].is_left_waiting = with_pending_pods_.contains(key);
     }
@@ -77,12 +80,15 @@ class OutcomeRecorder final : public NullRecorder {
                               .failed = job.state == PodPhase::kFailed,
                               .has_wait = job.wait.has_value(),
                               .is_left_waiting = job.wait && job.state == PodPhase::kPending,
+                              .is_meant_to_end = finite_series_.contains(job.series),
                               .submitted_s = Seconds(job.submitted),
                               .wait_s = Seconds(job.wait.value_or(Duration{})),
                               .completion_s = completed ? Seconds(job.finished - job.submitted) : 0});
   }
 
   SimTime warm_;
+  FiniteJobs finite_;
+  std::set<JobSeriesId> finite_series_;
   // A job whose pods work alone is Running even while some of them wait.
   std::vector<std::pair<JobKey, std::size_t>> running_;
   std::set<JobKey> with_pending_pods_;
@@ -144,8 +150,12 @@ GroupKey GroupOf(const JobKind& kind, std::string_view by) {
 
 }  // namespace
 
-JobOutcomes ReadJobOutcomes(const StoreReader& store, const StoredRun& run) {
-  OutcomeRecorder recorder(SimTime{run.info.warmup});
+std::unique_ptr<OutcomeSink> MakeOutcomeSink(Duration warmup, FiniteJobs finite) {
+  return std::make_unique<OutcomeRecorder>(SimTime{warmup}, std::move(finite));
+}
+
+JobOutcomes ReadJobOutcomes(const StoreReader& store, const StoredRun& run, FiniteJobs finite) {
+  OutcomeRecorder recorder(SimTime{run.info.warmup}, std::move(finite));
   store.Replay(run.id, recorder);
   return recorder.Take();
 }

@@ -1,12 +1,14 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <functional>
+#include <memory>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "models/scenario/target.h"
 #include "reports/store/reader.h"
 
 namespace fakefleet {
@@ -25,18 +27,25 @@ struct JobOutcomes {
     bool started = false, completed = false, failed = false;
     bool has_wait = true;          // False for a job that was never queued, such as a DaemonSet.
     bool is_left_waiting = false;  // It was queued when the run ended, and has its wait so far.
+    bool is_meant_to_end = false;  // It is one of the FiniteJobs.
     double submitted_s = 0, wait_s = 0, completion_s = 0;
   };
   std::vector<JobKind> kinds;
   std::vector<Job> jobs;
 };
 
-JobOutcomes ReadJobOutcomes(const StoreReader& store, const StoredRun& run);
+// The jobs that have a duration, which records do not say: the names of workloads, and NAMESPACE/NAME of manifests.
+using FiniteJobs = std::set<std::string>;
 
-// The metrics that a group of jobs has.
-inline constexpr std::array kJobMetrics{Metric::kJobs,     Metric::kJobsCompleted, Metric::kJobsNeverStarted,
-                                        Metric::kWaitMean, Metric::kWaitP50,       Metric::kWaitP95,
-                                        Metric::kWaitP99,  Metric::kJctMean,       Metric::kWaitGpuWeighted};
+// Gathers the outcomes from a run's records.
+class OutcomeSink : public NullRecorder {
+ public:
+  // Once, after the last record.
+  virtual JobOutcomes Take() = 0;
+};
+std::unique_ptr<OutcomeSink> MakeOutcomeSink(Duration warmup, FiniteJobs finite);
+
+JobOutcomes ReadJobOutcomes(const StoreReader& store, const StoredRun& run, FiniteJobs finite = {});
 
 // kJobMetrics, of the jobs whose kind is wanted. There are no waits unless one that has a wait started.
 Metrics MetricsOf(const JobOutcomes& outcomes, const std::function<bool(const JobKind&)>& wanted);

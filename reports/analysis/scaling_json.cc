@@ -3,25 +3,14 @@
 #include "models/results/guesses.h"
 #include "reports/analysis/capacity.h"
 #include "reports/analysis/scaling.h"
+#include "reports/analysis/target_json.h"
 #include "reports/text/json_text.h"
 
 namespace fakefleet {
 
-// nlohmann looks for these names.
-// NOLINTBEGIN(readability-identifier-naming)
-static void to_json(nlohmann::json& json, Metric metric) { json = Name(metric); }
-static void from_json(const nlohmann::json& json, Metric& metric) {
-  const std::optional<Metric> named = MetricNamed(json.get<std::string>());
-  if (!named) throw StoreRefused("the sweep's stored question is damaged: it has the unknown metric " + json.dump());
-  metric = *named;
-}
-// NOLINTEND(readability-identifier-naming)
-
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunRules, requests_per_second, has_quotas)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ScalingQuestion, axis, axis_is_time, sizes, rules, grows, refines,
                                                 warnings)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Target::Filter, field, relation, gpus, name)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Target, text, metric, filters, relation, bound)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(CapacityQuestion, path, low, high, targets, risk, rounds,
                                                 finite_workloads, warnings)
 

@@ -19,6 +19,12 @@ struct MeanEstimate {
 // and no values give 0.
 MeanEstimate EstimateMean(std::span<const double> values, std::size_t looks = 1);
 
+// Beyond noise and rounding. One value has no noise.
+inline bool IsClearlyAboveZero(const MeanEstimate& estimate) {
+  constexpr double kRounding = 1e-9;
+  return (estimate.interval ? estimate.interval->low : estimate.mean) > kRounding;
+}
+
 // The chance of what happened in so many of the trials, by Clopper and Pearson. Each bound holds 19 times in 20.
 page::Interval EstimateChance(std::size_t happened, std::size_t trials, std::size_t looks = 1);
 

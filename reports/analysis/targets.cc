@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "models/scenario/trace.h"
 #include "reports/text/words.h"
 
 namespace fakefleet {
@@ -19,14 +20,6 @@ bool Holds(double value, Relation relation, double bound) {
   return (value < bound) == (relation == Relation::kAtMost || relation == Relation::kBelow);
 }
 
-bool Matches(const Target& target, const JobKind& kind) {
-  return std::ranges::all_of(target.filters, [&](const Target::Filter& filter) {
-    if (filter.field == "gpus") return Holds(kind.gpus, filter.relation, filter.gpus);
-    if (filter.field == "queue") return kind.queue == filter.name;
-    return (filter.field == "namespace" ? kind.namespace_name : kind.workload) == filter.name;
-  });
-}
-
 JobOutcomes WithEndlessWaits(JobOutcomes outcomes) {
   for (JobOutcomes::Job& job : outcomes.jobs) {
     if (!job.started || job.is_left_waiting) job.wait_s = kEndless;
@@ -40,8 +33,7 @@ struct Leftovers {
   std::vector<double> unfinished_s;  // The age at the end of each that is meant to finish, and has not.
 };
 
-Leftovers FindLeftovers(const Target& target, const JobOutcomes& outcomes, double end_s, bool is_cut_short,
-                        const std::set<std::string>& finite_workloads) {
+Leftovers FindLeftovers(const Target& target, const JobOutcomes& outcomes, double end_s, bool is_cut_short) {
   // A kind that never completes may be a service, which is not waited for.
   std::vector<bool> starts(outcomes.kinds.size()), ends(starts.size());
   for (const JobOutcomes::Job& job : outcomes.jobs) {
@@ -51,10 +43,10 @@ Leftovers FindLeftovers(const Target& target, const JobOutcomes& outcomes, doubl
   Leftovers leftovers;
   for (const JobOutcomes::Job& job : outcomes.jobs) {
     const JobKind& kind = outcomes.kinds[job.kind];
-    if (job.completed || job.failed || !Matches(target, kind)) continue;
+    if (job.completed || job.failed || !Matches(target.filters, kind)) continue;
     const double age_s = end_s - job.submitted_s;
     if (job.has_wait && !starts[job.kind] && (!is_cut_short || age_s >= end_s / 4)) ++leftovers.shut_out;
-    if (ends[job.kind] || finite_workloads.contains(kind.workload)) leftovers.unfinished_s.push_back(age_s);
+    if (ends[job.kind] || job.is_meant_to_end) leftovers.unfinished_s.push_back(age_s);
   }
   return leftovers;
 }
@@ -95,15 +87,26 @@ double WithOverdueJobs(double mean_s, double completed, std::span<const double> 
 
 }  // namespace
 
+bool Matches(std::span<const Target::Filter> filters, const JobKind& kind) {
+  return std::ranges::all_of(filters, [&](const Target::Filter& filter) {
+    if (filter.field == "gpus") return Holds(kind.gpus, filter.relation, filter.gpus);
+    if (filter.field == "queue") return kind.queue == filter.name;
+    return (filter.field == "namespace" ? kind.namespace_name : kind.workload) == filter.name;
+  });
+}
+
+bool IsFinite(const Workload& workload) {
+  if (!workload.trace) return workload.duration != DurationModel{FixedDuration{}};
+  return !workload.trace->saturate && std::ranges::count(workload.trace->rows, kForever, &TraceRow::duration) == 0;
+}
+
 TargetOutcome NoJobMatches() { return {.why = "no job matches", .matches_jobs = false, .gap = kEndless}; }
 
-TargetOutcome OutcomeOf(const Target& target, const Metrics& metrics, const JobOutcomes& jobs, bool is_cut_short,
-                        const std::set<std::string>& finite_workloads) {
-  const auto wanted = [&](const JobKind& kind) { return Matches(target, kind); };
+TargetOutcome OutcomeOf(const Target& target, const Metrics& metrics, const JobOutcomes& jobs, bool is_cut_short) {
+  const auto wanted = [&](const JobKind& kind) { return Matches(target.filters, kind); };
   const Metrics own = is_cut_short ? MetricsOf(jobs, wanted) : MetricsOf(WithEndlessWaits(jobs), wanted);
   if (!target.filters.empty() && own.Total(Metric::kJobs) == 0) return NoJobMatches();
-  const Leftovers leftovers =
-      FindLeftovers(target, jobs, metrics.Total(Metric::kSimulated), is_cut_short, finite_workloads);
+  const Leftovers leftovers = FindLeftovers(target, jobs, metrics.Total(Metric::kSimulated), is_cut_short);
   if (std::string why = WhyUnknown(target, own, leftovers, is_cut_short); !why.empty()) {
     return {.why = std::move(why), .gap = kEndless};
   }

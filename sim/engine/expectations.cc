@@ -108,10 +108,13 @@ Expectations::Expectations(const std::vector<Expectation>& expected, Journal& jo
 std::vector<ExpectationResult> Expectations::Check(const Metrics& metrics, OpenJobs open, bool had_set_length) const {
   std::vector<ExpectationResult> results;
   for (const Expectation& each : expected_) {
-    const auto* about_pod = std::get_if<PodExpectation>(&each.claim);
-    results.push_back(about_pod != nullptr
-                          ? CheckPod(*about_pod, watched_.at(about_pod->pod).status)
-                          : CheckMetric(std::get<MetricExpectation>(each.claim), metrics, open, had_set_length));
+    if (const auto* pod = std::get_if<PodExpectation>(&each.claim)) {
+      results.push_back(CheckPod(*pod, watched_.at(pod->pod).status));
+    } else if (const auto* metric = std::get_if<MetricExpectation>(&each.claim)) {
+      results.push_back(CheckMetric(*metric, metrics, open, had_set_length));
+    } else {
+      results.push_back({.description = "the run's records were not checked"});
+    }
     results.back().place = each.place;
   }
   return results;

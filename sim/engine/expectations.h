@@ -11,7 +11,7 @@
 
 namespace fakefleet {
 
-// Holds a run to its scenario's `expect`.
+// Holds a run to its scenario's `expect`. Targets and jobs are left as missed, for whoever reads the records to judge.
 class Expectations {
  public:
   // Both must outlive it, and it must outlive the run.

@@ -131,7 +131,7 @@ TEST(ScenarioReader, RefusesEachMistakeOnce) {
        "workloads: there would be more pods than the limit"},
       {"expect: [{metric: job, min: 1}]", "expect[0].metric: unknown metric \"job\"; did you mean \"jobs\"?"},
       {"expect: [{metric: jobs}]", "expect[0]: expects nothing"},
-      {"expect: [{phase: Failed}]", "expect[0]: must name a metric or a pod"},
+      {"expect: [{phase: Failed}]", "expect[0]: must name a metric, a target, a job or a pod"},
   };
   for (const auto& [spec, error] : cases)
     EXPECT_THAT(Mistakes(spec), ElementsAre(StartsWith("<stdin>:3: spec." + error)));
