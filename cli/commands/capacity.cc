@@ -7,7 +7,6 @@
 
 #include "cli/commands/commands.h"
 #include "cli/scale/flags.h"
-#include "cli/scale/growth.h"
 #include "cli/sweep/sweep.h"
 #include "models/core/ascii.h"
 #include "reports/page/page.h"
@@ -57,6 +56,11 @@ SweepCase CaseFor(const Arguments& arguments, const CapacityQuestion& question, 
                 .settings = {fmt::format("{}={}", question.path, value)}};
   if (!one.arm.empty()) one.settings.push_back("policy=" + one.arm);
   return one;
+}
+
+// Whether the workload is stated as a share of the cluster's GPUs.
+bool GrowsWithCluster(const Workload& workload) {
+  return workload.trace ? workload.trace->saturate.has_value() : std::holds_alternative<LoadArrival>(workload.arrival);
 }
 
 void RefuseGrowingWork(const Scenario& scenario, const CapacityQuestion& question, Sweep& sweep) {

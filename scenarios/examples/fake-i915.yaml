@@ -1,16 +1,17 @@
-# A scalability test on 1,000 nodes of fake i915 cards, beside two nodes of real ones
+# A scalability test on a mixed fleet: 200 nodes of fake i915 cards, real ones and NVIDIA H100s
 #
-# Fake cards offer the same resource as real ones but can run nothing, so a label keeps each kind of work on its own
-# nodes. The third transcode waits for a real card although thousands of fake ones are free.
+# Media Jobs and CUDA pods keep arriving. Fake cards offer the same resource as real ones but can run nothing, so a
+# label keeps each kind of work on its own nodes: the third transcode waits for a real card although fake ones are free.
 #
-# Try ten times the nodes:  fakefleet run FILE --set pools.fake.count=10000 --set expect=
+# Take it to 5,000 nodes:  fakefleet scale FILE --factor 1,5,25 --report scale.html
 apiVersion: fakefleet/v1
 kind: Scenario
 metadata: {name: fake-i915}
 spec:
+  until: 15m
   pools:
   - name: fake
-    count: 1000
+    count: 98
     cpu: 32
     memory: 128Gi
     labels: {gpu: fake}
@@ -26,6 +27,9 @@ spec:
     intel:
       # So that the example runs anywhere, a spec stands in for the card. On a host that has one, use `prefix: /`.
       fakedev: {DevCount: 1, DevMemSize: 17179869184}
+  - name: h100
+    count: 100
+    preset: dgx-h100
   workloads:
   - name: transcode
     count: 3
@@ -40,19 +44,26 @@ spec:
         - name: ffmpeg
           image: intel/media
           resources: {limits: {cpu: 4, memory: 8Gi, gpu.intel.com/i915: 1}}
-  - name: filler
-    count: 2000
+  - name: media
+    arrival: {every: 0.5s}
+    duration: 8m
     template:
-      apiVersion: v1
-      kind: Pod
+      apiVersion: batch/v1
+      kind: Job
       spec:
-        nodeSelector: {gpu: fake}
-        containers:
-        - name: sleep
-          image: busybox
-          resources: {limits: {cpu: 1, memory: 1Gi, gpu.intel.com/i915: 1}}
+        template:
+          spec:
+            restartPolicy: Never
+            nodeSelector: {gpu: fake}
+            containers:
+            - name: sleep
+              image: busybox
+              resources: {limits: {cpu: 1, memory: 1Gi, gpu.intel.com/i915: 1}}
+  - name: cuda
+    gpus: 1
+    arrival: {every: 2s}
+    duration: 10m
   expect:
-  - {metric: nodes, equals: 1002}
-  - {metric: pods_running, equals: 2000}
-  - {metric: pods_succeeded, equals: 3}
-  - {metric: makespan_s, min: 600}    # Two rounds of transcodes: none strayed onto a fake card.
+  - {metric: nodes, equals: 200}
+  - {metric: wait_p95_s, max: 1}
+  - {pod: default/transcode-2, phase: Succeeded}

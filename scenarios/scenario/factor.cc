@@ -4,6 +4,7 @@
 #include <cmath>
 #include <memory>
 #include <numeric>
+#include <set>
 #include <utility>
 
 #include "models/kube/storage.h"
@@ -56,6 +57,7 @@ class Multiplier {
       if (group.is_pool) WarnIfRounded(group.count, "the nodes of pool " + group.name);
     }
     const PlaceTwins places(scenario, factor_);
+    CheckNodeNames(scenario);
     for (std::size_t i = 0; i < twinned.size(); ++i) {
       Workload& workload = scenario.workloads[i];
       if (workload.job->is_per_node()) continue;
@@ -105,6 +107,15 @@ class Multiplier {
     if (nodes * factor_ <= kMostNodes && manifests * factor_ <= kMostTwins) return true;
     field_.Error(fmt::format("it makes over {} Node objects or {:.0f} manifests", kMostNodes, kMostTwins), "lower it");
     return false;
+  }
+
+  void CheckNodeNames(const Scenario& scenario) const {
+    std::set<std::string_view> names;
+    for (const NodeGroup& group : scenario.node_groups) {
+      if (group.is_pool || names.insert(group.name).second) continue;
+      field_.Error(fmt::format("a twin would have the name of the Node {}", group.name), "rename that Node");
+      return;
+    }
   }
 
   [[nodiscard]] bool CanGrow(const Workload& workload, bool is_twinned, const Scenario& scenario,

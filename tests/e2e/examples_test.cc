@@ -56,8 +56,9 @@ TEST_F(Examples, RdmaPodsAreWarnedOfWhatTheyLack) {
 TEST_F(Examples, FakeAndRealCardsAreKeptApart) {
   Take("fake-i915");
   EXPECT_EQ(Call({"run", "s.yaml"}).status, 0);
-  EXPECT_THAT(Rows("select substr(name, 1, 6), substr(node, 1, 4), count(*) from pods group by 1, 2 order by 1"),
-              ElementsAre("filler|fake|2000", "transc|real|3"));
+  EXPECT_THAT(Rows("select distinct substr(name, 1, 4), substr(node, 1, 4) from pods order by 1"),
+              ElementsAre("cuda|h100", "medi|fake", "tran|real"));
+  EXPECT_THAT(Rows("select sum(wait_s >= 300) from jobs where workload = 'transcode'"), ElementsAre("1"));
 }
 
 TEST_F(Examples, RenderFollowsAMigChange) {

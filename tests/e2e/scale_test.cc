@@ -79,6 +79,93 @@ TEST_F(ScaleTest, GrowsCountsRatesAndTraces) {
               ElementsAre("a|3|1200", "t|2|600", "a|6|1500", "t|2|300"));
 }
 
+TEST_F(ScaleTest, TheLimitGoesByWhatTheWaitingJobsCanUse) {
+  struct Row {
+    std::string workloads, more, limit, evidence;
+  };
+  const std::string intel = "{name: i, count: 64, duration: 1h, " + Pod("gpu.intel.com/i915: 1") + "}";
+  const std::string gated =
+      "{name: g, count: 4, duration: 1h, template: {apiVersion: v1, kind: Pod, spec: {schedulingGates: [{name: g}], "
+      "containers: [{name: c, image: i, resources: {limits: {nvidia.com/gpu: 1}}}]}}}";
+  const std::string quota = "{apiVersion: v1, kind: ResourceQuota, metadata: {name: q}, spec: {hard: {pods: 2}}}";
+  const std::vector<Row> rows{
+      {"{name: n, gpus: 1, count: 64, duration: 1h}", "", "gpus", "nvidia.com/gpu"},
+      {intel + ", {name: n, gpus: 1, count: 2, duration: 1h}", "", "gpus", "gpu.intel.com/i915"},
+      {"{name: n, gpus: 5, count: 8, duration: 1h}", "", "fragmentation", "nvidia.com/gpu"},
+      {gated, "", "other_resource", "Pending"},
+      {"{name: n, count: 8, duration: 1h, template: {apiVersion: batch/v1, kind: Job, spec: {template: {spec: {"
+       "restartPolicy: Never, containers: [{name: c, image: i, resources: {limits: {nvidia.com/gpu: 1}}}]}}}}}",
+       quota, "quota", "exceeded quota"},
+  };
+  for (const Row& row : rows) {
+    const std::string input =
+        "{apiVersion: fakefleet/v1, kind: Scenario, spec: {pools: [{name: i, count: 2, intel: {fakedev: {DevCount: "
+        "8}}}, "
+        "{name: n, count: 2, preset: dgx-h100}], workloads: [" +
+        row.workloads + "]}}\n---\n" + row.more;
+    const auto curve =
+        nlohmann::json::parse(Output({"scale", "-", "--no-db", "--json", "--factor=1"}, input))["curves"][0];
+    EXPECT_EQ(curve["limit"], row.limit) << row.workloads;
+    EXPECT_THAT(curve["evidence"].dump(), HasSubstr(row.evidence));
+    EXPECT_EQ(curve["points"][0]["resources"]["gpu.intel.com/i915"]["gpus"], 16);
+  }
+}
+
+TEST_F(ScaleTest, ARerunShowsWhatWouldBindNextAndIsNoPointOfTheCurve) {
+  Write("s.yaml",
+        Fleet("{name: w, template: {apiVersion: batch/v1, kind: Job, spec: {parallelism: 100, template: {spec: {"
+              "restartPolicy: Never, containers: [{name: c, image: i}]}}}}}",
+              "controlPlane: real"));
+  const auto curve =
+      nlohmann::json::parse(Output({"scale", "s.yaml", "--factor=10,20", "--json", "--report=a.md"}))["curves"][0];
+  EXPECT_EQ(curve["points"].size(), 2);
+  EXPECT_EQ(curve["setting"], "controlPlane.controllerQps");
+  EXPECT_EQ(curve["relaxed"]["setting"], "controlPlane.qps");
+  EXPECT_THAT(Read("a.md"), HasSubstr("20 requests a second; at 100, the scheduler"));
+  ASSERT_EQ(Call({"report", "fakefleet.db", "-o", "b.md"}).status, 0);
+  EXPECT_EQ(Read("b.md"), Read("a.md"));
+}
+
+// Each node brings half a job a second, and the scheduler may bind 10.
+TEST_F(ScaleTest, RefinesTheKneeAndResumes) {
+  Write("s.yaml", Fleet("{name: w, gpus: 1, duration: 10s, arrival: {every: 2s}}",
+                        "until: 3m, controlPlane: {qps: 10, burst: 1}"));
+  const Words words{"scale", "s.yaml", "--factor=4,64", "--refine", "--json"};
+  const auto curve = nlohmann::json::parse(Output(words))["curves"][0];
+  EXPECT_EQ(curve["knee"], 20);
+  EXPECT_EQ(curve["past_knee"], 21);
+  const Words stored = Rows("select count(*) from runs");
+  EXPECT_EQ(nlohmann::json::parse(Output(words))["curves"][0], curve);
+  EXPECT_EQ(Rows("select count(*) from runs"), stored);
+
+  for (const char* shard : {"0/2", "1/2"}) {
+    EXPECT_THAT(Call({"scale", "s.yaml", "--factor=4,64", "--refine", "--db=p.db", "--shard", shard}).err,
+                HasSubstr("after merging"));
+  }
+  ASSERT_EQ(Call({"merge", "p-0.db", "p-1.db", "-o", "p.db"}).status, 0);
+  const Outcome merged = Call({"scale", "s.yaml", "--factor=4,64", "--refine", "--db=p.db", "--json"});
+  EXPECT_EQ(nlohmann::json::parse(merged.out)["curves"][0], curve);
+  EXPECT_THAT(merged.err, HasSubstr("already held 2"));
+}
+
+TEST_F(ScaleTest, RunRepeatsAnyPointFromItsParameters) {
+  Write("s.yaml", Fleet(kBatch));
+  Write("v.yaml", "pools: [{name: gpu, count: 3}]\n");
+  const auto curves =
+      nlohmann::json::parse(Output({"scale", "s.yaml", "--factor=1,2", "--variant=more=v.yaml", "--policy=gang,fifo",
+                                    "--vary=workloads.w.duration=2h", "--json"}))["curves"];
+  ASSERT_EQ(curves.size(), 4);
+  EXPECT_EQ(curves[3]["points"][1]["size"], 6);
+  const auto parameters = nlohmann::json::parse(Rows("select parameters from runs order by run_id").back());
+  Words words{"run", "s.yaml", "--no-db", "--json"};
+  for (const auto& [path, value] : parameters.items()) {
+    words.push_back("--set=" + path + "=" + (value.is_string() ? value.get<std::string>() : value.dump()));
+  }
+  const auto metrics = nlohmann::json::parse(Output(words))["metrics"];
+  for (const char* name : {"nodes", "jobs", "makespan_s"})
+    EXPECT_EQ(metrics[name], curves[3]["points"][1]["metrics"][name]);
+}
+
 TEST_F(ScaleTest, RunsTheWholeGrid) {
   ASSERT_EQ(Call({"scale", "-", "--vary", "controlPlane=real,ideal", "--vary", "workloads.w.duration=1m,1h", "--policy",
                   "gang,kube-default", "--seeds", "2", "--report", "r.html"},
