@@ -74,7 +74,7 @@ ExitStatus Scale(const Arguments& arguments, const Console& console) {
   while (true) {
     runs = sweep.Runs();
     scaling = AnalyseScaling(sweep.store(), runs, &diagnoses);
-    if (!sweep.is_whole()) break;
+    if (!sweep.is_whole() || !scaling.scaled_workload.empty()) break;
     cases = question.refines ? SizesToRefine(scaling, grid, input) : std::vector<SweepCase>{};
     if (cases.empty()) cases = RelaxedReruns(scaling, grid);
     if (cases.empty()) break;

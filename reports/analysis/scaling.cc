@@ -5,6 +5,7 @@
 #include <set>
 
 #include "models/core/ascii.h"
+#include "reports/analysis/job_scaling.h"
 
 namespace fakefleet {
 namespace {
@@ -191,6 +192,7 @@ Scaling AnalyseScaling(const StoreReader& store, std::span<const StoredRun> runs
     }
     curve.bend = FindBend(curve.points);
   }
+  MeasureScaledJobs(store, scaling);
   return scaling;
 }
 

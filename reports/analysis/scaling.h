@@ -138,6 +138,7 @@ struct ScalingCurve {
 struct Scaling {
   ScalingQuestion question;
   std::vector<ScalingCurve> curves;
+  std::string scaled_workload;  // Set if the axis is the size of its jobs; see job_scaling.h.
 };
 
 // By run id. A diagnosis replays its run, so a sweep that analyses again and again keeps them.

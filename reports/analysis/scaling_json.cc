@@ -107,6 +107,7 @@ std::string ScalingJson(const Scaling& scaling, std::span<const std::string> war
             {"curves", Json::array()},
             {"findings", GuessFindings(warnings, ScalingPage(scaling).findings)},
             {"warnings", Joined(warnings, scaling.question.warnings)}};
+  json["scaled_workload"] = scaling.scaled_workload.empty() ? Json() : Json(scaling.scaled_workload);
   for (const ScalingCurve& curve : scaling.curves) json["curves"].push_back(CurveJson(curve));
   return JsonText(json) + "\n";
 }

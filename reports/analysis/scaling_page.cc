@@ -7,6 +7,7 @@
 #include <iterator>
 #include <set>
 
+#include "reports/analysis/job_scaling.h"
 #include "reports/analysis/pages.h"
 #include "reports/analysis/scaling.h"
 #include "reports/text/words.h"
@@ -255,6 +256,7 @@ std::string_view GrowthNote(const ScalingQuestion& question) {
 
 page::Page ScalingPage(const Scaling& scaling) {
   if (scaling.curves.empty()) return {.title = "Scaling", .findings = {"No run finished."}};
+  if (!scaling.scaled_workload.empty()) return JobScalingPage(scaling);
   const ScalingQuestion& question = scaling.question;
   const std::vector<const StoredRun*>& seeds = scaling.curves.front().points.front().runs;
   const std::string& scenario = seeds.front()->info.scenario;

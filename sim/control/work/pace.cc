@@ -122,19 +122,17 @@ class Pace::Model {
     const auto step_over = [&](const Route& route) {
       return StepOver(route, profile, SpreadOf(sites), computing.seconds);
     };
-    Route route = RouteOf(profile, sites, TransportOf(sites));
-    const double whole = step_over(route);
+    const double whole = step_over(RouteOf(profile, sites, TransportOf(sites)));
     StepLosses losses{};
     double left = whole;
     const auto book = [&](StepLoss loss, double without_it) {
       losses.at(static_cast<std::size_t>(loss)) = std::max(0.0, left - without_it) / whole;
       left = std::min(left, without_it);
     };
+    Route route = RouteOf(profile, sites, Transport::kRdma);
+    book(StepLoss::kTcp, step_over(route));
     route.uplinks = 1;
     book(StepLoss::kRacks, step_over(route));
-    route = RouteOf(profile, sites, Transport::kRdma);
-    route.uplinks = 1;
-    book(StepLoss::kTcp, step_over(route));
     book(StepLoss::kNetwork, step_over({.inside = route.inside}));
     book(StepLoss::kInsideNode, step_over({}));
     book(StepLoss::kStragglers, computing.seconds);
