@@ -37,8 +37,8 @@ struct UndoneVerdict {
 UndoneVerdict CompareUndone(Metric metric, Readings arm, Readings other, std::size_t looks) {
   UndoneVerdict verdict;
   if (CountsUndoneWork(metric)) return verdict;
-  // Where arrivals go on to the end, any arm leaves a few long jobs unfinished. In a batch every one counts.
-  const bool is_lenient = !IsWait(metric) && std::ranges::any_of(arm, &GateReading::is_cut_short);
+  // Where arrivals go on to the end, any arm leaves a few jobs undone. In a batch every one counts.
+  const bool is_lenient = std::ranges::any_of(arm, &GateReading::is_cut_short);
   for (const auto measure : {&GateReading::jobs, &GateReading::gpus}) {
     const MeanEstimate excess = UndoneExcess(arm, other, measure, looks);
     if (!IsStarvation(excess, is_lenient)) continue;
@@ -102,19 +102,18 @@ GateCheck CheckTolerance(const Tolerance& tolerance, Readings arm, Readings base
   const bool does_more = CompareUndone(tolerance.metric, baseline, arm, looks).is_more;
   if (!tolerance.filters.empty() && MeanOver(baseline, [](const GateReading& each) { return each.jobs.all; }) == 0) {
     check.verdict = GateVerdict::kNoSuchJobs;
-  } else if (leaves.is_more) {
-    check.verdict = GateVerdict::kUndone;
-  } else if (!check.baseline_mean && check.mean && does_more) {
-    check.verdict = GateVerdict::kNoWorse;  // The baseline has no figure because it does not do the work.
-  } else if (!check.worse_by ||
-             std::ranges::count_if(arm, is_measured) < std::ranges::count_if(baseline, is_measured)) {
-    check.verdict = GateVerdict::kUnmeasured;
-  } else {
-    check.verdict = VerdictByMargin(*check.worse_by, check.margin);
-    check.is_open = leaves.may_be_more || IsUndecided(check);
-    // A figure that may be flattered cannot pass.
-    if (leaves.may_be_more && check.passes()) check.verdict = GateVerdict::kUndone;
+    return check;
   }
+  if (check.worse_by && std::ranges::count_if(arm, is_measured) >= std::ranges::count_if(baseline, is_measured)) {
+    check.verdict = VerdictByMargin(*check.worse_by, check.margin);
+    check.is_open = !leaves.is_more && (leaves.may_be_more || IsUndecided(check));
+  } else {
+    // A baseline that has no figure because it does not do the work is no better.
+    check.verdict = !check.baseline_mean && check.mean && does_more ? GateVerdict::kNoWorse : GateVerdict::kUnmeasured;
+  }
+  // A figure that may be flattered cannot pass.
+  if ((leaves.is_more || leaves.may_be_more) && check.verdict != GateVerdict::kWorse)
+    check.verdict = GateVerdict::kUndone;
   return check;
 }
 

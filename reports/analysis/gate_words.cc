@@ -25,11 +25,11 @@ std::string WhatItShows(const GateCheck& check, const Tolerance& tolerance) {
     case GateVerdict::kNoSuchJobs:
       return "the filter matches no job of the baseline";
     case GateVerdict::kUndone:
-      return fmt::format(
-          "it leaves more work undone, which its figure ({}) leaves out: the jobs that {} number {} against {}{}",
-          figures, IsWait(tolerance.metric) ? "stay queued or fail" : "never finish",
-          page::Format(check.undone, page::Unit::kCount), page::Format(check.baseline_undone, page::Unit::kCount),
-          check.undone > check.baseline_undone ? "" : ", and are larger");
+      return fmt::format("more work is left undone, so its figure ({}) cannot count. Jobs that {}: {} against {}{}",
+                         figures, IsWait(tolerance.metric) ? "stay queued or fail" : "do not complete",
+                         page::Format(check.undone, page::Unit::kCount),
+                         page::Format(check.baseline_undone, page::Unit::kCount),
+                         check.undone > check.baseline_undone ? "" : ", but with more GPUs");
     case GateVerdict::kUnmeasured:
       return check.mean && check.baseline_mean ? "in some seeds only the baseline has a figure"
                                                : "what was not measured cannot pass, and it is " + figures;

@@ -21,7 +21,10 @@ FiniteJobs FiniteJobsOf(const Scenario& scenario) {
 
 ExpectationResult CheckTarget(const Target& target, const Metrics& metrics, const JobOutcomes& jobs) {
   const TargetOutcome outcome = OutcomeOf(target, metrics, jobs, DemandOf(metrics, jobs).is_cut_short);
-  if (!outcome.value) return {.description = fmt::format("{} should hold, but: {}", target.text, outcome.why)};
+  if (!outcome.value) {
+    return {.description = fmt::format("{} should hold, but {}{}", target.text,
+                                       outcome.why == kNotMeasured ? "it was " : "", outcome.why)};
+  }
   const page::Unit unit = InfoOf(target.metric).unit;
   std::string figure = page::Format(outcome.value, unit);
   // Rounding must not make a miss look like the bound.
