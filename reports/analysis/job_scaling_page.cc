@@ -33,8 +33,7 @@ constexpr std::array kCosts{
     CostOf(StepLoss::kNetwork, "Between nodes", "leaving the node"),
     CostOf(StepLoss::kTcp, "TCP", "TCP in place of RDMA",
            " The job does not use RDMA; --set network.transport=rdma shows what that would give."),
-    CostOf(StepLoss::kRacks, "Racks", "crossing racks",
-           " The policy gang+topology keeps a job in as few racks as it can."),
+    CostOf(StepLoss::kRacks, "Racks", "crossing racks"),
     CostOf(StepLoss::kStragglers, "Stragglers", "waiting for the slowest rank"),
     CostOf(StepLoss::kPartsOfCards, "Parts of cards", "having only parts of cards")};
 
@@ -62,10 +61,16 @@ std::vector<Cost> CostsAt(const ScalingPoint& point) {
   return costs;
 }
 
-bool IsTooLarge(const ScalingPoint& point) { return point.Mean(kJobGpus) > point.Mean("gpus"); }
+// Empty if there is none.
+std::string_view LargestCost(const ScalingPoint& point) {
+  const std::vector<Cost> costs = CostsAt(point);
+  return costs.empty() ? "" : costs.front().name;
+}
+
+bool EverStarts(const ScalingPoint& point) { return point.Mean(kJobWait).has_value(); }
 
 std::string WhyItDidNotRun(const ScalingPoint& point) {
-  if (IsTooLarge(point)) {
+  if (point.Mean(kJobGpus) > point.Mean("gpus")) {
     return fmt::format("At {} the job does not fit: the cluster has {}.", JobSize(point),
                        page::Format(point.Mean("gpus"), page::Unit::kCount));
   }
@@ -116,7 +121,7 @@ void AddTrend(const SizesThatRan& ran, std::vector<std::string>& findings) {
     findings.push_back(fmt::format("Efficiency falls below {} between {} and {}, where it is {}.",
                                    Percent(kGoodEfficiency), JobSize(**(poor - 1)), JobSize(**poor),
                                    FigureText(**poor, kEfficiencyFigure)));
-    if (*poor != &largest) findings.push_back(WhatCosts(**poor));
+    if (LargestCost(**poor) != LargestCost(largest)) findings.push_back(WhatCosts(**poor));
   }
   findings.push_back(WhatCosts(largest));
   const ScalingPoint& fastest =
@@ -131,9 +136,8 @@ std::vector<std::string> JobFindings(const ScalingCurve& curve) {
   std::vector<std::string> findings, exceptions;
   for (const ScalingPoint& point : curve.points) {
     if (!point.Mean(kJobThroughput)) {
-      exceptions.push_back(point.Mean(kCosts.front().name)
-                               ? fmt::format("At {} the job did not finish.", JobSize(point))
-                               : WhyItDidNotRun(point));
+      exceptions.push_back(EverStarts(point) ? fmt::format("At {} the job did not finish.", JobSize(point))
+                                             : WhyItDidNotRun(point));
       continue;
     }
     ran.push_back(&point);
@@ -169,7 +173,7 @@ page::Table SizesTable(const std::string& axis, const ScalingCurve& curve) {
       add(name, page::Format(point.Mean(name), page::Unit::kCount));
     for (const JobFigure& figure : kFigures) add(figure.name, FigureText(point, figure));
     const std::vector<Cost> costs = CostsAt(point);
-    row.push_back({!point.Mean(kCosts.front().name) ? "never starts"
+    row.push_back({!EverStarts(point) ? "never starts"
                    : costs.empty()
                        ? "none"
                        : fmt::format("{}, {}", costs.front().label, Percent(*point.Mean(costs.front().name)))});
@@ -208,7 +212,7 @@ page::Chart StepChart(const Scaling& scaling) {
   for (const Cost& cost : kCosts) bars.series.push_back({.name = std::string(cost.label)});
   for (const ScalingCurve& curve : scaling.curves) {
     for (const ScalingPoint& point : curve.points) {
-      if (!point.Mean(kCosts.front().name)) continue;
+      if (!EverStarts(point)) continue;
       bars.categories.push_back(JobSize(point) + (curve.name.empty() ? "" : ", " + curve.name));
       double& computing = bars.series.front().values.emplace_back(1);
       for (std::size_t cost = 0; cost < kCosts.size(); ++cost) {
