@@ -94,6 +94,20 @@ void InferDevices(const Machine& machine, InferredDevices& into) {
     into.labelled_cards = 0;
 }
 
+const VendorNames* VendorOfUnofferedCards(const Machine& machine) {
+  const Hardware& hardware = machine.hardware();
+  for (const VendorNames& vendor : AllVendorNames()) {
+    const auto is_offered = [&](const Device& device) { return VendorNamesOfGpu(device.resource) == &vendor; };
+    const auto is_shown = [&](const auto& label) { return ShowsCard(label.first, label.second, vendor); };
+    const bool has_cards = (vendor.name == "nvidia" && hardware.nvidia) || (vendor.name == "intel" && hardware.intel) ||
+                           (machine.cards().empty() && std::ranges::any_of(machine.group().node.labels, is_shown));
+    if (has_cards && !vendor.gpus.front().name.empty() && std::ranges::none_of(machine.devices(), is_offered)) {
+      return &vendor;
+    }
+  }
+  return nullptr;
+}
+
 std::optional<std::string> PointAtMissingPlugin(const NodeTemplate& node, std::string_view resource) {
   for (const VendorNames& vendor : AllVendorNames()) {
     const auto is_offered = [&vendor](const auto& entry) {

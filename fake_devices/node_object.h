@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "fake_devices/machine.h"
+#include "models/hardware/gpu_vendors.h"
 
 // A Node object, like a pool's `resources`, has only counts and labels. These are the devices and cards that they
 // evidently stand for.
@@ -33,6 +34,9 @@ struct InferredDevices {
 
 // The machine is still being built.
 void InferDevices(const Machine& machine, InferredDevices& into);
+
+// The vendor of cards that the machine has, and of which it offers none. Null if there is no such vendor.
+const VendorNames* VendorOfUnofferedCards(const Machine& machine);
 
 // Removes from `counts`, and returns, those of the GPUs of the vendor of that name.
 std::vector<StatedCount> TakeGpuCounts(std::vector<StatedCount>& counts, std::string_view vendor);

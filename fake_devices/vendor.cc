@@ -18,6 +18,25 @@ const Vendor* VendorOf(std::string_view name) {
   return found == Vendors().end() ? nullptr : *found;
 }
 
+std::vector<NodeGroup> PoolsAfterEvents(const Scenario& scenario) {
+  std::vector<NodeGroup> changed;
+  for (const NodeEvent& event : scenario.events) {
+    for (const NodeGroup& pool : scenario.node_groups) {
+      const bool is_whole_pool = event.scope == NodeEvent::Scope::kPool;
+      if (pool.count == 0 || (is_whole_pool ? event.target != pool.name : !event.target.starts_with(pool.name + "-")))
+        continue;
+      for (const Vendor* vendor : Vendors()) {
+        std::optional<NodeGroup> after = vendor->Redivided(pool, event.action);
+        if (!after) continue;
+        after->added_later = 0;
+        if (event.scope == NodeEvent::Scope::kNode) after->count = 1;
+        changed.push_back(*std::move(after));
+      }
+    }
+  }
+  return changed;
+}
+
 CardPart PartOf(const Machine& machine, const Device& device) {
   CardPart part{.unit = device.card, .takes_turns = device.share != kWholeCard};
   if (const Vendor* vendor = VendorOf(device.resource)) vendor->DescribePart(machine, device, part);

@@ -12,6 +12,7 @@
 #include "fake_devices/machine.h"
 #include "fake_devices/node_object.h"
 #include "models/scenario/event.h"
+#include "models/scenario/scenario.h"
 
 namespace fakefleet {
 
@@ -110,6 +111,9 @@ class Vendor {
 std::span<const Vendor* const> Vendors();
 // The vendor that Owns the resource or label, or null.
 const Vendor* VendorOf(std::string_view name);
+
+// A copy of a pool for each event that may divide its cards anew.
+std::vector<NodeGroup> PoolsAfterEvents(const Scenario& scenario);
 
 // Requires a device with a share of a GPU.
 CardPart PartOf(const Machine& machine, const Device& device);

@@ -11,7 +11,9 @@ constexpr auto kVendorNames = std::to_array<VendorNames>({
     {.name = "nvidia",
      .pci_id = "10de",
      .plugin = "NVIDIA's device plugin",
-     .gpus = {{{"nvidia.com/gpu", "GPU"}, {"nvidia.com/gpu.shared", "GPU.SHARED"}, {"nvidia.com/mig-", "MIG-"}}},
+     .gpus = {{{"nvidia.com/gpu", "GPU"},
+               {"nvidia.com/gpu.shared", "GPU.SHARED", true},
+               {"nvidia.com/mig-", "MIG-", true}}},
      .card = "GPU-",
      .offers = {"nvidia.com/gpu", "nvidia.com/mig-"},
      .shows = {"nvidia.com/gpu.present", "nvidia.com/gpu.product", "nvidia.com/gpu.count"},
@@ -52,6 +54,11 @@ const VendorNames* VendorNamesOfGpu(std::string_view resource) {
   return found == kVendorNames.end() ? nullptr : found;
 }
 
+bool NamesPartOfCard(std::string_view resource) {
+  const VendorNames* vendor = VendorNamesOfGpu(resource);
+  return vendor != nullptr && FindGpuResource(*vendor, resource)->is_part;
+}
+
 bool SoundsLikeGpu(std::string_view device) {
   for (const VendorNames& vendor : kVendorNames) {
     for (const VendorNames::Resource& gpu : vendor.gpus) {
@@ -75,6 +82,14 @@ std::string HeadingOf(std::string_view resource) {
   const VendorNames::Resource* gpu = vendor != nullptr ? FindGpuResource(*vendor, resource) : nullptr;
   if (gpu == nullptr || gpu->heading.empty()) return std::string(resource);
   return fmt::format("{}{}", gpu->heading, resource.substr(gpu->name.size()));
+}
+
+std::string ProductLabelOf(std::string_view resource) {
+  constexpr std::string_view kRenamed = ".shared";
+  if (resource.ends_with(kRenamed)) resource.remove_suffix(kRenamed.size());
+  const VendorNames* vendor = VendorNamesOfGpu(resource);
+  const bool has_own = vendor == nullptr || vendor->product_label.empty() || NamesPartOfCard(resource);
+  return has_own ? fmt::format("{}.product", resource) : std::string(vendor->product_label);
 }
 
 std::optional<std::string_view> GpuProductOf(const Labels& labels) {

@@ -16,6 +16,7 @@ struct VendorNames {
   struct Resource {
     std::string_view name;     // One that ends in a dash stands for all that start so.
     std::string_view heading;  // Of its column in a table, if not its name.
+    bool is_part = false;      // Its name says that a unit is less than a card.
   };
 
   std::string_view name;  // As the clouds' labels spell it.
@@ -32,12 +33,16 @@ struct VendorNames {
 std::span<const VendorNames> AllVendorNames();
 // Null unless the resource is among some vendor's `gpus`.
 const VendorNames* VendorNamesOfGpu(std::string_view resource);
+// Whether its name says that a unit of the resource is less than a card: an instance, or a renamed replica.
+bool NamesPartOfCard(std::string_view resource);
 
 // Whether what follows the slash in a resource's name, in lower case, suggests a GPU, whoever's it is.
 bool SoundsLikeGpu(std::string_view device);
 // Whether a device's card is a GPU. A NIC is a card too.
 bool IsGpuCard(std::string_view card);
 std::string HeadingOf(std::string_view resource);
+// The node label that names the product behind a GPU resource.
+std::string ProductLabelOf(std::string_view resource);
 std::optional<std::string_view> GpuProductOf(const Labels& labels);
 
 // How a node was last told to partition its cards, and the state of that unless it is success. Empty for a node at

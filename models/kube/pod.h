@@ -107,6 +107,7 @@ struct PodTemplate {
 
   // For a job without a manifest, which stands for one that was set up properly.
   bool needs_whole_cards = false;  // It keeps off nodes whose GPU resource is a MIG instance or a replica.
+  bool names_its_part = false;     // Its input chose such a resource, so its duration is taken as that on a part.
   bool uses_node_nics = false;     // It has RDMA wherever the node has, without asking.
 
   // The pod as it was written, {"metadata": ..., "spec": ...} in JSON. Kept only when the input is to be rendered.

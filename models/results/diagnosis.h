@@ -2,8 +2,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "models/core/amount.h"
@@ -42,9 +44,9 @@ struct UnmadePods {
   std::size_t group = 0;
 };
 
-// The GPUs of an account that have one thing in common, and the nodes or pods that have them.
+// The GPUs of an account that have their resource and one more thing in common, and the nodes or pods that have them.
 struct GpuPart {
-  std::string what;
+  std::string resource, what;
   GpuShare gpus;
   std::vector<std::string> nodes, pods;
   // Of GPUs that are held by a stuck pod which is not Pending, and so is in no group: those of the first.
@@ -56,6 +58,15 @@ struct GpuAccount {
   Metric metric{};  // The ledger's. kGpuHoursUseful stands for all that work.
   GpuShare gpus;
   std::vector<GpuPart> parts;  // The largest first. They add up to `gpus`.
+
+  // The account of one resource alone.
+  [[nodiscard]] GpuAccount Of(std::string_view resource) const {
+    GpuAccount own{.metric = metric};
+    for (const GpuPart& part : parts) {
+      if (part.resource == resource) own.gpus += own.parts.emplace_back(part).gpus;
+    }
+    return own;
+  }
 };
 
 struct QueueStanding {
@@ -74,6 +85,7 @@ struct ClusterDiagnosis {
   std::vector<WaitingPod> pending;  // Group after group, the oldest first.
   std::vector<UnmadePods> refused;
   GpuShare gpus;
+  std::map<std::string, GpuShare> resources;  // They add up to `gpus`.
   GpuShare gpus_not_counted;         // Asked for by pods that no scheduler sees, which are no demand to the ledger.
   std::vector<GpuAccount> accounts;  // In the ledger's order. They add up to `gpus`.
   std::vector<QueueStanding> queues;

@@ -33,7 +33,7 @@ struct JobSeriesRecord {
   std::string workload;  // Empty unless the jobs come from a Scenario's `workloads`.
   std::string queue;     // May be empty.
   GpuShare gpus;         // What each job asks for.
-  std::string resource;  // The GPU resource of which it asks for most. Empty unless the run has several.
+  std::string resource;  // The GPU resource of which it asks for most. It may be empty if the run has only one.
 };
 
 // A job whose name is not its series' name and its number, as in a trace.

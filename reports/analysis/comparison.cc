@@ -7,6 +7,8 @@
 
 #include "reports/analysis/demand.h"
 #include "reports/analysis/job_groups.h"
+#include "reports/analysis/pages.h"
+#include "reports/text/resource_words.h"
 
 namespace fakefleet {
 namespace {
@@ -146,6 +148,18 @@ std::vector<UndoneShares> StudyJobs(const StoreReader& store, Comparison& compar
   return shares;
 }
 
+void StudyResources(Comparison& comparison) {
+  std::vector<const StoredRun*> runs;
+  for (const Arm& arm : comparison.arms) runs.insert(runs.end(), arm.runs.begin(), arm.runs.end());
+  for (std::string& name : MixedResources(runs)) {
+    ComparedResource& resource = comparison.resources.emplace_back(ComparedResource{.name = std::move(name)});
+    for (const Arm& arm : comparison.arms) {
+      SeedMetrics& metrics = resource.arms.emplace_back(SeedMetrics{.looks = arm.metrics.looks});
+      for (const StoredRun* run : arm.runs) metrics.seeds.push_back(MetricsOfResource(run->result, resource.name));
+    }
+  }
+}
+
 void FindLeader(std::span<const UndoneShares> shares, Comparison& comparison) {
   comparison.leader = LeaderIn(comparison, comparison.deciding_metric);
   if (!comparison.leader) return;
@@ -208,6 +222,7 @@ Comparison Compare(const StoreReader& store, std::span<const StoredRun> runs) {
   }
   PairBySeed(runs, comparison);
   FindLeader(StudyJobs(store, comparison), comparison);
+  StudyResources(comparison);
   comparison.seeds_only_break_ties =
       comparison.seeds.size() > 1 &&
       std::ranges::all_of(comparison.arms, [&](const Arm& arm) { return HaveSameJobsAndFaults(store, arm.runs); });

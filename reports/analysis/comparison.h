@@ -72,6 +72,12 @@ struct Arm {
   bool is_overloaded = false;        // In most seeds.
 };
 
+// One GPU resource of a mixed cluster.
+struct ComparedResource {
+  std::string name;
+  std::vector<SeedMetrics> arms;  // Without metrics where a run has no such resource.
+};
+
 struct ComparedGroup {
   std::string_view by;
   std::string name;
@@ -110,8 +116,9 @@ struct Comparison {
   std::vector<std::size_t> level_with_leader;
   bool excuses_late_jobs = false;  // Arrivals go on to the end of some run, so its latest do not count as starved.
 
-  std::vector<Grouping> groupings;  // Every kind, and first the one that was asked for.
-  std::vector<GateCheck> gate;      // Each tolerance under each arm but the baseline, if it is complete.
+  std::vector<ComparedResource> resources;  // None unless some run is of a mixed cluster.
+  std::vector<Grouping> groupings;          // Every kind, and first the one that was asked for.
+  std::vector<GateCheck> gate;              // Each tolerance under each arm but the baseline, if it is complete.
 
   [[nodiscard]] bool is_complete() const { return arms.size() > 1 && missing_arms.empty() && !has_unpaired_runs; }
   // Without all its runs, a gate stays shut.

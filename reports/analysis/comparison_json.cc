@@ -4,6 +4,7 @@
 #include "reports/analysis/comparison.h"
 #include "reports/analysis/target_json.h"
 #include "reports/text/json_text.h"
+#include "reports/text/resource_words.h"
 
 namespace fakefleet {
 namespace {
@@ -35,10 +36,12 @@ Json ArmJson(const std::string& name, const SeedMetrics& arm, const SeedMetrics&
   return json;
 }
 
-Json GroupJson(const Comparison& comparison, const ComparedGroup& group) {
-  Json json{{"name", group.name}, {"arms", Json::array()}};
-  for (std::size_t arm = 0; arm < group.arms.size(); ++arm) {
-    json["arms"].push_back(ArmJson(comparison.arms[arm].name, group.arms[arm], group.arms.front(), kGroupMetrics));
+// Of a group of jobs, or a GPU resource.
+Json PartJson(const Comparison& comparison, const std::string& name, std::span<const SeedMetrics> arms,
+              std::span<const Metric> metrics) {
+  Json json{{"name", name}, {"arms", Json::array()}};
+  for (std::size_t arm = 0; arm < arms.size(); ++arm) {
+    json["arms"].push_back(ArmJson(comparison.arms[arm].name, arms[arm], arms.front(), metrics));
   }
   return json;
 }
@@ -121,9 +124,14 @@ std::string ComparisonJson(const Comparison& comparison, std::span<const std::st
     for (const StoredRun* run : arm.runs) entry["run_ids"].push_back(run->id);
     json["arms"].push_back(std::move(entry));
   }
+  json["resources"] = Json::array();
+  for (const auto& [name, arms] : comparison.resources) {
+    json["resources"].push_back(PartJson(comparison, name, arms, kResourceMetrics));
+  }
   for (const auto& [by, groups] : comparison.groupings) {
     if (by != question.by) continue;
-    for (const ComparedGroup& group : groups) json["groups"].push_back(GroupJson(comparison, group));
+    for (const ComparedGroup& group : groups)
+      json["groups"].push_back(PartJson(comparison, group.name, group.arms, kGroupMetrics));
   }
   return JsonText(json) + '\n';
 }

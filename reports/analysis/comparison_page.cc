@@ -5,6 +5,8 @@
 
 #include "reports/analysis/comparison.h"
 #include "reports/analysis/pages.h"
+#include "reports/text/accounts.h"
+#include "reports/text/resource_words.h"
 #include "reports/text/words.h"
 
 namespace fakefleet {
@@ -63,6 +65,25 @@ page::Section MetricsSection(const Comparison& comparison) {
     }
   }
   return {.title = "The figures", .blocks = {std::move(means), std::move(differences)}};
+}
+
+page::Section ResourcesSection(const Comparison& comparison) {
+  page::Section section{.title = "By GPU resource"};
+  for (const auto& [name, arms] : comparison.resources) {
+    page::Table table = ArmsTable(comparison, name, "Mean");
+    for (const Metric metric : kResourceMetrics) {
+      const bool is_hours = InfoOf(metric).unit == FigureUnit::kGpuHours;
+      const bool is_notable = std::ranges::any_of(arms, [&](const SeedMetrics& arm) {
+        return MeanOf(arm, metric) >
+               (is_hours ? kLeastLedgerShare * MeanOf(arm, Metric::kGpuHoursTotal).value_or(0) : 0);
+      });
+      if (!is_notable || metric == Metric::kGpuAllocationFinal || metric == Metric::kGpuHoursTotal) continue;
+      table.rows.push_back({{std::string(InfoOf(metric).label)}});
+      for (const SeedMetrics& arm : arms) table.rows.back().push_back(MeanCell(arm, metric));
+    }
+    if (!table.rows.empty()) section.blocks.emplace_back(std::move(table));
+  }
+  return section;
 }
 
 page::Section GroupsSection(const Comparison& comparison, const Grouping& grouping) {
@@ -181,6 +202,7 @@ page::Page ComparisonSummary(const Comparison& comparison) {
                   baseline.name, Counted(comparison.seeds.size(), "seed"));
   if (!comparison.gate.empty()) summary.sections.push_back(GateSection(comparison));
   summary.sections.push_back(MetricsSection(comparison));
+  if (!comparison.resources.empty()) summary.sections.push_back(ResourcesSection(comparison));
   if (const Grouping& asked = comparison.groupings.front();
       asked.by == comparison.question.by && !asked.groups.empty()) {
     summary.sections.push_back(GroupsSection(comparison, asked));

@@ -242,8 +242,13 @@ void AddLimits(const Comparison& comparison, Sentences& findings) {
     if (VerdictOf(arm, comparison.arms.front(), Metric::kJobs) != MetricVerdict::kSame) other_jobs.push_back(arm.name);
   }
   if (!overloaded.empty()) {
-    findings.push_back(fmt::format("The cluster is overloaded under {}, so waits grow with the length of the run.",
-                                   Listed(overloaded)));
+    std::vector<std::string> resources;
+    const auto is_short = [](const SeedMetrics& arm) { return MeanOf(arm, Metric::kSustainedLoad) > 1; };
+    for (const auto& [name, arms] : comparison.resources) {
+      if (std::ranges::any_of(arms, is_short)) resources.push_back(name);
+    }
+    findings.push_back(fmt::format("The cluster is overloaded{} under {}, so waits grow with the length of the run.",
+                                   resources.empty() ? "" : " in " + Listed(resources), Listed(overloaded)));
   }
   if (!other_jobs.empty()) {
     findings.push_back(fmt::format("The number of jobs under {} is not the baseline's, so the work compared differs.",

@@ -68,11 +68,17 @@ std::string DiagnosisJson(const ClusterDiagnosis& diagnosis) {
   }
   for (const CauseGroup& group : diagnosis.groups) json["groups"].push_back(CauseJson(group));
   json["gpus"]["total"] = CardsJson(diagnosis.gpus);
+  json["resources"] = nlohmann::json::object();
+  for (const auto& [resource, gpus] : diagnosis.resources) json["resources"][resource]["total"] = CardsJson(gpus);
   for (const GpuAccount& account : diagnosis.accounts) {
     json["gpus"][AccountKey(account.metric)] = CardsJson(account.gpus);
+    for (const auto& [resource, gpus] : diagnosis.resources) {
+      json["resources"][resource][AccountKey(account.metric)] = CardsJson(account.Of(resource).gpus);
+    }
     nlohmann::json& parts = json["gpu_parts"][AccountKey(account.metric)] = nlohmann::json::array();
     for (const GpuPart& part : account.parts) {
       parts.push_back({{"what", part.what},
+                       {"resource", part.resource},
                        {"gpus", CardsJson(part.gpus)},
                        {"nodes", part.nodes},
                        {"pods", part.pods},

@@ -65,16 +65,31 @@ std::string PendingFinding(const ClusterDiagnosis& diagnosis) {
                      SizeOfGroup(first), first.cause);
 }
 
-std::string GpuFinding(const ClusterDiagnosis& diagnosis) {
-  if (diagnosis.gpus == GpuShare{}) return "The cluster has no GPUs.";
+// All the GPUs of a cluster, or those of one resource of a mixed one.
+struct GpuStock {
+  std::string of;  // " of RESOURCE", or empty.
+  GpuShare gpus;
+  std::vector<GpuAccount> accounts;
+};
+
+std::vector<GpuStock> StocksOf(const ClusterDiagnosis& diagnosis) {
+  std::vector<GpuStock> stocks;
+  for (const auto& [resource, gpus] : diagnosis.resources) {
+    stocks.push_back({.of = diagnosis.resources.size() > 1 ? " of " + resource : "", .gpus = gpus});
+    for (const GpuAccount& account : diagnosis.accounts) stocks.back().accounts.push_back(account.Of(resource));
+  }
+  return stocks;
+}
+
+std::string StockFinding(const GpuStock& stock) {
   std::vector<const GpuAccount*> accounts;
   GpuShare unworked;
-  for (const GpuAccount& account : diagnosis.accounts) {
+  for (const GpuAccount& account : stock.accounts) {
     if (IsWorking(account) || account.gpus == GpuShare{}) continue;
     accounts.push_back(&account);
     unworked += account.gpus;
   }
-  if (accounts.empty()) return fmt::format("Every GPU works, {} in all.", CardsCell(diagnosis.gpus).text);
+  if (accounts.empty()) return fmt::format("Every GPU{} works, {} in all.", stock.of, CardsCell(stock.gpus).text);
   std::ranges::stable_sort(accounts, std::greater{}, &GpuAccount::gpus);
   std::vector<std::string> parts;
   for (const GpuAccount* account : accounts) {
@@ -84,8 +99,14 @@ std::string GpuFinding(const ClusterDiagnosis& diagnosis) {
                                                                                  : "";
     parts.push_back(fmt::format("{} {}{}", CardsCell(account->gpus).text, lead, label));
   }
-  std::string text = fmt::format("{} of {} do no work: {}.", CardsCell(unworked).text, GpuWords(diagnosis.gpus),
-                                 fmt::join(parts, ", "));
+  return fmt::format("{} of {}{} do no work: {}.", CardsCell(unworked).text, GpuWords(stock.gpus), stock.of,
+                     fmt::join(parts, ", "));
+}
+
+std::string GpuFinding(const ClusterDiagnosis& diagnosis, std::span<const GpuStock> stocks) {
+  if (stocks.empty()) return "The cluster has no GPUs.";
+  std::string text;
+  for (const GpuStock& stock : stocks) text += (text.empty() ? "" : " ") + StockFinding(stock);
   if (diagnosis.gpus_not_counted > GpuShare{} && diagnosis.accounts.back().gpus > GpuShare{}) {
     text += fmt::format(" Pods that no scheduler sees ask for {}, which does not count as demand.",
                         GpuWords(diagnosis.gpus_not_counted));
@@ -122,11 +143,10 @@ void AddCauses(const ClusterDiagnosis& diagnosis, const DiagnosisLimits& limits,
   page.sections.push_back({"Smaller causes (--json has their pods and fixes)", {std::move(bullets)}});
 }
 
-page::Section GpuSection(const ClusterDiagnosis& diagnosis, const DiagnosisLimits& limits) {
-  if (diagnosis.gpus == GpuShare{}) return {};
+page::Section GpuSection(const GpuStock& stock, std::string chart_id, const DiagnosisLimits& limits) {
   page::Table table{.columns = {"Account", "GPUs", "What", "Where"}};
   page::StackedBars bars{.axis = {.title = "GPUs", .unit = page::Unit::kGpus}, .categories = {"Now"}};
-  for (const GpuAccount& account : diagnosis.accounts) {
+  for (const GpuAccount& account : stock.accounts) {
     if (account.gpus == GpuShare{}) continue;
     const LedgerAccount words = WordsOf(account);
     bars.series.push_back({std::string(words.label), {Cards(account.gpus)}});
@@ -143,8 +163,9 @@ page::Section GpuSection(const ClusterDiagnosis& diagnosis, const DiagnosisLimit
       table.rows.push_back({{}, {}, {fmt::format("and {} more", WithCommas(account.parts.size() - limits.parts))}, {}});
     }
   }
-  return {fmt::format("The {}", GpuWords(diagnosis.gpus)),
-          {std::move(table), page::Chart{.id = "gpus", .title = "GPUs by account", .data = std::move(bars)}}};
+  return {
+      fmt::format("The {}{}", GpuWords(stock.gpus), stock.of),
+      {std::move(table), page::Chart{.id = std::move(chart_id), .title = "GPUs by account", .data = std::move(bars)}}};
 }
 
 page::Section StuckSection(const ClusterDiagnosis& diagnosis, const DiagnosisLimits& limits) {
@@ -241,16 +262,20 @@ page::Page DiagnosisPage(const ClusterDiagnosis& diagnosis, DiagnosisMedium medi
   const std::string when = !diagnosis.at                ? "as the dump stands"
                            : *diagnosis.at == SimTime{} ? "at time 0"
                                                         : "after " + FormatDuration(diagnosis.at->since_start);
+  const std::vector<GpuStock> stocks = StocksOf(diagnosis);
   page::Page page{
       .title = fmt::format("Diagnosis of {} under {}, {}", Counted(diagnosis.nodes, "node"), diagnosis.policy, when),
-      .findings = GuessFindings(diagnosis.warnings, {PendingFinding(diagnosis), GpuFinding(diagnosis)})};
+      .findings = GuessFindings(diagnosis.warnings, {PendingFinding(diagnosis), GpuFinding(diagnosis, stocks)})};
   if (std::string finding = DisputeFinding(diagnosis); !finding.empty()) page.findings.push_back(std::move(finding));
   if (diagnosis.has_more_to_come) page.findings.emplace_back("For jobs and events that come later, add --at TIME.");
   page.figures = {{.label = "Pending pods", .cell = TallyCell(diagnosis.pending.size())},
                   {.label = "GPUs", .cell = CardsCell(diagnosis.gpus)},
                   {.label = "GPUs working", .cell = CardsCell(diagnosis.accounts.front().gpus)}};
   AddCauses(diagnosis, limits, page);
-  for (const auto make : {GpuSection, StuckSection, QueueSection, DisputeSection}) {
+  for (std::size_t i = 0; i < stocks.size(); ++i) {
+    page.sections.push_back(GpuSection(stocks[i], i == 0 ? "gpus" : fmt::format("gpus-{}", i + 1), limits));
+  }
+  for (const auto make : {StuckSection, QueueSection, DisputeSection}) {
     if (page::Section section = make(diagnosis, limits); !section.blocks.empty())
       page.sections.push_back(std::move(section));
   }

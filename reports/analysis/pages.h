@@ -30,6 +30,9 @@ std::vector<page::Section> RunSections(const StoreReader& store, const StoredRun
 // missing runs, and the command that reproduces it.
 page::Page ReportPage(const StoreReader& store, std::span<const StoredRun> runs);
 
+// The GPU resources of those runs, by name. None unless some run is of a mixed cluster.
+std::vector<std::string> MixedResources(std::span<const StoredRun* const> runs);
+
 enum class ReportFormat : std::uint8_t { kHtml, kMarkdown, kCsv };
 
 // The last paragraph of every page starts so.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "reports/analysis/pages.h"
+#include "reports/text/resource_words.h"
 #include "reports/text/terminal.h"
 
 namespace fakefleet {
@@ -30,7 +31,7 @@ std::vector<std::string> VariedPaths(std::span<const StoredRun> runs) {
   return paths;
 }
 
-std::string Row(const StoredRun& run, std::span<const std::string> paths) {
+std::string Row(const StoredRun& run, std::span<const std::string> paths, std::span<const std::string> resources) {
   const SweepPlace place = run.info.sweep.value_or(SweepPlace{});
   std::string row =
       fmt::format("{},{},{},{}", run.id, CsvCell(run.info.scenario), CsvCell(run.info.policy), CsvCell(place.arm));
@@ -40,9 +41,11 @@ std::string Row(const StoredRun& run, std::span<const std::string> paths) {
     if (found != place.point.end()) row += CsvCell(found->second);
   }
   row += fmt::format(",{}", run.info.seed);
-  for (const MetricInfo& info : kMetrics) {
-    row += ',';
-    if (const std::optional<double> value = run.result.metrics[info.metric]) row += fmt::to_string(*value);
+  const auto add = [&row](std::optional<double> value) { row += value ? fmt::format(",{}", *value) : ","; };
+  for (const MetricInfo& info : kMetrics) add(run.result.metrics[info.metric]);
+  for (const std::string& resource : resources) {
+    const Metrics metrics = MetricsOfResource(run.result, resource);
+    for (const Metric metric : kResourceMetrics) add(metrics[metric]);
   }
   return row + '\n';
 }
@@ -55,8 +58,15 @@ std::string RunsCsv(std::span<const StoredRun> runs) {
   // These two paths are columns already, and no two columns may have one name.
   for (const std::string& path : paths)
     csv += ',' + CsvCell(path == "policy" || path == "seed" ? "spec." + path : path);
-  csv += fmt::format(",seed,{}\n", fmt::join(MetricNames(), ","));
-  for (const StoredRun& run : runs) csv += Row(run, paths);
+  csv += fmt::format(",seed,{}", fmt::join(MetricNames(), ","));
+  std::vector<const StoredRun*> all;
+  for (const StoredRun& run : runs) all.push_back(&run);
+  const std::vector<std::string> resources = MixedResources(all);
+  for (const std::string& resource : resources) {
+    for (const Metric metric : kResourceMetrics) csv += ',' + CsvCell(SampleNameFor(Name(metric), resource));
+  }
+  csv += '\n';
+  for (const StoredRun& run : runs) csv += Row(run, paths, resources);
   return csv;
 }
 
@@ -70,7 +80,8 @@ bool IsOwnReport(std::string_view text, ReportFormat format) {
   }
   // A sheet to which someone has added a column no longer ends with a metric.
   const std::string_view header = WithoutLastBreaks(text.substr(0, text.find('\n')));
-  return header.starts_with(kFirstCsvColumns) && MetricNamed(AfterLast(header, ",")).has_value();
+  const std::string_view last = AfterLast(header, ",");
+  return header.starts_with(kFirstCsvColumns) && MetricNamed(last.substr(0, last.find('{'))).has_value();
 }
 
 }  // namespace fakefleet

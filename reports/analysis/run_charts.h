@@ -1,7 +1,9 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "reports/analysis/job_groups.h"
@@ -42,7 +44,9 @@ struct WasteEvidence {
   bool has_broken_pods = false;  // Some were bound and never worked.
 };
 
-WasteEvidence ReadWasteEvidence(const StoreReader& store, const StoredRun& run);
+// From the jobs that ask for one resource of a mixed cluster, or from all if that is empty.
+WasteEvidence ReadWasteEvidence(const StoreReader& store, const StoredRun& run, std::string_view resource);
+using EvidenceSource = std::function<WasteEvidence(std::string_view resource)>;
 
 // What might lessen that account of the ledger in this run, and whom it would cost. Requires an account of waste.
 std::string AdviceAgainst(Metric account, const StoredRun& run, const WasteEvidence& evidence);

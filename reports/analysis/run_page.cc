@@ -1,10 +1,13 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <set>
 #include <utility>
 
 #include "reports/analysis/pages.h"
 #include "reports/analysis/run_charts.h"
 #include "reports/text/accounts.h"
+#include "reports/text/resource_words.h"
 #include "reports/text/summary.h"
 
 namespace fakefleet {
@@ -18,10 +21,33 @@ std::vector<page::Section> ChartSections(const StoreReader& store, const StoredR
   return sections;
 }
 
-double MeanOf(std::span<const StoredRun* const> runs, Metric metric) {
+// Of the whole cluster if `resource` is empty.
+double MeanOf(std::span<const StoredRun* const> runs, const std::string& resource, Metric metric) {
   double sum = 0;
-  for (const StoredRun* run : runs) sum += run->result.metrics.Total(metric);
+  for (const StoredRun* run : runs) {
+    sum += (resource.empty() ? run->result.metrics : MetricsOfResource(run->result, resource)).Total(metric);
+  }
   return runs.empty() ? 0 : sum / static_cast<double>(runs.size());
+}
+
+page::Section ResourceSection(const RunResult& result) {
+  page::Table table{.columns = {"Resource"}};
+  for (const ResourceResult& resource : result.resources) table.rows.push_back({{.text = resource.name}});
+  for (const Metric metric : kResourceMetrics) {
+    const MetricInfo& info = InfoOf(metric);
+    const bool is_hours = info.unit == FigureUnit::kGpuHours;
+    const double least = is_hours ? kLeastLedgerShare * result.metrics.Total(Metric::kGpuHoursTotal) : 0;
+    if (result.metrics[metric] <= least || !result.metrics[metric] || metric == Metric::kGpuAllocationFinal) continue;
+    table.columns.emplace_back(info.label);
+    for (std::size_t row = 0; row < table.rows.size(); ++row) {
+      table.rows[row].push_back(
+          page::CellOf(result.resources[row].metrics[metric], metric == Metric::kGpus ? FigureUnit::kGpus : info.unit));
+    }
+  }
+  return {
+      .title = "By GPU resource",
+      .blocks = {std::move(table), page::Paragraph{"A slice or a replica counts as its part of a card. A resource's "
+                                                   "idle GPUs are waste only while jobs wait for that resource."}}};
 }
 
 page::Section HoursSection(const StoredRun& run) {
@@ -73,16 +99,35 @@ std::string Subtitle(const StoredRun& run) {
 
 }  // namespace
 
+std::vector<std::string> MixedResources(std::span<const StoredRun* const> runs) {
+  if (std::ranges::none_of(runs, [](const StoredRun* run) { return run->result.is_mixed(); })) return {};
+  std::set<std::string> names;
+  for (const StoredRun* run : runs) {
+    for (const ResourceResult& resource : run->result.resources) names.insert(resource.name);
+  }
+  return {names.begin(), names.end()};
+}
+
 page::Chart HoursChart(const std::vector<NamedRuns>& cases) {
   page::StackedBars bars{.axis = {.title = "GPU-hours", .unit = page::Unit::kGpuHours}};
-  for (const auto& [name, group] : cases) bars.categories.push_back(name);
+  std::vector<std::pair<std::span<const StoredRun* const>, std::string>> rows;
+  for (const auto& [name, group] : cases) {
+    std::vector<std::string> resources = MixedResources(group);
+    if (resources.empty()) resources.emplace_back();
+    for (std::string& resource : resources) {
+      bars.categories.push_back(resource.empty()    ? name
+                                : cases.size() == 1 ? resource
+                                                    : fmt::format("{}, {}", name, resource));
+      rows.emplace_back(group, std::move(resource));
+    }
+  }
   std::string caption;
   for (const LedgerAccount& account : kLedgerAccounts) {
     page::StackedBars::Series series{.name = std::string(account.label)};
     bool is_visible = false;
-    for (const auto& [name, group] : cases) {
-      series.values.push_back(MeanOf(group, account.metric));
-      is_visible |= series.values.back() > kLeastLedgerShare * MeanOf(group, Metric::kGpuHoursTotal);
+    for (const auto& [group, resource] : rows) {
+      series.values.push_back(MeanOf(group, resource, account.metric));
+      is_visible |= series.values.back() > kLeastLedgerShare * MeanOf(group, resource, Metric::kGpuHoursTotal);
     }
     // An empty account stays a series, so that each cause has the same colour in every report.
     bars.series.push_back(std::move(series));
@@ -107,9 +152,10 @@ page::Page RunPage(const StoreReader& store, const StoredRun& run) {
   const std::vector<SizeWaits> sizes = WaitsBySize(ReadJobOutcomes(store, run));
   page::Page page{.title = run.info.scenario.empty() ? "Run report" : "Run report: " + run.info.scenario,
                   .subtitle = Subtitle(run),
-                  .findings = RunFindings(run, sizes, ReadWasteEvidence(store, run)),
+                  .findings = RunFindings(run, sizes, ReadWasteEvidence(store, run, "")),
                   .figures = Figures(run.result.metrics)};
   if (run.result.metrics.Total(Metric::kGpuHoursTotal) >= kFewestGpuHours) page.sections.push_back(HoursSection(run));
+  if (run.result.is_mixed()) page.sections.push_back(ResourceSection(run.result));
   for (page::Section& section : ChartSections(store, run, sizes)) page.sections.push_back(std::move(section));
   if (!run.result.expectations.empty()) page.sections.push_back(ExpectationSection(run.result.expectations));
   return page;

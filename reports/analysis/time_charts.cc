@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <map>
 #include <utility>
 
@@ -29,7 +31,7 @@ page::Section TimeSection(const StoreReader& store, const StoredRun& run) {
   store.ForEach<SampleRecord>(run.id, [&](const SampleRecord& sample) {
     points[sample.name].push_back({.x = Seconds(sample.time), .y = sample.value});
   });
-  const auto series = [&](const char* name, const char* label) {
+  const auto series = [&](const std::string& name, const char* label) {
     return page::Lines::Series{.name = label, .points = points[name]};
   };
   const page::Axis gpus{.title = "GPUs", .unit = page::Unit::kGpus};
@@ -47,6 +49,16 @@ page::Section TimeSection(const StoreReader& store, const StoredRun& run) {
                     .title = "GPUs that the queue asks for",
                     .caption = "A queue that never drains means more work than the cluster gets through.",
                     .data = OverTime(run, gpus, {series("gpus_waiting", "asked for by waiting pods")})});
+  }
+  for (std::size_t i = 0; i < run.result.resources.size() && run.result.is_mixed(); ++i) {
+    const std::string& resource = run.result.resources[i].name;
+    const auto own = [&](const char* name, const char* label) { return series(SampleNameFor(name, resource), label); };
+    section.blocks.emplace_back(page::Chart{
+        .id = fmt::format("resource-{}", i),
+        .title = "GPUs of " + resource,
+        .data = OverTime(run, gpus,
+                         {own("gpus_allocated", "allocated"), own("gpus_waiting", "asked for by waiting pods"),
+                          own("gpus", "in the cluster")})});
   }
   section.blocks.emplace_back(
       page::Chart{.id = "queue",

@@ -7,19 +7,22 @@
 
 #include "models/scenario/policy_parts.h"
 #include "reports/analysis/run_charts.h"
+#include "reports/text/resource_words.h"
 
 namespace fakefleet {
 namespace {
 
 class EvidenceReader final : public NullRecorder {
  public:
-  explicit EvidenceReader(const Metrics& metrics)
-      : end_{FromSeconds(metrics.Total(Metric::kSimulated))},
+  EvidenceReader(const Metrics& metrics, std::string_view resource, SimTime end)
+      : resource_(resource),
+        end_(end),
         part_down_(Ratio(metrics.Total(Metric::kGpuHoursDown), metrics.Total(Metric::kGpuHoursTotal)).value_or(0)) {}
 
   using NullRecorder::Record;
   void Record(const NodeSeriesRecord& nodes) override { largest_node_ = std::max(largest_node_, nodes.gpus_each); }
   void Record(const JobSeriesRecord& jobs) override {
+    if (!resource_.empty() && jobs.resource != resource_) return;
     gpus_.Reach(jobs.id) = jobs.gpus;
     evidence_.has_queues |= !jobs.queue.empty();
     evidence_.shares_cards |= jobs.gpus.value % kWholeCard.value != 0;
@@ -29,8 +32,8 @@ class EvidenceReader final : public NullRecorder {
     evidence_.has_broken_pods |= message.reason == "CrashLoopBackOff" || message.reason == "ContainerCreating";
   }
   void Record(const SampleRecord& sample) override {
-    if (sample.name == "gpus") free_[sample.time] += sample.value * (1 - part_down_);
-    if (sample.name == "gpus_allocated") free_[sample.time] -= sample.value;
+    if (sample.name == NameOf("gpus")) free_[sample.time] += sample.value * (1 - part_down_);
+    if (sample.name == NameOf("gpus_allocated")) free_[sample.time] -= sample.value;
   }
   void Record(const PodRecord& pod) override {
     const JobSeriesId series = job_of_.Reach(pod.series);
@@ -43,6 +46,7 @@ class EvidenceReader final : public NullRecorder {
     }
   }
   void Record(const JobRecord& job) override {
+    if (!resource_.empty() && gpus_.Reach(job.series) == GpuShare{}) return;
     NoteJob(job);
     Span& span = spans_[{job.series, job.copy}];
     span.started = std::min(job.started, std::min(job.finished, end_));
@@ -76,6 +80,10 @@ class EvidenceReader final : public NullRecorder {
     double gpus, seconds;
   };
 
+  [[nodiscard]] std::string NameOf(std::string_view sample) const {
+    return resource_.empty() ? std::string(sample) : SampleNameFor(sample, resource_);
+  }
+
   void NoteJob(const JobRecord& job) {
     const GpuShare gpus = gpus_.Reach(job.series);
     if (gpus == GpuShare{}) return;
@@ -86,6 +94,7 @@ class EvidenceReader final : public NullRecorder {
     if (wait > Duration{}) waits_.push_back({job.submitted + wait / 2, Cards(gpus), Seconds(wait)});
   }
 
+  std::string_view resource_;
   SimTime end_;
   double part_down_;
   WasteEvidence evidence_;
@@ -151,8 +160,9 @@ std::vector<WasteRemedy> RemediesFor(const StoredRun& run, const WasteEvidence& 
 
 }  // namespace
 
-WasteEvidence ReadWasteEvidence(const StoreReader& store, const StoredRun& run) {
-  EvidenceReader reader(run.result.metrics);
+WasteEvidence ReadWasteEvidence(const StoreReader& store, const StoredRun& run, std::string_view resource) {
+  EvidenceReader reader(resource.empty() ? run.result.metrics : MetricsOfResource(run.result, resource), resource,
+                        SimTime{FromSeconds(run.result.metrics.Total(Metric::kSimulated))});
   store.Replay(run.id, reader);
   return reader.Finish();
 }

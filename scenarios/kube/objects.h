@@ -20,6 +20,7 @@ struct TemplateOverrides {
   std::optional<std::string> namespace_name;
   std::string replayed_kind;  // If set, the manifest is a dumped object of this kind, and its pods leave their nodes.
   std::optional<Field> priority;  // A number or the name of a PriorityClass.
+  std::string resource;           // Of jobs without a manifest. Empty for the default.
 };
 
 // Collects the Kubernetes objects of an input. They may refer to each other in any order, so what one object means for

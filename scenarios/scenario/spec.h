@@ -41,6 +41,10 @@ std::vector<Workload> ReadWorkloads(const Field& workloads, const WorkloadSurrou
 // Reports each entry of `workloads` that would make a copy with the name of a manifest's job. `all` has both sorts.
 void CheckCopyNames(const Field& workloads, std::span<const Workload> all);
 
+// Reports each entry of `workloads` whose `resource` no node offers as GPUs, at the start or after an event. The
+// scenario must have its nodes and events.
+void CheckGpuResources(const Field& workloads, const Scenario& scenario);
+
 // When a workload's jobs come and how long they last. Each gives nothing if the field is absent or wrong.
 std::optional<Arrival> ReadArrival(const Field& arrival);
 std::optional<DurationModel> ReadDurationModel(const Field& duration);

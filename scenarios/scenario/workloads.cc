@@ -4,8 +4,10 @@
 #include <unordered_map>
 #include <utility>
 
+#include "fake_devices/vendor.h"
 #include "models/core/ascii.h"
 #include "models/scenario/limits.h"
+#include "scenarios/kube/api/fields.h"
 #include "scenarios/kube/api/metadata.h"
 #include "scenarios/kube/api/names.h"
 #include "scenarios/scenario/spec.h"
@@ -27,6 +29,7 @@ TemplateOverrides ReadOverrides(const Field& entry, std::string name_of_entry) {
     }
     overrides.namespace_name = *name;
   }
+  overrides.resource = OptionalName(entry["resource"], NameForm::kQualified);
   return overrides;
 }
 
@@ -94,6 +97,9 @@ void ReadWork(const Field& entry, Workload& workload) {
 std::optional<Workload> ReadJobs(const Field& entry, const TemplateOverrides& overrides,
                                  const WorkloadSurroundings& surroundings) {
   if (!entry["gpus"]) {
+    if (entry["resource"] && entry["template"]) {
+      entry["resource"].Error("is for jobs that have no manifest", "name the resource in the template's limits");
+    }
     const Field manifest = entry.Required("template", "job.yaml, or else gpus: 8");
     return manifest ? surroundings.read_template(manifest, overrides) : std::nullopt;
   }
@@ -107,9 +113,9 @@ std::optional<Workload> ReadJobs(const Field& entry, const TemplateOverrides& ov
 
 // An entry whose jobs, with their times, come from a file.
 std::optional<Workload> ReadRecorded(const Field& entry, EntryNames& names, const WorkloadSurroundings& surroundings) {
-  entry.RefuseKeysBut({"name", "trace", "replay", "columns", "where", "load", "saturate", "namespace", "priority",
-                       "queue", "profile", "gpuUse", "checkpoint", "restartCost", "estimate", "units", "dateOrder",
-                       "decimal", "perGpu"});
+  entry.RefuseKeysBut({"name",      "trace",    "replay",    "columns", "where",  "load",       "saturate",
+                       "namespace", "priority", "queue",     "profile", "gpuUse", "checkpoint", "restartCost",
+                       "estimate",  "units",    "dateOrder", "decimal", "perGpu", "resource"});
   const Field file = entry[entry["replay"] ? "replay" : "trace"];
   const std::string name =
       entry["name"] ? names.Read(entry, "history") : NameAfterFile(std::string(file.Text().value_or("")), names);
@@ -124,7 +130,8 @@ std::optional<Workload> ReadWorkload(const Field& entry, EntryNames& names, cons
   if (entry["trace"] || entry["replay"]) return ReadRecorded(entry, names, surroundings);
   const std::size_t earlier_errors = entry.diagnostics().error_count();
   entry.RefuseKeysBut({"name", "template", "count", "namespace", "priority", "arrival", "duration", "work", "gpus",
-                       "queue", "profile", "gpuUse", "checkpoint", "restartCost", "estimate", "trace", "replay"});
+                       "resource", "queue", "profile", "gpuUse", "checkpoint", "restartCost", "estimate", "trace",
+                       "replay"});
   std::string name = names.Read(entry, "finetune");
   const std::optional<std::int64_t> count = entry["count"].Integer(0, kMostPods);
   const std::optional<Arrival> arrival = ReadArrival(entry["arrival"]);
@@ -163,6 +170,25 @@ std::vector<Workload> ReadWorkloads(const Field& workloads, const WorkloadSurrou
   }
   for (Workload& workload : surroundings.traces->TakeInputs(names, surroundings)) read.push_back(std::move(workload));
   return read;
+}
+
+void CheckGpuResources(const Field& workloads, const Scenario& scenario) {
+  std::optional<GpuOffer> offer;
+  for (const Field& entry : workloads.Items()) {
+    const std::string_view resource = TextOrEmpty(entry["resource"]);
+    if (resource.empty()) continue;
+    if (!offer) {
+      offer.emplace();
+      for (const NodeGroup& group : scenario.node_groups) offer->Add(group);
+      for (const NodeGroup& pool : PoolsAfterEvents(scenario)) offer->Add(pool);
+    }
+    if (offer->Has(resource)) continue;
+    const std::vector<std::string_view> names = offer->Names();
+    entry["resource"].Error(fmt::format("no node offers GPUs as {}", Quote(resource)),
+                            names.empty()
+                                ? "add nodes with such cards; `fakefleet devices` shows what each node offers, and why"
+                                : fmt::format("use {}, or add nodes that offer it", fmt::join(names, " or ")));
+  }
 }
 
 void CheckCopyNames(const Field& workloads, std::span<const Workload> all) {

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "models/core/ascii.h"
-#include "scenarios/sized/gpu_jobs.h"
+#include "models/hardware/gpu_vendors.h"
 #include "scenarios/text/quote.h"
 
 namespace fakefleet {
@@ -48,32 +48,43 @@ std::map<std::int64_t, double> ReadWeights(const Field& gpus) {
 
 }  // namespace
 
-std::int64_t LargestNode(const WorkloadSurroundings& surroundings) {
-  NodeGpus most;
-  const auto consider = [&](const NodeGroup& group) {
-    // Building a machine is slow, and a dump has thousands that are alike.
-    if (!group.hardware && AmountOf(group.node.allocatable, kNvidiaGpu).value <= most.whole) return;
-    const NodeGpus gpus = GpusPerNode(group);
-    most = {.whole = std::max(most.whole, gpus.whole), .divided = std::max(most.divided, gpus.divided)};
-  };
-  for (const NodeGroup& pool : surroundings.pools) consider(pool);
-  for (const NodeGroup* node : surroundings.objects->nodes()) consider(*node);
-  return most.whole > 0 ? most.whole : most.divided;
+GpuOffer OfferAtStart(const WorkloadSurroundings& surroundings) {
+  GpuOffer offer;
+  if (surroundings.diagnostics->error_count() > 0) return offer;
+  for (const NodeGroup& pool : surroundings.pools) offer.Add(pool);
+  for (const NodeGroup* node : surroundings.objects->nodes()) offer.Add(*node);
+  return offer;
+}
+
+GpuChoice ChooseGpus(const GpuOffer& offer, const std::string& stated) {
+  const std::string resource = stated.empty() ? offer.DefaultResource() : stated;
+  return {.resource = resource, .is_stated = !stated.empty(), .are_slices = NamesPartOfCard(resource)};
+}
+
+std::string HowToChooseGpus(const GpuOffer& offer) {
+  const std::vector<std::string_view> names = offer.Names();
+  return names.empty() ? ""
+                       : fmt::format("; to run them on other cards, give the workload `resource:` with {}",
+                                     fmt::join(names, " or "));
 }
 
 std::vector<JobVariant> ReadGpuMix(const Field& gpus, const TemplateOverrides& overrides,
                                    const WorkloadSurroundings& surroundings) {
   const std::map<std::int64_t, double> weights = ReadWeights(gpus);
-  // Plugins may be run only on pools that were read without a mistake.
-  const bool is_sound = gpus.diagnostics().error_count() == 0;
-  const std::int64_t largest = is_sound ? LargestNode(surroundings) : 0;
-  if (is_sound && largest == 0) gpus.Warn("no node offers nvidia.com/gpu at the start, so each job is one pod");
+  const GpuOffer offer = OfferAtStart(surroundings);
+  const GpuChoice choice = ChooseGpus(offer, overrides.resource);
+  const std::int64_t largest = offer.LargestNode(choice.resource);
+  if (largest == 0 && gpus.diagnostics().error_count() == 0) {
+    gpus.Warn(fmt::format("no node offers {} at the start, so each job is one pod{}", choice.resource,
+                          choice.is_stated ? "" : HowToChooseGpus(offer)));
+  }
   std::vector<JobVariant> mix;
   for (const auto& [size, weight] : weights) {
-    GpuJob split = SplitIntoPods(size, largest == 0 ? size : largest, surroundings.keep_manifests);
+    GpuJob split = SplitIntoPods(choice, size, largest == 0 ? size : largest);
     split.job.namespace_name = overrides.namespace_name.value_or(split.job.namespace_name);
     split.job.queue = overrides.queue;
     for (const auto& pod : split.pods) {
+      if (surroundings.keep_manifests) pod->manifest = ManifestOfSized(*pod);
       surroundings.objects->AddPod({.pod = pod, .namespace_name = split.job.namespace_name, .place = gpus.Locate()},
                                    overrides);
     }

@@ -8,6 +8,8 @@
 #include "models/scenario/workload.h"
 #include "scenarios/document/field.h"
 #include "scenarios/kube/objects.h"
+#include "scenarios/sized/gpu_jobs.h"
+#include "scenarios/sized/gpu_offer.h"
 
 namespace fakefleet {
 
@@ -32,8 +34,13 @@ struct WorkloadSurroundings {
 std::vector<JobVariant> ReadGpuMix(const Field& gpus, const TemplateOverrides& overrides,
                                    const WorkloadSurroundings& surroundings);
 
-// The most whole cards that any node offers as nvidia.com/gpu at the start. If none does, the most that one would offer
-// once an event made its cards whole. The pools must have been read without a mistake.
-std::int64_t LargestNode(const WorkloadSurroundings& surroundings);
+// What the nodes offer at the start. Nothing if the input has a mistake so far, since plugins may be run only on sound
+// pools.
+GpuOffer OfferAtStart(const WorkloadSurroundings& surroundings);
+
+// The `stated` resource, or if that is empty the default.
+GpuChoice ChooseGpus(const GpuOffer& offer, const std::string& stated);
+// What to add to a warning that no node offers the default. Empty if they offer no GPUs at all.
+std::string HowToChooseGpus(const GpuOffer& offer);
 
 }  // namespace fakefleet

@@ -9,9 +9,8 @@
 #include "fake_devices/nvidia/names.h"
 #include "models/core/ascii.h"
 #include "models/hardware/gpu_catalogue.h"
+#include "models/hardware/gpu_vendors.h"
 #include "scenarios/kube/api/names.h"
-#include "scenarios/sized/gpu_jobs.h"
-#include "scenarios/sized/gpu_mix.h"
 #include "scenarios/text/quote.h"
 
 namespace fakefleet {
@@ -67,27 +66,31 @@ double PartOfCard(std::string_view profile) {
 
 }  // namespace
 
-ClusterCards::ClusterCards(const WorkloadSurroundings& surroundings)
+ClusterCards::ClusterCards(const WorkloadSurroundings& surroundings, const std::string& resource)
     : surroundings_(surroundings),
       is_sound_(surroundings.diagnostics->error_count() == 0),
-      largest_node_(is_sound_ ? LargestNode(surroundings) : 0) {}
+      offer_(OfferAtStart(surroundings)),
+      choice_(ChooseGpus(offer_, resource)) {}
 
 void ClusterCards::AddKinds(const NodeGroup& group) {
   const NodeTemplate node = group.hardware ? Machine(group).node() : group.node;
   for (const auto& [resource, amount] : node.allocatable) {
-    const auto label = node.labels.find(resource + ".product");
-    if (label == node.labels.end() || amount == Amount{}) continue;
+    if (amount == Amount{} || !offer_.Has(resource) || (choice_.is_stated && resource != choice_.resource)) continue;
+    const auto label = node.labels.find(ProductLabelOf(resource));
+    if (label == node.labels.end()) continue;
     GpuKind kind{.resource = resource, .product = label->second, .per_node = amount.value};
     kind.profile = SplitOffProfile(kind.product).second;
-    const bool is_gpu = resource == kNvidiaGpu || resource == NvidiaKey("mig-" + kind.profile);
+    const bool is_gpu =
+        resource == choice_.resource || !NamesPartOfCard(resource) || resource == NvidiaKey("mig-" + kind.profile);
     if (!is_gpu || !HasForm(kind.product, NameForm::kLabelValue)) continue;
     const auto known = std::ranges::find_if(*kinds_, [&](const GpuKind& other) {
       return other.resource == kind.resource && other.product == kind.product;
     });
     if (known != kinds_->end() && known->per_node >= kind.per_node) continue;
     if (kind.profile.empty()) {  // Replicas of a card do not count.
-      const NodeGpus cards = GpusPerNode(group);
-      kind.per_node = std::max(cards.whole, cards.divided);
+      GpuOffer own;
+      own.Add(group);
+      kind.per_node = own.LargestNode(resource);
     }
     if (known == kinds_->end()) {
       kinds_->push_back(std::move(kind));
@@ -106,15 +109,20 @@ const std::vector<ClusterCards::GpuKind>& ClusterCards::AllKinds() {
   return *kinds_;
 }
 
-CardChoice ClusterCards::OfModels(std::vector<std::string> models) {
-  CardChoice choice{.products = std::move(models)};
+CardChoice ClusterCards::OfModels(std::vector<std::string> models, const Location& place) {
+  if (!offer_.Has(choice_.resource) && !offer_.Names().empty() && !choice_.is_stated &&
+      !std::exchange(has_warned_, true)) {
+    surroundings_.diagnostics->Warn(place, fmt::format("no node offers {} at the start, which jobs ask for{}",
+                                                       choice_.resource, HowToChooseGpus(offer_)));
+  }
+  CardChoice choice{choice_, std::move(models)};
   if (!choice.products.empty()) {
     for (const GpuKind& kind : AllKinds()) {
-      if (kind.resource != kNvidiaGpu || std::ranges::count(choice.products, kind.product) == 0) continue;
+      if (kind.resource != choice_.resource || std::ranges::count(choice.products, kind.product) == 0) continue;
       choice.per_node = std::max(choice.per_node, kind.per_node);
     }
   }
-  if (choice.per_node == 0) choice.per_node = largest_node_;
+  if (choice.per_node == 0) choice.per_node = offer_.LargestNode(choice_.resource);
   return choice;
 }
 
@@ -127,7 +135,11 @@ std::optional<CardChoice> ClusterCards::Find(const std::vector<std::string>& wor
         !std::ranges::all_of(words, [&](const std::string& word) { return HasWord(product, word); })) {
       continue;
     }
-    if (!choice) choice = {.resource = kind.resource, .are_slices = !profile.empty()};
+    if (!choice) {
+      choice = CardChoice{{.resource = kind.resource,
+                           .is_stated = true,
+                           .are_slices = !profile.empty() || NamesPartOfCard(kind.resource)}};
+    }
     choice->products.push_back(kind.product);
     choice->per_node = std::max(choice->per_node, kind.per_node);
   }
@@ -147,14 +159,15 @@ CardChoice ClusterCards::OfType(std::string_view type, const Location& place) {
   std::optional<CardChoice> choice = find(profile);
   if (!choice && !profile.empty()) choice = Find({}, profile);
   if (choice) return *choice;
-  if (profile.empty()) {
+  if (profile.empty() || choice_.are_slices) {
     surroundings_.diagnostics->Warn(place,
                                     fmt::format("no node has a GPU of the type {}, so its jobs take any", Quote(type)));
-    return OfModels({});
+    return OfModels({}, place);
   }
   surroundings_.diagnostics->Warn(
       place, fmt::format("no node offers the MIG slice {}, so its jobs take that part of a whole card", profile));
-  CardChoice whole = find("").value_or(OfModels({}));
+  choice = find("");
+  CardChoice whole = choice ? *choice : OfModels({}, place);
   whole.part_of_card = PartOfCard(profile);
   return whole;
 }

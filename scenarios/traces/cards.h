@@ -13,22 +13,20 @@ namespace fakefleet {
 inline constexpr std::string_view kGpuModelLabel = "nvidia.com/gpu.product";
 
 // What stands for a job's GPUs on this cluster.
-struct CardChoice {
-  std::string resource{kNvidiaGpu};
-  std::vector<std::string> products;  // The values of the label RESOURCE.product that will do. Empty: any.
-  std::int64_t per_node = 0;          // The most that such a node has.
-  bool are_slices = false;
+struct CardChoice : GpuChoice {
+  std::vector<std::string> products;   // The values of its product label that will do. Empty: any.
+  std::int64_t per_node = 0;           // The most that such a node has.
   std::optional<double> part_of_card;  // What each MIG slice of the job is worth, where the cluster has none like it.
 };
 
 // Finds the cluster's cards that a trace means.
 class ClusterCards {
  public:
-  // The surroundings must outlive it.
-  explicit ClusterCards(const WorkloadSurroundings& surroundings);
+  // The surroundings must outlive it. `resource` is the workload's, and may be empty.
+  ClusterCards(const WorkloadSurroundings& surroundings, const std::string& resource);
 
-  // Those with one of these values of kGpuModelLabel, or all if there is none.
-  CardChoice OfModels(std::vector<std::string> models);
+  // Those with one of these values of the product label, or all if there is none.
+  CardChoice OfModels(std::vector<std::string> models, const Location& place);
   // Those of a batch system's type, such as h100, a100_80gb or a100_1g.5gb. If there is none it warns, and gives all.
   CardChoice OfType(std::string_view type, const Location& place);
 
@@ -45,7 +43,9 @@ class ClusterCards {
 
   const WorkloadSurroundings& surroundings_;
   bool is_sound_;  // Plugins may be run only on pools that were read without a mistake.
-  std::int64_t largest_node_;
+  GpuOffer offer_;
+  GpuChoice choice_;  // For rows that name no card of another resource.
+  bool has_warned_ = false;
   std::optional<std::vector<GpuKind>> kinds_;
 };
 

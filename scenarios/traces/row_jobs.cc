@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "models/core/ascii.h"
+#include "models/hardware/gpu_vendors.h"
 #include "scenarios/kube/api/names.h"
 #include "scenarios/kube/pods/pod_template.h"
 #include "scenarios/sized/gpu_jobs.h"
@@ -42,44 +43,15 @@ PriorityClaim ReadPriority(const TraceTable::Kind& kind, Diagnostics& diagnostic
   return {};
 }
 
-// Its texts are names of resources and values of labels, which need no escaping.
-std::string ManifestOf(const PodTemplate& pod, const CardChoice& cards) {
-  std::vector<std::string> limits;
-  for (const auto& [resource, amount] : pod.containers.front().requests) {
-    limits.push_back(fmt::format(R"("{}":"{}")", resource, FormatQuantity(resource, amount)));
-  }
-  std::string placement;
-  if (!cards.products.empty()) {
-    placement = fmt::format(R"("affinity":{{"nodeAffinity":{{"requiredDuringSchedulingIgnoredDuringExecution":)"
-                            R"({{"nodeSelectorTerms":[{{"matchExpressions":[)"
-                            R"({{"key":"{}.product","operator":"In","values":["{}"]}}]}}]}}}}}},)",
-                            cards.resource, fmt::join(cards.products, R"(",")"));
-  }
-  std::vector<std::string> tolerations;
-  tolerations.reserve(pod.tolerations.size());
-  for (const Toleration& toleration : pod.tolerations) {
-    tolerations.push_back(fmt::format(R"({{"key":"{}","operator":"Exists"}})", toleration.key));
-  }
-  if (!tolerations.empty()) placement += fmt::format(R"("tolerations":[{}],)", fmt::join(tolerations, ","));
-  return fmt::format(R"({{"metadata":{{}},"spec":{{{}"restartPolicy":"Never","containers":[)"
-                     R"({{"name":"main","image":"job","resources":{{"limits":{{{}}}}}}}]}}}})",
-                     placement, fmt::join(limits, ","));
-}
-
 void AddRequests(PodTemplate& pod, const RowPart& asks, std::int64_t pods, const CardChoice& cards) {
   Resources& requests = pod.containers.front().requests;
-  const Amount gpus = AmountOf(requests, kNvidiaGpu);
-  requests.clear();
-  if (gpus > Amount{}) requests.emplace(cards.resource, gpus);
   if (asks.cpu_milli) requests.emplace(fakefleet::kCpu, Amount{DivideUp(*asks.cpu_milli, pods)});
   if (asks.memory_bytes) requests.emplace(fakefleet::kMemory, Amount{DivideUp(*asks.memory_bytes, pods)});
   pod.containers.front().limits = requests;
   pod.containers.front().limits.erase(cards.resource);
   pod.gpu_milli = asks.gpu_milli;
-  if (cards.are_slices) pod.needs_whole_cards = false;
-  if (cards.resource != kNvidiaGpu) pod.tolerations.push_back({.key = cards.resource, .any_value = true});
   if (!cards.products.empty()) {
-    pod.node_affinity.required = {{.expressions = {{.key = cards.resource + ".product", .values = cards.products}}}};
+    pod.node_affinity.required = {{.expressions = {{.key = ProductLabelOf(cards.resource), .values = cards.products}}}};
   }
 }
 
@@ -87,10 +59,10 @@ GpuJob JobOfPart(RowPart asks, const CardChoice& cards, bool keep_manifests) {
   if (cards.part_of_card) asks.AskForCards(static_cast<double>(asks.gpus) * *cards.part_of_card);
   const std::int64_t pods =
       asks.pods > 0 ? asks.pods : std::max(asks.nodes, cards.per_node > 0 ? DivideUp(asks.gpus, cards.per_node) : 1);
-  GpuJob split = SplitEvenly(asks.gpus, pods, /*keep_manifests=*/false);
+  GpuJob split = SplitEvenly(cards, asks.gpus, pods);
   for (const std::shared_ptr<PodTemplate>& pod : split.pods) {
     AddRequests(*pod, asks, pods, cards);
-    if (keep_manifests) pod->manifest = ManifestOf(*pod, cards);
+    if (keep_manifests) pod->manifest = ManifestOfSized(*pod);
   }
   return split;
 }
@@ -117,7 +89,7 @@ std::shared_ptr<const JobTemplate> JobOfRows(const TraceTable::Kind& kind, Clust
   std::vector<GpuJob> parts;
   for (const RowPart& part : asks.parts) {
     const CardChoice cards = part.gpus == 0                             ? CardChoice{}
-                             : part.gpu_type.empty() || !models.empty() ? cluster.OfModels(models)
+                             : part.gpu_type.empty() || !models.empty() ? cluster.OfModels(models, kind.place)
                                                                         : cluster.OfType(part.gpu_type, kind.place);
     parts.push_back(JobOfPart(part, cards, surroundings.keep_manifests));
   }
@@ -139,7 +111,7 @@ std::shared_ptr<const JobTemplate> JobOfRows(const TraceTable::Kind& kind, Clust
 
 std::vector<JobVariant> JobsOfRows(const TraceTable& table, const TemplateOverrides& overrides,
                                    const WorkloadSurroundings& surroundings) {
-  ClusterCards cluster(surroundings);
+  ClusterCards cluster(surroundings, overrides.resource);
   std::vector<JobVariant> mix;
   mix.reserve(table.kinds.size());
   for (const TraceTable::Kind& kind : table.kinds) {

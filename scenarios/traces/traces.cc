@@ -201,7 +201,7 @@ std::optional<Workload> Traces::ReplayEntry(const Field& entry, const TemplateOv
                                             const WorkloadSurroundings& surroundings) {
   const Field path = entry["replay"];
   for (const std::string_view key :
-       {"trace", "columns", "where", "units", "dateOrder", "decimal", "perGpu", "saturate"}) {
+       {"trace", "columns", "where", "units", "dateOrder", "decimal", "perGpu", "saturate", "resource"}) {
     if (entry[key]) entry[key].Error("cannot be combined with `replay`", "remove one of the two");
   }
   const std::optional<std::string_view> name = path.Text();

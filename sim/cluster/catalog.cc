@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "fake_devices/vendor.h"
+#include "models/hardware/gpu_vendors.h"
 #include "models/scenario/policy_parts.h"
 #include "models/scenario/trace.h"
 
@@ -24,7 +26,7 @@ std::shared_ptr<const PodTemplate> OnNode(PodTemplate pod, const std::string& no
 
 }  // namespace
 
-Catalog::Catalog(Cluster& cluster) : cluster_(cluster) {
+Catalog::Catalog(Cluster& cluster) : cluster_(cluster), gpu_resources_(cluster.nodes()) {
   SurveyGpus();
   for (const Workload& workload : cluster.scenario().workloads) {
     first_series_.push_back(IdAt<JobSeriesId>(jobs_.size()));
@@ -37,14 +39,31 @@ Catalog::Catalog(Cluster& cluster) : cluster_(cluster) {
 
 void Catalog::SurveyGpus() {
   const Nodes& nodes = cluster_.nodes();
-  for (const NodeId node : nodes.ids()) cluster_gpus_ += nodes.KindOf(node).machine->gpus();
-
   for (const NodeKindId kind : IdsBelow<NodeKindId>(nodes.kind_count())) {
     for (const Device& device : nodes.Kind(kind).machine->devices()) {
       gpu_per_unit_[device.resource] = std::max(gpu_per_unit_[device.resource], device.share);
     }
   }
-  gpu_per_unit_.try_emplace(std::string(kDefaultGpuResource), kWholeCard);
+  for (const VendorNames& vendor : AllVendorNames()) {
+    for (const VendorNames::Resource& gpu : vendor.gpus) {
+      if (!gpu.name.empty() && !gpu.is_part) gpu_per_unit_.try_emplace(std::string(gpu.name), kWholeCard);
+    }
+  }
+  for (const NodeGroup& pool : PoolsAfterEvents(cluster_.scenario())) {
+    const Machine machine(pool);
+    std::map<std::string, GpuShare> offered;
+    for (const Device& device : machine.devices()) {
+      gpu_per_unit_.try_emplace(device.resource, device.share);
+      offered[device.resource] += device.share * pool.count;
+    }
+    for (const auto& [name, gpus] : offered) gpus_after_events_[name] = std::max(gpus_after_events_[name], gpus);
+  }
+}
+
+GpuShare Catalog::GpusOffered(GpuResourceId resource) const {
+  const GpuShare at_start = gpu_resources_.at_start()[resource];
+  const auto later = gpus_after_events_.find(gpu_resources_.Name(resource));
+  return at_start > GpuShare{} || later == gpus_after_events_.end() ? at_start : later->second;
 }
 
 GpuShare Catalog::GpusPerUnit(std::string_view resource) const {
@@ -57,10 +76,11 @@ void Catalog::AddJobs(const Workload& workload, const JobTemplate& job) {
   JobSeries& series = jobs_[id];
   if (job.client && cluster_.scenario().control_plane == ControlPlane::kReal) series.client = Intern(*job.client);
   for (const Role& role : job.roles) {
-    series.gpus += pods_[AddPods(id, role)].gpus * role.replicas * job.groups_at_once();
+    series.shares.Add(pods_[AddPods(id, role)].shares, std::int64_t{role.replicas} * job.groups_at_once());
     series.group_size += role.replicas;
     if (role.is_created_last) series.pods_created_last += role.replicas;
   }
+  series.gpus = series.shares.total();
 }
 
 ApiClientId Catalog::Intern(const ApiClient& client) {
@@ -106,7 +126,8 @@ PodSeriesId Catalog::AddPods(JobSeriesId job_series, const Role& role) {
   series.dumped = job.workload->history.status.get();
   if (is_first) {
     series.shape = cluster_.InternShape(role.pod, job.job->namespace_name);
-    series.gpus = GpusOf(pod, cluster_.shapes()[series.shape]);
+    series.shares = GpusOf(pod, cluster_.shapes()[series.shape]);
+    series.gpus = series.shares.total();
   }
 
   if (pod.node_name.empty()) {
@@ -131,13 +152,17 @@ PodSeriesId Catalog::AddPods(JobSeriesId job_series, const Role& role) {
   return latest->second = pods_.Add(std::move(series));
 }
 
-GpuShare Catalog::GpusOf(const PodTemplate& pod, const Shape& shape) const {
-  if (pod.gpu_milli > 0) return GpusPerUnit(pod.gpu_resource) * pod.gpu_milli / kMilliPerDevice.value;
-  GpuShare gpus;
+GpuShares Catalog::GpusOf(const PodTemplate& pod, const Shape& shape) const {
+  if (pod.gpu_milli > 0) {
+    return {gpu_resources_.Intern(pod.gpu_resource),
+            GpusPerUnit(pod.gpu_resource) * pod.gpu_milli / kMilliPerDevice.value};
+  }
+  GpuShares gpus;
   for (const auto [resource, amount] : shape.booked) {
-    if (!cluster_.resources().IsResource(resource)) continue;
-    const bool is_whole = pod.needs_whole_cards && cluster_.resources().Name(resource) == pod.gpu_resource;
-    gpus += (is_whole ? kWholeCard : GpusPerUnit(resource)) * std::min(amount.value, kMoreThanAnyNodeHas);
+    if (!cluster_.resources().IsResource(resource) || amount == Amount{} || !IsGpu(resource)) continue;
+    const std::string& name = cluster_.resources().Name(resource);
+    const GpuShare each = pod.needs_whole_cards && name == pod.gpu_resource ? kWholeCard : GpusPerUnit(name);
+    gpus.At(gpu_resources_.Intern(name)) += each * std::min(amount.value, kMoreThanAnyNodeHas);
   }
   return gpus;
 }
@@ -182,8 +207,10 @@ void Catalog::Describe(Recorder& recorder) const {
                                      .numbered = groups[group].is_pool,
                                      .gpus_each = cluster_.nodes().KindOf(first).machine->gpus()});
   }
+  const bool may_be_mixed = gpu_resources_.size() > 1 || !gpus_after_events_.empty();
   for (const JobSeriesId id : IdsBelow<JobSeriesId>(jobs_.size())) {
     if (jobs_[id].owner != kNo<JobSeriesId>) continue;
+    const bool names_resource = may_be_mixed && jobs_[id].gpus > GpuShare{};
     const Workload& workload = *jobs_[id].workload;
     const JobTemplate& job = *jobs_[id].job;
     recorder.Record(JobSeriesRecord{.id = id,
@@ -193,7 +220,8 @@ void Catalog::Describe(Recorder& recorder) const {
                                     .kind = job.kind,
                                     .workload = workload.copies ? workload.name : "",
                                     .queue = job.queue,
-                                    .gpus = jobs_[id].gpus});
+                                    .gpus = jobs_[id].gpus,
+                                    .resource = names_resource ? gpu_resources_.Name(jobs_[id].shares.largest()) : ""});
   }
   const std::vector<Workload>& workloads = cluster_.scenario().workloads;
   for (std::size_t position = 0; position < workloads.size(); ++position) {

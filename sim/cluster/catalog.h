@@ -12,6 +12,7 @@
 #include "fake_devices/machine.h"
 #include "models/results/records.h"
 #include "sim/cluster/cluster.h"
+#include "sim/cluster/gpu_resources.h"
 
 namespace fakefleet {
 
@@ -35,6 +36,7 @@ struct PodSeries {
   bool is_seen_before_creation = false;
   Duration deadline = kForever;  // From its binding: activeDeadlineSeconds, less what a dumped pod has used of them.
   GpuShare gpus;
+  GpuShares shares;  // The same by resource.
 };
 
 // What the jobs of one workload, and of one size within its mix, have in common.
@@ -44,6 +46,7 @@ struct JobSeries {
   PodSeriesId first_role{};                             // The others follow.
   std::uint32_t group_size = 0, pods_created_last = 0;  // Of each group.
   GpuShare gpus;                                        // Of all the groups that it has at once.
+  GpuShares shares;                                     // The same by resource.
   ApiClientId client = kNo<ApiClientId>;                // If a rate limit holds its pods up.
   // If this is a dumped pod that another series adopts: that series, and the index of the pod's group in it.
   JobSeriesId owner = kNo<JobSeriesId>;
@@ -82,7 +85,9 @@ class Catalog {
     return IdAt<JobSeriesId>(Index(first_series_[workload]) + variant);
   }
   [[nodiscard]] const Cluster& cluster() const { return cluster_; }
-  [[nodiscard]] GpuShare cluster_gpus() const { return cluster_gpus_; }
+  [[nodiscard]] const GpuResources& gpu_resources() const { return gpu_resources_; }
+  // The cards that the cluster has of a resource at the start, or else once an event has divided them anew.
+  [[nodiscard]] GpuShare GpusOffered(GpuResourceId resource) const;
   [[nodiscard]] bool IsGpu(ResourceId resource) const { return GpusPerUnit(resource) > GpuShare{}; }
   // The largest share of a card that any node gives for one unit of the resource.
   [[nodiscard]] GpuShare GpusPerUnit(std::string_view resource) const;
@@ -112,13 +117,13 @@ class Catalog {
   void AddJobs(const Workload& workload, const JobTemplate& job);
   ApiClientId Intern(const ApiClient& client);
   PodSeriesId AddPods(JobSeriesId job_series, const Role& role);
-  [[nodiscard]] GpuShare GpusOf(const PodTemplate& pod, const Shape& shape) const;
+  [[nodiscard]] GpuShares GpusOf(const PodTemplate& pod, const Shape& shape) const;
   void LinkAdoptedPods();
 
   Cluster& cluster_;
-  GpuShare cluster_gpus_;
+  GpuResources gpu_resources_;
   bool has_paced_jobs_ = false, has_pod_deadlines_ = false;
-  std::map<std::string, GpuShare, std::less<>> gpu_per_unit_;
+  std::map<std::string, GpuShare, std::less<>> gpu_per_unit_, gpus_after_events_;
   std::vector<JobSeriesId> first_series_;
   IdVector<JobSeriesId, JobSeries> jobs_;
   IdVector<PodSeriesId, PodSeries> pods_;

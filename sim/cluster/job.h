@@ -7,7 +7,7 @@
 #include "models/core/amount.h"
 #include "models/core/ids.h"
 #include "models/core/time.h"
-#include "sim/cluster/gpu_time.h"
+#include "sim/cluster/gpu_shares.h"
 #include "sim/cluster/pod.h"
 
 namespace fakefleet {
@@ -46,11 +46,11 @@ class GroupPods {
 
 // How far a job's work has come. Only Work changes it. Work is measured in time at full speed.
 struct JobProgress {
-  GpuTime unsaved_useful = 0, unsaved_slowdown = 0;  // Spent since the last checkpoint.
+  Duration unsaved_useful{}, unsaved_slowdown{};  // Spent on `gpus` since the last checkpoint.
   SimTime since = kNever;  // When `done` and `ran` were brought up to date; kNever if it is not working.
   Duration done{}, ran{};  // `ran` is time spent working, whether or not the work was kept.
   double speed = 1;
-  GpuShare gpus;
+  GpuShares gpus;
   std::uint32_t attempt = 0;  // Changes whenever the finish moves, so that a stale timer does nothing.
 };
 

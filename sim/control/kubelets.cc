@@ -41,6 +41,7 @@ DeviceSetId Kubelets::Intern(const NodeKind& kind, std::vector<DeviceId> ids, De
       set.ids.push_back(id);
     }
     set.gpus += device.share;
+    if (device.share > GpuShare{}) set.shares.At(catalog_.gpu_resources().Intern(device.resource)) += device.share;
     set.shares_cards |= device.share > GpuShare{} && device.share < kWholeCard;
   }
   return entry->second = Add(std::move(set));
@@ -58,7 +59,8 @@ DeviceSetId Kubelets::Add(DeviceSet set) {
 DeviceSetId Kubelets::Within(DeviceSetId devices, GpuShare most) {
   if (sets_[devices].gpus <= most) return devices;
   DeviceSet smaller = sets_[devices];
-  smaller.gpus = std::max(most, GpuShare{});
+  smaller.shares = smaller.shares.Within(most);
+  smaller.gpus = smaller.shares.total();
   return Add(std::move(smaller));
 }
 
@@ -150,7 +152,9 @@ Kubelets::Answer Kubelets::Admit(PodId id) {
     overlapping_.insert(pod.node);
     answer.devices = Within(answer.devices, series.gpus);
   }
-  if (overlapping_.contains(pod.node)) answer.devices = Within(answer.devices, kind.machine->gpus() - HeldOn(pod.node));
+  if (overlapping_.contains(pod.node)) {
+    answer.devices = Within(answer.devices, kind.machine->gpus() - HeldOn(pod.node).total());
+  }
   for (const DeviceId device : IdsOn(pod.node, answer.devices)) {
     Check(!in_use.Has(device), "no device is given twice");
     in_use.Add(device);
@@ -178,30 +182,45 @@ void Kubelets::Reconcile(NodeId node) {
   });
 }
 
-GpuShare Kubelets::HeldOn(NodeId node) const {
-  GpuShare held;
-  cluster_.ForEachPodOn(node, [&](PodId pod) { held += GpusIn(cluster_.pods()[pod].devices); });
+GpuShares Kubelets::HeldOn(NodeId node) const {
+  GpuShares held;
+  cluster_.ForEachPodOn(node, [&](PodId pod) { held += SharesIn(cluster_.pods()[pod].devices); });
   return held;
 }
 
-GpuShare Kubelets::DownOn(NodeId node) const {
-  const Machine& machine = *cluster_.nodes().KindOf(node).machine;
-  if (machine.is_out_of_service()) return std::max(machine.gpus() - HeldOn(node), GpuShare{});
-  GpuShare down = machine.gpus_down();
-  if (down == GpuShare{}) return down;
+GpuShares Kubelets::GpusOn(NodeId node) const {
+  const GpuShares& offered = catalog_.gpu_resources().On(node).gpus;
+  if (!overlapping_.contains(node)) return offered;
+  GpuShares gpus = HeldOn(node).Within(offered.total());
+  gpus += (offered - gpus).Within(offered.total() - gpus.total());
+  return gpus;
+}
+
+GpuShares Kubelets::DownOn(NodeId node) const {
+  const NodeKind& kind = cluster_.nodes().KindOf(node);
+  const Machine& machine = *kind.machine;
+  if (IsPlain(node)) return {};
+  const GpuShares free = (GpusOn(node) - HeldOn(node)).Within(machine.gpus());
+  if (machine.is_out_of_service()) return free;
+  const GpuResources& resources = catalog_.gpu_resources();
+  GpuShares down = resources.On(node).down;
   for (const DeviceId id : IdsBelow<DeviceId>(machine.devices().size())) {
     const Device& device = machine.devices()[id];
-    if (in_use_[node].Has(id) && !device.healthy) down -= device.share;
+    if (in_use_[node].Has(id) && !device.healthy && device.share > GpuShare{}) {
+      down.At(resources.Intern(device.resource)) -= device.share;
+    }
   }
-  const std::vector<NodeDevice>& bookable = cluster_.nodes().KindOf(node).devices;
   cluster_.ForEachPodOn(node, [&](PodId id) {
     const Pod& pod = cluster_.pods()[id];
     if (pod.devices == kNo<DeviceSetId> || sets_[pod.devices].fraction == GpuShare{}) return;
     const std::size_t card = cluster_.devices()[pod.allocation].back().device;
-    if (card < bookable.size() && !bookable[card].healthy) down -= sets_[pod.devices].fraction;
+    if (card >= kind.devices.size() || kind.devices[card].healthy) return;
+    down.At(resources.Intern(catalog_[pod.series].pod->gpu_resource)) -= sets_[pod.devices].fraction;
   });
   // Pods run on with the cards that a plugin no longer offers.
-  return std::max(std::min(down, machine.gpus() - HeldOn(node)), GpuShare{});
+  GpuShares unheld;
+  free.ForEach([&](GpuResourceId of, GpuShare most) { unheld.At(of) = std::clamp(down[of], GpuShare{}, most); });
+  return unheld;
 }
 
 std::set<std::string> Kubelets::NamesInUse(NodeId node) const {

@@ -39,21 +39,33 @@ class Kubelets {
   [[nodiscard]] GpuShare GpusIn(DeviceSetId set) const {
     return set == kNo<DeviceSetId> ? GpuShare{} : sets_[set].gpus;
   }
+  // The same by resource. The reference lasts until the next admission.
+  [[nodiscard]] const GpuShares& SharesIn(DeviceSetId set) const {
+    return set == kNo<DeviceSetId> ? no_gpus_ : sets_[set].shares;
+  }
   [[nodiscard]] std::span<const Device> DevicesIn(DeviceSetId set) const {
     return set == kNo<DeviceSetId> ? std::span<const Device>{} : sets_[set].devices;
   }
   // Whether other pods can be on the same card at the same time, and slow it.
   [[nodiscard]] bool SharesCards(DeviceSetId set) const { return set != kNo<DeviceSetId> && sets_[set].shares_cards; }
   // What the node's pods hold together.
-  [[nodiscard]] GpuShare HeldOn(NodeId node) const;
+  [[nodiscard]] GpuShares HeldOn(NodeId node) const;
+  // All the node's GPUs. Those that pods hold count under the resource that they got them as, whatever it offers now.
+  [[nodiscard]] GpuShares GpusOn(NodeId node) const;
+  // Whether none of its GPUs is down and they count as it offers them, whichever of them pods hold.
+  [[nodiscard]] bool IsPlain(NodeId node) const {
+    const Machine& machine = *cluster_.nodes().KindOf(node).machine;
+    return !machine.is_out_of_service() && machine.gpus_down() == GpuShare{} && !overlapping_.contains(node);
+  }
   // The GPUs of the node that are failed or drained, and that nobody holds.
-  [[nodiscard]] GpuShare DownOn(NodeId node) const;
+  [[nodiscard]] GpuShares DownOn(NodeId node) const;
   [[nodiscard]] std::set<std::string> NamesInUse(NodeId node) const;
 
  private:
   struct DeviceSet {
     std::vector<Device> devices;
     GpuShare gpus;
+    GpuShares shares;
     bool shares_cards = false;
     // Where the devices are in the lists of one layout, less a fraction, which takes no device from others.
     DeviceLayoutId layout{};
@@ -84,6 +96,7 @@ class Kubelets {
   // Nodes on which devices that are free may lie on cards that are held. A card's time goes to whoever came first.
   std::set<NodeId> overlapping_;
   IdVector<DeviceSetId, DeviceSet> sets_;
+  GpuShares no_gpus_;
   std::map<std::tuple<DeviceLayoutId, std::vector<DeviceId>, DeviceId, std::int32_t>, DeviceSetId> set_ids_;
   // Like nodes in like states give like answers. A slot holds the last question that hashed to it.
   std::vector<std::pair<Question, Answer>> answers_;

@@ -21,7 +21,7 @@ void PodLifecycle::Start(PodId id) {
     pod.devices = answer.devices;
   });
   if (mounts_) mounts_->Mount(id, answer);
-  context_.LevelsNow().gpus_allocated += kubelets_.GpusIn(pod.devices);
+  context_.LevelsNow().gpus_allocated += kubelets_.SharesIn(pod.devices);
   const DumpedStatus* const dumped = context_.catalog[pod.series].dumped;
   if (dumped != nullptr && answer.fate == Admission::Fate::kRuns && KeepWaiting(id, *dumped)) return;
   if (answer.fate == Admission::Fate::kRuns || answer.fate == Admission::Fate::kCrashes) EnterRunningPhase(pod);

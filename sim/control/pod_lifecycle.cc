@@ -46,7 +46,7 @@ void PodLifecycle::Connect(PodOwner& owner, Discipline& discipline) {
 }
 
 void PodLifecycle::Enter(Pod& pod, PodState state) {
-  const GpuShare gpus = context_.catalog[pod.series].gpus;
+  const GpuShares& gpus = context_.catalog[pod.series].shares;
   if (pod.state == PodState::kAssumed) context_.LevelsNow().gpus_assumed -= gpus;
   if (state == PodState::kAssumed) context_.LevelsNow().gpus_assumed += gpus;
   if (pod.state == PodState::kWaiting || state == PodState::kWaiting) context_.demand.Touch(pod.job);
@@ -124,11 +124,17 @@ void PodLifecycle::Unreserve(PodId id) {
   Enter(pods_[id], PodState::kWaiting);
 }
 
+void PodLifecycle::CountOddGpus(NodeId node, std::int64_t times) {
+  Levels& levels = context_.LevelsNow();
+  levels.gpus.Add(kubelets_.GpusOn(node) - context_.catalog.gpu_resources().On(node).gpus, times);
+  levels.gpus_down.Add(kubelets_.DownOn(node), times);
+}
+
 void PodLifecycle::ChangeNode(NodeId node, MachineState state) {
   ChangeDevices(node, [&] {
-    context_.LevelsNow().gpus -= context_.cluster.nodes().KindOf(node).machine->gpus();
+    context_.LevelsNow().gpus -= context_.catalog.gpu_resources().On(node).gpus;
     context_.cluster.ChangeNode(node, std::move(state));
-    context_.LevelsNow().gpus += context_.cluster.nodes().KindOf(node).machine->gpus();
+    context_.LevelsNow().gpus += context_.catalog.gpu_resources().On(node).gpus;
     kubelets_.Reconcile(node);
   });
   // Grace periods end with the node, or pods would hold GPUs that the cluster no longer has.
@@ -172,7 +178,7 @@ void PodLifecycle::Discard(PodId id, PodPhase phase) {
   if (pod.state != PodState::kTerminating) Enter(pod, PodState::kStuck);
   Levels& levels = context_.LevelsNow();
   --(pod.phase == PodPhase::kPending ? levels.pods_pending : levels.pods_running);
-  levels.gpus_allocated -= kubelets_.GpusIn(pod.devices);
+  levels.gpus_allocated -= kubelets_.SharesIn(pod.devices);
   if (const NodeId node = pod.node; node != kNo<NodeId>) {
     ChangeDevices(node, [&] {
       kubelets_.Release(node, pod.devices);

@@ -102,13 +102,15 @@ class PodLifecycle : public ControlPlaneCalls {
 
  private:
   void Enter(Pod& pod, PodState state);
-  // Keeps the ledger's count of GPUs that are down while `change` alters what is in use on the node.
+  // Keeps the ledger's count of GPUs that are down, or held as another resource than they are offered as, while
+  // `change` alters what is in use on the node.
   template <typename Change>
   void ChangeDevices(NodeId node, Change change) {
-    const GpuShare before = kubelets_.DownOn(node);
+    if (!kubelets_.IsPlain(node)) CountOddGpus(node, -1);
     change();
-    context_.LevelsNow().gpus_down += kubelets_.DownOn(node) - before;
+    if (!kubelets_.IsPlain(node)) CountOddGpus(node, 1);
   }
+  void CountOddGpus(NodeId node, std::int64_t times);
   void SendBind(PodId id);
   // Frees all that it holds, and writes no row.
   void Discard(PodId id, PodPhase phase);

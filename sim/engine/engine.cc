@@ -14,7 +14,7 @@ Engine::Engine(const Scenario& scenario, RunOptions options, Recorder& recorder,
       cluster_(scenario, scenario.scheduler, registry_.Keys()),
       catalog_(cluster_),
       journal_(recorder, cluster_, catalog_, job_table_, waits_, loop_),
-      ledger_(SimTime{scenario.warmup}),
+      ledger_(catalog_.gpu_resources(), SimTime{scenario.warmup}),
       framework_(cluster_, registry_),
       slots_(framework_),
       demand_(framework_, slots_, catalog_, job_table_),
@@ -30,7 +30,6 @@ Engine::Engine(const Scenario& scenario, RunOptions options, Recorder& recorder,
                           options_.verify, options_.extender_client})),
       expectations_(scenario.expectations, journal_) {
   lifecycle_.Connect(jobs_, *policy_.discipline);
-  context_.LevelsNow().gpus = catalog_.cluster_gpus();
 }
 
 void Engine::ReportProgress() {
@@ -50,7 +49,7 @@ void Engine::ReportProgress() {
 
 void Engine::AssessDemand() {
   for (const JobId job : cluster_.copy_names().TakeRenamedJobs()) demand_.Touch(job);
-  const Wanted wanted = demand_.Assess(ledger_.levels().Idle());
+  const Wanted& wanted = demand_.Assess(ledger_.levels());
   if (wanted != ledger_.levels().wanted) context_.LevelsNow().wanted = wanted;
 }
 
@@ -113,9 +112,13 @@ RunResult Engine::Finish() {
   Metrics& metrics = result.metrics;
   metrics[Metric::kNodes] = static_cast<double>(cluster_.nodes().present());
   metrics[Metric::kSimulated] = Seconds(loop_.now());
-  jobs_.Close(metrics);
+  const GpuResources& resources = catalog_.gpu_resources();
+  for (const GpuResourceId id : resources.ids()) result.resources.push_back({.name = resources.Name(id)});
+  jobs_.Close(result);
   lifecycle_.Report(metrics);
-  ledger_.Report(metrics, journal_.recorder());
+  ledger_.Report(result, journal_.recorder());
+  std::ranges::sort(result.resources, {}, &ResourceResult::name);
+  if (result.resources.size() == 1) result.resources.front().metrics = metrics;
   if (scenario_.warmup > Duration{} && loop_.now().since_start <= scenario_.warmup) {
     journal_.Warn("the run ended within its warmup, so no wait or GPU time was measured");
   }

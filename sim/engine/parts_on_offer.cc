@@ -13,10 +13,11 @@ namespace {
 
 constexpr std::string_view kWholeInWords = "a whole card";
 
-std::string PartInWords(const Machine& machine, const Device& device, std::optional<double> asked) {
+std::string PartInWords(const Machine& machine, const Device& device, std::optional<double> asked = {},
+                        bool is_fraction = false) {
   const CardPart part = PartOf(machine, device);
   // A fraction is of a device, and millicores are of a card.
-  const double cards = asked.value_or(1) * (asked && device.resource != kDefaultGpuResource ? 1 : Cards(device.share));
+  const double cards = asked.value_or(1) * (asked && !is_fraction ? 1 : Cards(device.share));
   if (cards == 1) return std::string(kWholeInWords);
   const bool is_shared = part.is_instance ? part.takes_turns || asked : part.way.empty();
   return fmt::format("{:.3g}% of a card by {}{}{}", 100 * cards, part.way, is_shared && part.is_instance ? " and " : "",
@@ -26,26 +27,6 @@ std::string PartInWords(const Machine& machine, const Device& device, std::optio
 bool HasWorkToFinish(const Workload& workload) {
   return !workload.history.finished &&
          (workload.trace ? !workload.trace->saturate : workload.duration != DurationModel{FixedDuration{}});
-}
-
-// A copy of a pool for each event that may divide its cards anew.
-std::vector<NodeGroup> PoolsAfterEvents(const Scenario& scenario) {
-  std::vector<NodeGroup> changed;
-  for (const NodeEvent& event : scenario.events) {
-    for (const NodeGroup& pool : scenario.node_groups) {
-      const bool is_whole_pool = event.scope == NodeEvent::Scope::kPool;
-      if (pool.count == 0 || (is_whole_pool ? event.target != pool.name : !event.target.starts_with(pool.name + "-")))
-        continue;
-      for (const Vendor* vendor : Vendors()) {
-        std::optional<NodeGroup> after = vendor->Redivided(pool, event.action);
-        if (!after) continue;
-        after->added_later = 0;
-        if (event.scope == NodeEvent::Scope::kNode) after->count = 1;
-        changed.push_back(*std::move(after));
-      }
-    }
-  }
-  return changed;
 }
 
 // The GPU devices of every node, in every way in which the scenario divides them.
@@ -61,7 +42,7 @@ class PartSurvey {
         Stock::OfKind& here = stock.by_kind[kind];
         if (here.count++ > 0) continue;
         here.device = &device;
-        stock.parts.insert(PartInWords(machine, device, std::nullopt));
+        stock.parts.insert(PartInWords(machine, device));
       }
     }
   }
@@ -122,7 +103,8 @@ class PartSurvey {
     }
     for (const auto& [kind, count] : open_nodes) {
       const Stock::OfKind& here = stock.by_kind.at(kind);
-      counts[PartInWords(*nodes_.Kind(kind).machine, *here.device, asked)] += static_cast<double>(count * here.count);
+      counts[PartInWords(*nodes_.Kind(kind).machine, *here.device, asked, pod.gpu_milli > 0)] +=
+          static_cast<double>(count * here.count);
     }
   }
 
@@ -137,7 +119,9 @@ class PartSurvey {
 std::string AskInWords(const PodTemplate& pod) {
   std::string words = pod.needs_whole_cards ? "whole" : "any";
   for (const auto& [resource, amount] : TotalRequests(pod)) {
-    if (IsExtendedResource(resource)) words += fmt::format(" {}={}", resource, amount.value);
+    // The resource that a bare count of GPUs stands for depends on the nodes.
+    const std::string_view name = resource == pod.gpu_resource ? std::string_view("gpus") : resource;
+    if (IsExtendedResource(resource)) words += fmt::format(" {}={}", name, amount.value);
   }
   for (const NodeSelectorTerm& term : pod.node_affinity.required) {
     for (const Requirement& each : term.expressions) words += fmt::format(" {}", fmt::join(each.values, "|"));

@@ -19,7 +19,7 @@ Demand::Part Demand::PartFor(ShapeId id, PodSeriesId series) {
     known = {.size = slots_.SizeOf(id),
              .size_by_gpus = slots_.SizeOf(std::move(gpus)),
              .shape = id,
-             .gpus_each = catalog_[series].gpus,
+             .example = series,
              .pods = 0,
              .gpus_are_checked = are_checked};
   }
@@ -40,7 +40,8 @@ DemandId Demand::Classify(JobId id) {
     const Pod& pod = framework_.cluster().pods()[own];
     if (pod.state == PodState::kWaiting) AddPart(pod.shape, pod.series);
   }
-  if (refused_.contains(id) && job.stage == JobStage::kActive) {
+  const Uncreated uncreated = Index(id) < uncreated_.size() ? uncreated_[id] : Uncreated{};
+  if ((uncreated.are_refused || uncreated.are_held_back) && job.stage == JobStage::kActive) {
     const JobSeries& series = catalog_[job.series];
     std::uint32_t position = 0;
     for (std::size_t role = 0; role < series.job->roles.size(); ++role) {
@@ -57,7 +58,7 @@ DemandId Demand::Classify(JobId id) {
     std::vector<std::pair<SlotSizeId, std::int64_t>> by_gpus;
     by_gpus.reserve(parts_.size());
     for (const Part& part : parts_) {
-      need.gpus += part.gpus_each * part.pods;
+      need.gpus.Add(catalog_[part.example].shares, part.pods);
       by_gpus.emplace_back(part.size_by_gpus, part.pods);
     }
     need.by_gpus = sleepers_ids_.try_emplace(std::move(by_gpus), sleepers_.size()).first->second;
@@ -70,14 +71,14 @@ void Demand::Assign(Job& job, DemandId demand) {
   if (const DemandId before = std::exchange(job.demand, demand); before != kNo<DemandId>) {
     Need& need = needs_[before];
     --need.jobs;
-    asked_ -= need.gpus;
+    wanted_.all -= need.gpus;
     if (need.sleeps_for) sleepers_[need.by_gpus].gpus -= need.gpus;
     if (need.sleeps_for && need.jobs == 0) Wake(before);
   }
   if (demand == kNo<DemandId>) return;
   Need& need = needs_[demand];
   ++need.jobs;
-  asked_ += need.gpus;
+  wanted_.all += need.gpus;
   if (need.sleeps_for) {
     sleepers_[need.by_gpus].gpus += need.gpus;
   } else if (!std::exchange(need.is_listed, true)) {
@@ -88,14 +89,14 @@ void Demand::Assign(Job& job, DemandId demand) {
 void Demand::Sleep(DemandId id, ShapeId lacking) {
   Need& need = needs_[id];
   need.sleeps_for = lacking;
-  sleepers_[need.by_gpus].gpus += need.gpus * need.jobs;
+  sleepers_[need.by_gpus].gpus.Add(need.gpus, need.jobs);
   sleeping_.Add(id, framework_.cluster().shapes()[lacking].required);
 }
 
 void Demand::Wake(DemandId id) {
   Need& need = needs_[id];
   need.sleeps_for.reset();
-  sleepers_[need.by_gpus].gpus -= need.gpus * need.jobs;
+  sleepers_[need.by_gpus].gpus.Add(need.gpus, -need.jobs);
   sleeping_.Remove(id);
   if (!std::exchange(need.is_listed, true)) listed_.push_back(id);
 }
@@ -120,22 +121,37 @@ bool Demand::HasNoSlot(const Part& part) {
 }
 
 // Pods of one size are counted together; different sizes are checked apart.
-bool Demand::Fits(const Need& need, SlotSizeId Part::* size) {
-  return std::ranges::all_of(need.parts, [&](const Part& part) {
-    std::int64_t pods = 0;
-    for (const Part& other : need.parts) pods += other.*size == part.*size ? other.pods : 0;
-    return slots_.Total(part.*size) >= pods;
+bool Demand::Fits(const Need& need, const Part& part, SlotSizeId Part::* size) {
+  std::int64_t pods = 0;
+  for (const Part& other : need.parts) pods += other.*size == part.*size ? other.pods : 0;
+  return slots_.Total(part.*size) >= pods;
+}
+
+// Each resource is judged by the pods that ask for it, so it is stranded if the job lacks only the GPUs of another.
+void Demand::AddIfGpusSuffice(const Need& need, const GpuShares& gpus, std::int64_t times) {
+  gpus.ForEach([&](GpuResourceId resource, GpuShare share) {
+    const bool suffice = std::ranges::all_of(need.parts, [&](const Part& part) {
+      return catalog_[part.example].shares[resource] == GpuShare{} || Fits(need, part, &Part::size_by_gpus);
+    });
+    if (suffice) wanted_.would_fit_by_gpus.At(resource) += share * times;
   });
 }
 
-Wanted Demand::Assess(GpuShare idle) {
+const Wanted& Demand::Assess(const Levels& levels) {
   for (const JobId id : stale_) {
     Job& job = jobs_[id];
     if (std::exchange(job.demand_is_stale, false)) Assign(job, Classify(id));
   }
   stale_.clear();
-  Wanted wanted{.all = asked_};
-  if (idle == GpuShare{} || asked_ == GpuShare{}) return wanted;
+  wanted_.would_fit.Clear();
+  wanted_.would_fit_by_gpus.Clear();
+  const auto has_idle_left = [&](const GpuShares& asked) {
+    bool has = false;
+    asked.ForEach(
+        [&](GpuResourceId resource, GpuShare) { has |= wanted_.would_fit[resource] < levels.Idle(resource); });
+    return has;
+  };
+  if (!has_idle_left(wanted_.all)) return wanted_;
   WakeThoseWithRoom();
   std::erase_if(listed_, [&](DemandId id) {
     Need& need = needs_[id];
@@ -143,23 +159,26 @@ Wanted Demand::Assess(GpuShare idle) {
     return !need.is_listed;
   });
   for (const DemandId id : listed_) {
-    if (wanted.would_fit >= idle) break;
     const Need& need = needs_[id];
+    if (!has_idle_left(need.gpus)) continue;
     const auto lacking = std::ranges::find_if(need.parts, [&](const Part& part) { return HasNoSlot(part); });
     if (lacking != need.parts.end()) {
       Sleep(id, lacking->shape);
       continue;
     }
-    if (!Fits(need, &Part::size_by_gpus)) continue;
-    const bool fits = Fits(need, &Part::size) &&
-                      std::ranges::all_of(need.parts, [&](const Part& part) { return NeighboursAllow(part); });
-    GpuShare& account = fits ? wanted.would_fit : wanted.would_fit_by_gpus;
-    account += need.gpus * need.jobs;
+    const auto all_fit = [&](SlotSizeId Part::* size) {
+      return std::ranges::all_of(need.parts, [&](const Part& part) { return Fits(need, part, size); });
+    };
+    if (all_fit(&Part::size_by_gpus) && all_fit(&Part::size) &&
+        std::ranges::all_of(need.parts, [&](const Part& part) { return NeighboursAllow(part); })) {
+      wanted_.would_fit.Add(need.gpus, need.jobs);
+      if (!has_idle_left(wanted_.all)) break;
+    } else {
+      AddIfGpusSuffice(need, need.gpus, need.jobs);
+    }
   }
-  for (const auto& [example, gpus] : sleepers_) {
-    if (gpus > GpuShare{} && Fits(needs_[example], &Part::size_by_gpus)) wanted.would_fit_by_gpus += gpus;
-  }
-  return wanted;
+  for (const auto& [example, gpus] : sleepers_) AddIfGpusSuffice(needs_[example], gpus, 1);
+  return wanted_;
 }
 
 }  // namespace fakefleet

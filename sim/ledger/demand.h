@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <map>
-#include <set>
 #include <vector>
 
 #include "sim/cluster/catalog.h"
@@ -29,28 +28,33 @@ class Demand {
   // Call it before the job is removed.
   void Forget(JobId id) {
     Assign(jobs_[id], kNo<DemandId>);
-    refused_.erase(id);
+    if (Index(id) < uncreated_.size()) uncreated_[id] = {};
   }
-  // While the API server refuses a job's pods, those that it lacks are wanted too.
+  // While the API server refuses a job's pods, or its controller's rate limit holds them back, those that it lacks are
+  // wanted too.
   void SetRefused(JobId id, bool is_refused) {
-    if (is_refused ? refused_.insert(id).second : refused_.erase(id) > 0) Touch(id);
+    if (std::exchange(uncreated_.Reach(id).are_refused, is_refused) != is_refused) Touch(id);
+  }
+  void SetHeldBack(JobId id, bool is_held_back) {
+    if (std::exchange(uncreated_.Reach(id).are_held_back, is_held_back) != is_held_back) Touch(id);
   }
 
-  // Tells apart the reasons for waiting only as far as is needed to account for `idle`.
-  Wanted Assess(GpuShare idle);
+  // Tells apart the reasons for waiting only as far as is needed to account for the idle GPUs of each resource. The
+  // reference lasts until the next call.
+  const Wanted& Assess(const Levels& levels);
 
  private:
   struct Part {
     SlotSizeId size, size_by_gpus;
     ShapeId shape;
-    GpuShare gpus_each;
+    PodSeriesId example;
     std::int64_t pods;
     bool gpus_are_checked;  // The scheduler may be told to ignore a resource.
     auto operator<=>(const Part&) const = default;
   };
   struct Need {
     std::vector<Part> parts;
-    GpuShare gpus;
+    GpuShares gpus;
     std::int64_t jobs = 0;
     bool is_listed = false;
     std::optional<ShapeId> sleeps_for;
@@ -59,7 +63,10 @@ class Demand {
   // Sleeping needs that ask for the same GPUs.
   struct Sleepers {
     DemandId example;
-    GpuShare gpus;
+    GpuShares gpus;
+  };
+  struct Uncreated {
+    bool are_refused = false, are_held_back = false;
   };
 
   DemandId Classify(JobId id);
@@ -67,7 +74,8 @@ class Demand {
   Part PartFor(ShapeId id, PodSeriesId series);
   void Assign(Job& job, DemandId demand);
   bool HasNoSlot(const Part& part);
-  bool Fits(const Need& need, SlotSizeId Part::* size);
+  bool Fits(const Need& need, const Part& part, SlotSizeId Part::* size);
+  void AddIfGpusSuffice(const Need& need, const GpuShares& gpus, std::int64_t times);
   bool NeighboursAllow(const Part& part);
   void Sleep(DemandId id, ShapeId lacking);
   void Wake(DemandId id);
@@ -78,13 +86,13 @@ class Demand {
   const Catalog& catalog_;
   JobTable& jobs_;
   std::vector<JobId> stale_;
-  std::set<JobId> refused_;
+  IdVector<JobId, Uncreated> uncreated_;
   IdVector<ShapeId, std::optional<Part>> parts_of_shapes_;
   std::vector<Part> parts_;
   std::map<std::vector<Part>, DemandId> ids_;
   IdVector<DemandId, Need> needs_;
   std::vector<DemandId> listed_;  // All that some job has, and perhaps a few more.
-  GpuShare asked_;
+  Wanted wanted_;
   RoomWatch<DemandId> sleeping_;
   NeighbourRoom neighbour_room_{framework_, slots_};
   ChangeLog::Position seen_ = 0;

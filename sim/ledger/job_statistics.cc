@@ -11,13 +11,20 @@ bool IsBatch(const Workload& workload) {
   return !workload.trace && std::holds_alternative<AllAtOnce>(workload.arrival);
 }
 
+bool IsInStreamOf(const JobSeries& series, GpuResourceId resource) {
+  return !IsBatch(*series.workload) && (series.gpus == GpuShare{} || series.shares[resource] > GpuShare{});
+}
+
 }  // namespace
 
 void JobStatistics::Submitted(const Job& job, const JobSeries& series) {
   ++submitted_;
-  if (IsBatch(*series.workload) || (stream_.instants > 0 && job.submitted == stream_.last)) return;
-  if (stream_.instants++ == 0) stream_.first = job.submitted;
-  stream_.last = job.submitted;
+  for (const GpuResourceId resource : IdsBelow<GpuResourceId>(loads_.size())) {
+    Stream& stream = loads_[resource].stream;
+    if (!IsInStreamOf(series, resource) || (stream.instants > 0 && job.submitted == stream.last)) continue;
+    if (stream.instants++ == 0) stream.first = job.submitted;
+    stream.last = job.submitted;
+  }
 }
 
 void JobStatistics::Closed(const Job& job, const JobSeries& series, PodPhase state, SimTime now,
@@ -45,22 +52,26 @@ void JobStatistics::LeftOpen(const Job& job, const JobSeries& series, bool is_qu
   if (job.duration != kForever && !series.job->suspended) ++open_.unfinished;
 }
 
-void JobStatistics::Asked(const Job& job, const JobSeries& series, GpuShare gpus, SimTime now) {
-  gpus_asked_ += gpus;
+void JobStatistics::Asked(const Job& job, const JobSeries& series, std::int64_t times, SimTime now) {
   const double seconds = Rounds(series) * Seconds(job.duration == kForever ? now - job.submitted : job.duration);
-  gpu_seconds_offered_ += Cards(gpus) * seconds;
-  // N arrivals span N - 1 gaps, so with the first a stream that fits exactly would seem not to.
-  if (IsBatch(*series.workload) || job.submitted <= std::max(stream_.first, series.workload->start)) return;
-  ++stream_.jobs;
-  stream_.seconds += seconds;
-  stream_.gpu_seconds += Cards(gpus) * seconds;
+  for (const GpuResourceId resource : IdsBelow<GpuResourceId>(loads_.size())) {
+    auto& [gpus_asked, gpu_seconds_offered, stream] = loads_[resource];
+    const GpuShare gpus = series.shares[resource] * times;
+    gpus_asked += gpus;
+    gpu_seconds_offered += Cards(gpus) * seconds;
+    // N arrivals span N - 1 gaps, so with the first a stream that fits exactly would seem not to.
+    if (!IsInStreamOf(series, resource) || job.submitted <= std::max(stream.first, series.workload->start)) continue;
+    ++stream.jobs;
+    stream.seconds += seconds;
+    stream.gpu_seconds += Cards(gpus) * seconds;
+  }
 }
 
 // The GPUs that the stream would keep busy. Null unless it lasts for ten times its mean job, or until the end of a run
 // that leaves jobs open.
-std::optional<double> JobStatistics::SustainedGpus(SimTime end) const {
+std::optional<double> JobStatistics::SustainedGpus(const Stream& stream, SimTime end) const {
   constexpr double kSteadyLengths = 10;
-  const auto& [first, last, instants, jobs, seconds, gpu_seconds] = stream_;
+  const auto& [first, last, instants, jobs, seconds, gpu_seconds] = stream;
   if (instants < 3 || jobs == 0) return std::nullopt;
   const double span = Seconds(last - first);
   const bool is_cut_short =
@@ -69,19 +80,33 @@ std::optional<double> JobStatistics::SustainedGpus(SimTime end) const {
   return gpu_seconds / span;
 }
 
-void JobStatistics::Report(Metrics& metrics, SimTime end, GpuShare cluster_gpus) {
+void JobStatistics::ReportLoads(RunResult& result, SimTime end, const GpuShares& cluster_gpus) const {
+  const bool is_any_asked_for =
+      std::ranges::any_of(loads_, [](const Load& load) { return load.gpus_asked > GpuShare{}; });
+  for (const GpuResourceId resource : IdsBelow<GpuResourceId>(result.resources.size())) {
+    const auto [gpus_asked, gpu_seconds_offered, stream] = Index(resource) < loads_.size() ? loads_[resource] : Load{};
+    Metrics& metrics = result.resources[Index(resource)].metrics;
+    const double span = Seconds(stream.last > SimTime{} ? stream.last : end), gpus = Cards(cluster_gpus[resource]);
+    metrics[Metric::kOfferedLoad] = Ratio(span == 0 ? Cards(gpus_asked) : gpu_seconds_offered / span, gpus);
+    if (const std::optional<double> sustained = SustainedGpus(stream, end)) {
+      metrics[Metric::kSustainedLoad] = Ratio(*sustained, gpus);
+    }
+    if (is_any_asked_for && gpus_asked == GpuShare{}) continue;
+    for (const Metric load : {Metric::kOfferedLoad, Metric::kSustainedLoad}) {
+      result.metrics[load] = std::max(result.metrics[load], metrics[load]);
+    }
+  }
+}
+
+void JobStatistics::Report(RunResult& result, SimTime end, const GpuShares& cluster_gpus) {
+  Metrics& metrics = result.metrics;
   metrics[Metric::kJobs] = static_cast<double>(submitted_);
   metrics[Metric::kJobsCompleted] = static_cast<double>(completed_);
   metrics[Metric::kJobsFailed] = static_cast<double>(failed_);
   if (samples_) metrics[Metric::kThroughput] = Ratio(*samples_, Seconds(end));
   metrics[Metric::kJobsNeverStarted] = static_cast<double>(never_started_);
   metrics[Metric::kJctMean] = Ratio(completion_seconds_, static_cast<double>(completions_timed_));
-  const double span = Seconds(stream_.last > SimTime{} ? stream_.last : end);
-  metrics[Metric::kOfferedLoad] =
-      Ratio(span == 0 ? Cards(gpus_asked_) : gpu_seconds_offered_ / span, Cards(cluster_gpus));
-  if (const std::optional<double> gpus = SustainedGpus(end)) {
-    metrics[Metric::kSustainedLoad] = Ratio(*gpus, Cards(cluster_gpus));
-  }
+  ReportLoads(result, end, cluster_gpus);
 
   // If no job started, the waits so far say only how long the run was.
   if (!has_timed_start_) return;

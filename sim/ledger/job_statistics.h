@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "models/results/metrics.h"
+#include "models/results/run_result.h"
 #include "sim/cluster/catalog.h"
 #include "sim/cluster/job.h"
 
@@ -19,15 +19,16 @@ struct OpenJobs {
 // Waits, completion times and the offered load.
 class JobStatistics {
  public:
-  explicit JobStatistics(SimTime warm) : warm_(warm) {}
+  // `resources` is the number of those that jobs may ask for.
+  JobStatistics(SimTime warm, std::size_t resources) : warm_(warm), loads_(resources) {}
 
   void Submitted(const Job& job, const JobSeries& series);
   // Once for each job: when it ends, or else when the run does.
   void Closed(const Job& job, const JobSeries& series, PodPhase state, SimTime now, std::optional<Duration> wait);
   // Also, for one that the run's end closes.
   void LeftOpen(const Job& job, const JobSeries& series, bool is_queued);
-  // Once, for a job that adds to the offered load. `gpus` are those of all the pods that it has at once.
-  void Asked(const Job& job, const JobSeries& series, GpuShare gpus, SimTime now);
+  // Once, for a job that adds to the offered load. It asks for its series' GPUs so many `times` at once.
+  void Asked(const Job& job, const JobSeries& series, std::int64_t times, SimTime now);
 
   // For a job with a profile, when it is closed.
   void Paced(const Job& job, double throughput) {
@@ -37,7 +38,8 @@ class JobStatistics {
   [[nodiscard]] std::uint64_t closed() const { return closed_; }
   [[nodiscard]] std::uint64_t submitted() const { return submitted_; }
   [[nodiscard]] OpenJobs open() const { return open_; }
-  void Report(Metrics& metrics, SimTime end, GpuShare cluster_gpus);
+  // `result.resources` must be in the order of their ids. The run's loads are those of its most loaded resource.
+  void Report(RunResult& result, SimTime end, const GpuShares& cluster_gpus);
 
  private:
   // Jobs that keep arriving. Only they can overload a cluster: a batch or a burst is worked off, however large it is.
@@ -47,7 +49,15 @@ class JobStatistics {
     double jobs = 0, seconds = 0, gpu_seconds = 0;
   };
 
-  [[nodiscard]] std::optional<double> SustainedGpus(SimTime end) const;
+  // On one resource. Jobs that ask for no GPUs are in the stream of each.
+  struct Load {
+    GpuShare gpus_asked;
+    double gpu_seconds_offered = 0;
+    Stream stream;
+  };
+
+  [[nodiscard]] std::optional<double> SustainedGpus(const Stream& stream, SimTime end) const;
+  void ReportLoads(RunResult& result, SimTime end, const GpuShares& cluster_gpus) const;
 
   SimTime warm_;
   std::uint64_t submitted_ = 0, closed_ = 0, completed_ = 0, failed_ = 0, never_started_ = 0;
@@ -57,10 +67,8 @@ class JobStatistics {
   bool has_timed_start_ = false;
   double completion_seconds_ = 0;
   std::uint64_t completions_timed_ = 0;
-  double gpu_seconds_offered_ = 0;
   std::optional<double> samples_;  // Null until a job with a profile has run.
-  GpuShare gpus_asked_;
-  Stream stream_;
+  IdVector<GpuResourceId, Load> loads_;
 };
 
 }  // namespace fakefleet

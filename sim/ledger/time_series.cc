@@ -1,6 +1,7 @@
 #include "sim/ledger/time_series.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace fakefleet {
 namespace {
@@ -9,13 +10,11 @@ constexpr std::size_t kMostSpans = 512;
 
 }  // namespace
 
-TimeSeries::TimeSeries(std::vector<std::string_view> names)
-    : names_(std::move(names)), integrals_(kMostSpans * names_.size()) {}
+TimeSeries::TimeSeries(std::size_t width) : width_(width), integrals_(kMostSpans * width) {}
 
 void TimeSeries::Coarsen() {
-  const std::size_t width = names_.size();
   std::vector<double> merged(integrals_.size());
-  for (std::size_t i = 0; i < integrals_.size(); ++i) merged[i / width / 2 * width + i % width] += integrals_[i];
+  for (std::size_t i = 0; i < integrals_.size(); ++i) merged[i / width_ / 2 * width_ + i % width_] += integrals_[i];
   integrals_ = std::move(merged);
   span_ *= 2;
   current_ /= 2;
@@ -33,16 +32,14 @@ void TimeSeries::Extend(SimTime to, std::span<const double> levels) {
   }
 }
 
-void TimeSeries::Write(Recorder& recorder, std::span<const double> last_levels) const {
-  for (std::size_t i = 0; i < names_.size(); ++i) {
-    SampleRecord sample{.name = std::string(names_[i])};
-    for (std::size_t span = 0; sample.time < covered_; ++span, sample.time = sample.time + span_) {
-      const auto ticks = static_cast<double>(std::min(span_, covered_ - sample.time).count());
-      sample.value = integrals_[span * names_.size() + i] / ticks;
-      recorder.Record(sample);
-    }
-    recorder.Record(SampleRecord{.time = covered_, .name = sample.name, .value = last_levels[i]});
+void TimeSeries::Write(Recorder& recorder, std::size_t position, std::string name, double last) const {
+  SampleRecord sample{.name = std::move(name)};
+  for (std::size_t span = 0; sample.time < covered_; ++span, sample.time = sample.time + span_) {
+    const auto ticks = static_cast<double>(std::min(span_, covered_ - sample.time).count());
+    sample.value = integrals_[span * width_ + position] / ticks;
+    recorder.Record(sample);
   }
+  recorder.Record(SampleRecord{.time = covered_, .name = sample.name, .value = last});
 }
 
 }  // namespace fakefleet

@@ -46,32 +46,61 @@ struct MeanSeconds {
   throw ScenarioError(workload.source, fmt::format("workloads.{}.{}: {}", workload.name, field, problem));
 }
 
-double MeanGapSeconds(const Workload& workload, double job_gpus, double job_seconds, double cluster_gpus) {
-  if (const auto* poisson = std::get_if<PoissonArrival>(&workload.arrival)) return 1 / poisson->per_second;
-  const auto* by_load = std::get_if<LoadArrival>(&workload.arrival);
-  if (by_load == nullptr) return 0;
-  const double gpu_seconds = job_gpus * job_seconds;
-  if (gpu_seconds == 0 || cluster_gpus == 0) {
-    Refuse(
-        workload, "arrival.load",
-        fmt::format("a load is a part of the cluster's GPU time, but {}; give a rate such as poisson: 30/h",
-                    cluster_gpus == 0 ? "the cluster has no GPUs" : "these jobs ask for no GPUs or have no duration"));
-  }
-  return gpu_seconds / (by_load->load * cluster_gpus);
-}
-
-double MeanGpus(const Workload& workload, std::size_t position, const Catalog& catalog) {
+// The mean of what a job of the workload asks for, where `gpus_of` picks from each series.
+double MeanGpus(const Workload& workload, std::size_t position, const Catalog& catalog, auto gpus_of) {
   if (workload.mix.empty()) {
     const JobSeries& series = catalog[catalog.SeriesOf(position)];
-    return Cards(series.gpus) * Rounds(series);
+    return Cards(gpus_of(series)) * Rounds(series);
   }
   double gpus = 0;
   double weights = 0;
   for (std::size_t variant = 0; variant < workload.mix.size(); ++variant) {
-    gpus += workload.mix[variant].weight * Cards(catalog[catalog.SeriesOf(position, variant)].gpus);
+    gpus += workload.mix[variant].weight * Cards(gpus_of(catalog[catalog.SeriesOf(position, variant)]));
     weights += workload.mix[variant].weight;
   }
   return gpus / weights;
+}
+
+double MeanGpus(const Workload& workload, std::size_t position, const Catalog& catalog) {
+  return MeanGpus(workload, position, catalog, [](const JobSeries& series) { return series.gpus; });
+}
+
+// How many GPUs the workload's jobs hold when they have filled the resource that they run out of first. It refuses
+// `field` if the cluster has none that they ask for.
+double UsableGpus(const Workload& workload, std::size_t position, const Catalog& catalog, std::string_view field,
+                  std::string_view fix) {
+  const double all = MeanGpus(workload, position, catalog);
+  std::optional<double> usable;
+  std::vector<std::string_view> lacking;
+  for (const GpuResourceId of : catalog.gpu_resources().ids()) {
+    const double asked =
+        MeanGpus(workload, position, catalog, [of](const JobSeries& series) { return series.shares[of]; });
+    if (asked == 0) continue;
+    if (const double gpus = Cards(catalog.GpusOffered(of)) * (all / asked); gpus > 0) {
+      usable = std::min(usable.value_or(gpus), gpus);
+    } else {
+      lacking.push_back(catalog.gpu_resources().Name(of));
+    }
+  }
+  if (usable) return *usable;
+  Refuse(workload, field,
+         fmt::format("it is a share of the GPUs that these jobs can use, but the cluster has no GPUs {}; {}",
+                     lacking.empty() ? "that they ask for" : fmt::format("of {}", fmt::join(lacking, " or ")), fix));
+}
+
+double MeanGapSeconds(const Workload& workload, std::size_t position, const Catalog& catalog, double job_seconds) {
+  constexpr std::string_view kFix = "give a rate such as poisson: 30/h";
+  if (const auto* poisson = std::get_if<PoissonArrival>(&workload.arrival)) return 1 / poisson->per_second;
+  const auto* by_load = std::get_if<LoadArrival>(&workload.arrival);
+  if (by_load == nullptr) return 0;
+  const double gpu_seconds = MeanGpus(workload, position, catalog) * job_seconds;
+  if (gpu_seconds == 0) {
+    Refuse(workload, "arrival.load",
+           fmt::format("a load is a part of the cluster's GPU time, but these jobs ask for no GPUs that it has, or "
+                       "have no duration; {}",
+                       kFix));
+  }
+  return gpu_seconds / (by_load->load * UsableGpus(workload, position, catalog, "arrival.load", kFix));
 }
 
 std::size_t DrawVariant(const std::vector<JobVariant>& mix, RandomStream& random) {
@@ -86,8 +115,7 @@ std::size_t DrawVariant(const std::vector<JobVariant>& mix, RandomStream& random
 std::vector<std::uint32_t> Saturate(const Scenario& scenario, std::size_t position, const Catalog& catalog) {
   const Workload& workload = scenario.workloads[position];
   if (!workload.trace || !workload.trace->saturate) return {};
-  const double target = *workload.trace->saturate * Cards(catalog.cluster_gpus());
-  if (target == 0) Refuse(workload, "saturate", "the cluster has no GPUs to fill; add nodes");
+  const double target = *workload.trace->saturate * UsableGpus(workload, position, catalog, "saturate", "add nodes");
   if (target > kMostJobs * MeanGpus(workload, position, catalog)) {
     Refuse(workload, "saturate", fmt::format("more than {:.0f} jobs would arrive; lower it", kMostJobs));
   }
@@ -137,8 +165,7 @@ Arrivals::Arrivals(const Scenario& scenario, const Catalog& catalog)
                         .gaps = RandomStream(scenario.seed, "arrival", workload.name),
                         .durations = RandomStream(scenario.seed, "duration", workload.name),
                         .sizes = RandomStream(scenario.seed, "size", workload.name),
-                        .mean_gap_s = MeanGapSeconds(workload, MeanGpus(workload, index, catalog),
-                                                     MeanSecondsOf(workload, index), Cards(catalog.cluster_gpus())),
+                        .mean_gap_s = MeanGapSeconds(workload, index, catalog, MeanSecondsOf(workload, index)),
                         .saturation = Saturate(scenario, index, catalog)});
     if (const double gap = streams_.back().mean_gap_s;
         gap > 0 && !workload.count && Seconds(horizon_) / gap > kMostJobs) {

@@ -183,7 +183,7 @@ void JobController::End(JobId id, PodPhase state, MessageId why) {
 
 bool JobController::Record(JobId id, PodPhase state) {
   const bool spans_nodes = TemplateOf(id).is_per_node() && WholeOf(id) == id;
-  return results_.Record(id, state, SeriesOf(id).gpus * (spans_nodes ? groups_.at(id).live_or_succeeded() : 1));
+  return results_.Record(id, state, spans_nodes ? groups_.at(id).live_or_succeeded() : 1);
 }
 
 void JobController::Remove(JobId id) {
@@ -191,7 +191,7 @@ void JobController::Remove(JobId id) {
   context_.jobs.Remove(id);
 }
 
-void JobController::Close(Metrics& metrics) {
+void JobController::Close(RunResult& result) {
   for (const PodId pod : disowned_) context_.journal.Write(pod, context_.cluster.pods()[pod].phase, false);
   for (const JobId id : context_.jobs.ids()) {
     const Job& job = context_.jobs[id];
@@ -204,7 +204,7 @@ void JobController::Close(Metrics& metrics) {
       if (pod != kNo<PodId>) context_.journal.Write(pod, context_.cluster.pods()[pod].phase, is_one_row);
     }
   }
-  results_.Report(metrics);
+  results_.Report(result);
 }
 
 }  // namespace fakefleet

@@ -46,7 +46,7 @@ class JobController : public PodOwner {
   // Warns of jobs that end the run half started, holding some pods while others wait, and names a deadlock as such.
   void WarnOfHalfStartedJobs() const;
   // Writes the rows of the jobs and pods that are left, and the metrics of all.
-  void Close(Metrics& metrics);
+  void Close(RunResult& result);
 
  private:
   // A controller's rate limit, and the groups that wait for it, in order.

@@ -18,7 +18,7 @@ bool IsOneRow(const Job& job, const JobSeries& series, const Pods& pods) {
 
 }  // namespace
 
-bool JobResults::Record(JobId id, PodPhase state, GpuShare gpus) {
+bool JobResults::Record(JobId id, PodPhase state, std::int64_t times) {
   const Job& job = context_.jobs[id];
   if (job.throughput > 0) statistics_.Paced(job, job.throughput * RecordedSpeed(job));
   if (job.parent != kNo<JobId>) return false;
@@ -28,7 +28,7 @@ bool JobResults::Record(JobId id, PodPhase state, GpuShare gpus) {
   const bool has_ended = state == PodPhase::kSucceeded || state == PodPhase::kFailed;
   statistics_.Closed(job, series, state, now, wait);
   if (!has_ended) statistics_.LeftOpen(job, series, context_.waits.IsQueued(id));
-  if (!series.job->suspended && !series.workload->history.finished) statistics_.Asked(job, series, gpus, now);
+  if (!series.job->suspended && !series.workload->history.finished) statistics_.Asked(job, series, times, now);
   // One that ends on arrival needs a row of its own, or it would read as a pod that had ended before a dump was taken.
   if (IsOneRow(job, series, context_.cluster.pods()) && !(has_ended && now == job.submitted)) return true;
   JobRecord record{.series = job.series,
@@ -72,10 +72,11 @@ void JobResults::RecordFinishedPod(JobSeriesId id) {
                           .finished = now});
 }
 
-void JobResults::Report(Metrics& metrics) {
+void JobResults::Report(RunResult& result) {
+  Metrics& metrics = result.metrics;
   metrics[Metric::kPodsSucceeded] = metrics.Total(Metric::kPodsSucceeded) + static_cast<double>(succeeded_before_);
   metrics[Metric::kPodsFailed] = metrics.Total(Metric::kPodsFailed) + static_cast<double>(failed_before_);
-  statistics_.Report(metrics, context_.loop.now(), context_.ledger.levels().gpus);
+  statistics_.Report(result, context_.loop.now(), context_.ledger.GpusForLoad());
 }
 
 }  // namespace fakefleet

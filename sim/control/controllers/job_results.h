@@ -11,15 +11,16 @@ namespace fakefleet {
 class JobResults {
  public:
   explicit JobResults(const RunContext& context)
-      : context_(context), statistics_(SimTime{context.cluster.scenario().warmup}) {}
+      : context_(context),
+        statistics_(SimTime{context.cluster.scenario().warmup}, context.catalog.gpu_resources().size()) {}
 
   void Submitted(const Job& job) { statistics_.Submitted(job, context_.catalog[job.series]); }
-  // Once for each job or group: when it ends, or else when the run does. `gpus` are what the whole job asks for at
-  // once. Returns true if it wrote no row because that of its one pod, which is still to come, says it all.
-  bool Record(JobId id, PodPhase state, GpuShare gpus);
+  // Once for each job or group: when it ends, or else when the run does. It asks for its series' GPUs so many `times`
+  // at once. Returns true if it wrote no row because that of its one pod, which is still to come, says it all.
+  bool Record(JobId id, PodPhase state, std::int64_t times);
   // For a pod that a dump shows as ended.
   void RecordFinishedPod(JobSeriesId id);
-  void Report(Metrics& metrics);
+  void Report(RunResult& result);
 
   [[nodiscard]] const JobStatistics& statistics() const { return statistics_; }
 

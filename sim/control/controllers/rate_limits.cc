@@ -24,6 +24,7 @@ void JobController::CreateMissingPods(JobId id) {
   BeginWait(id, *series.job->roles.front().pod);
   std::deque<TimerSubject>& line = clients_[series.client].line;
   line.push_back(SubjectFor(id));
+  context_.demand.SetHeldBack(id, true);
   if (line.size() == 1) Serve(static_cast<std::uint32_t>(series.client));
 }
 
@@ -31,9 +32,12 @@ void JobController::CreateMissingPods(JobId id) {
 void JobController::Serve(std::uint32_t client) {
   auto& [limit, line] = clients_[ApiClientId{client}];
   for (; !line.empty(); line.pop_front()) {
-    if (!IsOpen(line.front()) || CreatePods(JobId{line.front().id}, Waiting::kAsRulesSay, &limit)) continue;
-    context_.loop.Post(limit.next_free(), client_is_free_, {.id = client});
-    return;
+    const JobId id{line.front().id};
+    if (IsOpen(line.front()) && !CreatePods(id, Waiting::kAsRulesSay, &limit)) {
+      context_.loop.Post(limit.next_free(), client_is_free_, {.id = client});
+      return;
+    }
+    if (context_.jobs[id].serial == line.front().serial) context_.demand.SetHeldBack(id, false);
   }
 }
 

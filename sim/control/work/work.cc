@@ -71,11 +71,12 @@ void Work::Resume(JobId id) {
   Job& job = context_.jobs[id];
   JobProgress& progress = job.progress;
   progress.since = context_.loop.now();
-  progress.gpus = {};
-  for (const PodId pod : job.pods) progress.gpus += kubelets_.GpusIn(context_.cluster.pods()[pod].devices);
+  progress.gpus.Clear();
+  for (const PodId pod : job.pods) progress.gpus += kubelets_.SharesIn(context_.cluster.pods()[pod].devices);
   context_.LevelsNow().gpus_working += progress.gpus;
   progress.attempt = 0;
-  if (progress.gpus < kWholeCard && progress.gpus > GpuShare{} && !has_warned_of_speed_) WarnOfUnknownSpeed(job);
+  const GpuShare gpus = progress.gpus.total();
+  if (gpus < kWholeCard && gpus > GpuShare{} && !has_warned_of_speed_) WarnOfUnknownSpeed(job);
   SetSpeed(id);
   if (job.throughput > 0) RecordLosses(job);
 }
@@ -111,7 +112,7 @@ void Work::WarnOfUnknownSpeed(const Job& job) {
   const JobSeries& series = context_.catalog[job.series];
   if (series.workload->is_paced() || job.duration == kForever) return;
   const PodTemplate& pod = *series.job->roles.front().pod;
-  if (!pod.uses_node_nics || pod.gpu_milli > 0 || !pod.node_affinity.required.empty() ||
+  if (!pod.uses_node_nics || pod.gpu_milli > 0 || pod.names_its_part || !pod.node_affinity.required.empty() ||
       !pod.containers.front().requests.contains(pod.gpu_resource)) {
     return;
   }
@@ -156,13 +157,15 @@ void Work::Spend(Job& job, SimTime until) {
   const Duration counted = context_.ledger.Counted(progress.since, until);
   const Duration useful =
       progress.speed == 1 ? counted : std::min(counted, FromSeconds(Seconds(counted) * progress.speed));
-  progress.unsaved_useful += progress.gpus * useful;
-  progress.unsaved_slowdown += progress.gpus * (counted - useful);
+  progress.unsaved_useful += useful;
+  progress.unsaved_slowdown += counted - useful;
   progress.ran += until - std::exchange(progress.since, until);
 }
 
 void Work::Save(Job& job) const {
-  context_.ledger.Keep(std::exchange(job.progress.unsaved_useful, 0), std::exchange(job.progress.unsaved_slowdown, 0));
+  JobProgress& progress = job.progress;
+  context_.ledger.Keep(progress.gpus, std::exchange(progress.unsaved_useful, {}),
+                       std::exchange(progress.unsaved_slowdown, {}));
 }
 
 void Work::Settle(Job& job) {
@@ -201,7 +204,8 @@ void Work::Lose(JobId id) {
   Job& job = context_.jobs[id];
   Stop(job);
   JobProgress& progress = job.progress;
-  context_.ledger.Lose(std::exchange(progress.unsaved_useful, 0) + std::exchange(progress.unsaved_slowdown, 0));
+  context_.ledger.Lose(progress.gpus,
+                       std::exchange(progress.unsaved_useful, {}) + std::exchange(progress.unsaved_slowdown, {}));
   progress.done = LastCheckpoint(progress.done, WorkloadOf(job).checkpoint);
 }
 

@@ -47,7 +47,11 @@ class Diagnoser {
     Advise();
     diagnosis_.policy = engine_.policy().name;
     diagnosis_.nodes = context_.cluster.nodes().present();
-    diagnosis_.gpus = context_.ledger.levels().gpus;
+    const GpuShares& gpus = context_.ledger.levels().gpus;
+    diagnosis_.gpus = gpus.total();
+    gpus.ForEach([this](GpuResourceId id, GpuShare share) {
+      diagnosis_.resources.emplace(context_.catalog.gpu_resources().Name(id), share);
+    });
     diagnosis_.accounts = AccountForGpus(engine_, survey_.interest());
     AddQueues();
     return std::move(diagnosis_);

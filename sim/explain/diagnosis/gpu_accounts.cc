@@ -13,13 +13,15 @@ namespace {
 
 class GpuParts {
  public:
-  void AddNode(const std::string& what, GpuShare gpus, const std::string& node) {
+  explicit GpuParts(const GpuResources& resources) : resources_(resources) {}
+
+  void AddNode(GpuResourceId resource, const std::string& what, GpuShare gpus, const std::string& node) {
     if (gpus == GpuShare{}) return;
-    std::vector<std::string>& nodes = Add(what, gpus).nodes;
+    std::vector<std::string>& nodes = Add(resource, what, gpus).nodes;
     if (nodes.empty() || nodes.back() != node) nodes.push_back(node);
   }
-  void AddPod(const std::string& what, GpuShare gpus, const RunContext& context, PodId pod) {
-    GpuPart& part = Add(what, gpus);
+  void AddPod(GpuResourceId resource, const std::string& what, GpuShare gpus, const RunContext& context, PodId pod) {
+    GpuPart& part = Add(resource, what, gpus);
     part.pods.push_back(context.journal.NameOf(pod));
     const Pod& held = context.cluster.pods()[pod];
     const bool is_in_a_group = held.phase == PodPhase::kPending && held.state != PodState::kTerminating;
@@ -29,25 +31,27 @@ class GpuParts {
       part.fix = Advice(cause->fix, cause->hurts);
     }
   }
-  [[nodiscard]] GpuShare gpus() const { return gpus_; }
+  [[nodiscard]] const GpuShares& gpus() const { return gpus_; }
 
   GpuAccount TakeAs(Metric metric) {
-    GpuAccount account{.metric = metric, .gpus = gpus_};
-    for (auto& [what, part] : parts_) account.parts.push_back(std::move(part));
+    GpuAccount account{.metric = metric, .gpus = gpus_.total()};
+    for (auto& [key, part] : parts_) account.parts.push_back(std::move(part));
     std::ranges::stable_sort(account.parts, std::greater{}, &GpuPart::gpus);
     return account;
   }
 
  private:
-  GpuPart& Add(const std::string& what, GpuShare gpus) {
-    GpuPart& part = parts_.try_emplace(what, GpuPart{.what = what}).first->second;
+  GpuPart& Add(GpuResourceId resource, const std::string& what, GpuShare gpus) {
+    const std::string& name = resources_.Name(resource);
+    GpuPart& part = parts_.try_emplace({name, what}, GpuPart{.resource = name, .what = what}).first->second;
     part.gpus += gpus;
-    gpus_ += gpus;
+    gpus_.At(resource) += gpus;
     return part;
   }
 
-  std::map<std::string, GpuPart> parts_;
-  GpuShare gpus_;
+  const GpuResources& resources_;
+  std::map<std::pair<std::string, std::string>, GpuPart> parts_;
+  GpuShares gpus_;
 };
 
 bool IsNotReady(const Machine& machine) {
@@ -76,71 +80,97 @@ struct FreeGpus {
   auto operator<=>(const FreeGpus&) const = default;
 };
 
-}  // namespace
+class GpuAccountant {
+ public:
+  explicit GpuAccountant(const Engine& engine) : context_(engine.context()), kubelets_(engine.kubelets()) {}
 
-std::vector<GpuAccount> AccountForGpus(const Engine& engine, const IdVector<NodeId, GpuInterest>& interest) {
-  const RunContext& context = engine.context();
-  const Nodes& nodes = context.cluster.nodes();
-  GpuParts working, held, down;
-  std::vector<FreeGpus> idle;
-  for (const NodeId node : nodes.ids()) {
-    const Machine& machine = *nodes.KindOf(node).machine;
-    GpuShare left = machine.gpus();
-    if (left == GpuShare{}) continue;
-    const std::string name = nodes.Name(node);
-    if (IsNotReady(machine)) {
-      down.AddNode("not Ready", left, name);
-      continue;
+  void Add(NodeId node, GpuInterest interest) {
+    kubelets_.GpusOn(node).ForEach([&](GpuResourceId resource, GpuShare gpus) {
+      const GpuShare left = TakeBusy(node, resource, gpus);
+      if (left > GpuShare{}) idle_.Reach(resource).push_back({interest, left, node});
+    });
+  }
+
+  std::vector<GpuAccount> Close() && {
+    Levels levels = context_.ledger.levels();
+    levels.gpus_allocated = levels.gpus_working = working_.gpus();
+    levels.gpus_allocated += held_.gpus();
+    levels.gpus_assumed.Clear();
+    levels.gpus_down = down_.gpus();
+    std::vector<GpuAccount> accounts{working_.TakeAs(Metric::kGpuHoursUseful), held_.TakeAs(Metric::kGpuHoursHeld),
+                                     down_.TakeAs(Metric::kGpuHoursDown)};
+
+    // The ledger divides a resource's idle GPUs by amount. Each account gets those that come nearest to what it means.
+    for (std::vector<FreeGpus>& idle : idle_) std::ranges::sort(idle, std::greater{});
+    for (const auto& [metric, account] : {std::pair{Metric::kGpuHoursPolicy, &UnworkedGpus::policy},
+                                          {Metric::kGpuHoursStranded, &UnworkedGpus::stranded},
+                                          {Metric::kGpuHoursFragmented, &UnworkedGpus::fragmented},
+                                          {Metric::kGpuHoursNoDemand, &UnworkedGpus::no_demand}}) {
+      GpuParts parts(resources_);
+      for (const GpuResourceId resource : IdsBelow<GpuResourceId>(idle_.size())) {
+        TakeIdle(resource, levels.Unworked(resource).*account, parts);
+      }
+      accounts.push_back(parts.TakeAs(metric));
     }
-    const auto take = [&left](GpuShare most) {
-      const GpuShare share = std::min(left, most);
+    return accounts;
+  }
+
+ private:
+  // Returns what is left of the node's `left` GPUs of the resource, after those that pods hold or that are down.
+  GpuShare TakeBusy(NodeId node, GpuResourceId resource, GpuShare left) {
+    const Machine& machine = *context_.cluster.nodes().KindOf(node).machine;
+    const std::string name = context_.cluster.nodes().Name(node);
+    if (IsNotReady(machine)) {
+      down_.AddNode(resource, "not Ready", left, name);
+      return {};
+    }
+    const auto take = [&](const GpuShares& most) {
+      const GpuShare share = std::min(left, most[resource]);
       left -= share;
       return share;
     };
-    context.cluster.ForEachPodOn(node, [&](PodId id) {
-      const Pod& pod = context.cluster.pods()[id];
+    context_.cluster.ForEachPodOn(node, [&](PodId id) {
+      const Pod& pod = context_.cluster.pods()[id];
       const bool is_assumed = pod.state == PodState::kAssumed;
-      const GpuShare gpus = take(is_assumed ? context.catalog[pod.series].gpus : engine.kubelets().GpusIn(pod.devices));
+      const GpuShare gpus = take(is_assumed ? context_.catalog[pod.series].shares : kubelets_.SharesIn(pod.devices));
       if (gpus == GpuShare{}) return;
-      if (const std::string why = WhyNotWorking(context, id); !why.empty()) {
-        held.AddPod(why, gpus, context, id);
+      if (const std::string why = WhyNotWorking(context_, id); !why.empty()) {
+        held_.AddPod(resource, why, gpus, context_, id);
       } else {
-        working.AddNode("in namespace " + context.catalog.NamespaceOf(pod.series), gpus, name);
+        working_.AddNode(resource, "in namespace " + context_.catalog.NamespaceOf(pod.series), gpus, name);
       }
     });
-    down.AddNode(machine.is_out_of_service() ? "cordoned" : "unhealthy or not offered",
-                 take(engine.kubelets().DownOn(node)), name);
-    if (left > GpuShare{}) idle.push_back({interest[node], left, node});
+    down_.AddNode(resource, machine.is_out_of_service() ? "cordoned" : "unhealthy or not offered",
+                  take(kubelets_.DownOn(node)), name);
+    return left;
   }
 
-  Levels levels = context.ledger.levels();
-  levels.gpus_working = working.gpus();
-  levels.gpus_allocated = working.gpus() + held.gpus();
-  levels.gpus_assumed = {};
-  levels.gpus_down = down.gpus();
-  const UnworkedGpus unworked = levels.Unworked();
-  std::vector<GpuAccount> accounts{working.TakeAs(Metric::kGpuHoursUseful), held.TakeAs(Metric::kGpuHoursHeld),
-                                   down.TakeAs(Metric::kGpuHoursDown)};
-
-  // The ledger divides idle GPUs by amount. Each account gets those that come nearest to what it means.
-  std::ranges::sort(idle);
-  auto next = idle.begin();
-  for (auto [metric, left] : {std::pair{Metric::kGpuHoursPolicy, unworked.policy},
-                              {Metric::kGpuHoursStranded, unworked.stranded},
-                              {Metric::kGpuHoursFragmented, unworked.fragmented},
-                              {Metric::kGpuHoursNoDemand, unworked.no_demand}}) {
-    GpuParts parts;
-    while (left > GpuShare{} && next != idle.end()) {
-      const GpuShare share = std::min(left, next->gpus);
-      const bool is_unused = engine.kubelets().HeldOn(next->node) == GpuShare{};
-      parts.AddNode(is_unused ? "on unused nodes" : "on partly used nodes", share, nodes.Name(next->node));
+  void TakeIdle(GpuResourceId resource, GpuShare left, GpuParts& into) {
+    for (std::vector<FreeGpus>& idle = idle_[resource]; left > GpuShare{} && !idle.empty();) {
+      FreeGpus& next = idle.back();
+      const GpuShare share = std::min(left, next.gpus);
+      const bool is_unused = kubelets_.HeldOn(next.node).total() == GpuShare{};
+      into.AddNode(resource, is_unused ? "on unused nodes" : "on partly used nodes", share,
+                   context_.cluster.nodes().Name(next.node));
       left -= share;
-      next->gpus -= share;
-      if (next->gpus == GpuShare{}) ++next;
+      next.gpus -= share;
+      if (next.gpus == GpuShare{}) idle.pop_back();
     }
-    accounts.push_back(parts.TakeAs(metric));
   }
-  return accounts;
+
+  const RunContext& context_;
+  const Kubelets& kubelets_;
+  const GpuResources& resources_ = context_.catalog.gpu_resources();
+  GpuParts working_{resources_}, held_{resources_}, down_{resources_};
+  IdVector<GpuResourceId, std::vector<FreeGpus>> idle_;
+};
+
+}  // namespace
+
+std::vector<GpuAccount> AccountForGpus(const Engine& engine, const IdVector<NodeId, GpuInterest>& interest) {
+  GpuAccountant accountant(engine);
+  for (const NodeId node : engine.context().cluster.nodes().ids()) accountant.Add(node, interest[node]);
+  return std::move(accountant).Close();
 }
 
 }  // namespace fakefleet

@@ -128,10 +128,10 @@ std::optional<NodeId> NodeSurvey::NodeOfVendor(ResourceId resource) const {
 // For a node that has fewer GPUs on offer than the pod needs, and would have enough with those that are down.
 std::optional<Suggestion> NodeSurvey::Repair(PodId pod, const Tally& tally) const {
   const Machine& machine = *cluster_.nodes().KindOf(tally.nearest).machine;
-  const GpuShare down = engine_.kubelets().DownOn(tally.nearest);
+  const GpuShare down = engine_.kubelets().DownOn(tally.nearest).total();
   const GpuShare needs = engine_.context().catalog[cluster_.pods()[pod].series].gpus;
   const bool would_do =
-      machine.gpus() - engine_.kubelets().HeldOn(tally.nearest) >= needs && machine.gpus() - down < needs;
+      machine.gpus() - engine_.kubelets().HeldOn(tally.nearest).total() >= needs && machine.gpus() - down < needs;
   if (tally.obstacle.miss != Miss::kTooSmall || !IsGpu(tally.obstacle.resource) || !would_do) return std::nullopt;
   return Advice(fmt::format("repair the GPUs that {} does not offer, or its device plugin",
                             cluster_.nodes().Name(tally.nearest)));

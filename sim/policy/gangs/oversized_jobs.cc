@@ -53,7 +53,9 @@ bool OversizedJobs::ExceedsEmptyCluster(const JobSeries& series) const {
     }
     if (context_.slots.WhenEmpty(shape).slots < needed) return true;
   }
-  return series.gpus > context_.catalog.cluster_gpus();
+  bool exceeds = false;
+  series.shares.ForEach([&](GpuResourceId of, GpuShare gpus) { exceeds |= gpus > context_.catalog.GpusOffered(of); });
+  return exceeds;
 }
 
 bool OversizedJobs::NeverFits(JobSeriesId series) {

@@ -254,7 +254,7 @@ TEST(GpuJobs, KeepEveryGpuInTheFewestEvenPods) {
   for (std::int64_t per_node = 1; per_node <= 9; ++per_node) {
     for (std::int64_t gpus = 1; gpus <= 70; ++gpus) {
       std::vector<std::int64_t> sizes;
-      for (const Role& role : SplitIntoPods(gpus, per_node, false).job.roles) {
+      for (const Role& role : SplitIntoPods({}, gpus, per_node).job.roles) {
         sizes.insert(sizes.end(), role.replicas, AmountOf(TotalRequests(*role.pod), kNvidiaGpu).value);
       }
       EXPECT_EQ(std::accumulate(sizes.begin(), sizes.end(), std::int64_t{0}), gpus);

@@ -4,12 +4,16 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 namespace fakefleet {
 
-QueueResources::QueueResources(const PolicyContext& context, bool only_gpus) : cluster_(context.cluster) {
+QueueResources::QueueResources(const PolicyContext& context, bool only_gpus)
+    : cluster_(context.cluster), catalog_(context.catalog), only_gpus_(only_gpus) {
   constexpr auto kCard = static_cast<double>(kWholeCard.value);
-  Resource& gpus = resources_.emplace_back(Resource{.name = std::string(kDefaultGpuResource), .per_unit = kCard});
+  const GpuResources& named = catalog_.gpu_resources();
+  Resource& gpus = resources_.emplace_back(
+      Resource{.name = only_gpus || named.size() == 0 ? "GPUs" : named.Name({}), .per_unit = kCard});
   std::vector<Resource> others;
   for (const ResourceId id : IdsBelow<ResourceId>(cluster_.resources().size())) {
     const std::string& name = cluster_.resources().Name(id);
@@ -18,13 +22,12 @@ QueueResources::QueueResources(const PolicyContext& context, bool only_gpus) : c
     const double units = cluster_.resources().IsMilli(id) ? static_cast<double>(kMilliPerDevice.value) : 1;
     if (only_gpus) {
       if (per_unit > 0) gpus.sources.emplace_back(id, per_unit / units);
-    } else if (name == kDefaultGpuResource) {
+    } else if (name == gpus.name) {
       gpus.sources.emplace_back(id, kCard / units);
     } else {
       others.push_back({.name = name, .sources = {{id, 1 / units}}});
     }
   }
-  if (only_gpus) gpus.name = "GPUs";
   resources_.insert(resources_.end(), others.begin(), others.end());
 }
 
@@ -45,9 +48,16 @@ Usage QueueResources::OfNodes() const {
 Usage QueueResources::Of(const Resources& listed, double otherwise) const {
   Usage usage(size(), otherwise);
   for (std::size_t r = 0; r < size(); ++r) {
-    const auto stated = listed.find(r == 0 ? kDefaultGpuResource : std::string_view(resources_[r].name));
+    const auto stated = listed.find(resources_[r].name);
     if (stated != listed.end()) usage[r] = resources_[r].per_unit * static_cast<double>(stated->second.value);
   }
+  if (!only_gpus_) return usage;
+  std::optional<double> gpus;
+  for (const auto& [name, amount] : listed) {
+    const auto per_unit = static_cast<double>(catalog_.GpusPerUnit(name).value);
+    if (per_unit > 0) gpus = gpus.value_or(0) + (per_unit * static_cast<double>(amount.value));
+  }
+  usage[0] = gpus.value_or(otherwise);
   return usage;
 }
 

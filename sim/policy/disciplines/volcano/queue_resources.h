@@ -52,6 +52,8 @@ class QueueResources {
   };
 
   const Cluster& cluster_;
+  const Catalog& catalog_;
+  bool only_gpus_;
   std::vector<Resource> resources_;
   IdVector<ShapeId, Usage> of_shape_;
 };
