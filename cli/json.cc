@@ -106,6 +106,16 @@ std::string RunJson(const RunResult& result, std::uint64_t seed, std::optional<s
       for (const Metric metric : kJobMetrics) entry["metrics"][Name(metric)] = NumberOrNull(group.metrics[metric]);
     }
   }
+  json["control_plane"] = Json::array();
+  for (const ComponentUse& use : result.components) {
+    json["control_plane"].push_back(Json{{"component", use.component},
+                                         {"requests", OrNull(use.requests)},
+                                         {"setting", use.setting},
+                                         {"value", NumberOrNull(use.value)},
+                                         {"pods_held", use.pods_held},
+                                         {"held_s", Number(use.held_s)},
+                                         {"longest_held_s", Number(use.longest_held_s)}});
+  }
   for (const PendingReason& reason : result.pending) {
     json["pending"].push_back(Json{{"message", reason.message}, {"pods", reason.pods}, {"example", reason.example}});
   }

@@ -13,6 +13,7 @@
 #include "scenarios/hardware/configuration.h"
 #include "scenarios/kube/api/assumptions.h"
 #include "scenarios/kube/objects.h"
+#include "scenarios/kube/rate_limits.h"
 #include "scenarios/scenario/edits.h"
 #include "scenarios/scenario/spec.h"
 #include "scenarios/text/quote.h"
@@ -231,6 +232,7 @@ class Loader {
                                                         .traces = &traces_,
                                                         .diagnostics = &diagnostics_});
     kube_.Finish(scenario, diagnostics_);
+    ReadControlPlaneSettings(object["spec"]["controlPlane"], scenario.limits);
     CheckQueueNames(entries, scenario);
     scenario.events = ReadEvents(object["spec"], scenario);
     const auto position = static_cast<std::ptrdiff_t>(kube_.KeptOfFirst(workloads_position_));

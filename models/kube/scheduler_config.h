@@ -87,8 +87,6 @@ struct SchedulerConfig {
   std::int32_t percentage_of_nodes_to_score = 0;  // 0: it depends on the size of the cluster.
   Duration initial_backoff = std::chrono::seconds{1};
   Duration max_backoff = std::chrono::seconds{10};
-  double requests_per_second = 50;  // Negative: no limit.
-  std::int32_t burst = 100;
 };
 
 }  // namespace fakefleet

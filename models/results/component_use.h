@@ -27,6 +27,12 @@ struct ComponentUse {
   friend bool operator==(const ComponentUse&, const ComponentUse&) = default;
 };
 
+// "the Job controller's 20 requests a second", "the scheduler's own speed"
+std::string LimitInWords(const ComponentUse& use);
+
+// Less goes unmentioned in a summary or an explanation.
+inline constexpr double kNoticeableHoldSeconds = 1;
+
 // The one that held pods up most. Null if none did.
 inline const ComponentUse* BindingComponent(std::span<const ComponentUse> components) {
   const auto most = std::ranges::max_element(components, {}, &ComponentUse::held_s);

@@ -12,6 +12,7 @@
 #include "models/kube/disruption_budget.h"
 #include "models/kube/scheduler_config.h"
 #include "models/results/metrics.h"
+#include "models/scenario/api_client.h"
 #include "models/scenario/event.h"
 #include "models/scenario/node_group.h"
 #include "models/scenario/target.h"
@@ -28,7 +29,7 @@ struct QueueQuotas;
 struct Storage;
 struct VolcanoConfig;
 
-// kIdeal has no rate limit, backoff, node sampling or grace period, and knows of a dead node at once.
+// kIdeal has no limits, backoff, node sampling or grace period, and knows of a dead node at once.
 enum class ControlPlane : std::uint8_t { kReal, kIdeal };
 
 struct MetricExpectation {
@@ -70,6 +71,7 @@ struct Scenario {
   std::string policy;  // Empty: not stated.
   SourceLine policy_source;
   ControlPlane control_plane = ControlPlane::kReal;
+  ControlPlaneLimits limits;
   TopologyLabels topology;
   NetworkSpec network;
   SchedulerConfig scheduler;

@@ -111,8 +111,14 @@ std::string Expectations(std::span<const ExpectationResult> expectations) {
 std::vector<std::string> RunFindings(const StoredRun& run, std::span<const SizeWaits> sizes,
                                      const WasteEvidence& evidence) {
   const Metrics& metrics = run.result.metrics;
-  std::vector<std::string> findings{WhatRan(run),         Overload(metrics),     Waits(metrics, sizes),
-                                    Waste(run, evidence), StillPending(metrics), Expectations(run.result.expectations)};
+  const std::string hold_up = DescribeHoldUp(run.result);
+  std::vector<std::string> findings{WhatRan(run),
+                                    Overload(metrics),
+                                    Waits(metrics, sizes),
+                                    hold_up.empty() ? "" : hold_up + ".",
+                                    Waste(run, evidence),
+                                    StillPending(metrics),
+                                    Expectations(run.result.expectations)};
   std::erase(findings, "");
   return findings;
 }

@@ -131,11 +131,6 @@ double UnplacedPods(const RunResult& result) {
   return pods;
 }
 
-std::string ComponentsLimit(const ComponentUse& use) {
-  if (!use.requests) return use.name;
-  return fmt::format("{}'s {:g} requests a second", use.name, use.value.value_or(0));
-}
-
 std::optional<Diagnosis> FromComponents(const RunResult& result, const Timeline& timeline, double least_share) {
   const ComponentUse* const binding = BindingComponent(result.components);
   if (binding == nullptr) return std::nullopt;
@@ -147,7 +142,7 @@ std::optional<Diagnosis> FromComponents(const RunResult& result, const Timeline&
       waited += use.held_s;  // That was before they existed.
   }
   if (held < least_share * waited) return std::nullopt;
-  return Diagnosis{.limit = Limit::kControlPlane, .evidence = ComponentsLimit(*binding), .component = *binding};
+  return Diagnosis{.limit = Limit::kControlPlane, .evidence = LimitInWords(*binding), .component = *binding};
 }
 
 // Why jobs waited although they would have fitted.

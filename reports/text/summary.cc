@@ -112,7 +112,8 @@ std::string ThroughputLine(const Metrics& metrics) {
   return fmt::format("{} samples/s on average, from the jobs with a profile", Rounded(*throughput));
 }
 
-std::string Figures(const Metrics& metrics) {
+std::string Figures(const RunResult& result) {
+  const Metrics& metrics = result.metrics;
   std::string text;
   const auto add = [&text](std::string_view label, const std::string& line) {
     if (!line.empty()) text += Paragraph(fmt::format("  {:<13}", label), line);
@@ -121,6 +122,7 @@ std::string Figures(const Metrics& metrics) {
   add("Jobs", JobsLine(metrics));
   add("Pods", PodsLine(metrics));
   add("Waits", WaitsLine(metrics));
+  add("Held up", DescribeHoldUp(result));
   add("Timeline", TimesLine(metrics));
   add("GPUs in use", GpuLine(metrics));
   add("Load", LoadLine(metrics));
@@ -208,6 +210,16 @@ bool AreWaitsOpen(const Metrics& metrics) {
   return metrics.Total(Metric::kJobsNeverStarted) + metrics.Total(Metric::kPodsPending) > 0;
 }
 
+std::string DescribeHoldUp(const RunResult& result) {
+  constexpr double kShareOfMeanWait = 0.1;
+  const ComponentUse* const limit = BindingComponent(result.components);
+  const double noticeable =
+      std::max(kNoticeableHoldSeconds, kShareOfMeanWait * result.metrics[Metric::kWaitMean].value_or(0));
+  if (limit == nullptr || limit->longest_held_s < noticeable) return "";
+  return fmt::format("{} waited up to {} for {} ({})", Counted(limit->pods_held, "pod"), Time(limit->longest_held_s),
+                     LimitInWords(*limit), limit->setting);
+}
+
 std::string FormatGuesses(std::span<const std::string> warnings) {
   std::string text;
   for (const std::string& finding : GuessFindings(warnings)) text += Paragraph("", finding) + '\n';
@@ -217,7 +229,7 @@ std::string FormatGuesses(std::span<const std::string> warnings) {
 std::string FormatSummary(const RunResult& result, const SummaryContext& context) {
   return fmt::format(
       "{}{}\n{}{}{}{}", FormatGuesses(result.warnings), Heading(result, context),
-      Figures(result.metrics) + LedgerSection(result.metrics, context.warmup) + context.groups,
+      Figures(result) + LedgerSection(result.metrics, context.warmup) + context.groups,
       PendingSection(result.pending, context.explain_command) + FailureHint(result, context.explain_command),
       ExpectationSection(result.expectations), StorageLine(context));
 }

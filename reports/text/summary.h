@@ -33,4 +33,7 @@ std::string FormatGuesses(std::span<const std::string> warnings);
 // One screen about a finished run, for a person.
 std::string FormatSummary(const RunResult& result, const SummaryContext& context);
 
+// The limit of the control plane that held pods up most. Empty if that was little, or little beside the waits.
+std::string DescribeHoldUp(const RunResult& result);
+
 }  // namespace fakefleet

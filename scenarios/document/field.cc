@@ -176,7 +176,7 @@ void Field::Doubt(std::string problem, std::string fix) const {
   if (!diagnostics_->Repeat(problem)) diagnostics_->Doubt(Locate(), std::move(problem), std::move(fix));
 }
 
-void Field::RefuseKeysBut(std::initializer_list<std::string_view> known) const {
+void Field::RefuseKeysBut(std::span<const std::string_view> known) const {
   for (const Field& entry : EntriesBut(known)) entry.Error("unknown field", Suggest(entry.Key(), known));
 }
 

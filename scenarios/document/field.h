@@ -81,7 +81,10 @@ class Field {
   void Guess(std::string problem, std::string fix) const;
   void Doubt(std::string problem, std::string fix) const;
   // For the project's own formats: any other key of this map is an error that names the nearest known one.
-  void RefuseKeysBut(std::initializer_list<std::string_view> known) const;
+  void RefuseKeysBut(std::span<const std::string_view> known) const;
+  void RefuseKeysBut(std::initializer_list<std::string_view> known) const {
+    RefuseKeysBut(std::span(known.begin(), known.size()));
+  }
   // For Kubernetes objects: any other key is a Doubt that names the nearest known one. Outside a dump, a near miss of a
   // field that bears on placement is a Guess.
   void DoubtKeysBut(std::span<const std::string_view> known) const;

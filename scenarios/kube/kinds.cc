@@ -12,6 +12,7 @@
 #include "scenarios/kube/api/names.h"
 #include "scenarios/kube/disruption_budget.h"
 #include "scenarios/kube/node_object.h"
+#include "scenarios/kube/rate_limits.h"
 #include "scenarios/kube/scheduler/configuration.h"
 #include "scenarios/kube/volcano/volcano.h"
 #include "scenarios/kube/workloads/readers.h"
@@ -112,6 +113,11 @@ void AddSchedulerConfig(const Field& object, std::string_view /*kind*/, Inventor
   inventory.scheduler = ReadSchedulerConfig(object);
   inventory.extenders = ReadExtenders(object["extenders"], *inventory.scheduler);
   inventory.scheduler_place = object.Place();
+  ReadClientConnection(object["clientConnection"], inventory.limits[Program::kScheduler]);
+}
+
+void AddKueueConfig(const Field& object, std::string_view /*kind*/, Inventory& inventory) {
+  ReadClientConnection(object["clientConnection"], inventory.limits[Program::kKueue]);
 }
 
 constexpr std::string_view kKueueBeta1 = "kueue.x-k8s.io/v1beta1", kKueueBeta2 = "kueue.x-k8s.io/v1beta2";
@@ -149,6 +155,8 @@ constexpr auto kKinds = std::to_array<Kind>({
     {.name = "WorkloadPriorityClass", .api_version = kKueueBeta1, .read = AddToKueue<&KueueObjects::ReadPriorityClass>},
     {.name = "LocalQueue", .api_version = kKueueBeta2, .read = AddLocalQueue},
     {.name = "LocalQueue", .api_version = kKueueBeta1, .read = AddLocalQueue},
+    {.name = "Configuration", .api_version = "config.kueue.x-k8s.io/v1beta2", .read = AddKueueConfig},
+    {.name = "Configuration", .api_version = "config.kueue.x-k8s.io/v1beta1", .read = AddKueueConfig},
     {.name = "Node", .api_version = "v1", .read = AddNode},
     {.name = "Namespace", .api_version = "v1", .read = AddNamespace},
     {.name = "Service", .api_version = "v1", .read = AddService},

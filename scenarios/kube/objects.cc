@@ -14,6 +14,7 @@
 #include "scenarios/kube/inventory/schedulers.h"
 #include "scenarios/kube/kinds.h"
 #include "scenarios/kube/listing.h"
+#include "scenarios/kube/rate_limits.h"
 #include "scenarios/kube/tool_files.h"
 #include "scenarios/kube/volcano/volcano.h"
 #include "scenarios/kube/workloads/mpijob.h"
@@ -80,6 +81,7 @@ void AddWorkload(const Field& object, const Kind& kind, Inventory& inventory) {
   const WorkloadContext context{.name = name, .namespace_name = ReadNamespace(object["metadata"])};
   WorkloadBuilder builder{object, context, inventory};
   ManifestWorkload read = kind.read_workload(builder);
+  if (kind.name == "Pod" || kind.name == "Deployment") ReadProgramFlags(object, name, inventory.limits);
   if (!name.empty() && read.workload.job) {
     ClaimName(object, read.workload.job->kind, fmt::format("{}/{}", context.namespace_name, name), inventory);
   }
@@ -120,7 +122,8 @@ void KubeObjects::Read(const Field& source, std::string_view implied_kind) {
   if (!has_kind && !implied && ReportToolFile(object)) return;
   const std::string_view name = implied ? implied_kind : RequiredText(object, "kind", "Pod");
   if (name.empty()) return;
-  if (name == "ConfigMap" && AddVolcanoConf(source, inventory_)) return;
+  if (name == "ConfigMap" && (AddVolcanoConf(source, inventory_) || ReadKueueConfigMap(source, inventory_.limits)))
+    return;
   const std::string_view version = TextOrEmpty(object["apiVersion"]);
   const Kind* const kind = FindKind(version, name);
   if (kind == nullptr) {
@@ -223,6 +226,7 @@ void KubeObjects::CheckWhole(const Scenario& scenario, Diagnostics& diagnostics)
 
 void KubeObjects::Finish(Scenario& scenario, Diagnostics& diagnostics) {
   if (inventory_.scheduler) scenario.scheduler = std::move(*inventory_.scheduler);
+  scenario.limits = inventory_.limits;
   scenario.extenders = std::move(inventory_.extenders);
   scenario.volcano = inventory_.volcano;
   skipped_kinds_.Finish(diagnostics);

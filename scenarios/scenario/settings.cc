@@ -150,6 +150,9 @@ std::optional<Document> Apply(const Document& scenario, std::string_view setting
   }
   const std::optional<Document> value = ParseDocument(setting.substr(equals + 1), place, diagnostics);
   if (!value) return std::nullopt;
+  if (steps.size() > 2 && steps[1] == "controlPlane" &&
+      QuietText(Field(scenario, diagnostics)["spec"]["controlPlane"]) == "ideal")
+    diagnostics.Warn(place, "an ideal control plane has no settings, so this makes it real");
   try {
     return Editor(scenario, *value).Edit(steps);
   } catch (const MalformedText& malformed) {

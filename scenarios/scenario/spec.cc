@@ -76,7 +76,8 @@ Scenario ReadScenario(const Field& object, const PoolContext& context) {
   }
   scenario.policy = spec["policy"].Text().value_or("");
   scenario.policy_source = spec["policy"].Locate().Source();
-  if (spec["controlPlane"].Choice({"real", "ideal"}) == 1U) scenario.control_plane = ControlPlane::kIdeal;
+  if (const Field plane = spec["controlPlane"]; !plane.IsMap() && plane.Choice({"real", "ideal"}) == 1U)
+    scenario.control_plane = ControlPlane::kIdeal;
   for (const Field& plugin : spec["admissionPlugins"].Items()) {
     // The others always run.
     scenario.tolerates_extended_resources |=

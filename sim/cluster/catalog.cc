@@ -74,20 +74,13 @@ GpuShare Catalog::GpusPerUnit(std::string_view resource) const {
 void Catalog::AddJobs(const Workload& workload, const JobTemplate& job) {
   const JobSeriesId id = jobs_.Add({.workload = &workload, .job = &job, .first_role = IdAt<PodSeriesId>(pods_.size())});
   JobSeries& series = jobs_[id];
-  if (job.client && cluster_.scenario().control_plane == ControlPlane::kReal) series.client = Intern(*job.client);
+  if (job.client && cluster_.scenario().control_plane == ControlPlane::kReal) series.client = job.client;
   for (const Role& role : job.roles) {
     series.shares.Add(pods_[AddPods(id, role)].shares, std::int64_t{role.replicas} * job.groups_at_once());
     series.group_size += role.replicas;
     if (role.is_created_last) series.pods_created_last += role.replicas;
   }
   series.gpus = series.shares.total();
-}
-
-ApiClientId Catalog::Intern(const ApiClient& client) {
-  for (const ApiClientId id : IdsBelow<ApiClientId>(clients_.size())) {
-    if (clients_[id].name == client.name) return id;
-  }
-  return clients_.Add(client);
 }
 
 void Catalog::LinkAdoptedPods() {
@@ -122,7 +115,7 @@ PodSeriesId Catalog::AddPods(JobSeriesId job_series, const Role& role) {
     has_pod_deadlines_ = true;
     series.deadline = job.job->has_controller ? *pod.deadline : TimeLeft(*pod.deadline, *job.workload);
   }
-  series.is_seen_before_creation = job.client != kNo<ApiClientId> && IsHeldBackWhole(*job.job, cluster_.scenario());
+  series.is_seen_before_creation = job.client && IsHeldBackWhole(*job.job, cluster_.scenario());
   series.dumped = job.workload->history.status.get();
   if (is_first) {
     series.shape = cluster_.InternShape(role.pod, job.job->namespace_name);

@@ -17,7 +17,6 @@
 namespace fakefleet {
 
 enum class AdmissionRequestId : std::uint32_t {};
-enum class ApiClientId : std::uint32_t {};
 
 // What the pods of one role have in common. An adopted pod has a series to itself, with its owner's job series and
 // role.
@@ -47,7 +46,7 @@ struct JobSeries {
   std::uint32_t group_size = 0, pods_created_last = 0;  // Of each group.
   GpuShare gpus;                                        // Of all the groups that it has at once.
   GpuShares shares;                                     // The same by resource.
-  ApiClientId client = kNo<ApiClientId>;                // If a rate limit holds its pods up.
+  std::optional<ApiClient> client;                      // If a rate limit holds its pods up.
   // If this is a dumped pod that another series adopts: that series, and the index of the pod's group in it.
   JobSeriesId owner = kNo<JobSeriesId>;
   std::uint32_t group = 0;
@@ -78,7 +77,6 @@ class Catalog {
   [[nodiscard]] const JobSeries& operator[](JobSeriesId id) const { return jobs_[id]; }
   [[nodiscard]] const PodSeries& operator[](PodSeriesId id) const { return pods_[id]; }
   [[nodiscard]] const AdmissionRequest& operator[](AdmissionRequestId id) const { return *requests_[id]; }
-  [[nodiscard]] const IdVector<ApiClientId, ApiClient>& clients() const { return clients_; }
   [[nodiscard]] IdsBelow<JobSeriesId> job_series() const { return IdsBelow<JobSeriesId>(jobs_.size()); }
   // Of the scenario's workload at that position, and of that entry of its mix.
   [[nodiscard]] JobSeriesId SeriesOf(std::size_t workload, std::size_t variant = 0) const {
@@ -115,7 +113,6 @@ class Catalog {
  private:
   void SurveyGpus();
   void AddJobs(const Workload& workload, const JobTemplate& job);
-  ApiClientId Intern(const ApiClient& client);
   PodSeriesId AddPods(JobSeriesId job_series, const Role& role);
   [[nodiscard]] GpuShares GpusOf(const PodTemplate& pod, const Shape& shape) const;
   void LinkAdoptedPods();
@@ -127,7 +124,6 @@ class Catalog {
   std::vector<JobSeriesId> first_series_;
   IdVector<JobSeriesId, JobSeries> jobs_;
   IdVector<PodSeriesId, PodSeries> pods_;
-  IdVector<ApiClientId, ApiClient> clients_;
   std::unordered_map<const Role*, PodSeriesId> latest_of_role_;
   std::map<AdmissionRequest, AdmissionRequestId> request_ids_;
   IdVector<AdmissionRequestId, const AdmissionRequest*> requests_;

@@ -81,6 +81,8 @@ void Cluster::Account(const Pod& pod, int change) {
 
   if (pod.allocation != kNo<AllocationId>) devices_.Account(shape, pod.node, pod.allocation, change);
 
+  booked_pods_ += static_cast<std::uint32_t>(change);
+  if (shape.has_pod_affinity) booked_with_affinity_ += static_cast<std::uint32_t>(change);
   std::uint32_t& booked = booked_of_shape_[pod.shape];
   const bool shape_was_booked = booked > 0;
   booked += static_cast<std::uint32_t>(change);

@@ -101,6 +101,8 @@ class Cluster {
   }
   [[nodiscard]] std::vector<PodId> PodsOn(NodeId node) const;
   [[nodiscard]] std::uint32_t BookedPods(ShapeId shape) const { return booked_of_shape_[shape]; }
+  [[nodiscard]] std::uint32_t booked_pods() const { return booked_pods_; }
+  [[nodiscard]] std::uint32_t booked_with_affinity() const { return booked_with_affinity_; }
   [[nodiscard]] bool HasPodBelow(std::int32_t priority) const;
 
   // Where devices are booked one by one, it takes those of `allocation`, or else the first that hold it.
@@ -146,6 +148,7 @@ class Cluster {
   mutable std::optional<Racks> racks_;
   ChangeLog changes_;
   int open_probes_ = 0;
+  std::uint32_t booked_pods_ = 0, booked_with_affinity_ = 0;
 
   std::size_t stride_ = 0;
   std::vector<Amount> requested_;  // A row of `stride_` for each node.

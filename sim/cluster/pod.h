@@ -32,6 +32,12 @@ enum class PodEnd : std::uint8_t {
   kFailed,     // The kubelet refused it, or its container failed.
 };
 
+// How many nodes kube-scheduler looks at in one attempt.
+struct SearchEffort {
+  std::uint32_t filtered = 0, feasible = 0;
+  bool operator==(const SearchEffort&) const = default;
+};
+
 // One attempt at a part of a job.
 struct Pod {
   ShapeId shape{};
@@ -49,6 +55,7 @@ struct Pod {
   DeviceSetId devices = kNo<DeviceSetId>;
   SimTime submitted{}, bound = kNever;
   SimTime started = kNever;  // As `bound`, but before the run for a pod of a dump.
+  SearchEffort search;       // The last for it. Empty unless kube-scheduler's own placement has made one.
 
   // Only Cluster writes these.
   NodeId node = kNo<NodeId>, nominated = kNo<NodeId>;

@@ -142,7 +142,8 @@ ShapeId Shapes::Intern(const std::shared_ptr<const PodTemplate>& pod, const std:
            .namespace_name = namespace_name,
            .profile = &ProfileFor(*pod),
            .alias = alias,
-           .priority = pod->priority}};
+           .priority = pod->priority,
+           .has_pod_affinity = pod->affinity != PodAffinity{} || pod->anti_affinity != PodAffinity{}}};
   Shape& shape = key.shape;
   shape.rules = InternRules(shape);
   shape.booked = Booking(*pod);

@@ -42,6 +42,7 @@ struct Shape {
   NodeRulesId rules{};
   AliasId alias = kNo<AliasId>;  // If its labels or selectors hold one.
   std::int32_t priority = 0;
+  bool has_pod_affinity = false;         // Or anti-affinity.
   std::vector<ResourceAmount> booked;    // What it takes from its node, non-zero requests included.
   std::vector<ResourceAmount> required;  // What NodeResourcesFit checks.
   std::vector<HostPort> ports;

@@ -49,7 +49,7 @@ void PodLifecycle::Preempt(PodId victim, PodId preemptor) {
   journal.Event("pod/" + journal.NameOf(victim), "Preempted",
                 fmt::format("Preempted by pod {} on node {}", journal.NameOf(preemptor),
                             context_.cluster.nodes().Name(pod.node)));
-  Terminate(victim, api_.Take(context_.loop.now()));
+  Terminate(victim, throttles_ != nullptr ? throttles_->Delete() : context_.loop.now());
 }
 
 MessageId PodLifecycle::NotePreemption(JobId job, std::string_view message) {

@@ -13,15 +13,20 @@ SimTime BeforeTheRun(std::int64_t unix_seconds) {
 
 }  // namespace
 
-PodLifecycle::PodLifecycle(const RunContext& context, const SchedulerConfig& config, std::function<void()> on_step)
+PodLifecycle::PodLifecycle(const RunContext& context, Throttles* throttles, std::function<void()> on_step)
     : context_(context),
       pods_(context.cluster.pods()),
       on_step_(std::move(on_step)),
       is_ideal_(context.cluster.scenario().control_plane == ControlPlane::kIdeal),
       kubelets_(context.framework, context.catalog, context.journal),
-      api_(is_ideal_ ? RateLimit{} : RateLimit(config.requests_per_second, config.burst)) {
+      throttles_(throttles) {
   if (context.cluster.volumes() != nullptr) mounts_.emplace(context, observers_, [this](PodId id) { RunAtLast(id); });
   for (const NodeId node : context.cluster.nodes().ids()) context.LevelsNow().gpus_down += kubelets_.DownOn(node);
+  admission_goes_through_ = context.loop.Register(Stage::kController, [this](TimerSubject subject) {
+    if (pods_.Is(PodOf(subject), PodState::kWaiting) || pods_.Is(PodOf(subject), PodState::kAssumed))
+      RequestCreation(PodOf(subject).id);
+    return false;
+  });
   creation_goes_through_ = context.loop.Register(Stage::kController, [this](TimerSubject subject) {
     if (!pods_.Is(PodOf(subject), PodState::kAssumed)) return false;
     SendBind(PodOf(subject).id);
@@ -86,7 +91,7 @@ void PodLifecycle::Submit(PodId id, const PodHistory& history) {
     // The pods of a service are created whatever their queue says.
     if (series.is_seen_before_creation &&
         !(context_.catalog[series.job_series].job->runs_to_completion() && discipline_->KeepsSuspended(pod.job))) {
-      owner_->RequestCreation(id);
+      RequestCreation(id);
     }
     discipline_->OnPodWaiting(id);
   }
@@ -97,29 +102,38 @@ void PodLifecycle::Bind(PodId id) {
   on_step_();
   const PodSeries& series = context_.catalog[pods_[id].series];
   if (series.dumped != nullptr) WarnIfClusterRefused(id, *series.dumped);
-  if (series.is_seen_before_creation) {
-    if (const SimTime created = owner_->RequestCreation(id); created > context_.loop.now()) {
-      Reserve(id);
-      context_.loop.Post(created, creation_goes_through_, SubjectOf(pods_.HandleOf(id)));
-      return;
-    }
-  }
   SendBind(id);
 }
 
+SimTime PodLifecycle::RequestCreation(PodId id) {
+  const SimTime now = context_.loop.now();
+  if (const SimTime admitted = throttles_->Admitted(id); admitted > now) return admitted;
+  const PodSeries& series = context_.catalog[pods_[id].series];
+  if (!series.is_seen_before_creation) return now;
+  return throttles_->Create(id, context_.catalog[series.job_series].client.value(), now);
+}
+
 void PodLifecycle::SendBind(PodId id) {
-  const SimTime goes_through = api_.Take(context_.loop.now());
-  if (goes_through == context_.loop.now()) {
+  if (throttles_ == nullptr) {
     Start(id);
-    return;
+  } else if (const SimTime created = RequestCreation(id); created > context_.loop.now()) {
+    Assume(id, created, creation_goes_through_);
+  } else if (const SimTime bound = throttles_->Bind(id); bound > context_.loop.now()) {
+    Assume(id, bound, bind_goes_through_);
+  } else {
+    Start(id);
   }
+}
+
+void PodLifecycle::Assume(PodId id, SimTime until, TimerKind then) {
   Reserve(id);
-  context_.loop.Post(goes_through, bind_goes_through_, SubjectOf(pods_.HandleOf(id)));
+  context_.loop.Post(until, then, SubjectOf(pods_.HandleOf(id)));
 }
 
 void PodLifecycle::Reserve(PodId id) { Enter(pods_[id], PodState::kAssumed); }
 
 void PodLifecycle::Unreserve(PodId id) {
+  if (throttles_ != nullptr) throttles_->Unreserve(id);
   context_.cluster.Release(id);
   Enter(pods_[id], PodState::kWaiting);
 }
@@ -161,7 +175,13 @@ void PodLifecycle::Resume(JobId id) {
     const PodId pod = job.pods[position];
     if (pod == kNo<PodId>) continue;
     if (admission_.AdmitsOnResume(pod)) {
-      if (context_.catalog[pods_[pod].series].is_seen_before_creation) owner_->RequestCreation(pod);
+      // A second queue, behind the first, may still keep the job suspended.
+      if (!context_.catalog[pods_[pod].series].is_seen_before_creation || KeepsSuspended(id)) continue;
+      if (const SimTime admitted = throttles_->Admitted(pod); admitted > context_.loop.now()) {
+        context_.loop.Post(admitted, admission_goes_through_, SubjectOf(pods_.HandleOf(pod)));
+      } else {
+        RequestCreation(pod);
+      }
       continue;
     }
     Discard(pod, PodPhase::kPending);

@@ -12,11 +12,11 @@
 #include "sim/control/kubelets.h"
 #include "sim/control/pod_deadlines.h"
 #include "sim/control/pod_mounts.h"
-#include "sim/control/rate_limit.h"
 #include "sim/control/run_context.h"
 #include "sim/control/taint_evictions.h"
 #include "sim/ledger/journal.h"
 #include "sim/policy/policy.h"
+#include "sim/policy/throttles.h"
 
 namespace fakefleet {
 
@@ -33,8 +33,6 @@ class PodOwner {
   virtual void OnPodHalted(PodId pod) = 0;
   // Its grace period is over. The owner must now End it.
   virtual void OnPodStopped(PodId pod) = 0;
-  // When the request to create the pod goes out, or went. Only for one that is seen before its creation.
-  virtual SimTime RequestCreation(PodId pod) = 0;
   // A pod that shares a card has come to this node or left it.
   virtual void OnCardsShared(NodeId node, DeviceSetId devices) = 0;
   virtual void OnNodeChanged(NodeId node) = 0;
@@ -47,7 +45,8 @@ class PodOwner {
 // The API server's and the kubelets' part in a pod's life: creation, binding, admission, deletion.
 class PodLifecycle : public ControlPlaneCalls {
  public:
-  PodLifecycle(const RunContext& context, const SchedulerConfig& config, std::function<void()> on_step);
+  // `throttles` is null under an ideal control plane.
+  PodLifecycle(const RunContext& context, Throttles* throttles, std::function<void()> on_step);
   PodLifecycle(const PodLifecycle&) = delete;
   PodLifecycle& operator=(const PodLifecycle&) = delete;
 
@@ -92,9 +91,10 @@ class PodLifecycle : public ControlPlaneCalls {
   void DeletePods(JobId job, std::string_view message) override;
   void Resume(JobId id) override;
   void Preempt(PodId victim, PodId preemptor) override;
-  SimTime UpdateStatus() override { return api_.Take(context_.loop.now()); }
+  SimTime UpdateStatus() override { return throttles_ != nullptr ? throttles_->UpdateStatus() : context_.loop.now(); }
 
   [[nodiscard]] std::uint64_t pods_bound() const { return bound_; }
+  [[nodiscard]] Throttles* throttles() const { return throttles_; }
   [[nodiscard]] ApiAdmission& admission() { return admission_; }
   [[nodiscard]] const ApiAdmission& admission() const { return admission_; }
   [[nodiscard]] const Kubelets& kubelets() const { return kubelets_; }
@@ -111,7 +111,11 @@ class PodLifecycle : public ControlPlaneCalls {
     if (!kubelets_.IsPlain(node)) CountOddGpus(node, 1);
   }
   void CountOddGpus(NodeId node, std::int64_t times);
+  // Has a pod that is seen before its creation created, once Kueue's admission has gone through. Returns when the pod
+  // exists, or else when to ask again. Requires a real control plane.
+  SimTime RequestCreation(PodId id);
   void SendBind(PodId id);
+  void Assume(PodId id, SimTime until, TimerKind then);
   // Frees all that it holds, and writes no row.
   void Discard(PodId id, PodPhase phase);
 
@@ -149,7 +153,7 @@ class PodLifecycle : public ControlPlaneCalls {
   std::function<void()> on_step_;
   bool is_ideal_;
   Kubelets kubelets_;
-  RateLimit api_;
+  Throttles* throttles_;
   PodObservers observers_;
   ApiAdmission admission_{context_, observers_};
   DisruptionController disruptions_{context_, observers_};
@@ -158,7 +162,7 @@ class PodLifecycle : public ControlPlaneCalls {
                                   [this](PodId id, const Taint& taint) { EvictForTaint(id, taint); }};
   std::optional<PodMounts> mounts_;
   std::map<PodId, CrashLoop> crash_loops_;  // Of the pods that have ever crashed.
-  TimerKind creation_goes_through_, bind_goes_through_, grace_ends_;
+  TimerKind admission_goes_through_, creation_goes_through_, bind_goes_through_, grace_ends_;
   TimerKind containers_start_ = RegisterContainersStart();
   std::uint32_t created_ = 0;
   std::uint64_t bound_ = 0, succeeded_ = 0, failed_ = 0, preemptions_ = 0;

@@ -20,14 +20,17 @@ Engine::Engine(const Scenario& scenario, RunOptions options, Recorder& recorder,
       demand_(framework_, slots_, catalog_, job_table_),
       context_{cluster_, catalog_, job_table_, loop_, journal_, ledger_, demand_, waits_, framework_},
       sampling_(cluster_.nodes(), scenario.scheduler, scenario.control_plane),
-      lifecycle_(context_, scenario.scheduler, [this] { ReportProgress(); }),
+      throttles_(scenario.control_plane == ControlPlane::kReal
+                     ? std::make_unique<Throttles>(framework_, sampling_, loop_)
+                     : nullptr),
+      lifecycle_(context_, throttles_.get(), [this] { ReportProgress(); }),
       jobs_(context_, lifecycle_),
       node_events_(context_, lifecycle_),
       gpu_faults_(context_, lifecycle_),
       policy_(MakePolicy(scenario.policy,
                          {cluster_, framework_, sampling_, loop_, lifecycle_, slots_, catalog_, job_table_,
                           scenario.scheduler, pause_.pod.empty() ? nullptr : static_cast<AttemptObserver*>(this),
-                          options_.verify, options_.extender_client})),
+                          options_.verify, options_.extender_client, throttles_.get()})),
       expectations_(scenario.expectations, journal_) {
   lifecycle_.Connect(jobs_, *policy_.discipline);
 }
@@ -116,6 +119,7 @@ RunResult Engine::Finish() {
   for (const GpuResourceId id : resources.ids()) result.resources.push_back({.name = resources.Name(id)});
   jobs_.Close(result);
   lifecycle_.Report(metrics);
+  if (throttles_) throttles_->Report(result);
   ledger_.Report(result, journal_.recorder());
   std::ranges::sort(result.resources, {}, &ResourceResult::name);
   if (result.resources.size() == 1) result.resources.front().metrics = metrics;

@@ -68,6 +68,7 @@ class Engine : private AttemptObserver {
   [[nodiscard]] const RunContext& context() const { return context_; }
   [[nodiscard]] const ApiAdmission& admission() const { return lifecycle_.admission(); }
   [[nodiscard]] const Kubelets& kubelets() const { return lifecycle_.kubelets(); }
+  [[nodiscard]] Throttles* throttles() { return throttles_.get(); }
   [[nodiscard]] Slots& slots() { return slots_; }
   [[nodiscard]] const Policy& policy() const { return policy_; }
   [[nodiscard]] Framework& framework() { return framework_; }
@@ -104,6 +105,7 @@ class Engine : private AttemptObserver {
   Demand demand_;
   RunContext context_;
   Sampling sampling_;
+  std::unique_ptr<Throttles> throttles_;  // Null under an ideal control plane.
   PodLifecycle lifecycle_;
   JobController jobs_;
   NodeEvents node_events_;

@@ -13,7 +13,8 @@ namespace {
 using ReasonAndMessage = std::pair<std::string, std::string>;
 
 // Absent if it is up to the nodes.
-std::optional<ReasonAndMessage> WhyNotTried(const RunContext& context, const Policy& policy, PodId id) {
+std::optional<ReasonAndMessage> WhyNotTried(const RunContext& context, const Policy& policy, const Throttles* throttles,
+                                            PodId id) {
   const Pod& pod = context.cluster.pods()[id];
   if (pod.state == PodState::kHeld) {
     const std::string& node = context.catalog[pod.series].pod->node_name;
@@ -31,7 +32,10 @@ std::optional<ReasonAndMessage> WhyNotTried(const RunContext& context, const Pol
     return {{refusal->is_error ? "SchedulerError" : "Unschedulable", refusal->message}};
   }
   if (auto why = policy.discipline->WhyWaiting(id); why || pod.state != PodState::kAssumed) return why;
-  return {{"Binding", "a node is chosen, but the scheduler's API rate limit delays the bind"}};
+  if (throttles == nullptr) return {{"Binding", "a node is chosen, and kept for the pod"}};
+  const ComponentUse& limit = throttles->Holding(id);
+  return {{"Binding", fmt::format("a node is chosen, but {}{} delays the bind", limit.name,
+                                  limit.requests ? "'s API rate limit" : "")}};
 }
 
 ReasonAndMessage WhyNotPlaced(Cluster& cluster, Framework& framework, PodId pod) {
@@ -59,10 +63,12 @@ void AddRefusals(const RunContext& context, std::span<const RefusedPods> all, st
 
 }  // namespace
 
-std::optional<ReasonAndMessage> Engine::WhyHeldBack(PodId id) { return WhyNotTried(context_, policy_, id); }
+std::optional<ReasonAndMessage> Engine::WhyHeldBack(PodId id) {
+  return WhyNotTried(context_, policy_, throttles_.get(), id);
+}
 
 ReasonAndMessage Engine::WhyPending(PodId id) {
-  const std::optional<ReasonAndMessage> why = WhyNotTried(context_, policy_, id);
+  const std::optional<ReasonAndMessage> why = WhyNotTried(context_, policy_, throttles_.get(), id);
   return why ? *why : WhyNotPlaced(cluster_, framework_, id);
 }
 
@@ -76,7 +82,7 @@ std::vector<PendingGroup> Engine::PendingPods() {
     return entry->second;
   };
   const auto group_of = [&](PodId id, const Pod& pod) {
-    if (const auto why = WhyNotTried(context_, policy_, id)) return find(*why);
+    if (const auto why = WhyNotTried(context_, policy_, throttles_.get(), id)) return find(*why);
     const bool fares_as_its_shape = pod.nominated == kNo<NodeId> && pod.only_node == kNo<NodeId>;
     if (!fares_as_its_shape) return find(WhyNotPlaced(cluster_, framework_, id));
     const auto [entry, is_new] = by_shape.try_emplace(pod.shape);

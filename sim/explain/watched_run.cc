@@ -1,6 +1,9 @@
 #include "sim/explain/watched_run.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <functional>
 
 #include "sim/explain/unknown_name.h"
 
@@ -14,7 +17,7 @@ WatchedRun::WatchedRun(const Scenario& scenario, const RunOptions& options, Subj
     : subject_(std::move(subject)),
       copy_(NumberIn(subject_.job)),
       engine_(scenario, options, *this, std::move(pause)),
-      result_(engine_.Finish()) {
+      result_(Run()) {
   for (const RefusedPods& refused : engine_.Refused()) {
     const JobKey job = KeyOf(context().jobs[refused.job]);
     outcomes_.push_back({.job = job, .pending = static_cast<std::uint32_t>(refused.replicas.size())});
@@ -27,6 +30,31 @@ WatchedRun::WatchedRun(const Scenario& scenario, const RunOptions& options, Subj
     outcomes_.back().pending += pod.pending;
     outcomes_.back().wait = std::max(outcomes_.back().wait, pod.wait);
   }
+}
+
+RunResult WatchedRun::Run() {
+  if (Throttles* const throttles = engine_.throttles())
+    throttles->Listen(std::bind_front(&WatchedRun::NoteHoldUp, this));
+  return engine_.Finish();
+}
+
+void WatchedRun::NoteHoldUp(PodId id, const ComponentUse& limit, Duration lost) {
+  if (Seconds(lost) < kNoticeableHoldSeconds) return;
+  const bool is_subject = subject_.pod.empty() ? IsSubject(KeyOf(context().jobs[context().cluster.pods()[id].job]))
+                                               : context().journal.NameOf(id) == subject_.pod;
+  if (is_subject) hold_ups_[limit.component] = std::max(hold_ups_[limit.component], lost);
+}
+
+std::vector<std::string> WatchedRun::HoldUps() const {
+  std::vector<std::string> causes;
+  for (const ComponentUse& limit : result_.components) {
+    const auto lost = hold_ups_.find(limit.component);
+    if (lost == hold_ups_.end()) continue;
+    causes.push_back(fmt::format("{} held {} {}; {} sets that limit", LimitInWords(limit),
+                                 subject_.pod.empty() ? "its pods up by as much as" : "it up by",
+                                 FormatDuration(lost->second), limit.setting));
+  }
+  return causes;
 }
 
 bool WatchedRun::IsSubject(JobKey job) const {

@@ -52,11 +52,15 @@ class WatchedRun : private NullRecorder {
   [[nodiscard]] const auto& replicas() const { return replicas_; }
   // Whether it has started, and none of its pods is left waiting.
   [[nodiscard]] bool JobStartsWhole() const;
+  // For each limit of the control plane that held the subject's pods up noticeably, a cause that says so.
+  [[nodiscard]] std::vector<std::string> HoldUps() const;
 
  private:
   using NullRecorder::Record;
   void Record(const JobRecord& job) override;
   void Record(const PodRecord& pod) override;
+  RunResult Run();
+  void NoteHoldUp(PodId id, const ComponentUse& limit, Duration lost);
   [[nodiscard]] bool IsSubject(JobKey job) const;
 
   Subject subject_;
@@ -66,6 +70,7 @@ class WatchedRun : private NullRecorder {
   std::optional<JobRecord> job_;
   bool is_refused_ = false;  // Some of its pods are, at the end.
   std::map<std::pair<const Role*, std::uint32_t>, PodRecord> replicas_;
+  std::map<std::string, Duration> hold_ups_;  // The longest, by component.
   Engine engine_;
   RunResult result_;
 };

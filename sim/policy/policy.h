@@ -54,6 +54,7 @@ class AttemptObserver {
 };
 
 class ExtenderClient;
+class Throttles;
 
 // What a policy works with. All of it outlives the policy.
 struct PolicyContext {
@@ -69,6 +70,7 @@ struct PolicyContext {
   AttemptObserver* observer;  // May be null.
   bool verify;
   ExtenderClient* extender_client = nullptr;
+  Throttles* throttles = nullptr;  // Null under an ideal control plane.
 };
 
 // Where a pod goes. Without an allocation, it takes the first devices that hold it.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <utility>
 #include <vector>
@@ -17,6 +18,10 @@ struct PlainScan {
   PlainScan(const ShapePlugins& plugins, const Cluster& cluster, const Sampling& sampling, PodId self);
 
   [[nodiscard]] bool IsAmongBest(NodeId node) const;
+  // A nominated node that passes is the only one that is filtered.
+  [[nodiscard]] SearchEffort Effort() const {
+    return {static_cast<std::uint32_t>(std::max(examined, sample.size())), static_cast<std::uint32_t>(sample.size())};
+  }
 
   // For `explain`: marks the sample, and gives its nodes their scores.
   void ShowIn(Attempt& attempt) const;

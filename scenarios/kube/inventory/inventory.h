@@ -145,6 +145,7 @@ struct Inventory {
   std::shared_ptr<VolcanoConfig> volcano;  // Null until one of its objects is read.
   std::optional<SchedulerConfig> scheduler;
   std::string scheduler_place;
+  ControlPlaneLimits limits;
   std::shared_ptr<const ExtenderConfig> extenders;
   std::optional<MpiOperator> mpi_operator;  // Absent until the Scenario has been read.
   std::vector<EarlyMpiJob> early_mpi_jobs;  // Those that came before that.

@@ -46,16 +46,6 @@ void ReadBackoff(const Field& object, SchedulerConfig& config) {
   }
 }
 
-// Zero stands for the default, in both fields.
-void ReadRateLimit(const Field& field, SchedulerConfig& config) {
-  constexpr double kHighestRate = 1e12;
-  field.DoubtKeysBut({"kubeconfig", "acceptContentTypes", "contentType", "qps", "burst"});
-  if (const double qps = field["qps"].Number(-kHighestRate, kHighestRate).value_or(0); qps != 0) {
-    config.requests_per_second = qps;
-  }
-  if (const std::int32_t burst = ReadInt32(field["burst"], 0).value_or(0); burst != 0) config.burst = burst;
-}
-
 }  // namespace
 
 SchedulerConfig ReadSchedulerConfig(const Field& object) {
@@ -65,7 +55,6 @@ SchedulerConfig ReadSchedulerConfig(const Field& object) {
   SchedulerConfig config{.profiles = ReadProfiles(object["profiles"])};
   config.percentage_of_nodes_to_score = ReadInt32(object["percentageOfNodesToScore"], 0, 100).value_or(0);
   ReadBackoff(object, config);
-  ReadRateLimit(object["clientConnection"], config);
   ReadInt32(object["parallelism"], 1);  // Checked only: it changes no decision.
   return config;
 }

@@ -33,6 +33,12 @@ LabelSelector ReadSelector(const Field& object, std::string_view kind, const Lab
   return selector;
 }
 
+ApiClient ClientOfApp(std::string_view kind) {
+  if (kind == "StatefulSet") return ApiClient::kStatefulSetController;
+  if (kind == "DaemonSet") return ApiClient::kDaemonSetController;
+  return kind == "ReplicationController" ? ApiClient::kReplicationController : ApiClient::kReplicaSetController;
+}
+
 // Each of its groups is one pod.
 ManifestWorkload ReadApp(WorkloadBuilder& builder, std::string_view kind, Groups groups = {}) {
   const Field spec = builder.object.Required("spec", fmt::format("{{template: {}}}", kExampleTemplate));
@@ -41,7 +47,7 @@ ManifestWorkload ReadApp(WorkloadBuilder& builder, std::string_view kind, Groups
   role.indexed = true;
   // A StatefulSet needs the pod's name, and a DaemonSet its node.
   role.replaced_while_terminating = kind != "StatefulSet" && !groups.one_per_node;
-  builder.job.client = ApiClient{.name = kind == "Deployment" ? "ReplicaSet" : kind};
+  builder.job.client = ClientOfApp(kind);
   PodTemplate& pod = *builder.draft().pod;
   LabelSelector selector = ReadSelector(builder.object, kind, pod.labels);
   if (!groups.one_per_node) {

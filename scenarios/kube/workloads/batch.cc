@@ -19,7 +19,6 @@ namespace {
 constexpr std::uint32_t kDefaultBackoffLimit = 6;
 constexpr Backoff kJobApiBackoff{.first = std::chrono::seconds{1}, .longest = std::chrono::minutes{1}};
 constexpr Backoff kJobBackoff{.first = std::chrono::seconds{10}, .longest = std::chrono::minutes{10}};
-constexpr ApiClient kJobController{.name = "Job"};
 constexpr std::string_view kExclusiveTopology = "alpha.jobset.sigs.k8s.io/exclusive-topology";
 
 struct JobSpec {
@@ -210,7 +209,7 @@ ManifestWorkload ReadJob(WorkloadBuilder& builder) {
   role.indexed = true;
   role.replaced_while_terminating = read.replaces_terminating_pods;
   job.kind = "Job";
-  job.client = kJobController;
+  job.client = ApiClient::kJobController;
   job.refusal_backoff = kJobApiBackoff;
   const auto so_far = [&](std::string_view count) {
     return builder.context.is_template ? 0 : ReadRetries(builder.object["status"][count]).value_or(0);
@@ -240,7 +239,7 @@ ManifestWorkload ReadJobSet(WorkloadBuilder& builder) {
   builder.job.kind = "JobSet";
   builder.job.suspended = spec["suspend"].Boolean().value_or(false);
   ReadJobSetRules(spec, builder);
-  builder.job.client = kJobController;
+  builder.job.client = ApiClient::kJobController;
   builder.job.refusal_backoff = kJobApiBackoff;
   builder.job.retries = {.limit = ReadRetries(spec["failurePolicy"]["maxRestarts"]).value_or(0),
                          .sums_container_restarts = true,

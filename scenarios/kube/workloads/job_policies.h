@@ -9,10 +9,6 @@
 // The policies of the kinds of job: how a controller answers a lost pod, ends a job early, or asks for a gang.
 namespace fakefleet {
 
-// It serves all the kinds of kubeflow.org/v1.
-inline constexpr ApiClient kTrainingOperator{.name = "training-operator",
-                                             .own_rate = RequestRate{.per_second = 20, .burst = 30}};
-
 // A Job's podFailurePolicy, for the pods of `role`.
 void ReadPodFailurePolicy(const Field& policy, Role& role, JobTemplate& job);
 

@@ -32,9 +32,8 @@ MpiVersion VersionOf(const Field& object) {
 
 // Whoever creates the workers.
 ApiClient ClientOf(MpiVersion version) {
-  if (version == MpiVersion::kV1) return kTrainingOperator;
-  if (version != MpiVersion::kV2beta1) return {.name = "StatefulSet"};
-  return {.name = "mpi-operator", .own_rate = RequestRate{.per_second = 5, .burst = 10}};
+  if (version == MpiVersion::kV1) return ApiClient::kTrainingOperator;
+  return version == MpiVersion::kV2beta1 ? ApiClient::kMpiOperator : ApiClient::kStatefulSetController;
 }
 
 void CheckSpecKeys(const Field& spec, MpiVersion version) {

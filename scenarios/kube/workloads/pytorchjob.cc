@@ -61,7 +61,7 @@ ManifestWorkload ReadPyTorchJob(WorkloadBuilder& builder) {
   job.kind = "PyTorchJob";
   const Field policy = spec["runPolicy"];
   ReadRunPolicy(policy, job);
-  job.client = kTrainingOperator;
+  job.client = ApiClient::kTrainingOperator;
   job.waits_until_enqueued = true;
   job.retries = {.limit = ReadRetries(policy["backoffLimit"]), .sums_container_restarts = true};
   job.deadline = ReadSeconds(policy["activeDeadlineSeconds"]);

@@ -17,7 +17,6 @@ namespace {
 
 constexpr std::string_view kKind = "Volcano Job";
 constexpr std::uint32_t kDefaultMaxRetry = 3;
-constexpr ApiClient kVolcanoControllers{.name = "volcano", .own_rate = RequestRate{.per_second = 50, .burst = 100}};
 
 // Of the job or of one task.
 void WarnOfRules(const Field& holder) {
@@ -74,7 +73,7 @@ ManifestWorkload ReadVolcanoJob(WorkloadBuilder& builder) {
   const std::uint32_t retries = ReadRetries(spec["maxRetry"]).value_or(0);
   JobTemplate& job = builder.job;
   job.kind = "VolcanoJob";
-  job.client = kVolcanoControllers;
+  job.client = ApiClient::kVolcanoControllers;
   job.waits_until_enqueued = true;
   // Volcano counts only the restarts of its own making.
   job.retries = {.limit = retries == 0 ? kDefaultMaxRetry : retries, .counts_container_restarts = false};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <deque>
 #include <map>
@@ -31,7 +32,6 @@ class JobController : public PodOwner {
   void OnPodCrashing(PodId pod, bool was_running) override;
   void OnPodHalted(PodId pod) override;
   void OnPodStopped(PodId pod) override;
-  SimTime RequestCreation(PodId id) override;
   void OnCardsShared(NodeId node, DeviceSetId devices) override { work_.Repace(node, devices); }
   void OnNodeChanged(NodeId node) override;
   void Requeue(JobId id, MessageId why) override;
@@ -49,15 +49,10 @@ class JobController : public PodOwner {
   void Close(RunResult& result);
 
  private:
-  // A controller's rate limit, and the groups that wait for it, in order.
-  struct Client {
-    RateLimit limit;
-    std::deque<TimerSubject> line;
-  };
-  // When the request for a pod that is seen before its creation goes out.
-  struct Creation {
-    std::uint32_t serial = 0;  // The pod's.
-    SimTime time{};
+  // A group that waits for its controller's rate limit.
+  struct InLine {
+    TimerSubject group;
+    SimTime since{};
   };
   // The pods that were lost by whatever backs off as one: a job, a group, or one role of a group.
   struct Losses {
@@ -107,7 +102,6 @@ class JobController : public PodOwner {
 
   // rate_limits.cc: how fast a controller creates pods.
   void CreateMissingPods(JobId id);
-  static IdVector<ApiClientId, Client> ClientsOf(const Catalog& catalog);
   void Serve(std::uint32_t client);
 
   // backoff.cc: how long a controller waits after it has lost a pod.
@@ -120,10 +114,10 @@ class JobController : public PodOwner {
 
   // pods.cc: the pods of one group, until all of them run.
   enum class Waiting : std::uint8_t { kAsRulesSay, kNone };
-  // Returns false if the limit, which may be null, left some uncreated.
-  bool CreatePods(JobId id, Waiting waiting, RateLimit* limit = nullptr);
-  void CreatePod(JobId id, std::uint32_t position, PodSeriesId series, std::uint32_t replica,
-                 const PodHistory& history);
+  // With `in_line_since`, they meet their controller's rate limit. Returns false if that left some uncreated.
+  bool CreatePods(JobId id, Waiting waiting, std::optional<SimTime> in_line_since = {});
+  void CreatePod(JobId id, std::uint32_t position, PodSeriesId series, std::uint32_t replica, const PodHistory& history,
+                 std::optional<SimTime> in_line_since = {});
   void BeginWait(JobId id, const PodTemplate& pod);
   void WatchPartialStart(JobId id);
   void Start(JobId id);
@@ -168,11 +162,10 @@ class JobController : public PodOwner {
   TimerKind jobs_arrive_, deadline_passes_, pods_are_due_, adoption_ends_, group_is_ready_, deletion_is_seen_,
       partial_start_lasts_, restarts_run_out_, client_is_free_, deletion_begins_;
   std::uint32_t opened_ = 0;
-  std::map<JobId, GroupSet> groups_;      // By parent.
-  std::map<JobId, NodeMatcher> daemons_;  // The parents that have a group for each node.
-  std::map<JobSeriesId, JobId> owners_;   // Of adopted pods.
-  IdVector<ApiClientId, Client> clients_ = ClientsOf(context_.catalog);
-  IdVector<PodId, Creation> creations_;
+  std::map<JobId, GroupSet> groups_;                          // By parent.
+  std::map<JobId, NodeMatcher> daemons_;                      // The parents that have a group for each node.
+  std::map<JobSeriesId, JobId> owners_;                       // Of adopted pods.
+  std::array<std::deque<InLine>, kApiClients.size()> lines_;  // By ApiClient.
   std::map<LossesKey, Losses> losses_;
   std::map<JobId, SimTime> deadlines_;  // Those that are running.
   std::set<PodId> disowned_;            // They terminate, and have left their place to a replacement.

@@ -15,7 +15,7 @@ const PodHistory kNoHistory;
 
 }  // namespace
 
-bool JobController::CreatePods(JobId id, Waiting waiting, RateLimit* limit) {
+bool JobController::CreatePods(JobId id, Waiting waiting, std::optional<SimTime> in_line_since) {
   const Job& job = context_.jobs[id];
   const JobSeries& series = SeriesOf(id);
   const PodHistory& history = job.restarts == 0 && !series.job->has_controller ? series.workload->history : kNoHistory;
@@ -32,24 +32,24 @@ bool JobController::CreatePods(JobId id, Waiting waiting, RateLimit* limit) {
       if (job.stage != JobStage::kActive || job.pods[position] != kNo<PodId>) continue;
       if (may_back_off && BacksOff(id, role)) continue;
       if (role.is_created_last && job.running + series.pods_created_last < series.group_size) continue;
-      if (limit != nullptr && limit->next_free() > now()) return false;
+      if (in_line_since && lifecycle_.throttles()->NextFree(series.client.value()) > now()) return false;
       std::uint32_t index = (job.index * role.replicas) + replica;
       if (!lifecycle_.admission().Admits(id, pods, index)) continue;
-      if (limit != nullptr) limit->Take(now());
       // The deadline belongs to the launcher's Job, and so runs from when that is created.
       if (role.is_created_last && series.job->deadline) StartDeadline(id, *series.job->deadline);
       while (!names_in_use_.empty() && names_in_use_.contains({pods, job.copy, index}))
         index += context_.catalog.NumbersOf(pods);
-      CreatePod(id, position, pods, index, history);
+      CreatePod(id, position, pods, index, history, in_line_since);
     }
   }
   return true;
 }
 
 void JobController::CreatePod(JobId id, std::uint32_t position, PodSeriesId series, std::uint32_t replica,
-                              const PodHistory& history) {
+                              const PodHistory& history, std::optional<SimTime> in_line_since) {
   Job& job = context_.jobs[id];
   const PodId created = lifecycle_.Create(id, series, replica);
+  if (in_line_since) lifecycle_.throttles()->Create(created, SeriesOf(id).client.value(), *in_line_since);
   Pod& pod = context_.cluster.pods()[created];
   pod.position = position;
   // An adopted pod is tied to its node by its own spec.

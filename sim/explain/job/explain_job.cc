@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
 
 #include "models/scenario/policy_parts.h"
 #include "sim/explain.h"
@@ -123,6 +124,8 @@ JobExplanation ExplainJob(const Scenario& scenario, std::string_view job, const 
                              .warnings = run.result().warnings};
   AdviseOnJob(run, {row->series, row->copy}, effective, explanation);
   AddWhatTheDumpShows({scenario, effective, subject, run.outcomes()}, spec.pods_work_together(), explanation);
+  if (!explanation.shortfall && !explanation.is_as_dumped)
+    std::ranges::move(run.HoldUps(), std::back_inserter(explanation.causes));
   return explanation;
 }
 

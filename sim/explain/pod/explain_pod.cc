@@ -50,6 +50,7 @@ class PodExplainer {
     const bool is_queued = is_at_end && ExamineQueue(*run, *left);
     if (is_at_end && !is_queued) ExamineAtEnd(run->engine(), *left);
     what_if_.unchanged = run->outcomes();
+    const std::vector<std::string> hold_ups = run->HoldUps();
     run.reset();  // One engine at a time is enough.
     if (!is_queued && !explanation_.attempt && attempts_ > 0) {
       if (which_ == WhichAttempt::kLast && (attempts_ > 1 || has_failed_)) ReplayLastAttempt();
@@ -57,6 +58,8 @@ class PodExplainer {
     }
     if (!is_queued) TryChanges();
     AddWhatTheDumpShows(what_if_, explanation_);
+    if (!explanation_.is_as_dumped)
+      explanation_.causes.insert(explanation_.causes.end(), hold_ups.begin(), hold_ups.end());
     return explanation_;
   }
 

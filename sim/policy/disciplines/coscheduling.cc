@@ -117,6 +117,7 @@ class Coscheduling : public GangDiscipline {
       }
     }
     room().NoteFailure(shape);
+    if (!gang.waiting.empty()) NoteFailedAttempt(gang.waiting.front());
     return Then::kSkipLine;
   }
 

@@ -6,6 +6,7 @@
 #include "sim/policy/disciplines/disciplines.h"
 #include "sim/policy/disciplines/kube_queue.h"
 #include "sim/policy/gangs/oversized_jobs.h"
+#include "sim/policy/throttles.h"
 #include "sim/scheduler/index/room_watch.h"
 #include "sim/scheduler/index/victim_index.h"
 
@@ -55,7 +56,10 @@ class KubeDiscipline : public Discipline {
       const std::optional<KubeQueue::Turn> turn = queue_.Next(now());
       if (!turn) break;
       Try(Current(*turn));
+      if (context_.throttles != nullptr) PauseUntil(context_.throttles->NextAttempt());
     }
+    if (const std::size_t pods = queue_.TakeUntried(); pods > 0 && context_.throttles != nullptr)
+      context_.throttles->RetryInVain(pods, queue_.last_capped());
     if (context_.verify) VerifyNobodyIsOverlooked();
   }
 
@@ -106,6 +110,11 @@ class KubeDiscipline : public Discipline {
       Bind(pod, *spot);
       return;
     }
+    if (context_.throttles != nullptr) {
+      using enum Throttles::Victims;
+      const Throttles::Victims victims = awaits_victims ? kAwaited : kNone;
+      context_.throttles->Fail(pod, preemption ? kFound : victims);
+    }
     if (preemption) Preempt(pod, *preemption);
     if (preemption && nominated != kNo<NodeId>) Shield(pod);
     if (!preemption && !awaits_victims) WithdrawNomination(pod);
@@ -117,7 +126,7 @@ class KubeDiscipline : public Discipline {
       if (!queue_.IsBlocked(turn.shape)) Watch(turn.shape);
       queue_.Park(turn, now(), context_.framework.For(turn.shape).waits_for_pods());
     }
-    if (turn.failures == 0 || nominated != cluster_.pods()[pod].nominated) WaitForStatusUpdate();
+    if (turn.failures == 0 || nominated != cluster_.pods()[pod].nominated) PauseUntil(context_.calls.UpdateStatus());
   }
 
   std::optional<Preemption> FindVictims(PodId pod) {
@@ -185,9 +194,10 @@ class KubeDiscipline : public Discipline {
     cluster_.Nominate(pod, kNo<NodeId>);
   }
 
-  void WaitForStatusUpdate() {
-    busy_until_ = context_.calls.UpdateStatus();
-    if (busy_until_ > now()) context_.loop.Post(busy_until_, wake_up_);
+  void PauseUntil(SimTime time) {
+    if (time <= std::max(now(), busy_until_)) return;
+    busy_until_ = time;
+    context_.loop.Post(time, wake_up_);
   }
 
   void OfferPod(PodId pod) {

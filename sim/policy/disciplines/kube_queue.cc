@@ -31,10 +31,16 @@ void KubeQueue::Add(PodId pod, SimTime now) {
                 .rank = ++back_rank_});
 }
 
+void KubeQueue::PopCapped(Line& line) {
+  line.capped.Pop();
+  --capped_;
+  if (untried_ > 0) --untried_;
+}
+
 bool KubeQueue::FindHead(Turn& turn) {
   Line& line = *lines_[turn.shape];
   while (!line.capped.empty() && !cluster_.pods().Is(line.capped.front().pod, PodState::kWaiting)) {
-    line.capped.Pop();
+    PopCapped(line);
   }
   line.has_turn = !line.capped.empty() && !line.is_blocked;
   if (line.has_turn) {
@@ -50,7 +56,7 @@ std::optional<KubeQueue::Turn> KubeQueue::Next(SimTime now) {
   while (!active_.empty() || !backing_off_.empty()) {
     Turn turn = active_.empty() ? backing_off_.Pop() : active_.Pop();
     if (turn.is_capped ? FindHead(turn) : cluster_.pods().Is(turn.pod, PodState::kWaiting)) {
-      if (turn.is_capped) lines_[turn.shape]->capped.Pop();
+      if (turn.is_capped) PopCapped(*lines_[turn.shape]);
       return turn;
     }
   }
@@ -82,6 +88,8 @@ void KubeQueue::Park(Turn turn, SimTime now, bool waits_for_pods) {
   if (turn.is_capped) line->has_turn = false;
   if (is_ideal_ || (turn.failures > 1 && Backoff(turn.failures) == config_.max_backoff)) {
     line->capped.Push({turn.rank, turn.pod});
+    ++capped_;
+    last_capped_ = turn.shape;
   } else {
     (waits_for_pods ? parked_for_pods_ : parked_).push_back(turn);
   }
@@ -136,6 +144,7 @@ void KubeQueue::Unblock(const Turn& capped, SimTime now, ShapeId shape) {
 }
 
 void KubeQueue::Sweep(SimTime now, std::span<const NodeId> freed, std::span<const ShapeId> helped) {
+  untried_ = capped_;
   for (const NodeId node : parked_for_node_.empty() ? std::span<const NodeId>{} : freed) {
     while (auto entry = parked_for_node_.extract(node)) parked_.push_back(entry.mapped());
   }

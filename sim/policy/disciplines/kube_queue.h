@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "sim/cluster/cluster.h"
@@ -58,6 +59,9 @@ class KubeQueue {
   void Sweep(SimTime now, std::span<const NodeId> freed, std::span<const ShapeId> helped);
   // A pod was booked. `helps` is asked only about shapes that wait for pods.
   void ReleaseWaitersForPods(SimTime now, const Helps& helps);
+  // How many capped pods the last sweep has left untouched, which the real scheduler tries in vain. Each counts once.
+  std::size_t TakeUntried() { return std::exchange(untried_, 0); }
+  [[nodiscard]] ShapeId last_capped() const { return last_capped_; }
 
  private:
   struct ByQueueTime {
@@ -88,6 +92,7 @@ class KubeQueue {
   [[nodiscard]] Turn CappedReleased(SimTime now) const;
   void NoteFailure(Turn& turn, SimTime now);
   void Enqueue(const Turn& turn, SimTime now);
+  void PopCapped(Line& line);
   bool FindHead(Turn& turn);
   void Unblock(const Turn& capped, SimTime now, ShapeId shape);
 
@@ -100,6 +105,8 @@ class KubeQueue {
   IdVector<ShapeId, std::unique_ptr<Line>> lines_;
   std::multimap<NodeId, Turn> parked_for_node_;
   std::vector<ShapeId> blocked_on_pods_;
+  std::size_t capped_ = 0, untried_ = 0;
+  ShapeId last_capped_{};
   SimTime last_sweep_{};
   std::int64_t back_rank_ = 0, front_rank_ = 0, front_rank_floor_ = 0;
 };

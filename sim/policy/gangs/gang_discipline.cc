@@ -8,6 +8,7 @@
 
 #include "sim/policy/gangs/oversized_jobs.h"
 #include "sim/policy/ignored_queues.h"
+#include "sim/policy/throttles.h"
 
 namespace fakefleet {
 
@@ -78,12 +79,17 @@ bool GangDiscipline::TryStart(GangId id) {
   Trial trial(context_.cluster);
   if (!TryPlace(id, trial)) {
     room_.NoteFailure(shape);
+    NoteFailedAttempt(gangs_[id].waiting.front());
     return false;
   }
   trial.Commit();
   room_.NoteSuccess(shape);
   Start(id);
   return true;
+}
+
+void GangDiscipline::NoteFailedAttempt(PodId pod) const {
+  if (context_.throttles != nullptr) context_.throttles->Fail(pod);
 }
 
 // While lone pods find room, counting their slots would cost more than it saves.

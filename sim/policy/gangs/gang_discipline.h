@@ -91,7 +91,9 @@ class GangDiscipline : public Discipline {
 
   // For a discipline that goes pod by pod: Placement::Choose, in sight of the observer.
   std::optional<Spot> Choose(PodId pod);
-  // For the same: the pod has been booked or released for good. Settle afterwards.
+  // Has the scheduler spend the time that it takes to find the pod no node. TryStart does so itself.
+  void NoteFailedAttempt(PodId pod) const;
+  // For a discipline that goes pod by pod: the pod has been booked or released for good. Settle afterwards.
   void NoteMoved(PodId pod);
   // Keeps the job's gang open while the job lacks pods. Forget the job when it ends.
   void Await(JobId job) { gangs_.Await(job); }

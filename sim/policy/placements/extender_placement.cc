@@ -18,6 +18,7 @@ class ExtenderPlacement : public Placement {
     if (!extenders_.AreInterestedIn(pod)) return plain_->Choose(pod);
     Consultation consultation = extenders_.Consult(pod);
     context_.sampling.Advance(consultation.scan.examined);
+    context_.cluster.pods()[pod].search = consultation.scan.Effort();
     warnings_.merge(consultation.warnings);
     const std::uint32_t serial = context_.cluster.pods()[pod].serial;
     refusals_.erase(serial);

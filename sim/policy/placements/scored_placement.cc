@@ -31,12 +31,14 @@ Framework::Rescoring ByAllocation(const PolicyContext& context, ScoringStrategy 
 
 ScoredPlacement::ScoredPlacement(const PolicyContext& context, Framework::Rescoring rescoring)
     : context_(context),
-      index_(context.cluster, context.sampling, RandomStream(context.cluster.scenario().seed, "tie-break")) {
+      index_(context.cluster, context.sampling, RandomStream(context.cluster.scenario().seed, "tie-break"),
+             /*counts_effort=*/context.throttles != nullptr && !rescoring) {
   if (rescoring) rescored_.emplace(context.cluster, context.framework.registry(), std::move(rescoring));
 }
 
 std::optional<Spot> ScoredPlacement::Choose(PodId pod) {
   const std::optional<NodeId> node = context_.verify ? ChooseAndVerify(pod) : index_.Best(PluginsOf(pod), pod);
+  if (CountsEffort()) context_.cluster.pods()[pod].search = index_.effort();
   return node ? std::optional(Spot{*node}) : std::nullopt;
 }
 
@@ -50,6 +52,7 @@ std::optional<NodeId> ScoredPlacement::ChooseAndVerify(PodId pod) {
   const std::optional<NodeId> chosen = index_.Best(PluginsOf(pod), pod);
   Check(chosen ? scan.IsAmongBest(*chosen) : scan.sample.empty(), "the index chooses one of the plain scan's best");
   Check(sampling.start() == next_start, "the index samples the nodes that the plain scan does");
+  Check(!CountsEffort() || index_.effort() == scan.Effort(), "the index counts the nodes that the plain scan does");
   return chosen;
 }
 

@@ -21,6 +21,7 @@ class ScoredPlacement : public Placement {
 
  private:
   Framework& framework() { return rescored_ ? *rescored_ : context_.framework; }
+  [[nodiscard]] bool CountsEffort() const { return context_.throttles != nullptr && !rescored_; }
   std::optional<NodeId> ChooseAndVerify(PodId pod);
 
   PolicyContext context_;

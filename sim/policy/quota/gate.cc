@@ -10,8 +10,8 @@ namespace fakefleet {
 namespace {
 
 PolicyContext WithCalls(const PolicyContext& c, ControlPlaneCalls& calls) {
-  return {c.cluster, c.framework, c.sampling, c.loop,     calls,    c.slots,
-          c.catalog, c.jobs,      c.config,   c.observer, c.verify, c.extender_client};
+  return {c.cluster,  c.framework, c.sampling,        c.loop,     calls, c.slots, c.catalog, c.jobs, c.config,
+          c.observer, c.verify,    c.extender_client, c.throttles};
 }
 
 // To the engine it is the discipline, and to the discipline behind it the control plane. So it sees pods come, go and

@@ -30,6 +30,12 @@ BitmapSearch::Choice BitmapSearch::Best(const BitmapIndex& bitmaps, PodId self, 
   return {DrawWinner(random), examined};
 }
 
+std::size_t BitmapSearch::SampleSize() const {
+  std::size_t nodes = 0;
+  for (const Piece& piece : sample_) nodes += SizeOf(piece.bits);
+  return nodes;
+}
+
 NodeId BitmapSearch::FirstOf(Piece nodes) const {
   return sampling_.order()[nodes.word * kWordBits + static_cast<std::size_t>(std::countr_zero(nodes.bits))];
 }

@@ -25,6 +25,8 @@ class BitmapSearch {
   };
   // One of the best among the first `enough` feasible nodes, chosen uniformly. Requires a refreshed bitmap index.
   Choice Best(const BitmapIndex& bitmaps, PodId self, std::size_t enough, RandomStream& random);
+  // How many feasible nodes the last search found.
+  [[nodiscard]] std::size_t SampleSize() const;
 
  private:
   // Nodes that tie in every score that compares nodes.

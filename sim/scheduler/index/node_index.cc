@@ -23,10 +23,11 @@ constexpr auto kOneNodeEach = [](std::size_t) -> std::size_t { return 1; };
 
 }  // namespace
 
-NodeIndex::NodeIndex(const Cluster& cluster, Sampling& sampling, RandomStream tie_breaks)
+NodeIndex::NodeIndex(const Cluster& cluster, Sampling& sampling, RandomStream tie_breaks, bool counts_effort)
     : cluster_(cluster),
       sampling_(sampling),
       random_(tie_breaks),
+      counts_effort_(counts_effort),
       bitmaps_(cluster, sampling),
       bitmap_search_(sampling),
       columns_(cluster, [&sampling](std::size_t row) { return sampling.order()[row]; }),
@@ -39,6 +40,7 @@ std::optional<NodeId> NodeIndex::Best(const ShapePlugins& plugins, PodId self) {
   if (nodes == 0) return std::nullopt;
   if (const NodeId nominated = self == kNo<PodId> ? kNo<NodeId> : cluster_.pods()[self].nominated;
       nominated != kNo<NodeId> && plugins.Filter(nominated, self) == Verdict::kFeasible) {
+    NoteEffort(1, 1);
     return nominated;
   }
   if (const auto listed = plugins.ListedNodes(self)) return FromList(plugins, self, *listed);
@@ -172,11 +174,9 @@ std::optional<NodeId> NodeIndex::FromList(const ShapePlugins& plugins, PodId sel
     const NodeId node = listed_[examined++];
     if (plugins.Filter(node, self) == Verdict::kFeasible) listed_[found++] = node;
   }
-  if (by_name) {
-    sampling_.Advance(examined);
-  } else if (found == enough) {
-    sampling_.Advance(sampling_.StepsTo(listed_[found - 1]) + 1);
-  }
+  if (!by_name) examined = found == enough ? sampling_.StepsTo(listed_[found - 1]) + 1 : cluster_.nodes().size();
+  sampling_.Advance(examined);
+  NoteEffort(examined, found);
   if (found < 2) return found == 0 ? std::nullopt : std::optional{listed_.front()};
   for (std::size_t row = 0; row < found; ++row)
     scores_[row] = static_cast<std::int32_t>(plugins.OwnScore(listed_[row]));
@@ -209,6 +209,20 @@ NodeIndex::BandScan NodeIndex::ScanBands(const ShapePlugins& plugins, const Colu
   return scan;
 }
 
+// The first `scanned` groups have their scores already.
+std::size_t NodeIndex::CountFeasible(const ShapePlugins& plugins, const Columns::Plan& plan, std::size_t scanned) {
+  const StateGroups& groups = *groups_;
+  if (scanned < groups.size()) {
+    ScanRows(plan.scan, scanned, groups.size() - scanned, &scores_[scanned]);
+    if (!KernelSuffices(plugins, plan))
+      Refine(plugins, plan, scanned, groups.size(), [&](std::size_t row) { return groups.Members(row).front(); });
+  }
+  std::size_t feasible = 0;
+  for (std::size_t row = 0; row < groups.size(); ++row)
+    feasible += groups.Members(row).size() * static_cast<std::size_t>(scores_[row] != kUnfit);
+  return feasible;
+}
+
 std::optional<NodeId> NodeIndex::FromGroups(const ShapePlugins& plugins, ShapeMemory& memory) {
   if (!groups_) groups_ = std::make_unique<StateGroups>(cluster_);
   StateGroups& groups = *groups_;
@@ -218,6 +232,8 @@ std::optional<NodeId> NodeIndex::FromGroups(const ShapePlugins& plugins, ShapeMe
   const std::optional<Columns::Ceiling> ceiling =
       compare || groups.size() < kFewGroups ? std::nullopt : groups.columns().CeilingFor(plugins);
   const BandScan scan = ScanBands(plugins, plan, ceiling, 0);
+  if (counts_effort_)
+    NoteEffort(cluster_.nodes().size(), scan.found == 0 ? 0 : CountFeasible(plugins, plan, scan.rows));
   if (scan.found == 0) {
     memory.has_shortlist = true;
     memory.shortlist.clear();
@@ -250,6 +266,7 @@ std::optional<NodeId> NodeIndex::FromTree(const ShapePlugins& plugins, ShapeMemo
   const auto choice = memory.tree->Search(sampling_.start(), enough, random_);
   memory.last_examined = choice ? choice->examined : cluster_.nodes().size();
   sampling_.Advance(memory.last_examined);
+  NoteEffort(memory.last_examined, std::min(enough, memory.tree->feasible()));
   return choice ? std::optional{sampling_.order()[choice->position]} : std::nullopt;
 }
 
@@ -258,6 +275,7 @@ std::optional<NodeId> NodeIndex::FromBitmaps(const BitmapIndex& bitmaps, PodId s
   const auto [node, examined] = bitmap_search_.Best(bitmaps, self, enough, random_);
   memory.last_examined = examined;
   sampling_.Advance(examined);
+  if (counts_effort_) NoteEffort(examined, examined < cluster_.nodes().size() ? enough : bitmap_search_.SampleSize());
   return node;
 }
 
@@ -315,6 +333,7 @@ std::optional<NodeId> NodeIndex::FromWindow(const ShapePlugins& plugins, PodId s
   }
   memory.last_examined = examined;
   sampling_.Advance(examined);
+  NoteEffort(examined, found);
   if (found == 0) return std::nullopt;
   return node_of(Pick(plugins, std::span(scores_).first(examined), NeedsComparison(plugins), node_of, kOneNodeEach));
 }

@@ -27,12 +27,14 @@ namespace fakefleet {
 class NodeIndex {
  public:
   // Both must outlive it.
-  NodeIndex(const Cluster& cluster, Sampling& sampling, RandomStream tie_breaks);
+  NodeIndex(const Cluster& cluster, Sampling& sampling, RandomStream tie_breaks, bool counts_effort = false);
   NodeIndex(const NodeIndex&) = delete;
   NodeIndex& operator=(const NodeIndex&) = delete;
 
   // One of the best nodes of the sample, chosen uniformly; moves the sampling on. `self` may be kNo.
   std::optional<NodeId> Best(const ShapePlugins& plugins, PodId self);
+  // Of the last search, as the plain scan would have made it. Requires `counts_effort`.
+  [[nodiscard]] SearchEffort effort() const { return effort_; }
 
  private:
   struct ShapeMemory {
@@ -64,6 +66,11 @@ class NodeIndex {
   BandScan ScanBands(const ShapePlugins& plugins, const Columns::Plan& plan,
                      const std::optional<Columns::Ceiling>& ceiling, std::int32_t margin);
 
+  std::size_t CountFeasible(const ShapePlugins& plugins, const Columns::Plan& plan, std::size_t scanned);
+  void NoteEffort(std::size_t filtered, std::size_t feasible) {
+    effort_ = {static_cast<std::uint32_t>(filtered), static_cast<std::uint32_t>(feasible)};
+  }
+
   std::optional<NodeId> FromList(const ShapePlugins& plugins, PodId self, ShapePlugins::NodeList list);
   std::optional<NodeId> FromGroups(const ShapePlugins& plugins, ShapeMemory& memory);
   std::optional<NodeId> FromTree(const ShapePlugins& plugins, ShapeMemory& memory, std::size_t enough);
@@ -82,6 +89,8 @@ class NodeIndex {
   const Cluster& cluster_;
   Sampling& sampling_;
   RandomStream random_;
+  bool counts_effort_;
+  SearchEffort effort_;
   IdVector<ShapeId, ShapeMemory> memories_;
   std::size_t trees_ = 0;
   BitmapIndexes bitmaps_;

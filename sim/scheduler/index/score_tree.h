@@ -18,6 +18,7 @@ class ScoreTree {
 
   // A negative score marks an infeasible node.
   void Set(std::size_t position, std::int32_t score);
+  [[nodiscard]] std::size_t feasible() const { return tree_[1].feasible; }
 
   struct Choice {
     std::size_t position;

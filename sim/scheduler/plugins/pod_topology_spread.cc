@@ -13,27 +13,6 @@ constexpr FilterReason kSkewed{"node(s) didn't match pod topology spread constra
 constexpr FilterReason kLabelMissing{"node(s) didn't match pod topology spread constraints (missing required label)",
                                      FilterReason::Cause::kUnresolvable};
 
-// The pod's own constraints, or else the profile's defaults for a pod that has siblings.
-std::vector<SpreadConstraint> ConstraintsOf(const Shape& shape) {
-  const PodTemplate& pod = *shape.pod;
-  std::vector<SpreadConstraint> constraints = pod.spread;
-  if (constraints.empty() && pod.siblings && !pod.siblings->requirements.empty()) {
-    constraints = shape.profile->default_spread.value_or(
-        std::vector<SpreadConstraint>{{.max_skew = 3, .topology_key = std::string(kHostnameLabel), .required = false},
-                                      {.max_skew = 5, .topology_key = std::string(kZoneLabel), .required = false}});
-    for (SpreadConstraint& constraint : constraints) constraint.selector = pod.siblings;
-  }
-  for (SpreadConstraint& constraint : constraints) {
-    for (const std::string& key : constraint.match_label_keys) {
-      const auto own = FindLabel(pod.labels, key);
-      if (own && constraint.selector) {
-        constraint.selector->requirements.push_back({.key = key, .values = {std::string(*own)}});
-      }
-    }
-  }
-  return constraints;
-}
-
 constexpr std::int32_t kIgnored = -1;
 
 // How many domains the nodes that are not ignored have. Those without the label make one more.
@@ -123,7 +102,7 @@ class PodTopologySpread : public ShapePlugin {
  public:
   PodTopologySpread(const Shape& shape, PluginHandle& handle) : ShapePlugin(shape, handle) {
     const SchedulerProfile& profile = *shape.profile;
-    const std::vector<SpreadConstraint> constraints = ConstraintsOf(shape);
+    const std::vector<SpreadConstraint> constraints = SpreadConstraintsOf(shape);
     for (std::size_t position = 0; position < constraints.size(); ++position) {
       const SpreadConstraint& each = constraints[position];
       if (each.required ? !kPodTopologySpread.FiltersIn(profile) : kPodTopologySpread.WeightIn(profile) == 0) continue;
@@ -249,6 +228,26 @@ class PodTopologySpread : public ShapePlugin {
 };
 
 }  // namespace
+
+std::vector<SpreadConstraint> SpreadConstraintsOf(const Shape& shape) {
+  const PodTemplate& pod = *shape.pod;
+  std::vector<SpreadConstraint> constraints = pod.spread;
+  if (constraints.empty() && pod.siblings && !pod.siblings->requirements.empty()) {
+    constraints = shape.profile->default_spread.value_or(
+        std::vector<SpreadConstraint>{{.max_skew = 3, .topology_key = std::string(kHostnameLabel), .required = false},
+                                      {.max_skew = 5, .topology_key = std::string(kZoneLabel), .required = false}});
+    for (SpreadConstraint& constraint : constraints) constraint.selector = pod.siblings;
+  }
+  for (SpreadConstraint& constraint : constraints) {
+    for (const std::string& key : constraint.match_label_keys) {
+      const auto own = FindLabel(pod.labels, key);
+      if (own && constraint.selector) {
+        constraint.selector->requirements.push_back({.key = key, .values = {std::string(*own)}});
+      }
+    }
+  }
+  return constraints;
+}
 
 const PluginSpec kPodTopologySpread{.name = Name(Plugin::kPodTopologySpread),
                                     .id = Plugin::kPodTopologySpread,

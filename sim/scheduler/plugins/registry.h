@@ -52,4 +52,7 @@ class PluginRegistry {
   std::vector<const PluginSpec*> specs_, repeated_;
 };
 
+// The pod's own, or else the profile's defaults for a pod that has siblings.
+std::vector<SpreadConstraint> SpreadConstraintsOf(const Shape& shape);
+
 }  // namespace fakefleet

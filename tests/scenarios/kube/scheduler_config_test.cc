@@ -58,14 +58,12 @@ TEST(KubeSchedulerConfig, EnablesAndDisablesPlugins) {
 TEST(KubeSchedulerConfig, ReadsTheSettingsOfTheWholeScheduler) {
   const SchedulerConfig config =
       LoadText(Config("percentageOfNodesToScore: 30, podInitialBackoffSeconds: 2, podMaxBackoffSeconds: 4, "
-                      "clientConnection: {qps: 500, burst: 0}, profiles: [{schedulerName: mine, "
+                      "profiles: [{schedulerName: mine, "
                       "percentageOfNodesToScore: 7}, {schedulerName: default-scheduler}]"))
           .scenario.scheduler;
   EXPECT_EQ(config.percentage_of_nodes_to_score, 30);
   EXPECT_EQ(config.initial_backoff, 2s);
   EXPECT_EQ(config.max_backoff, 4s);
-  EXPECT_EQ(config.requests_per_second, 500);
-  EXPECT_EQ(config.burst, 100);
   EXPECT_EQ(config.profiles.at(0).name, kDefaultScheduler);
   EXPECT_EQ(config.profiles.at(1).percentage_of_nodes_to_score, 7);
 }

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "sim/policy/throttles.h"
+
 namespace fakefleet::kueue {
 namespace {
 
@@ -71,6 +73,7 @@ void Kueue::Recharge(GangId id) {
 }
 
 void Kueue::Release(GangId id) {
+  if (context_.throttles != nullptr) context_.throttles->ReleaseWorkload();
   admitted_.Remove(id);
   cycles_.RetryCohort(workloads_[id].info.queue);
 }
@@ -108,6 +111,7 @@ void Kueue::Admit(const Nomination& nomination) {
   }
   for (const GangId victim : nomination.victims) Preempt(victim, id);
   admitted_.Add(id, nomination.info);
+  if (context_.throttles != nullptr) context_.throttles->AdmitWorkload(jobs_[id].waiting);
   gate_.Admit(id);
 }
 

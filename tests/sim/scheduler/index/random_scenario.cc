@@ -18,7 +18,7 @@ class Generator {
     scenario_.until = seconds{200};
     scenario_.control_plane = OneIn(4) ? ControlPlane::kIdeal : ControlPlane::kReal;
     scenario_.scheduler.profiles = {Profile("default-scheduler"), Profile("second")};
-    scenario_.scheduler.requests_per_second = Any({-1, 50});
+    scenario_.limits[Program::kScheduler].per_second = Any({-1, 50});
   }
 
   Scenario Varied() {
@@ -38,7 +38,7 @@ class Generator {
 
   Scenario Busy() {
     scenario_.control_plane = ControlPlane::kReal;
-    scenario_.scheduler.requests_per_second = -1;
+    scenario_.limits[Program::kScheduler].per_second = -1;
     AddNodes(170);
     for (int kind = 0; kind < 3; ++kind) {
       PodTemplate pod = PlainPod();
