@@ -9,6 +9,7 @@
 #include "cli/scale/flags.h"
 #include "cli/sweep/sweep.h"
 #include "models/core/ascii.h"
+#include "models/scenario/trace.h"
 #include "reports/page/page.h"
 #include "reports/text/summary.h"
 
