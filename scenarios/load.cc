@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <deque>
 #include <iterator>
 #include <map>
 #include <set>
@@ -12,6 +13,7 @@
 #include "scenarios/files.h"
 #include "scenarios/hardware/configuration.h"
 #include "scenarios/kube/api/assumptions.h"
+#include "scenarios/kube/kinds.h"
 #include "scenarios/kube/objects.h"
 #include "scenarios/kube/rate_limits.h"
 #include "scenarios/scenario/edits.h"
@@ -28,6 +30,12 @@ constexpr std::string_view kStandardInputName = "<stdin>";
 // A path in a file starts from that file's folder; one from standard input or a setting, from the working folder.
 std::string PathIn(const Field& field) {
   return PathBeside(field.Locate().file, std::string(field.Text().value_or("")));
+}
+
+bool MakesPods(const Field& object) {
+  const Kind* const kind =
+      object.IsMap() ? FindKind(QuietText(object["apiVersion"]), QuietText(object["kind"])) : nullptr;
+  return kind != nullptr && kind->read_workload != nullptr;
 }
 
 class Loader {
@@ -89,8 +97,8 @@ class Loader {
 
   [[nodiscard]] bool EditsScenario() const { return !options_->settings.empty() || !options_->overlays.empty(); }
 
-  [[nodiscard]] Document Edited(Document scenario, Diagnostics& diagnostics) const {
-    return ApplySettings(overlays_.LayOver(std::move(scenario)), options_->settings, diagnostics);
+  [[nodiscard]] Document Edited(Document scenario, const TemplateOpener& open, Diagnostics& diagnostics) const {
+    return ApplySettings(overlays_.LayOver(std::move(scenario)), options_->settings, open, diagnostics);
   }
 
   void ReadInputs() {
@@ -115,7 +123,8 @@ class Loader {
       if (!IsScenario(object)) return;
       ClaimTemplates(object);
       if (!EditsScenario()) return;
-      const Document edited = Edited(object.Copy(), object.diagnostics());
+      const auto leave_shut = [](const Field& /*path*/) { return nullptr; };
+      const Document edited = Edited(object.Copy(), leave_shut, object.diagnostics());
       ClaimTemplates(Field(edited, object.diagnostics()));
     });
   }
@@ -176,13 +185,23 @@ class Loader {
   }
 
   void AdoptScenario(Document document) {
-    const Field object(scenario_.emplace(Edited(std::move(document), diagnostics_)), diagnostics_);
+    const TemplateOpener open = std::bind_front(&Loader::OpenTemplate, this);
+    const Field object(scenario_.emplace(Edited(std::move(document), open, diagnostics_)), diagnostics_);
     ClaimTemplates(object);
     kube_.ConfigureMpiOperator(object["spec"]["mpiOperator"]);
     const Field include = object["spec"]["include"];
     for (const Field& entry : include.IsText() ? std::vector{include} : include.Items()) Include(entry);
+    ReadCompanions(object["spec"]["workloads"]);
     ReadReplayedDumps(object["spec"]["workloads"]);
     workloads_position_ = kube_.workload_count();
+  }
+
+  // The other objects in the templates' files count as if they were included.
+  void ReadCompanions(const Field& workloads) {
+    for (const Field& entry : workloads.IsList() ? workloads.Items() : std::vector<Field>{}) {
+      if (entry.IsMap() && entry["template"].IsText() && !entry["gpus"]) OpenTemplate(entry["template"]);
+    }
+    for (const Document& object : companions_) Read(Field(object, diagnostics_), {});
   }
 
   // Their pods and controllers are kept for the replay. Their Nodes and all else count as if they were included.
@@ -246,32 +265,48 @@ class Loader {
   }
 
   std::optional<Workload> ReadTemplate(const Field& manifest, const TemplateOverrides& overrides) {
-    if (manifest.IsMap()) return kube_.ReadTemplate(manifest, overrides);
+    if (manifest.IsMap()) {
+      // One that a setting led into is a document of its own again, so that its errors have the paths of its file.
+      const bool is_from_file = templates_.contains(FileIdentity(manifest.Locate().file));
+      return kube_.ReadTemplate(
+          is_from_file ? Field(edited_templates_.emplace_back(manifest.Copy()), diagnostics_) : manifest, overrides);
+    }
     if (!manifest.IsText()) {
       manifest.Error("must be a manifest or the path of one", "write it as in template: pod.yaml");
       return std::nullopt;
     }
-    const auto [entry, is_new] = templates_.try_emplace(FileIdentity(PathIn(manifest)));
-    if (is_new) entry->second = ReadTemplateFile(manifest);
-    return entry->second ? kube_.ReadTemplate(Field(*entry->second, diagnostics_), overrides) : std::nullopt;
+    const Document* document = OpenTemplate(manifest);
+    return document == nullptr ? std::nullopt : kube_.ReadTemplate(Field(*document, diagnostics_), overrides);
+  }
+
+  const Document* OpenTemplate(const Field& path) {
+    const auto [entry, is_new] = templates_.try_emplace(FileIdentity(PathIn(path)));
+    template_files_.insert(entry->first);
+    if (is_new) entry->second = ReadTemplateFile(path);
+    return entry->second ? &*entry->second : nullptr;
   }
 
   std::optional<Document> ReadTemplateFile(const Field& path_field) {
     const std::string path = PathIn(path_field);
-    if (read_files_.contains(FileIdentity(path))) {
+    const bool was_input = read_files_.contains(FileIdentity(path));
+    if (was_input) {
       path_field.Warn(Quote(path) + " was given as an input before this Scenario, so it is also a workload of its own");
     }
     const std::size_t earlier_errors = diagnostics_.error_count();
-    std::optional<Document> manifest;
-    std::size_t objects = 0;
+    std::vector<Document> workloads, others;
     for (const std::string& file : ListFiles(path, path_field.Locate(), diagnostics_, log_)) {
       ReadFile(file, [&](const Field& object, std::string_view /*implied_kind*/) {
-        if (++objects == 1) manifest = object.Copy();
+        (MakesPods(object) ? workloads : others).push_back(object.Copy());
       });
     }
-    if (objects == 1) return manifest;
+    if (workloads.empty() && others.size() == 1) workloads.swap(others);  // Its reader says what is wrong with it.
+    if (workloads.size() == 1) {
+      if (!was_input) std::ranges::move(others, std::back_inserter(companions_));
+      workloads.front().MarkAsOverlay();
+      return std::move(workloads.front());
+    }
     if (diagnostics_.error_count() == earlier_errors) {
-      path_field.Error(fmt::format("{} holds {} objects", Quote(path), objects),
+      path_field.Error(fmt::format("{} holds {} objects that make pods", Quote(path), workloads.size()),
                        "keep one workload there, and list other files under `include`");
     }
     return std::nullopt;
@@ -288,6 +323,7 @@ class Loader {
   bool found_object_ = false;
   std::optional<Document> scenario_;
   std::size_t workloads_position_ = 0;  // How many manifests' workloads come before the Scenario's.
+  std::deque<Document> companions_, edited_templates_;
   // All three go by FileIdentity.
   std::set<std::string> read_files_, template_files_;
   std::map<std::string, std::optional<Document>> templates_;

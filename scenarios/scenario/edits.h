@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <set>
 #include <span>
 #include <string>
@@ -46,8 +47,13 @@ class Overlays {
   std::vector<std::string> identities_;  // Of objects_.
 };
 
+// The manifest in the file that a workload's `template` names, marked as an overlay so that its values keep their file.
+// Null if there is none.
+using TemplateOpener = std::function<const Document*(const Field& path)>;
+
 // A Scenario object with each PATH=VALUE written under its `spec`, in order. One that cannot be is reported and
-// skipped.
-Document ApplySettings(Document scenario, std::span<const std::string> settings, Diagnostics& diagnostics);
+// skipped. A template that is a file comes to stand in the Scenario if a path leads into it.
+Document ApplySettings(Document scenario, std::span<const std::string> settings, const TemplateOpener& open,
+                       Diagnostics& diagnostics);
 
 }  // namespace fakefleet

@@ -44,7 +44,11 @@ class Editor {
  public:
   using Steps = std::span<const std::string_view>;
 
-  Editor(const Document& old, const Document& value) : old_(&old), value_(&value), edited_(old.file()) {}
+  // Gives the manifest for the `template` of the workload at a position.
+  using Opener = std::function<const Document*(std::size_t workload)>;
+
+  Editor(const Document& old, const Document& value, Opener open = {})
+      : old_(&old), value_(&value), open_(std::move(open)), edited_(old.file()) {}
 
   Document Edit(Steps steps) && {
     Write({}, kRootValue, steps);
@@ -57,10 +61,28 @@ class Editor {
     if (old && old_->Type(*old) == ValueType::kNull) old.reset();
     if (steps.empty()) {
       edited_.AddCopy(key, *value_, kRootValue, kSettingLine);
+    } else if (old && NamesTemplateFile(*old)) {
+      WriteTemplate(*old, steps);
     } else if (old ? old_->Type(*old) == ValueType::kList : Among(kNamedLists, key)) {
       WriteList(key, old, steps);
     } else {
       WriteMap(key, old && old_->Type(*old) == ValueType::kMap ? old : std::nullopt, steps);
+    }
+  }
+
+  [[nodiscard]] bool NamesTemplateFile(ValueId id) const {
+    if (!open_ || old_->Type(id) != ValueType::kText || old_->Key(id) != "template") return false;
+    const ValueId list = old_->Parent(old_->Parent(id));
+    return old_->Type(list) == ValueType::kList && old_->Key(list) == "workloads" &&
+           old_->Parent(old_->Parent(list)) == kRootValue;
+  }
+
+  // If the file cannot be read, its path stays.
+  void WriteTemplate(ValueId path, Steps steps) {
+    if (const Document* manifest = open_(old_->Position(old_->Parent(path)))) {
+      edited_.AddCopy(old_->Key(path), Editor(*manifest, *value_).Edit(steps), kRootValue);
+    } else {
+      edited_.AddCopy(old_->Key(path), *old_, path);
     }
   }
 
@@ -135,10 +157,12 @@ class Editor {
 
   const Document* old_;
   const Document* value_;
+  Opener open_;
   Document edited_;
 };
 
-std::optional<Document> Apply(const Document& scenario, std::string_view setting, Diagnostics& diagnostics) {
+std::optional<Document> Apply(const Document& scenario, std::string_view setting, const TemplateOpener& open,
+                              Diagnostics& diagnostics) {
   const std::size_t equals = setting.find('=');
   const std::string_view path = setting.substr(0, equals);
   const Location place{.file = std::string(kSettingSource), .path = std::string(path)};
@@ -154,7 +178,10 @@ std::optional<Document> Apply(const Document& scenario, std::string_view setting
       QuietText(Field(scenario, diagnostics)["spec"]["controlPlane"]) == "ideal")
     diagnostics.Warn(place, "an ideal control plane has no settings, so this makes it real");
   try {
-    return Editor(scenario, *value).Edit(steps);
+    const auto open_at = [&](std::size_t workload) {
+      return open(Field(scenario, diagnostics)["spec"]["workloads"].Items().at(workload)["template"]);
+    };
+    return Editor(scenario, *value, open_at).Edit(steps);
   } catch (const MalformedText& malformed) {
     diagnostics.Error(place, malformed.problem, malformed.fix);
     return std::nullopt;
@@ -163,9 +190,10 @@ std::optional<Document> Apply(const Document& scenario, std::string_view setting
 
 }  // namespace
 
-Document ApplySettings(Document scenario, std::span<const std::string> settings, Diagnostics& diagnostics) {
+Document ApplySettings(Document scenario, std::span<const std::string> settings, const TemplateOpener& open,
+                       Diagnostics& diagnostics) {
   for (const std::string& setting : settings) {
-    if (std::optional<Document> edited = Apply(scenario, setting, diagnostics)) scenario = std::move(*edited);
+    if (std::optional<Document> edited = Apply(scenario, setting, open, diagnostics)) scenario = std::move(*edited);
   }
   return scenario;
 }
