@@ -198,7 +198,8 @@ void AddStarving(const Comparison& comparison, Sentences& findings) {
     }
     const Starving& how = *arms.front()->starving;
     findings.push_back(fmt::format(
-        "{} cannot win: {} of the jobs{} never {}, against {} under {}{}.{}", Listed(names), Listed(shares),
+        "{} {}: {} of the jobs{} never {}, against {} under {}{}.{}", Listed(names),
+        how.is_clear ? "cannot win" : "may leave more undone", Listed(shares),
         how.is_in_gpus ? ", counted in GPUs," : "", how.is_unfinished ? "finish" : "start", Percent(how.other_share),
         comparison.arms[how.beside].name, how.is_clear ? "" : ", though that may be noise",
         comparison.excuses_late_jobs ? " Jobs that came in the last quarter are excused." : ""));

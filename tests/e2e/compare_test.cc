@@ -41,6 +41,15 @@ spec:
   }
 };
 
+TEST_F(CompareTest, NoArmWinsForLeavingLessUndoneWithinNoise) {
+  // With random durations, a longer run starts more of these in some seeds and not in others.
+  WriteScenario("\n  - {name: w, gpus: 8, count: 3, duration: {exponential: {mean: 1h}}}\n");
+  Json answer = Compared({"--vary", "until=2h,3h", "--seeds", "5"});
+  ASSERT_EQ(answer["arms"][1]["differences"]["jobs_never_started"]["verdict"], "noise");
+  EXPECT_EQ(answer["best"], nullptr);
+  EXPECT_THAT(answer["findings"].dump(), AllOf(HasSubstr("may be noise"), Not(HasSubstr("less work undone"))));
+}
+
 TEST_F(CompareTest, GivesKnownDifferencesAndSaysThatSeedsOnlyBreakTies) {
   WriteScenario(kLongThenShort);
   Json answer = Compared({"--policy", "fifo,srtf", "--seeds", "3", "--seed", "7"});
