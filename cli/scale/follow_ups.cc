@@ -46,11 +46,11 @@ std::optional<SweepCase> SizeToRefine(const ScalingQuestion& question, const Sca
 }
 
 std::optional<SweepCase> RelaxedRerun(const ScalingPoint& point, const ScaleGrid& grid) {
-  constexpr double kRaise = 5;
+  constexpr double kRaise = 5, kHighest = 1e6;
   constexpr std::size_t kMostReruns = 3;
   const Diagnosis& latest = (point.reruns.empty() ? point : point.reruns.back()).diagnosis;
   if (!latest.component || !latest.component->value || !latest.HasCauseOf(point.diagnosis) ||
-      point.reruns.size() >= kMostReruns) {
+      point.reruns.size() >= kMostReruns || kRaise * *latest.component->value > kHighest) {
     return std::nullopt;
   }
   SweepCase one = grid.CaseAt(point.arm, point.point);

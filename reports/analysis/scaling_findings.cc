@@ -26,7 +26,7 @@ std::string NextLimit(const ScalingPoint& point) {
   if (point.reruns.empty()) return "";
   const ScalingPoint& rerun = point.reruns.back();
   const Diagnosis& next = rerun.diagnosis;
-  std::string words = fmt::format("{} ({})", LimitWords(next.limit), next.evidence);
+  std::string words = fmt::format("{}: {}", LimitWords(next.limit), next.evidence);
   if (next.component) words = next.evidence;
   if (next.HasCauseOf(point.diagnosis)) words = "the same";
   if (next.limit == Limit::kNone) words = "nothing holds jobs up";

@@ -5,10 +5,12 @@
 #include <map>
 
 #include "models/results/metrics.h"
+#include "models/scenario/api_client.h"
 #include "models/scenario/policy_parts.h"
 #include "reports/analysis/demand.h"
 #include "reports/analysis/job_groups.h"
 #include "reports/analysis/scaling.h"
+#include "reports/text/resource_words.h"
 #include "reports/text/words.h"
 
 namespace fakefleet {
@@ -27,6 +29,8 @@ constexpr auto kLimitNames = std::to_array<LimitName>({{"none", "nothing"},
                                                        {"half_started", "half-started jobs"},
                                                        {"outages", "outages"}});
 
+constexpr double kFull = 0.9, kSomeShare = 0.1;
+
 bool Mentions(std::string_view text, std::string_view words) { return text.find(words) != std::string_view::npos; }
 
 class Timeline final : public NullRecorder {
@@ -34,7 +38,12 @@ class Timeline final : public NullRecorder {
   explicit Timeline(double end_s) : end_s_(end_s), first_submission_s_(end_s) {}
 
   using NullRecorder::Record;
+  void Record(const MessageRecord& message) override { messages_[message.id] = message; }
   void Record(const PodRecord& pod) override {
+    if (pod.phase == PodPhase::kPending && pod.message != kNo<MessageId>) {
+      const std::string& reason = messages_[pod.message].reason;
+      ++(reason == "Binding" || reason == "Queued" ? pods_on_their_way_ : unplaced_[pod.message]);
+    }
     const SimTime over = std::min(pod.bound, pod.finished);
     ++pods_;
     pods_wait_s_ += (over == kNever ? end_s_ : Seconds(over)) - Seconds(pod.submitted);
@@ -51,6 +60,23 @@ class Timeline final : public NullRecorder {
   void Record(const SampleRecord& sample) override { series_[sample.name][Seconds(sample.time)] = sample.value; }
 
   [[nodiscard]] double pods() const { return pods_; }
+  // Those that only the control plane had yet to deal with when the run ended.
+  [[nodiscard]] double pods_on_their_way() const { return pods_on_their_way_; }
+  // The others that were Pending then, with the commonest reason.
+  [[nodiscard]] PendingReason Unplaced(const RunResult& result) const {
+    PendingReason all;
+    double most = 0;
+    const auto add = [&](const std::string& message, double pods) {
+      all.pods += static_cast<std::uint64_t>(pods);
+      if (pods > most) all.message = message;
+      most = std::max(most, pods);
+    };
+    for (const auto& [message, pods] : unplaced_) add(messages_.at(message).message, pods);
+    for (const PendingReason& reason : result.pending) {
+      if (reason.is_refusal()) add(reason.message, static_cast<double>(reason.pods));
+    }
+    return all;
+  }
   [[nodiscard]] double pods_wait_s() const { return pods_wait_s_; }
   [[nodiscard]] const std::string& quota_refusal() const { return quota_refusal_; }  // The first, if there was one.
   [[nodiscard]] double BindsPerSecond() const { return binds_ / std::max(last_bind_s_ - first_submission_s_, 1.0); }
@@ -86,7 +112,9 @@ class Timeline final : public NullRecorder {
   }
 
   double end_s_, first_submission_s_, last_bind_s_ = 0;
-  double pods_ = 0, binds_ = 0, pods_wait_s_ = 0;
+  double pods_ = 0, binds_ = 0, pods_wait_s_ = 0, pods_on_their_way_ = 0;
+  std::map<MessageId, MessageRecord> messages_;
+  std::map<MessageId, double> unplaced_;
   std::string quota_refusal_;
   std::map<std::string, Series> series_;
 };
@@ -123,12 +151,10 @@ Waiters FindWaiters(const JobOutcomes& outcomes, bool stuck) {
   return waiters;
 }
 
-// The pods that were tried, or held back, and still had no place at the end.
-double UnplacedPods(const RunResult& result) {
-  double pods = 0;
-  for (const PendingReason& reason : result.pending)
-    pods += reason.message.empty() ? 0 : static_cast<double>(reason.pods);
-  return pods;
+bool MakesPods(const ComponentUse& use) {
+  const auto* const client = std::ranges::find(kApiClients, use.component, &ApiClientInfo::key);
+  return client != kApiClients.end() && client->program != Program::kScheduler &&
+         client->program != Program::kVolcanoScheduler && client->program != Program::kKueue;
 }
 
 std::optional<Diagnosis> FromComponents(const RunResult& result, const Timeline& timeline, double least_share) {
@@ -138,8 +164,7 @@ std::optional<Diagnosis> FromComponents(const RunResult& result, const Timeline&
   double waited = timeline.pods_wait_s();
   for (const ComponentUse& use : result.components) {
     held += use.held_s;
-    if (Mentions(use.setting, "ontrollerQps") || Mentions(use.setting, "OperatorQps"))
-      waited += use.held_s;  // That was before they existed.
+    if (MakesPods(use)) waited += use.held_s;  // That was before they existed.
   }
   if (held < least_share * waited) return std::nullopt;
   return Diagnosis{.limit = Limit::kControlPlane, .evidence = LimitInWords(*binding), .component = *binding};
@@ -147,7 +172,6 @@ std::optional<Diagnosis> FromComponents(const RunResult& result, const Timeline&
 
 // Why jobs waited although they would have fitted.
 Diagnosis FindHoldUp(const RunResult& result, const RunRules& rules, const Timeline& timeline, const Waiters& waiters) {
-  constexpr double kSomeShare = 0.1;
   if (!timeline.quota_refusal().empty()) {
     return {.limit = Limit::kQuota, .evidence = fmt::format("pods were refused (\"{}\")", timeline.quota_refusal())};
   }
@@ -160,7 +184,7 @@ Diagnosis FindHoldUp(const RunResult& result, const RunRules& rules, const Timel
     return {.limit = Limit::kQueueOrder, .evidence = "jobs that fitted were held back"};
   }
   // kube-scheduler passes over whatever does not fit, so no order can be at fault.
-  if (UnplacedPods(result) > 0)
+  if (timeline.Unplaced(result).pods > 0)
     return {.limit = Limit::kOtherResource, .evidence = "GPUs were free while pods stayed Pending"};
   return FromComponents(result, timeline, kSomeShare)
       .value_or(
@@ -194,26 +218,20 @@ Diagnosis FromLedger(const Metrics& ledger, const Diagnosis& hold_up, std::strin
 }
 
 // For a run too short to have a ledger.
-Diagnosis FromPending(const RunResult& result, const Diagnosis& hold_up) {
-  if (UnplacedPods(result) == 0) return hold_up;
-  const std::string& message = result.pending.front().message;
+Diagnosis FromPending(const PendingReason& unplaced, const Diagnosis& hold_up) {
+  if (unplaced.pods == 0) return hold_up;
+  const std::string& message = unplaced.message;
   Limit limit = Mentions(message, "gpu") ? Limit::kFragmentation : Limit::kOtherResource;
   if (Mentions(message, "quota") || Mentions(message, "deserves") || Mentions(message, "can never use"))
     limit = Limit::kQuota;
   return {.limit = limit, .evidence = "GPUs were free while pods stayed Pending"};
 }
 
-const Metrics& LedgerFor(const RunResult& result, const std::string& resource) {
-  const auto own = std::ranges::find(result.resources, resource, &ResourceResult::name);
-  return own == result.resources.end() ? result.metrics : own->metrics;
-}
-
 // Only the devices that the waiting jobs can use count.
 Diagnosis FromDevices(const RunResult& result, const Timeline& timeline, const Waiters& waiters, bool stuck,
                       const Diagnosis& hold_up) {
-  constexpr double kFull = 0.9;
   const std::string& resource = waiters.resource;
-  const Metrics& ledger = LedgerFor(result, resource);
+  const Metrics& ledger = resource.empty() ? result.metrics : MetricsOfResource(result, resource);
   const double gpus = timeline.WhileWaiting("gpus", resource);
   const double booked = std::max(timeline.WhileWaiting("gpus_allocated", resource),
                                  stuck ? timeline.AtEnd("gpus_allocated", resource) : 0);
@@ -229,7 +247,7 @@ Diagnosis FromDevices(const RunResult& result, const Timeline& timeline, const W
                                     resource.empty() ? "them" : "those that offer " + resource, load)};
   }
   Diagnosis found = FromLedger(ledger, hold_up, resource);
-  if (found.limit == Limit::kNone) found = FromPending(result, hold_up);
+  if (found.limit == Limit::kNone) found = FromPending(timeline.Unplaced(result), hold_up);
   // The ledger's `fragmented` also holds free GPUs that are simply too few.
   if (waiters.gpus > gpus || (found.limit == Limit::kFragmentation && waiters.gpus > gpus - booked + 0.01)) {
     return {
@@ -242,15 +260,25 @@ Diagnosis FromDevices(const RunResult& result, const Timeline& timeline, const W
 
 Diagnosis FindLimit(const RunResult& result, const RunRules& rules, const Timeline& timeline,
                     const JobOutcomes& outcomes) {
-  constexpr double kHalf = 0.5, kBeyondPercentile = 0.05, kNearly = 0.8;
+  constexpr double kHalf = 0.5, kBeyondPercentile = 0.05, kBacklog = 0.01, kNearly = 0.8;
+  const double pods = std::max(timeline.pods(), 1.0);
+  const bool has_backlog = timeline.pods_on_their_way() >= kBacklog * pods;
   // However fast the control plane, so many pods would still have no place.
-  const bool stuck = UnplacedPods(result) >= kBeyondPercentile * std::max(timeline.pods(), 1.0);
+  const bool stuck = !has_backlog && static_cast<double>(timeline.Unplaced(result).pods) >= kBeyondPercentile * pods;
   if (const auto paced = FromComponents(result, timeline, kHalf); paced && !stuck) return *paced;
   if (const double rate = rules.requests_per_second;
       rate > 0 && !stuck && timeline.BindsPerSecond() >= kNearly * rate) {
     return {.limit = Limit::kControlPlane, .evidence = fmt::format("the scheduler's {:g} requests a second", rate)};
   }
   const Waiters waiters = FindWaiters(outcomes, stuck);
+  // The pods behind a backlog have lost no time to any one component yet, or find the GPUs kept for those in it.
+  if (has_backlog && (waiters.gpus == 0 || timeline.WhileWaiting("gpus_allocated", waiters.resource) <
+                                               kFull * timeline.WhileWaiting("gpus", waiters.resource))) {
+    const auto paced = FromComponents(result, timeline, 0);
+    if (paced && paced->component &&
+        paced->component->longest_held_s >= kSomeShare * result.metrics[Metric::kWaitP95].value_or(0))
+      return *paced;
+  }
   const Diagnosis hold_up = FindHoldUp(result, rules, timeline, waiters);
   if (waiters.gpus == 0) {
     if (!timeline.quota_refusal().empty()) return hold_up;
@@ -262,10 +290,10 @@ Diagnosis FindLimit(const RunResult& result, const RunRules& rules, const Timeli
 }
 
 // The few jobs that a stream has just submitted when the run ends are not held up.
-bool JobsHardlyWait(const RunResult& result) {
+bool JobsHardlyWait(const RunResult& result, const PendingReason& unplaced) {
   constexpr double kInFlight = 0.01;
   const Metrics& metrics = result.metrics;
-  const double allowed = UnplacedPods(result) > 0 ? 0 : kInFlight * metrics.Total(Metric::kJobs);
+  const double allowed = unplaced.pods > 0 ? 0 : kInFlight * metrics.Total(Metric::kJobs);
   return std::max(metrics[Metric::kWaitMean], metrics[Metric::kWaitP95]) < 1 &&
          metrics.Total(Metric::kJobsNeverStarted) <= allowed;
 }
@@ -278,15 +306,16 @@ std::string_view LimitKey(Limit limit) { return kLimitNames.at(static_cast<std::
 Diagnosis Diagnose(const StoreReader& store, const StoredRun& run, const RunRules& rules) {
   Timeline timeline(run.result.metrics.Total(Metric::kSimulated));
   store.Replay(run.id, timeline);
-  Diagnosis diagnosis{.is_overloaded = IsOverloaded(run.result.metrics)};
-  if (!JobsHardlyWait(run.result)) {
+  const PendingReason unplaced = timeline.Unplaced(run.result);
+  Diagnosis diagnosis;
+  if (!JobsHardlyWait(run.result, unplaced)) {
     const JobOutcomes outcomes = ReadJobOutcomes(store, run);
     diagnosis = FindLimit(run.result, rules, timeline, outcomes);
     diagnosis.is_overloaded = !DemandOf(run.result.metrics, outcomes).overload.empty();
   }
   diagnosis.binds_per_second = timeline.BindsPerSecond();
-  if (diagnosis.limit == Limit::kOtherResource && UnplacedPods(run.result) > 0) {
-    diagnosis.evidence += fmt::format(" (\"{}\")", run.result.pending.front().message);
+  if (diagnosis.limit == Limit::kOtherResource && unplaced.pods > 0) {
+    diagnosis.evidence += fmt::format(" (\"{}\")", unplaced.message);
   }
   return diagnosis;
 }

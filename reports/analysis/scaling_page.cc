@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <deque>
 #include <functional>
 #include <iterator>
 #include <set>
@@ -152,20 +151,11 @@ page::Table CurveTable(const ScalingQuestion& question, const ScalingCurve& curv
   return table.Take();
 }
 
-// Of the whole cluster, or of one resource.
-page::Chart LedgerChart(const Scaling& scaling, const std::string& resource = "") {
-  std::deque<StoredRun> parts;
+page::Chart LedgerChart(const Scaling& scaling) {
   std::vector<NamedRuns> cases;
   ForEachPoint(scaling, [&](const ScalingCurve& curve, const ScalingPoint& point) {
-    std::vector<const StoredRun*> runs = resource.empty() ? point.runs : std::vector<const StoredRun*>{};
-    for (const StoredRun* run : point.runs) {
-      for (const ResourceResult& own : run->result.resources) {
-        if (own.name == resource) runs.push_back(&parts.emplace_back(StoredRun{.result = {.metrics = own.metrics}}));
-      }
-    }
-    if (runs.empty()) return;
     const std::string size = SizeInWords(scaling.question, point);
-    cases.emplace_back(curve.name + (curve.name.empty() || size.empty() ? "" : " at ") + size, std::move(runs));
+    cases.emplace_back(curve.name + (curve.name.empty() || size.empty() ? "" : " at ") + size, point.runs);
   });
   return HoursChart(cases);
 }
@@ -186,12 +176,6 @@ page::Section ResourceSection(const Scaling& scaling) {
         CurveChart(scaling, kUse, resources, [](const ScalingPoint& point, const std::string& name) {
           return AsEstimate(point.MeanFor(name, Metric::kGpuAllocation));
         }));
-  }
-  for (const std::string& resource : resources) {
-    page::Chart chart = LedgerChart(scaling, resource);
-    chart.id += fmt::format("-{}", section.blocks.size());
-    chart.title += ": " + resource;
-    section.blocks.emplace_back(std::move(chart));
   }
   for (const ScalingCurve& curve : scaling.curves) {
     SizeTable table(scaling.question, curve, {"Resource", "GPUs", "Offered load", "GPU use", "At the end"});
@@ -215,7 +199,9 @@ page::Section ControlPlaneSection(const Scaling& scaling) {
   constexpr Measure kRequests{"",          "requests", "Requests", "API requests by component", "Over the whole run.",
                               Unit::kCount};
   std::vector<std::string> clients;
+  bool is_timed = false;  // Only kube-scheduler's attempts are.
   ForEachPoint(scaling, [&](const ScalingCurve&, const ScalingPoint& point) {
+    is_timed = is_timed || point.Mean(kBusy.metric);
     for (const StoredRun* run : point.runs) {
       for (const ComponentUse& use : run->result.components) {
         if (use.requests && std::ranges::count(clients, use.component) == 0) clients.push_back(use.component);
@@ -225,7 +211,7 @@ page::Section ControlPlaneSection(const Scaling& scaling) {
   page::Section section{.title = "The control plane's load"};
   if (clients.empty()) return section;
   if (!scaling.question.axis.empty()) {
-    section.blocks.emplace_back(CurveChart(scaling, kBusy));
+    if (is_timed) section.blocks.emplace_back(CurveChart(scaling, kBusy));
     section.blocks.emplace_back(
         CurveChart(scaling, kRequests, clients, [](const ScalingPoint& point, const std::string& client) {
           const std::optional<double> requests = point.RequestsOf(client);

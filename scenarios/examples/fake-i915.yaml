@@ -1,7 +1,7 @@
 # A scalability test on a mixed fleet: 200 nodes of fake i915 cards, real ones and NVIDIA H100s
 #
 # Media Jobs and CUDA pods keep arriving. Fake cards offer the same resource as real ones but can run nothing, so a
-# label keeps each kind of work on its own nodes: the third transcode waits for a real card although fake ones are free.
+# label keeps each kind of work on its own nodes: the fifth transcode waits for a real card although fake ones are free.
 #
 # Take it to 5,000 nodes:  fakefleet scale FILE --factor 1,5,25 --report scale.html
 apiVersion: fakefleet/v1
@@ -27,12 +27,13 @@ spec:
     intel:
       # So that the example runs anywhere, a spec stands in for the card. On a host that has one, use `prefix: /`.
       fakedev: {DevCount: 1, DevMemSize: 17179869184}
+      sharedDevNum: 2
   - name: h100
     count: 100
     preset: dgx-h100
   workloads:
   - name: transcode
-    count: 3
+    count: 5
     duration: 5m
     template:
       apiVersion: v1
@@ -61,9 +62,9 @@ spec:
               resources: {limits: {cpu: 1, memory: 1Gi, gpu.intel.com/i915: 1}}
   - name: cuda
     gpus: 1
-    arrival: {every: 2s}
+    arrival: {every: 1s}
     duration: 10m
   expect:
   - {metric: nodes, equals: 200}
   - {metric: wait_p95_s, max: 1}
-  - {pod: default/transcode-2, phase: Succeeded}
+  - {pod: default/transcode-4, phase: Succeeded}
