@@ -92,9 +92,10 @@ TEST_F(ReaderTest, ReadsBackAllThatWasCommitted) {
   EXPECT_THAT(runs[0].info, FieldsAre("week", "fifo", 7, "{}", "digest", "1.0", 0.5, "fakefleet run", Duration{9},
                                       testing::Optional(FieldsAre("id", "scale", 3, 8, "arm", place.point, "[1]", 4)),
                                       kFormatVersion));
-  EXPECT_THAT(runs[0].result,
-              FieldsAre("fifo", Metrics({{Metric::kJobs, 0.1}}), ElementsAre(FieldsAre("no room", 2, "ml/p", "ml/j")),
-                        ElementsAre(FieldsAre("f:1", "wanted", true)), ElementsAre("careful")));
+  EXPECT_THAT(
+      runs[0].result,
+      FieldsAre("fifo", Metrics({{Metric::kJobs, 0.1}}), ElementsAre(FieldsAre("no room", 2, "ml/p", "ml/j")),
+                ElementsAre(FieldsAre("f:1", "wanted", true)), ElementsAre("careful"), ElementsAre(), ElementsAre()));
   EXPECT_FALSE(runs[1].info.sweep.has_value());
   EXPECT_THAT(Rows("a.db", "SELECT * FROM sweeps"), ElementsAre(R"(1|id|scale|arm|{"z":"1","a":"\"x\""})"));
 }
