@@ -167,11 +167,11 @@ TEST(Throttles, NothingIsMeasuredUnderAnIdealControlPlane) {
 
 TEST(Throttles, ExplainNamesTheLimit) {
   const Scenario scenario = ScenarioOf(Running(50, OneJob(400)));
-  EXPECT_THAT(ExplainJob(scenario, "default/j").causes,
+  EXPECT_THAT(ExplainJob(scenario, "default/j-0").causes,
               Contains(HasSubstr("the Job controller's 20 requests a second held its pods up by as much as 18.5s")));
-  EXPECT_THAT(ExplainPod(scenario, "default/j-229", WhichAttempt::kLast).causes,
+  EXPECT_THAT(ExplainPod(scenario, "default/j-0-229", WhichAttempt::kLast).causes,
               Contains(HasSubstr("held it up by 10s")));
-  EXPECT_TRUE(ExplainPod(scenario, "default/j-31", WhichAttempt::kLast).causes.empty());
+  EXPECT_TRUE(ExplainPod(scenario, "default/j-0-31", WhichAttempt::kLast).causes.empty());
 }
 
 // With room for all, pods lose time to the limits alone.
