@@ -76,8 +76,11 @@ Scenario ReadScenario(const Field& object, const PoolContext& context) {
   }
   scenario.policy = spec["policy"].Text().value_or("");
   scenario.policy_source = spec["policy"].Locate().Source();
-  if (const Field plane = spec["controlPlane"]; !plane.IsMap() && plane.Choice({"real", "ideal"}) == 1U)
+  if (const Field plane = spec["controlPlane"]; plane.IsNumber()) {
+    plane.Error("must be real, ideal or a map of settings", "for a rate, write {qps: 200}, or set controlPlane.qps");
+  } else if (!plane.IsMap() && plane.Choice({"real", "ideal"}) == 1U) {
     scenario.control_plane = ControlPlane::kIdeal;
+  }
   for (const Field& plugin : spec["admissionPlugins"].Items()) {
     // The others always run.
     scenario.tolerates_extended_resources |=

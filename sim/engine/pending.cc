@@ -12,6 +12,9 @@ namespace {
 
 using ReasonAndMessage = std::pair<std::string, std::string>;
 
+// The reasons of a pod that waits only for the control plane.
+constexpr const char *kBinding = "Binding", *kQueued = "Queued";
+
 // Absent if it is up to the nodes.
 std::optional<ReasonAndMessage> WhyNotTried(const RunContext& context, const Policy& policy, const Throttles* throttles,
                                             PodId id) {
@@ -32,16 +35,16 @@ std::optional<ReasonAndMessage> WhyNotTried(const RunContext& context, const Pol
     return {{refusal->is_error ? "SchedulerError" : "Unschedulable", refusal->message}};
   }
   if (auto why = policy.discipline->WhyWaiting(id); why || pod.state != PodState::kAssumed) return why;
-  if (throttles == nullptr) return {{"Binding", "a node is chosen, and kept for the pod"}};
+  if (throttles == nullptr) return {{kBinding, "a node is chosen, and kept for the pod"}};
   const ComponentUse& limit = throttles->Holding(id);
-  return {{"Binding", fmt::format("a node is chosen, but {}{} delays the bind", limit.name,
-                                  limit.requests ? "'s API rate limit" : "")}};
+  return {{kBinding, fmt::format("a node is chosen, but {}{} delays the bind", limit.name,
+                                 limit.requests ? "'s API rate limit" : "")}};
 }
 
 ReasonAndMessage WhyNotPlaced(Cluster& cluster, Framework& framework, PodId pod) {
   const ShapePlugins& plugins = framework.For(cluster.pods()[pod].shape);
   if (plugins.AnyNodePasses(pod)) {
-    return {"Queued", "a node has room, but the scheduler has not yet come to the pod"};
+    return {kQueued, "a node has room, but the scheduler has not yet come to the pod"};
   }
   return {"Unschedulable", UnschedulableMessage(plugins, cluster, pod)};
 }
@@ -103,6 +106,8 @@ std::vector<PendingReason> Engine::RecordPendingPods() {
   for (const PendingGroup& group : PendingPods()) {
     const MessageId message = journal_.Intern(group.reason, group.message);
     for (const PodId id : group.pods) pods[id].message = message;
+    if (!throttles_ || (group.reason != kBinding && group.reason != kQueued)) continue;
+    for (const PodId id : group.pods) throttles_->CutShort(id);
   }
 
   // A pod can also be Pending on its node, with the kubelet's message.

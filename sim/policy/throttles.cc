@@ -160,22 +160,32 @@ SimTime Throttles::Spend(const AttemptSize& attempt) {
   return speed_.limit.Take(now(), cost);
 }
 
+SimTime Throttles::Existing(PodId pod) const {
+  const Creation* const creation = CreationOf(pod);
+  const SimTime submitted = cluster_.pods()[pod].submitted;
+  return creation == nullptr ? submitted
+                             : std::max({submitted, creation->admission.through, creation->request.through});
+}
+
+Throttles::Passage Throttles::AttemptAt(PodId pod, SimTime decided) {
+  if (!was_paused()) return {&speed_, now(), decided, speed_.limit.in_use_since()};
+  return {pause_.cause, std::max(Existing(pod), pause_.since), decided, pause_.cause->limit.in_use_since()};
+}
+
 SimTime Throttles::Bind(PodId pod) {
   const SimTime decided = Spend(SizeOfSuccess(pod));
   const Passage bind = Request(scheduler_, decided);
-  const Creation* const creation = CreationOf(pod);
-  const bool was_paused = pause_.cause != nullptr && pause_.until >= now();
-  if (bind.through == now() && creation == nullptr && !was_paused) return now();
-
-  Passage attempt{&speed_, now(), decided, speed_.limit.in_use_since()};
-  if (was_paused) {
-    SimTime ready = cluster_.pods()[pod].submitted;
-    if (creation != nullptr) ready = std::max({ready, creation->admission.through, creation->request.through});
-    attempt = {pause_.cause, std::max(ready, pause_.since), decided, pause_.cause->limit.in_use_since()};
-  }
-  const Creation& before = creation != nullptr ? *creation : Creation{};
-  CountLostTime(pod, std::array{before.admission, before.request, attempt, bind});
+  if (bind.through > now() || was_paused() || CreationOf(pod) != nullptr)
+    CountLostTime(pod, AttemptAt(pod, decided), bind);
   return bind.through;
+}
+
+void Throttles::CutShort(PodId pod) {
+  if (Existing(pod) > now()) {
+    CountLostTime(pod, {}, {});
+  } else if (cluster_.pods()[pod].state == PodState::kWaiting && was_paused()) {
+    CountLostTime(pod, AttemptAt(pod, now()), {});
+  }
 }
 
 void Throttles::Fail(PodId id, Victims victims) {
@@ -199,7 +209,7 @@ void Throttles::CountRetries() {
 }
 
 SimTime Throttles::PauseUntil(SimTime until, Throttle& cause) {
-  if (until > now()) pause_ = {&cause, pause_.cause != nullptr && pause_.until >= now() ? pause_.since : now(), until};
+  if (until > now()) pause_ = {&cause, was_paused() ? pause_.since : now(), until};
   return until;
 }
 
@@ -215,17 +225,19 @@ SimTime Throttles::NextAttempt() {
 
 // It goes back from the bind. A throttle that held the pod up answers for as long as it had no room to spare, since the
 // pod would have got no further by coming sooner.
-void Throttles::CountLostTime(PodId pod, std::span<const Passage> passages) {
-  SimTime wanted = passages.back().asked;
+void Throttles::CountLostTime(PodId pod, const Passage& attempt, const Passage& bind) {
+  const Creation before = CreationOf(pod) != nullptr ? creations_[pod] : Creation{};
+  const std::array passages{before.admission, before.request, attempt, bind};
+  SimTime wanted = now();
   for (std::size_t i = passages.size(); i-- > 0;) {
-    const Passage& passage = passages[i];
+    const Passage& passage = passages.at(i);
     if (passage.throttle != nullptr && passage.through + kLongestHandover >= wanted)
       wanted = std::min(wanted, passage.asked);
   }
-  SimTime until = kNever;
+  SimTime until{cluster_.scenario().until.value_or(kForever)};
   const Throttle* counted = nullptr;
   for (std::size_t i = passages.size(); i-- > 0 && until > wanted;) {
-    const Passage& passage = passages[i];
+    const Passage& passage = passages.at(i);
     if (passage.through <= std::max(passage.asked, wanted)) continue;
     const SimTime from = std::min(passage.asked, std::max(passage.in_use_since, wanted));
     const Duration lost = std::min(until, passage.through) - from;

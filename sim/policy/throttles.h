@@ -19,7 +19,7 @@ namespace fakefleet {
 // own speed and the scheduler's rate. It says when each request goes through, and keeps count of the time that is lost.
 class Throttles {
  public:
-  // Hears of the time that a pod has lost to a limit, when its bind is sent.
+  // Hears of the time that a pod has lost to a limit, when its bind is sent or the run ends.
   using Listener = std::function<void(PodId, const ComponentUse&, Duration)>;
 
   // All must outlive it.
@@ -57,6 +57,8 @@ class Throttles {
 
   // Whose limit a pod waits for, if it has a node and is not yet bound.
   [[nodiscard]] const ComponentUse& Holding(PodId pod) const;
+  // The run has ended before the pod was bound, though a node has room for it.
+  void CutShort(PodId pod);
   void Listen(Listener listener) { listener_ = std::move(listener); }
   // Call it once, at the end of the run.
   void Report(RunResult& result);
@@ -105,9 +107,13 @@ class Throttles {
   double SuitableNodes(ShapeId shape);
   // Returns when the attempt is over.
   SimTime Spend(const AttemptSize& attempt);
+  // From when the pod really exists.
+  [[nodiscard]] SimTime Existing(PodId pod) const;
+  Passage AttemptAt(PodId pod, SimTime decided);
+  [[nodiscard]] bool was_paused() const { return pause_.cause != nullptr && pause_.until >= now(); }
   SimTime PauseUntil(SimTime until, Throttle& cause);
   void CountRetries();
-  void CountLostTime(PodId pod, std::span<const Passage> passages);
+  void CountLostTime(PodId pod, const Passage& attempt, const Passage& bind);
 
   Framework& framework_;
   const Cluster& cluster_;

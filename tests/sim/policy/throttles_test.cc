@@ -68,7 +68,8 @@ TEST(Throttles, TheLimitThatBindsSetsTheTimeAndIsNamed) {
   };
   for (const Case& c : cases) {
     SCOPED_TRACE(fmt::format("{} {}", c.workload, fmt::join(c.settings, " ")));
-    const Outcome run = RunOf(Running(50, c.workload, "queues: [{name: q, quota: 400}]"), c.settings);
+    const Outcome run =
+        RunOf(Running(50, c.workload, "queues: [{name: q, quota: 400}, {name: default, quota: 400}]"), c.settings);
     EXPECT_NEAR(run.Metric("last_bind_s"), c.last_bind_s, 1e-3);
     const ComponentUse* const binding = BindingComponent(run.result.components);
     ASSERT_NE(binding, nullptr);
@@ -150,12 +151,39 @@ TEST(Throttles, AGatedJobsPodsAreCreatedFromItsAdmission) {
   const std::string input =
       Running(25, "{name: first, count: 25, gpus: 8, duration: 100s, queue: r}, " + OneJob(200, "queue: q"),
               "queues: [{name: q, quota: 200}, {name: r, quota: 200}]");
-  for (const char* policy : {"kueue", "kueue+kube-default+kube-default", "kueue+gang"}) {
+  for (const char* policy : {"kueue", "kueue+gang", "kueue+fifo"}) {
     SCOPED_TRACE(policy);
     const Outcome run = RunOf(input, {fmt::format("policy={}", policy), "controlPlane.qps=-1"});
     EXPECT_EQ(run.Metric("last_bind_s"), 100);
     EXPECT_EQ(BindingComponent(run.result.components), nullptr);
   }
+}
+
+TEST(Throttles, TimeIsLostOnlyUntilTheRunEnds) {
+  struct Case {
+    const char *setting, *binding, *reason;
+  };
+  for (const Case& c : {Case{"controlPlane={qps: 1, burst: 1}", "kube-scheduler", "Binding"},
+                        Case{"controlPlane.schedulerSpeed=0.001", "scheduler-speed", "Queued"}}) {
+    SCOPED_TRACE(c.setting);
+    const Outcome run = RunOf(Running(50, BarePods(400)), {c.setting, "until=10s"});
+    EXPECT_EQ(run.Pod("p-399").reason, c.reason);
+    double waited = 0;
+    for (const PodRow& pod : run.pods) waited += pod.bound.value_or(10);
+    const ComponentUse* const binding = BindingComponent(run.result.components);
+    ASSERT_NE(binding, nullptr);
+    EXPECT_EQ(binding->component, c.binding);
+    EXPECT_EQ(binding->longest_held_s, 10);
+    EXPECT_NEAR(binding->held_s, waited, 1e-6);
+  }
+}
+
+// Whenever one of the 10 short pods leaves, the scheduler tries the 20 that can never fit.
+TEST(Throttles, RetriesInVainAreCounted) {
+  std::string input = Running(1, BarePods(20, "nodeSelector: {no: such}"));
+  for (int i = 0; i < 10; ++i)
+    input += PodYaml(fmt::format("short-{}", i), "cpu: 0", fmt::format("fakefleet/duration: {}s", 20 * (i + 1)));
+  EXPECT_EQ(RunOf(input, {"until=210s"}).Metric("scheduling_attempts"), 10 + (20 * 11));
 }
 
 TEST(Throttles, NothingIsMeasuredUnderAnIdealControlPlane) {
