@@ -7,6 +7,7 @@
 
 #include "models/results/guesses.h"
 #include "reports/text/json_text.h"
+#include "reports/text/resource_words.h"
 
 namespace fakefleet {
 namespace {
@@ -99,6 +100,10 @@ std::string RunJson(const RunResult& result, std::uint64_t seed, std::optional<s
   json["guesses"] = GuessFindings(result.warnings);
   json["run_id"] = OrNull(run_id);
   for (const MetricInfo& info : kMetrics) json["metrics"][info.name] = NumberOrNull(result.metrics[info.metric]);
+  json["resources"] = Json::object();
+  for (const auto& [name, metrics] : result.resources) {
+    for (const Metric metric : kResourceMetrics) json["resources"][name][Name(metric)] = NumberOrNull(metrics[metric]);
+  }
   if (groups) {
     json["groups"] = Json::array();
     for (const JobGroup& group : *groups) {

@@ -22,9 +22,9 @@ std::vector<NodeGroup> PoolsAfterEvents(const Scenario& scenario) {
   std::vector<NodeGroup> changed;
   for (const NodeEvent& event : scenario.events) {
     for (const NodeGroup& pool : scenario.node_groups) {
-      const bool is_whole_pool = event.scope == NodeEvent::Scope::kPool;
-      if (pool.count == 0 || (is_whole_pool ? event.target != pool.name : !event.target.starts_with(pool.name + "-")))
-        continue;
+      if (pool.count == 0 || !pool.hardware) continue;
+      if (event.scope == NodeEvent::Scope::kPool && event.target != pool.name) continue;
+      if (event.scope == NodeEvent::Scope::kNode && !event.target.starts_with(pool.name + "-")) continue;
       for (const Vendor* vendor : Vendors()) {
         std::optional<NodeGroup> after = vendor->Redivided(pool, event.action);
         if (!after) continue;

@@ -254,6 +254,7 @@ class Loader {
     ReadControlPlaneSettings(object["spec"]["controlPlane"], scenario.limits);
     CheckQueueNames(entries, scenario);
     scenario.events = ReadEvents(object["spec"], scenario);
+    if (diagnostics_.error_count() == 0) CheckGpuResources(entries, scenario);
     const auto position = static_cast<std::ptrdiff_t>(kube_.KeptOfFirst(workloads_position_));
     const bool may_clash = !own.empty() && !scenario.workloads.empty();
     scenario.workloads.insert(scenario.workloads.begin() + position, std::make_move_iterator(own.begin()),

@@ -169,8 +169,8 @@ Command CompareCommand() {
            .repeats = true},
           {.name = "by",
            .value = "GROUP",
-           .help = "Show who wins and who loses, by gpus, queue, namespace or workload.",
-           .choices = {"gpus", "queue", "namespace", "workload"}},
+           .help = "Show who wins and who loses, by gpus, queue, namespace, workload or resource.",
+           .choices = {"gpus", "queue", "namespace", "workload", "resource"}},
           {.name = "fail-if-worse",
            .value = "METRIC[:MARGIN]",
            .help = "Exit with status 1 if an arm is worse than the baseline beyond noise and the margin: "

@@ -122,7 +122,7 @@ Command RunCommand() {
           {.name = "by",
            .value = "WHAT",
            .help = "Also give the waits of each group of jobs.",
-           .choices = {"gpus", "queue", "namespace", "workload"}},
+           .choices = {"gpus", "queue", "namespace", "workload", "resource"}},
           {.name = "verify", .help = "Check every decision against a plain scan of all nodes. Slower, same results."},
           ContactExtendersFlag(),
       }),

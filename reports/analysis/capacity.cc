@@ -7,6 +7,7 @@
 #include "models/core/ascii.h"
 #include "reports/analysis/demand.h"
 #include "reports/analysis/statistics.h"
+#include "reports/text/resource_words.h"
 
 namespace fakefleet {
 namespace {
@@ -30,7 +31,10 @@ void AddSeed(const CapacityQuestion& question, const StoreReader& store, const S
     point.offered_load = ((point.offered_load.value_or(*load) * before) + *load) / (before + 1);
   }
   bool misses = !demand.overload.empty(), tells = true;
-  if (misses && point.overloads++ == 0) point.overload = demand.overload;
+  if (misses && point.overloads++ == 0) {
+    const std::string resource = IsOverloaded(metrics) ? MostLoaded(run.result, Metric::kSustainedLoad) : "";
+    point.overload = demand.overload + (resource.empty() ? "" : " on " + resource);
+  }
   point.outcomes.resize(question.targets.size());
   for (std::size_t i = 0; i < question.targets.size(); ++i) {
     const Target& target = question.targets[i];

@@ -13,7 +13,7 @@
 namespace fakefleet {
 namespace {
 
-constexpr auto kGroupings = std::to_array<std::string_view>({"gpus", "queue", "workload", "namespace"});
+constexpr auto kGroupings = std::to_array<std::string_view>({"gpus", "queue", "workload", "namespace", "resource"});
 
 void PairBySeed(std::span<const StoredRun> runs, Comparison& comparison) {
   std::vector<std::string> names = comparison.question.arms;
@@ -121,6 +121,7 @@ void AddGroups(const JobOutcomes& outcomes, std::size_t arm, std::size_t seed, C
 // All that needs the jobs of every run, which are read once.
 std::vector<UndoneShares> StudyJobs(const StoreReader& store, Comparison& comparison) {
   for (const std::string_view by : kGroupings) {
+    if (by == "resource" && by != comparison.question.by && comparison.resources.empty()) continue;
     auto& groupings = comparison.groupings;
     groupings.insert(by == comparison.question.by ? groupings.begin() : groupings.end(), {.by = by});
   }
@@ -221,8 +222,8 @@ Comparison Compare(const StoreReader& store, std::span<const StoredRun> runs) {
     comparison.question = ReadComparisonQuestion(runs.front().info.sweep->question);
   }
   PairBySeed(runs, comparison);
-  FindLeader(StudyJobs(store, comparison), comparison);
   StudyResources(comparison);
+  FindLeader(StudyJobs(store, comparison), comparison);
   comparison.seeds_only_break_ties =
       comparison.seeds.size() > 1 &&
       std::ranges::all_of(comparison.arms, [&](const Arm& arm) { return HaveSameJobsAndFaults(store, arm.runs); });

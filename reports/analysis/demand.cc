@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -22,13 +23,17 @@ std::vector<double> ArrivalInstants(const JobOutcomes& outcomes) {
 }
 
 // Whether the queue was longer in each quarter of the arrivals than in the one before, and by more than chance gives.
-bool QueueGrows(const JobOutcomes& outcomes, double start, double end) {
+// It is that of the jobs which ask for one resource, if one is given.
+bool QueueGrows(const JobOutcomes& outcomes, std::optional<std::string_view> resource, double start, double end) {
   constexpr double kLeastJobs = 3;
   constexpr double kLeastShare = 0.03;
   constexpr double kLeastGrowth = 1.75;  // Steady growth from nothing gives 7/3.
   std::array<double, 4> lengths{};
   const double quarter = (end - start) / 4;
+  double jobs = 0;
   for (const Job& job : outcomes.jobs) {
+    if (resource && outcomes.kinds[job.kind].resource != *resource) continue;
+    ++jobs;
     double from = start;
     for (double& length : lengths) {
       const double overlap = std::min(job.submitted_s + job.wait_s, from + quarter) - std::max(job.submitted_s, from);
@@ -37,7 +42,20 @@ bool QueueGrows(const JobOutcomes& outcomes, double start, double end) {
     }
   }
   return std::ranges::is_sorted(lengths) && lengths[3] >= kLeastGrowth * lengths[1] &&
-         lengths[3] - lengths[1] >= std::max(kLeastJobs, kLeastShare * static_cast<double>(outcomes.jobs.size()));
+         lengths[3] - lengths[1] >= std::max(kLeastJobs, kLeastShare * jobs);
+}
+
+// Empty if none grows. In a mixed cluster, a resource with few jobs would not show among them all.
+std::string GrowingQueue(const JobOutcomes& outcomes, double start, double end) {
+  std::set<std::string_view> resources;
+  for (const JobKind& kind : outcomes.kinds) {
+    if (!kind.resource.empty()) resources.insert(kind.resource);
+  }
+  for (const std::string_view resource : resources) {
+    if (resources.size() > 1 && QueueGrows(outcomes, resource, start, end))
+      return fmt::format("the queue for {}", resource);
+  }
+  return QueueGrows(outcomes, std::nullopt, start, end) ? "the queue" : "";
 }
 
 bool MetRandomFault(const StoreReader& store, const StoredRun& run) {
@@ -78,8 +96,9 @@ RunDemand DemandOf(const Metrics& metrics, const JobOutcomes& outcomes) {
   const std::optional<double> load = metrics[Metric::kSustainedLoad];
   if (IsOverloaded(metrics)) {
     demand.overload = fmt::format("jobs keep arriving at a load of {:.2f}", *load);
-  } else if ((load || demand.is_cut_short) && QueueGrows(outcomes, instants.front(), instants.back())) {
-    demand.overload = "the queue is still growing when the last job arrives";
+  } else if (load || demand.is_cut_short) {
+    const std::string queue = GrowingQueue(outcomes, instants.front(), instants.back());
+    if (!queue.empty()) demand.overload = queue + " is still growing when the last job arrives";
   }
   return demand;
 }

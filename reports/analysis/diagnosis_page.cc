@@ -90,6 +90,9 @@ std::string StockFinding(const GpuStock& stock) {
     unworked += account.gpus;
   }
   if (accounts.empty()) return fmt::format("Every GPU{} works, {} in all.", stock.of, CardsCell(stock.gpus).text);
+  if (!stock.of.empty() && stock.accounts.back().gpus == stock.gpus) {
+    return fmt::format("No pod wants the {}{}.", GpuWords(stock.gpus), stock.of);
+  }
   std::ranges::stable_sort(accounts, std::greater{}, &GpuAccount::gpus);
   std::vector<std::string> parts;
   for (const GpuAccount* account : accounts) {

@@ -143,8 +143,8 @@ using GroupKey = std::pair<double, std::string>;
 GroupKey GroupOf(const JobKind& kind, std::string_view by) {
   if (by == "gpus") return {kind.gpus, fmt::format("{:g} GPU{}", kind.gpus, kind.gpus == 1 ? "" : "s")};
   if (by == "namespace") return {0, kind.namespace_name};
-  Check(by == "queue" || by == "workload", "jobs are grouped by gpus, queue, namespace or workload");
-  const std::string& name = by == "queue" ? kind.queue : kind.workload;
+  Check(by == "queue" || by == "workload" || by == "resource", "jobs are grouped by something that they have");
+  const std::string& name = by == "queue" ? kind.queue : by == "workload" ? kind.workload : kind.resource;
   return {0, name.empty() ? fmt::format("(no {})", by) : name};
 }
 
@@ -157,7 +157,11 @@ std::unique_ptr<OutcomeSink> MakeOutcomeSink(Duration warmup, FiniteJobs finite)
 JobOutcomes ReadJobOutcomes(const StoreReader& store, const StoredRun& run, FiniteJobs finite) {
   OutcomeRecorder recorder(SimTime{run.info.warmup}, std::move(finite));
   store.Replay(run.id, recorder);
-  return recorder.Take();
+  JobOutcomes outcomes = recorder.Take();
+  for (JobKind& kind : outcomes.kinds) {
+    if (kind.gpus > 0 && run.result.resources.size() == 1) kind.resource = run.result.resources.front().name;
+  }
+  return outcomes;
 }
 
 Metrics MetricsOf(const JobOutcomes& outcomes, const std::function<bool(const JobKind&)>& wanted) {

@@ -17,7 +17,7 @@ namespace fakefleet {
 struct JobKind {
   double gpus = 0;
   std::string namespace_name, queue, workload;
-  std::string resource;  // As in a JobSeriesRecord.
+  std::string resource;  // The GPU resource of which they ask for most.
 };
 
 // The jobs of a run that count for its waits: those after the warmup.
@@ -51,12 +51,12 @@ JobOutcomes ReadJobOutcomes(const StoreReader& store, const StoredRun& run, Fini
 Metrics MetricsOf(const JobOutcomes& outcomes, const std::function<bool(const JobKind&)>& wanted);
 
 struct JobGroup {
-  std::string name;  // "8 GPUs", or the queue, namespace or workload.
+  std::string name;  // "8 GPUs", or the queue, namespace, workload or resource.
   Metrics metrics;
 };
 
-// `by` is gpus, queue, namespace or workload. Sizes come in ascending order, names alphabetically.
-// Only groups that have jobs are listed. Jobs without a queue are in "(no queue)", and likewise for workloads.
+// `by` is gpus, queue, namespace, workload or resource. Sizes come in ascending order, names alphabetically.
+// Only groups that have jobs are listed. Jobs without a queue are in "(no queue)", and likewise for the last two.
 std::vector<JobGroup> GroupJobs(const JobOutcomes& outcomes, std::string_view by);
 
 }  // namespace fakefleet

@@ -53,6 +53,6 @@ std::string AdviceAgainst(Metric account, const StoredRun& run, const WasteEvide
 
 // What a reader should know first, in sentences.
 std::vector<std::string> RunFindings(const StoredRun& run, std::span<const SizeWaits> sizes,
-                                     const WasteEvidence& evidence);
+                                     const EvidenceSource& evidence);
 
 }  // namespace fakefleet

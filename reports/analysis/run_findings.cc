@@ -7,6 +7,7 @@
 #include "models/results/metrics.h"
 #include "reports/analysis/run_charts.h"
 #include "reports/text/accounts.h"
+#include "reports/text/resource_words.h"
 #include "reports/text/summary.h"
 #include "reports/text/words.h"
 
@@ -42,12 +43,13 @@ std::string WhatRan(const StoredRun& run) {
                      Shown(metrics, Metric::kGpuAllocationFinal));
 }
 
-std::string Overload(const Metrics& metrics) {
+// `resource` is empty for the whole cluster, here and below.
+std::string Overload(const Metrics& metrics, const std::string& resource) {
   if (!IsOverloaded(metrics)) return "";
   return fmt::format(
-      "The cluster is overloaded: jobs ask for {} of its GPU time. Waits grow with the length of the run, so those "
+      "The {} is overloaded: jobs ask for {} of its GPU time. Waits grow with the length of the run, so those "
       "here describe this run only.",
-      Shown(metrics, Metric::kSustainedLoad));
+      resource.empty() ? "cluster" : "resource " + resource, Shown(metrics, Metric::kSustainedLoad));
 }
 
 std::string TypicalWaits(const Metrics& metrics) {
@@ -76,20 +78,26 @@ std::string Waits(const Metrics& metrics, std::span<const SizeWaits> all_sizes) 
                      Shown(least->group.metrics, Metric::kWaitMean), least->group.name);
 }
 
-std::string Waste(const StoredRun& run, const WasteEvidence& evidence) {
-  const Metrics& metrics = run.result.metrics;
+std::string Waste(const StoredRun& run, const Metrics& metrics, const std::string& resource,
+                  const EvidenceSource& evidence) {
+  if (!resource.empty() && metrics.Total(Metric::kGpus) == 0 && !metrics[Metric::kGpuAllocation]) {
+    return fmt::format("Jobs ask for {}, which no node offers.", resource);
+  }
   const double total = metrics.Total(Metric::kGpuHoursTotal);
   if (total < kFewestGpuHours) return "";
   const auto share = [&](Metric metric) { return metrics.Total(metric) / total; };
+  if (!resource.empty() && share(Metric::kGpuHoursNoDemand) == 1) return fmt::format("No job wanted {}.", resource);
   const auto waste = [&](const LedgerAccount& account) { return account.is_waste ? share(account.metric) : 0; };
   const LedgerAccount& worst = *std::ranges::max_element(kLedgerAccounts, {}, waste);
-  std::string text = fmt::format("{} of the GPU time was useful work", Percent(share(Metric::kGpuHoursUseful)));
+  std::string text = fmt::format("{} of the GPU time{} was useful work", Percent(share(Metric::kGpuHoursUseful)),
+                                 resource.empty() ? "" : " of " + resource);
   if (share(Metric::kGpuHoursNoDemand) >= kNotableShare) {
     text += fmt::format(", and {} was idle because no job wanted it", Percent(share(Metric::kGpuHoursNoDemand)));
   }
   if (waste(worst) < kNotableShare) return text + ". Next to nothing was wasted.";
   return fmt::format("{}. The largest waste, at {}, is \"{}\" ({}). Not tried, but worth a run: {}.", text,
-                     Percent(waste(worst)), worst.label, worst.meaning, AdviceAgainst(worst.metric, run, evidence));
+                     Percent(waste(worst)), worst.label, worst.meaning,
+                     AdviceAgainst(worst.metric, run, evidence(resource)));
 }
 
 std::string StillPending(const Metrics& metrics) {
@@ -109,16 +117,16 @@ std::string Expectations(std::span<const ExpectationResult> expectations) {
 }  // namespace
 
 std::vector<std::string> RunFindings(const StoredRun& run, std::span<const SizeWaits> sizes,
-                                     const WasteEvidence& evidence) {
+                                     const EvidenceSource& evidence) {
   const Metrics& metrics = run.result.metrics;
+  const std::vector<ResourceResult> parts =
+      run.result.is_mixed() ? run.result.resources : std::vector<ResourceResult>{{.metrics = metrics}};
   const std::string hold_up = DescribeHoldUp(run.result);
-  std::vector<std::string> findings{WhatRan(run),
-                                    Overload(metrics),
-                                    Waits(metrics, sizes),
-                                    hold_up.empty() ? "" : hold_up + ".",
-                                    Waste(run, evidence),
-                                    StillPending(metrics),
-                                    Expectations(run.result.expectations)};
+  std::vector<std::string> findings{WhatRan(run)};
+  for (const ResourceResult& part : parts) findings.push_back(Overload(part.metrics, part.name));
+  findings.insert(findings.end(), {Waits(metrics, sizes), hold_up.empty() ? "" : hold_up + "."});
+  for (const ResourceResult& part : parts) findings.push_back(Waste(run, part.metrics, part.name, evidence));
+  findings.insert(findings.end(), {StillPending(metrics), Expectations(run.result.expectations)});
   std::erase(findings, "");
   return findings;
 }

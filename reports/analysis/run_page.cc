@@ -152,7 +152,8 @@ page::Page RunPage(const StoreReader& store, const StoredRun& run) {
   const std::vector<SizeWaits> sizes = WaitsBySize(ReadJobOutcomes(store, run));
   page::Page page{.title = run.info.scenario.empty() ? "Run report" : "Run report: " + run.info.scenario,
                   .subtitle = Subtitle(run),
-                  .findings = RunFindings(run, sizes, ReadWasteEvidence(store, run, "")),
+                  .findings = RunFindings(
+                      run, sizes, [&](std::string_view resource) { return ReadWasteEvidence(store, run, resource); }),
                   .figures = Figures(run.result.metrics)};
   if (run.result.metrics.Total(Metric::kGpuHoursTotal) >= kFewestGpuHours) page.sections.push_back(HoursSection(run));
   if (run.result.is_mixed()) page.sections.push_back(ResourceSection(run.result));

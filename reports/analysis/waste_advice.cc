@@ -110,7 +110,7 @@ class EvidenceReader final : public NullRecorder {
 struct WasteRemedy {
   Metric account;
   bool applies;
-  std::string_view words;
+  std::string words;
 };
 
 // For each account, those that apply; and last, one for when none does.
@@ -120,6 +120,9 @@ std::vector<WasteRemedy> RemediesFor(const StoredRun& run, const WasteEvidence& 
   const bool has_quotas = seen.has_queues && PolicyKeepsQuotas(policy);
   const bool by_pod = PolicyGoesPodByPod(policy);
   const bool preempts = run.result.metrics.Total(kPreemptions) > 0;
+  // A pod that is held up leaves its GPUs idle, and few pods have more than ten.
+  const ComponentUse* slowest = BindingComponent(run.result.components);
+  if (slowest != nullptr && 10 * slowest->held_s / 3600 < run.result.metrics.Total(kGpuHoursPolicy)) slowest = nullptr;
   return {
       {kGpuHoursSlowdown, seen.spans_nodes && !PolicyIsAnyOf(policy, {"topology"}), "the topology placement"},
       {kGpuHoursSlowdown, seen.spans_nodes, "a faster network between the nodes"},
@@ -146,7 +149,10 @@ std::vector<WasteRemedy> RemediesFor(const StoredRun& run, const WasteEvidence& 
        "the backfill policy, which lets jobs pass; one that overruns its estimate delays the first in line"},
       {kGpuHoursPolicy, PolicyIsAnyOf(policy, {"backfill"}),
        "closer estimates, so that more jobs may pass; one that overruns delays the first in line"},
-      {kGpuHoursPolicy, by_pod, "a higher API rate limit for the scheduler, which loads the API server more"},
+      {kGpuHoursPolicy, slowest != nullptr,
+       slowest == nullptr ? "" : fmt::format("a higher {}, since pods waited for {}", slowest->setting, slowest->name)},
+      {kGpuHoursPolicy, by_pod && slowest == nullptr,
+       "a higher API rate limit for the scheduler, which loads the API server more"},
       {kGpuHoursPolicy, false, "asking `explain --job` what holds a waiting job back"},
       {kGpuHoursStranded, false,
        "requests that suit the free GPUs' nodes; `explain` shows whether cpu, memory or a rule keeps a pod off them"},
@@ -168,14 +174,14 @@ WasteEvidence ReadWasteEvidence(const StoreReader& store, const StoredRun& run, 
 }
 
 std::string AdviceAgainst(Metric account, const StoredRun& run, const WasteEvidence& evidence) {
-  std::vector<std::string_view> fitting;
-  std::string_view last;
+  std::vector<std::string> fitting;
+  std::string last;
   for (const WasteRemedy& remedy : RemediesFor(run, evidence)) {
     if (remedy.account != account) continue;
     if (remedy.applies) fitting.push_back(remedy.words);
     last = remedy.words;
   }
-  return fitting.empty() ? std::string(last) : fmt::to_string(fmt::join(fitting, "; or "));
+  return fitting.empty() ? last : fmt::to_string(fmt::join(fitting, "; or "));
 }
 
 }  // namespace fakefleet

@@ -12,6 +12,7 @@
 #include "models/results/guesses.h"
 #include "models/results/metrics.h"
 #include "reports/text/accounts.h"
+#include "reports/text/resource_words.h"
 #include "reports/text/table.h"
 #include "reports/text/terminal.h"
 #include "reports/text/words.h"
@@ -95,15 +96,18 @@ std::string GpuLine(const Metrics& metrics) {
   return fmt::format("{}{} at the end", mean ? Percent(*mean) + " on average, " : "", Percent(*last));
 }
 
-std::string LoadLine(const Metrics& metrics) {
+std::string LoadLine(const RunResult& result) {
+  const Metrics& metrics = result.metrics;
   const std::optional<double> load = metrics[Metric::kOfferedLoad];
   if (!load || load == 0) return "";
+  const std::string resource =
+      MostLoaded(result, IsOverloaded(metrics) ? Metric::kSustainedLoad : Metric::kOfferedLoad);
+  const std::string time = resource.empty() ? "the cluster's GPU time" : "the GPU time of " + resource;
   if (IsOverloaded(metrics)) {
-    return fmt::format("jobs keep asking for {} of the cluster's GPU time, so waits grow with the length of the run",
-                       Percent(*metrics[Metric::kSustainedLoad]));
+    return fmt::format("jobs keep asking for {} of {}, so waits grow with the length of the run",
+                       Percent(*metrics[Metric::kSustainedLoad]), time);
   }
-  return fmt::format("jobs ask for {} of the cluster's GPU time{}", Percent(*load),
-                     load > 1 ? ", but not in a lasting stream" : "");
+  return fmt::format("jobs ask for {} of {}{}", Percent(*load), time, load > 1 ? ", but not in a lasting stream" : "");
 }
 
 std::string ThroughputLine(const Metrics& metrics) {
@@ -125,7 +129,7 @@ std::string Figures(const RunResult& result) {
   add("Held up", DescribeHoldUp(result));
   add("Timeline", TimesLine(metrics));
   add("GPUs in use", GpuLine(metrics));
-  add("Load", LoadLine(metrics));
+  add("Load", LoadLine(result));
   add("Throughput", ThroughputLine(metrics));
   return text;
 }
@@ -142,6 +146,17 @@ std::string LedgerSection(const Metrics& metrics, Duration warmup) {
   }
   return fmt::format("\nWhere the {} GPU-hours {}went\n{}", Rounded(total),
                      warmup > Duration{} ? "after the warm-up " : "", table.Format(2));
+}
+
+std::string ResourceSection(const RunResult& result) {
+  if (!result.is_mixed()) return "";
+  std::size_t width = 0;
+  for (const ResourceResult& resource : result.resources) width = std::max(width, resource.name.size());
+  std::string text = "\nBy GPU resource\n";
+  for (const auto& [name, metrics] : result.resources) {
+    text += Paragraph(fmt::format("  {:<{}}  ", Harmless(name), width), ResourceInWords(metrics));
+  }
+  return text;
 }
 
 std::string PendingEntry(const PendingReason& reason) {
@@ -229,7 +244,7 @@ std::string FormatGuesses(std::span<const std::string> warnings) {
 std::string FormatSummary(const RunResult& result, const SummaryContext& context) {
   return fmt::format(
       "{}{}\n{}{}{}{}", FormatGuesses(result.warnings), Heading(result, context),
-      Figures(result) + LedgerSection(result.metrics, context.warmup) + context.groups,
+      Figures(result) + LedgerSection(result.metrics, context.warmup) + ResourceSection(result) + context.groups,
       PendingSection(result.pending, context.explain_command) + FailureHint(result, context.explain_command),
       ExpectationSection(result.expectations), StorageLine(context));
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "fake_devices/intel/offer.h"
 #include "fake_devices/machine.h"
 #include "models/hardware/gpu_vendors.h"
 
@@ -15,11 +16,18 @@ void GpuOffer::Add(const NodeGroup& group) {
     return known == most_.end() || entry.second.value > known->second.whole;
   };
   // Building a machine is slow, and a dump has thousands that are alike.
-  if (group.count == 0 || (!group.hardware && std::ranges::none_of(group.node.allocatable, is_news))) return;
+  const Resources& stated = group.node.allocatable;
+  if (group.count == 0 ||
+      (!group.hardware && !stated.contains(kIntelMillicores) && std::ranges::none_of(stated, is_news)))
+    return;
   const Machine machine(group);
   for (const auto& entry : machine.node().allocatable) {
-    if (!is_news(entry)) continue;
     const auto& [resource, amount] = entry;
+    if (amount > Amount{} && !machine.managed_cards().empty() &&
+        VendorNamesOfGpu(resource) == VendorNamesOfGpu(kIntelI915)) {
+      most_[resource].has_millicores = true;
+    }
+    if (!is_news(entry)) continue;
     NodeGpus& most = most_[resource];
     if (NamesPartOfCard(resource) || !machine.OffersPartsOfCards(resource)) {
       most.whole = amount.value;

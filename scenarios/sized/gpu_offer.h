@@ -23,10 +23,15 @@ class GpuOffer {
   // whole cards. If no node has its cards whole, the most that one would have once an event made them so.
   [[nodiscard]] std::int64_t LargestNode(std::string_view resource) const;
   [[nodiscard]] std::vector<std::string_view> Names() const;
+  // Whether some node's cards of that resource are shared out by millicores, which a part of a card must then ask for.
+  [[nodiscard]] bool SharesByMillicores(std::string_view resource) const {
+    return Has(resource) && most_.find(resource)->second.has_millicores;
+  }
 
  private:
   struct NodeGpus {
     std::int64_t whole = 0, divided = 0;
+    bool has_millicores = false;
   };
 
   std::map<std::string, NodeGpus, std::less<>> most_;

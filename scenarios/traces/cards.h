@@ -29,6 +29,7 @@ class ClusterCards {
   CardChoice OfModels(std::vector<std::string> models, const Location& place);
   // Those of a batch system's type, such as h100, a100_80gb or a100_1g.5gb. If there is none it warns, and gives all.
   CardChoice OfType(std::string_view type, const Location& place);
+  [[nodiscard]] const GpuOffer& offer() const { return offer_; }
 
  private:
   struct GpuKind {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "fake_devices/intel/offer.h"
 #include "models/core/ascii.h"
 #include "models/hardware/gpu_vendors.h"
 #include "scenarios/kube/api/names.h"
@@ -24,7 +25,7 @@ std::vector<std::string> ReadModels(const TraceTable::Kind& kind, Diagnostics& d
     const std::string_view model = ascii::TakeUntil(rest, '|');
     if (!HasForm(model, NameForm::kLabelValue)) {
       diagnostics.Error(kind.place, Quote(model) + " cannot name a GPU model",
-                        fmt::format("write values of the label {}, joined by |", kGpuModelLabel));
+                        fmt::format("write values of a product label, such as {}, joined by |", kGpuModelLabel));
     }
     models.emplace_back(model);
   }
@@ -43,25 +44,30 @@ PriorityClaim ReadPriority(const TraceTable::Kind& kind, Diagnostics& diagnostic
   return {};
 }
 
-void AddRequests(PodTemplate& pod, const RowPart& asks, std::int64_t pods, const CardChoice& cards) {
+void AddRequests(PodTemplate& pod, const RowPart& asks, std::int64_t pods, const CardChoice& cards,
+                 const GpuOffer& offer) {
   Resources& requests = pod.containers.front().requests;
   if (asks.cpu_milli) requests.emplace(fakefleet::kCpu, Amount{DivideUp(*asks.cpu_milli, pods)});
   if (asks.memory_bytes) requests.emplace(fakefleet::kMemory, Amount{DivideUp(*asks.memory_bytes, pods)});
+  if (asks.gpu_milli > 0 && offer.SharesByMillicores(cards.resource)) {
+    requests.emplace(kIntelMillicores, Amount{asks.gpu_milli});
+  } else {
+    pod.gpu_milli = asks.gpu_milli;
+  }
   pod.containers.front().limits = requests;
   pod.containers.front().limits.erase(cards.resource);
-  pod.gpu_milli = asks.gpu_milli;
   if (!cards.products.empty()) {
     pod.node_affinity.required = {{.expressions = {{.key = ProductLabelOf(cards.resource), .values = cards.products}}}};
   }
 }
 
-GpuJob JobOfPart(RowPart asks, const CardChoice& cards, bool keep_manifests) {
+GpuJob JobOfPart(RowPart asks, const CardChoice& cards, const GpuOffer& offer, bool keep_manifests) {
   if (cards.part_of_card) asks.AskForCards(static_cast<double>(asks.gpus) * *cards.part_of_card);
   const std::int64_t pods =
       asks.pods > 0 ? asks.pods : std::max(asks.nodes, cards.per_node > 0 ? DivideUp(asks.gpus, cards.per_node) : 1);
   GpuJob split = SplitEvenly(cards, asks.gpus, pods);
   for (const std::shared_ptr<PodTemplate>& pod : split.pods) {
-    AddRequests(*pod, asks, pods, cards);
+    AddRequests(*pod, asks, pods, cards, offer);
     if (keep_manifests) pod->manifest = ManifestOfSized(*pod);
   }
   return split;
@@ -91,7 +97,7 @@ std::shared_ptr<const JobTemplate> JobOfRows(const TraceTable::Kind& kind, Clust
     const CardChoice cards = part.gpus == 0                             ? CardChoice{}
                              : part.gpu_type.empty() || !models.empty() ? cluster.OfModels(models, kind.place)
                                                                         : cluster.OfType(part.gpu_type, kind.place);
-    parts.push_back(JobOfPart(part, cards, surroundings.keep_manifests));
+    parts.push_back(JobOfPart(part, cards, cluster.offer(), surroundings.keep_manifests));
   }
   GpuJob split = JoinParts(std::move(parts));
   if (!asks.namespace_name.empty()) split.job.namespace_name = asks.namespace_name;

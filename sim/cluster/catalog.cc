@@ -61,7 +61,7 @@ void Catalog::SurveyGpus() {
 }
 
 GpuShare Catalog::GpusOffered(GpuResourceId resource) const {
-  const GpuShare at_start = gpu_resources_.at_start()[resource];
+  const GpuShare at_start = gpu_resources_.at_start()[resource] - gpu_resources_.uncovered_at_start()[resource];
   const auto later = gpus_after_events_.find(gpu_resources_.Name(resource));
   return at_start > GpuShare{} || later == gpus_after_events_.end() ? at_start : later->second;
 }

@@ -84,7 +84,7 @@ class Catalog {
   }
   [[nodiscard]] const Cluster& cluster() const { return cluster_; }
   [[nodiscard]] const GpuResources& gpu_resources() const { return gpu_resources_; }
-  // The cards that the cluster has of a resource at the start, or else once an event has divided them anew.
+  // What jobs can use of a resource at the start, or else once an event has divided the cards anew.
   [[nodiscard]] GpuShare GpusOffered(GpuResourceId resource) const;
   [[nodiscard]] bool IsGpu(ResourceId resource) const { return GpusPerUnit(resource) > GpuShare{}; }
   // The largest share of a card that any node gives for one unit of the resource.

@@ -19,6 +19,17 @@ GpuShares ScaledTo(const GpuShares& parts, GpuShare total) {
   return scaled;
 }
 
+// Null if it has none, or several.
+const std::string* OnlyGpuResource(const Machine& machine) {
+  const std::string* only = nullptr;
+  for (const Device& device : machine.devices()) {
+    if (device.share == GpuShare{}) continue;
+    if (only != nullptr && *only != device.resource) return nullptr;
+    only = &device.resource;
+  }
+  return only;
+}
+
 }  // namespace
 
 GpuResources::GpuResources(const Nodes& nodes) : nodes_(nodes), largest_at_start_(nodes.size(), kNo<GpuResourceId>) {
@@ -31,6 +42,13 @@ GpuResources::GpuResources(const Nodes& nodes) : nodes_(nodes), largest_at_start
       largest_at_start_[node] = gpus.largest();
     }
   }
+  uncovered_at_start_ = Uncovered();
+}
+
+GpuShares GpuResources::Uncovered() const {
+  GpuShares uncovered;
+  for (const NodeId node : nodes_.ids()) uncovered += On(node).uncovered;
+  return uncovered;
 }
 
 GpuResourceId GpuResources::Intern(std::string_view name) const {
@@ -49,6 +67,11 @@ const GpuResources::OfKind& GpuResources::On(NodeId node) const {
 GpuResources::OfKind GpuResources::Survey(NodeId node) const {
   const Machine& machine = *nodes_.KindOf(node).machine;
   if (machine.gpus() == GpuShare{}) return {};
+  // A dump has thousands of kinds, and nearly all offer every card under one name.
+  if (const std::string* only = OnlyGpuResource(machine);
+      only != nullptr && !NamesPartOfCard(*only) && machine.gpus() == kWholeCard * std::ssize(machine.cards())) {
+    return {.gpus = {Intern(*only), machine.gpus()}, .down = {Intern(*only), machine.gpus_down()}};
+  }
   std::map<std::string_view, OfKind> cards;
   for (const Device& device : machine.devices()) {
     if (device.share == GpuShare{}) continue;
@@ -59,7 +82,11 @@ GpuResources::OfKind GpuResources::Survey(NodeId node) const {
   }
   OfKind all;
   for (const auto& [name, card] : cards) {
-    all.gpus += ScaledTo(card.gpus, kWholeCard);
+    const GpuShares whole = ScaledTo(card.gpus, kWholeCard);
+    all.gpus += whole;
+    (whole - card.gpus).ForEach([&](GpuResourceId resource, GpuShare rest) {
+      if (NamesPartOfCard(names_[resource])) all.uncovered.At(resource) += rest;
+    });
     all.down += card.down.Within(kWholeCard);
   }
   if (const GpuShare unoffered = machine.gpus() - all.gpus.total(); unoffered > GpuShare{}) {

@@ -13,9 +13,9 @@ namespace fakefleet {
 // A resource gets its number when it is first met, so a new layout of cards may add some during a run.
 class GpuResources {
  public:
-  // They add up to the machine's gpus() and gpus_down().
   struct OfKind {
-    GpuShares gpus, down;
+    GpuShares gpus, down;  // They add up to the machine's gpus() and gpus_down().
+    GpuShares uncovered;   // The part of `gpus` that lies between the instances of a resource that is named for them.
   };
 
   // The nodes must outlive it, and be as at the start.
@@ -28,6 +28,8 @@ class GpuResources {
 
   // Of the whole cluster.
   [[nodiscard]] const GpuShares& at_start() const { return at_start_; }
+  [[nodiscard]] const GpuShares& uncovered_at_start() const { return uncovered_at_start_; }
+  [[nodiscard]] GpuShares Uncovered() const;
   // A card that several resources offer is divided as their devices divide it. The reference lasts until the next call.
   [[nodiscard]] const OfKind& On(NodeId node) const;
 
@@ -36,7 +38,7 @@ class GpuResources {
   [[nodiscard]] GpuResourceId ResourceOfUnoffered(NodeId node, const GpuShares& offered) const;
 
   const Nodes& nodes_;
-  GpuShares at_start_;
+  GpuShares at_start_, uncovered_at_start_;
   IdVector<NodeId, GpuResourceId> largest_at_start_;
   mutable IdVector<GpuResourceId, std::string> names_;
   mutable IdVector<NodeKindId, std::optional<OfKind>> kinds_;

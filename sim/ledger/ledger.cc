@@ -69,7 +69,7 @@ void Ledger::Account(SimTime now) {
 }
 
 GpuShares Ledger::GpusForLoad() const {
-  GpuShares gpus = levels_.gpus;
+  GpuShares gpus = levels_.gpus - resources_.Uncovered();
   most_gpus_.ForEach([&](GpuResourceId resource, GpuShare most) {
     if (gpus[resource] == GpuShare{}) gpus.At(resource) = most;
   });

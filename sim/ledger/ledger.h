@@ -66,7 +66,8 @@ class Ledger {
     return levels_;
   }
   [[nodiscard]] SimTime accounted() const { return accounted_; }
-  // What the load on each resource is a share of: its GPUs now, or if it has none any more, the most that it had.
+  // What the load on each resource is a share of: what jobs can use of it now, or if it has none any more, the most
+  // that it had.
   [[nodiscard]] GpuShares GpusForLoad() const;
 
   // The part of a span that lies after the warmup.

@@ -84,7 +84,7 @@ double UsableGpus(const Workload& workload, std::size_t position, const Catalog&
   }
   if (usable) return *usable;
   Refuse(workload, field,
-         fmt::format("it is a share of the GPUs that these jobs can use, but the cluster has no GPUs {}; {}",
+         fmt::format("a load is a share of the GPUs that these jobs can use, but the cluster has no GPUs {}; {}",
                      lacking.empty() ? "that they ask for" : fmt::format("of {}", fmt::join(lacking, " or ")), fix));
 }
 

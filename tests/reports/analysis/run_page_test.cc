@@ -109,7 +109,7 @@ TEST(RunFindings, NameOverloadWhoWaitsAndTheLargestWaste) {
   const std::vector<SizeWaits> sizes{{.group = {.name = "1 GPU", .metrics = {{Metric::kWaitMean, 60}}}},
                                      {.group = {.name = "8 GPUs", .metrics = {{Metric::kWaitMean, 7200}}}}};
   EXPECT_THAT(
-      RunFindings(run, sizes, {}),
+      RunFindings(run, sizes, [](std::string_view) { return WasteEvidence{}; }),
       AllOf(Contains(HasSubstr("overloaded: jobs ask for 150%")), Contains(HasSubstr("8 GPUs waited longest: 2h")),
             Contains(AllOf(HasSubstr("at 20%, is \"lost\""), HasSubstr("checkpoints")))));
 }
