@@ -105,7 +105,7 @@ std::string SizeInWords(const ScalingQuestion& question, const ScalingPoint& poi
 std::vector<std::string> CurveFindings(const ScalingQuestion& question, const ScalingCurve& curve) {
   const ScalingPoint& limiting = curve.limiting();
   const ScalingPoint& last = curve.points.back();
-  std::vector findings{ShapeSentence(question, curve) + " " + LimitSentence(question, limiting)};
+  std::vector findings{ShapeSentence(question, curve), LimitSentence(question, limiting)};
   if (last.diagnosis.limit != Limit::kNone && !HaveSameLimits(last, limiting)) {
     findings.push_back(LimitSentence(question, last));
   }

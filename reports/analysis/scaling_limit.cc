@@ -252,7 +252,7 @@ Diagnosis FromDevices(const RunResult& result, const Timeline& timeline, const W
   if (waiters.gpus > gpus || (found.limit == Limit::kFragmentation && waiters.gpus > gpus - booked + 0.01)) {
     return {
         .limit = Limit::kGpus,
-        .evidence = fmt::format("a waiting job typically asked for {:.3g}{}{}, and {:.0f} were free{}", waiters.gpus,
+        .evidence = fmt::format("a waiting job typically asked for {:.3g}{}{}, with {:.0f} free{}", waiters.gpus,
                                 resource.empty() ? "" : " of those that offer ", resource, gpus - booked, load)};
   }
   return found;

@@ -56,13 +56,20 @@ void ForEachPoint(const Scaling& scaling, Visit visit) {
   }
 }
 
-// Throughput and jobs that never start are left out when there are none.
+bool SaysSomething(std::string_view metric, const ScalingPoint& point) {
+  constexpr double kNearTheEnd = 0.9;
+  if (metric == "throughput" || metric == "never_started_share") return point.Mean(metric) > 0;
+  // A stream binds its last pod when the run ends.
+  return metric != "last_bind_s" || !point.Mean("sustained_load") ||
+         point.Mean(metric) < kNearTheEnd * point.Estimate("simulated_s").mean;
+}
+
 std::vector<Measure> MeasuresOf(const Scaling& scaling) {
   std::vector<Measure> measures;
   for (const Measure& measure : kMeasures) {
-    bool shown = measure.metric != "throughput" && measure.metric != "never_started_share";
+    bool shown = false;
     ForEachPoint(scaling, [&](const ScalingCurve&, const ScalingPoint& point) {
-      shown = shown || point.Estimate(measure.metric).mean > 0;
+      shown = shown || SaysSomething(measure.metric, point);
     });
     if (shown) measures.push_back(measure);
   }

@@ -276,7 +276,7 @@ TEST_F(ScaleTest, CapacitySaysWhyThereIsNoAnswer) {
       {Fleet("{name: w, gpus: 1}"), "jct_mean_s<=1h", 1, "no job completed"},
       {Fleet("{name: w, gpus: 1, duration: 1m, arrival: {load: 2}}", "until: 1h"), "wait_p95_s<=1h", 2, "work grows"},
       {Fleet(kBatch), "wait_p95_s{gpus>=64}<=1h", 2, "matches no job"},
-      {Fleet(kBatch), "wait_p95<=1h", 2, "did you mean 'wait_p95_s'"},
+      {Fleet(kBatch), "wait_p95<=1h", 2, R"(did you mean "wait_p95_s")"},
       {Fleet(kBatch), "wait_p95_s{gpus>=8<=1h", 2, "closing"},
       {Fleet(kBatch), "gpus<=1h", 2, "not a number"},
       {Fleet(kBatch), "gpus{queue=a}<=1", 2, "takes no filter"},
