@@ -250,10 +250,9 @@ Diagnosis FromDevices(const RunResult& result, const Timeline& timeline, const W
   if (found.limit == Limit::kNone) found = FromPending(timeline.Unplaced(result), hold_up);
   // The ledger's `fragmented` also holds free GPUs that are simply too few.
   if (waiters.gpus > gpus || (found.limit == Limit::kFragmentation && waiters.gpus > gpus - booked + 0.01)) {
-    return {
-        .limit = Limit::kGpus,
-        .evidence = fmt::format("a waiting job typically asked for {:.3g}{}{}, with {:.0f} free{}", waiters.gpus,
-                                resource.empty() ? "" : " of those that offer ", resource, gpus - booked, load)};
+    return {.limit = Limit::kGpus,
+            .evidence = fmt::format("a waiting job typically asked for {:.3g}{}{}, with {:.0f} free{}", waiters.gpus,
+                                    resource.empty() ? "" : " of those that offer ", resource, gpus - booked, load)};
   }
   return found;
 }

@@ -126,6 +126,16 @@ TEST_F(ScaleTest, ARerunShowsWhatWouldBindNextAndIsNoPointOfTheCurve) {
   EXPECT_EQ(Read("b.md"), Read("a.md"));
 }
 
+// The jobs outlast the run, so no wait is long beside them. The scheduler keeps up with 10 nodes.
+TEST_F(ScaleTest, ASizeThatOutrunsTheControlPlaneIsPastTheKnee) {
+  Write("s.yaml", Fleet("{name: w, gpus: 1, duration: 1d, arrival: {every: 20s}}",
+                        "until: 150s, controlPlane: {qps: 0.5, burst: 1}"));
+  const auto curve =
+      nlohmann::json::parse(Output({"scale", "s.yaml", "--factor=5,11,20,100", "--no-db", "--json"}))["curves"][0];
+  EXPECT_EQ(curve["knee"], 5);
+  for (const int past : {1, 2, 3}) EXPECT_EQ(curve["points"][past]["setting"], "controlPlane.qps") << past;
+}
+
 // Each node brings half a job a second, and the scheduler may bind 10.
 TEST_F(ScaleTest, RefinesTheKneeAndResumes) {
   Write("s.yaml", Fleet("{name: w, gpus: 1, duration: 10s, arrival: {every: 2s}}",
