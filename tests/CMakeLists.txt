@@ -45,7 +45,7 @@ add_subdirectory(fuzz)
 
 # Answers recorded from the real components. They are kept beside the repository, so a clone may lack them.
 foreach(suite decisions sequences admission pace devices stories manifests mpijob field-cases gangs throughput packing queueing books
-    answers traces plugins rules field-rules dumps controllers)
+    answers traces plugins rules field-rules dumps controllers scaling)
   add_test(NAME conformance_${suite} COMMAND ${CMAKE_COMMAND}
     -DCHECKER=${PROJECT_SOURCE_DIR}/../shared/tools/conformance.py -DPROGRAM=$<TARGET_FILE:fakefleet>
     -DSUITE=${suite} -P ${PROJECT_SOURCE_DIR}/cmake/RunConformance.cmake)
