@@ -269,7 +269,8 @@ Diagnosis FindLimit(const RunResult& result, const RunRules& rules, const Timeli
       rate > 0 && !stuck && timeline.BindsPerSecond() >= kNearly * rate) {
     return {.limit = Limit::kControlPlane, .evidence = fmt::format("the scheduler's {:g} requests a second", rate)};
   }
-  const Waiters waiters = FindWaiters(outcomes, stuck);
+  Waiters waiters = FindWaiters(outcomes, stuck);
+  if (!result.is_mixed()) waiters.resource.clear();  // An only resource has no samples of its own.
   // The pods behind a backlog have lost no time to any one component yet, or find the GPUs kept for those in it.
   if (has_backlog && (waiters.gpus == 0 || timeline.WhileWaiting("gpus_allocated", waiters.resource) <
                                                kFull * timeline.WhileWaiting("gpus", waiters.resource))) {
