@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <memory>
+#include <numeric>
 #include <vector>
 
 #include "models/core/amount.h"
@@ -13,7 +14,8 @@ namespace fakefleet {
 // A resource whose units are cards or parts of them; see GpuResources.
 enum class GpuResourceId : std::uint32_t {};
 
-// So many GPUs of each resource. Most runs have one resource, and then it takes no memory beyond itself.
+// So many GPUs of each resource. Most runs have one resource. It then takes no memory beyond itself, and what handles
+// the others is kept out of line.
 class GpuShares {
  public:
   GpuShares() = default;
@@ -28,28 +30,17 @@ class GpuShares {
   GpuShares& operator=(GpuShares&&) = default;
 
   [[nodiscard]] GpuShare operator[](GpuResourceId resource) const {
-    if (Index(resource) == 0) return first_;
-    return Index(resource) < size() ? (*rest_)[Index(resource) - 1] : GpuShare{};
+    return Index(resource) == 0 ? first_ : OfRest(resource);
   }
-  GpuShare& At(GpuResourceId resource) {
-    if (Index(resource) == 0) return first_;
-    if (!rest_) rest_ = std::make_unique<std::vector<GpuShare>>();
-    if (Index(resource) >= size()) rest_->resize(Index(resource));
-    return (*rest_)[Index(resource) - 1];
-  }
+  GpuShare& At(GpuResourceId resource) { return Index(resource) == 0 ? first_ : AtRest(resource); }
   // Calls `visit(resource, gpus)` for each that is not zero.
   template <typename Visit>
   void ForEach(Visit visit) const {
     if (first_ != GpuShare{}) visit(GpuResourceId{}, first_);
-    if (!rest_) return;
-    for (std::size_t i = 0; i < rest_->size(); ++i) {
-      if ((*rest_)[i] != GpuShare{}) visit(IdAt<GpuResourceId>(i + 1), (*rest_)[i]);
-    }
+    if (rest_) ForEachOfRest(visit);
   }
   [[nodiscard]] GpuShare total() const {
-    GpuShare sum;
-    ForEach([&sum](GpuResourceId, GpuShare gpus) { sum += gpus; });
-    return sum;
+    return rest_ ? std::accumulate(rest_->begin(), rest_->end(), first_) : first_;
   }
   // The resource of which there is most. kNo if there are no GPUs.
   [[nodiscard]] GpuResourceId largest() const {
@@ -66,7 +57,8 @@ class GpuShares {
     if (rest_) rest_->clear();
   }
   GpuShares& Add(const GpuShares& other, std::int64_t times) {
-    other.ForEach([&](GpuResourceId resource, GpuShare gpus) { At(resource) += gpus * times; });
+    first_ += other.first_ * times;
+    if (other.rest_) other.ForEachOfRest([=, this](GpuResourceId of, GpuShare gpus) { AtRest(of) += gpus * times; });
     return *this;
   }
   GpuShares& operator+=(const GpuShares& more) { return Add(more, 1); }
@@ -83,14 +75,31 @@ class GpuShares {
 
   friend GpuShares operator-(GpuShares a, const GpuShares& b) { return std::move(a -= b); }
   friend bool operator==(const GpuShares& a, const GpuShares& b) {
-    for (const GpuResourceId resource : IdsBelow<GpuResourceId>(std::max(a.size(), b.size()))) {
-      if (a[resource] != b[resource]) return false;
-    }
-    return true;
+    return a.first_ == b.first_ && ((!a.rest_ && !b.rest_) || a.HasSameRest(b));
   }
 
  private:
   [[nodiscard]] std::size_t size() const { return rest_ ? rest_->size() + 1 : 1; }
+  [[gnu::noinline, gnu::pure, nodiscard]] GpuShare OfRest(GpuResourceId resource) const {
+    return Index(resource) < size() ? (*rest_)[Index(resource) - 1] : GpuShare{};
+  }
+  [[gnu::noinline]] GpuShare& AtRest(GpuResourceId resource) {
+    if (!rest_) rest_ = std::make_unique<std::vector<GpuShare>>();
+    if (Index(resource) >= size()) rest_->resize(Index(resource));
+    return (*rest_)[Index(resource) - 1];
+  }
+  template <typename Visit>
+  [[gnu::noinline]] void ForEachOfRest(Visit visit) const {
+    for (std::size_t i = 0; i < rest_->size(); ++i) {
+      if ((*rest_)[i] != GpuShare{}) visit(IdAt<GpuResourceId>(i + 1), (*rest_)[i]);
+    }
+  }
+  [[gnu::noinline, nodiscard]] bool HasSameRest(const GpuShares& other) const {
+    for (std::size_t i = 1; i < std::max(size(), other.size()); ++i) {
+      if (OfRest(IdAt<GpuResourceId>(i)) != other.OfRest(IdAt<GpuResourceId>(i))) return false;
+    }
+    return true;
+  }
 
   GpuShare first_;
   std::unique_ptr<std::vector<GpuShare>> rest_;  // A pointer, so that a Job stays within its cache lines.

@@ -51,6 +51,7 @@ DemandId Demand::Classify(JobId id) {
     }
   }
   if (parts_.empty()) return kNo<DemandId>;
+  if (last_ != kNo<DemandId> && needs_[last_].parts == parts_) return last_;  // Like jobs come in runs.
   const auto [entry, is_new] = ids_.try_emplace(parts_);
   if (is_new) {
     entry->second = needs_.Add({.parts = parts_});
@@ -64,7 +65,7 @@ DemandId Demand::Classify(JobId id) {
     need.by_gpus = sleepers_ids_.try_emplace(std::move(by_gpus), sleepers_.size()).first->second;
     if (need.by_gpus == sleepers_.size()) sleepers_.push_back({entry->second, {}});
   }
-  return entry->second;
+  return last_ = entry->second;
 }
 
 void Demand::Assign(Job& job, DemandId demand) {

@@ -91,6 +91,7 @@ class Demand {
   std::vector<Part> parts_;
   std::map<std::vector<Part>, DemandId> ids_;
   IdVector<DemandId, Need> needs_;
+  DemandId last_ = kNo<DemandId>;
   std::vector<DemandId> listed_;  // All that some job has, and perhaps a few more.
   Wanted wanted_;
   RoomWatch<DemandId> sleeping_;
