@@ -226,27 +226,27 @@ SimTime Throttles::NextAttempt() {
 // It goes back from the bind. A throttle that held the pod up answers for as long as it had no room to spare, since the
 // pod would have got no further by coming sooner.
 void Throttles::CountLostTime(PodId pod, const Passage& attempt, const Passage& bind) {
-  const Creation before = CreationOf(pod) != nullptr ? creations_[pod] : Creation{};
-  const std::array passages{before.admission, before.request, attempt, bind};
+  static constexpr Creation kAtOnce;
+  const Creation& before = CreationOf(pod) != nullptr ? creations_[pod] : kAtOnce;
+  const std::array passages{&bind, &attempt, &before.request, &before.admission};
   SimTime wanted = now();
-  for (std::size_t i = passages.size(); i-- > 0;) {
-    const Passage& passage = passages.at(i);
-    if (passage.throttle != nullptr && passage.through + kLongestHandover >= wanted)
-      wanted = std::min(wanted, passage.asked);
+  for (const Passage* const passage : passages) {
+    if (passage->throttle != nullptr && passage->through + kLongestHandover >= wanted)
+      wanted = std::min(wanted, passage->asked);
   }
   SimTime until{cluster_.scenario().until.value_or(kForever)};
   const Throttle* counted = nullptr;
-  for (std::size_t i = passages.size(); i-- > 0 && until > wanted;) {
-    const Passage& passage = passages.at(i);
-    if (passage.through <= std::max(passage.asked, wanted)) continue;
-    const SimTime from = std::min(passage.asked, std::max(passage.in_use_since, wanted));
-    const Duration lost = std::min(until, passage.through) - from;
+  for (const Passage* const passage : passages) {
+    if (until <= wanted) break;
+    if (passage->through <= std::max(passage->asked, wanted)) continue;
+    const SimTime from = std::min(passage->asked, std::max(passage->in_use_since, wanted));
+    const Duration lost = std::min(until, passage->through) - from;
     if (lost <= Duration{}) continue;
     until = from;
-    ComponentUse& use = passage.throttle->use;
+    ComponentUse& use = passage->throttle->use;
     use.held_s += Seconds(lost);
     use.longest_held_s = std::max(use.longest_held_s, Seconds(lost));
-    if (std::exchange(counted, passage.throttle) != passage.throttle) ++use.pods_held;
+    if (std::exchange(counted, passage->throttle) != passage->throttle) ++use.pods_held;
     if (listener_) listener_(pod, use, lost);
   }
 }
