@@ -89,7 +89,13 @@ std::optional<double> ParsePercentage(std::string_view text) {
 
 // In the metric's unit.
 double ParseFigure(std::string_view text, Metric metric) {
-  if (const auto number = ascii::ParseDouble(text)) return *number;
+  if (const auto number = ascii::ParseDouble(text)) {
+    // As a bound it would decide nothing, and as a margin it would let anything pass. Only a load can be above 1.
+    const bool is_load = metric == Metric::kOfferedLoad || metric == Metric::kSustainedLoad;
+    if (*number <= 1 || is_load || InfoOf(metric).unit != FigureUnit::kShare) return *number;
+    throw BadTarget{fmt::format("{} is a share, which is at most 1", Name(metric)),
+                    fmt::format("for a percentage, write {}%", text)};
+  }
   if (InfoOf(metric).unit == FigureUnit::kSeconds) {
     if (const auto time = ParseTime(text)) return Seconds(*time);
     throw BadTarget{Quote(text) + " is not a time", "write seconds, or 1h30m"};

@@ -53,6 +53,7 @@ TEST_F(GateTest, FailsAnArmThatIsWorseBeyondTheMargin) {
       {"4,3", "nodes", 2, "neither better nor worse"},
       {"4,3", "wait_mean_s<=1h", 2, "a margin, not a bound"},
       {"4,3", "wait_mean_s:-5%", 2, "below 0"},
+      {"4,3", "gpu_allocation:5", 2, "write 5%"},
       {"4,3", "wait_mean_s:nan", 2, "not a time"},
       {"4,3", "wait_mean_s:", 2, "not a time"},
   };
