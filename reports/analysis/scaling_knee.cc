@@ -42,7 +42,9 @@ std::optional<CurveShape> FindShape(std::span<const CurvePoint> points, double f
   while ((knee + step)->mean <= healthy && !(knee + step)->is_past_limit) knee += step;
   shape.beyond = position(knee + step);
   // Where waiting begins, or a limit is passed, there is a knee, on whatever line the few sizes happen to lie.
-  if (best->mean < floor || (knee + step)->is_past_limit) shape.knee = position(knee);
+  const auto [first, last] = std::minmax(best, worst);
+  if (best->mean < floor || std::ranges::any_of(first, last + 1, &CurvePoint::is_past_limit))
+    shape.knee = position(knee);
   // Otherwise the curve must be flatter on the knee's good side, of which the range's end shows nothing.
   if (shape.is_straight || knee == points.begin() || knee + 1 == points.end()) return shape;
   double steepest = 0;

@@ -49,6 +49,16 @@ TEST(Knee, IsTheLastHealthySize) {
   EXPECT_EQ(KneeOf({100, 150, 1000, 5000}, [](double size) { return std::min(size, 2000.0); }), std::nullopt);
 }
 
+// Otherwise a size that --refine adds would take away the knee that it was to narrow.
+TEST(Knee, StaysWhenASlowSizeComesBetweenItAndAnOverloadedOne) {
+  const auto at = [](double size, double wait) {
+    return CurvePoint{.size = size, .mean = wait, .least = wait, .most = wait, .is_past_limit = size == 4};
+  };
+  for (const auto& points : {std::vector{at(1, 10), at(4, 900)}, std::vector{at(1, 10), at(2, 300), at(4, 900)}}) {
+    EXPECT_EQ(FindShape(points, 1, 60).value_or(CurveShape{}).knee, 0);
+  }
+}
+
 TEST(Knee, IsNeverPastALimitAndComesWithItsNeighbour) {
   std::mt19937_64 random(2);
   const auto between = [&](double low, double high) { return std::uniform_real_distribution(low, high)(random); };
