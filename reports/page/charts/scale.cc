@@ -32,8 +32,7 @@ double RoundStep(double least, Unit unit) {
 }
 
 // Round values about evenly spaced in their logarithms, from below `low` to above `high`.
-std::vector<double> Ladder(double low, double high, Unit unit) {
-  const bool fine = high / low <= 30;
+std::vector<double> Ladder(double low, double high, Unit unit, bool fine) {
   std::vector<double> rungs;
   const auto add_decades = [&](double base, double from, double below) {
     for (int exponent = static_cast<int>(std::floor(std::log10(from / base)));; ++exponent) {
@@ -124,7 +123,9 @@ std::vector<double> Scale::FitLogarithmic(Unit unit, Ends ends) {
     low_ /= 1.5;
     high_ *= 1.5;
   }
-  std::vector<double> rungs = Ladder(low_, high_, unit);
+  // An axis that ends at its data has room for 2 and 5 over more decades, and needs them to show its ends.
+  const double widest_fine = ends == Ends::kTight && unit != Unit::kSeconds ? 400 : 30;
+  std::vector<double> rungs = Ladder(low_, high_, unit, high_ / low_ <= widest_fine);
   const auto outside = [this](double rung) { return rung < low_ * (1 - kSlack) || rung > high_ * (1 + kSlack); };
   if (ends == Ends::kRound || std::ssize(rungs) - std::ranges::count_if(rungs, outside) < 2) {
     low_ = *std::prev(std::ranges::upper_bound(rungs, low_ * (1 + kSlack)));
