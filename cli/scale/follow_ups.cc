@@ -73,7 +73,10 @@ std::vector<SweepCase> RelaxedReruns(const Scaling& scaling, const ScaleGrid& gr
   std::vector<SweepCase> cases;
   for (const ScalingCurve& curve : scaling.curves) {
     for (const ScalingPoint& point : curve.points) {
-      if (&point != &curve.limiting() && &point != &curve.points.back()) continue;
+      // Where the setting that binds is the axis, the curve itself shows what raising it does.
+      const std::optional<ComponentUse>& binding = point.diagnosis.component;
+      const bool is_on_axis = binding && binding->setting == scaling.question.axis;
+      if (&point != &curve.points.back() && (&point != &curve.limiting() || is_on_axis)) continue;
       if (auto one = RelaxedRerun(point, grid)) cases.push_back(std::move(*one));
     }
   }

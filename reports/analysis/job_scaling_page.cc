@@ -95,9 +95,10 @@ std::string Gain(const ScalingPoint& from, const ScalingPoint& to) {
 std::string WhatCosts(const ScalingPoint& point) {
   std::vector<std::string> parts;
   std::string advice;
+  const bool varies_transport = std::ranges::count(point.point, "network.transport", &GridPoint::value_type::first) > 0;
   for (const Cost& cost : CostsAt(point)) {
     parts.push_back(fmt::format("{} to {}", Percent(*point.Mean(cost.name)), cost.words));
-    if (parts.size() == 1) advice = cost.advice;
+    if (parts.size() == 1 && !varies_transport) advice = cost.advice;
   }
   std::string text =
       parts.empty() ? "" : fmt::format("At {}, a step loses {}.{}", JobSize(point), fmt::join(parts, ", "), advice);

@@ -122,8 +122,9 @@ void AddRun(Scaling& scaling, const StoredRun& run, const SweepPlace& place) {
   point.runs.push_back(&run);
   for (const auto& [path, value] : own) {
     if (path != scaling.question.axis) continue;
-    point.label = value;
     point.value = scaling.question.SizeOf(value);
+    const bool is_added_time = scaling.question.axis_is_time && !scaling.question.sizes.contains(value);
+    point.label = is_added_time ? page::Format(point.value, page::Unit::kSeconds) : value;
     point.size = scaling.question.counts_nodes() ? run.result.metrics.Total(Metric::kNodes) : point.value;
   }
 }
@@ -136,7 +137,9 @@ std::optional<double> MeanOrNull(std::span<const double> values) {
 
 double ScalingQuestion::SizeOf(const std::string& value) const {
   const auto listed = sizes.find(value);
-  return listed != sizes.end() ? listed->second : ascii::ParseDouble(value).value_or(0);
+  const double size = listed != sizes.end() ? listed->second : ascii::ParseDouble(value).value_or(0);
+  // A negative rate lifts the limit, so it comes after every other.
+  return size < 0 && axis.starts_with("controlPlane.") ? std::numeric_limits<double>::infinity() : size;
 }
 
 MeanEstimate ScalingPoint::Estimate(std::string_view metric) const {

@@ -78,7 +78,7 @@ struct ScalingPoint {
   std::string arm;
   GridPoint point;
   std::string label, policy;  // The label is the axis's value as written.
-  double value = 0;           // The same as a number.
+  double value = 0;           // The same as a number. A rate without a limit is infinite.
   double size = 0;            // That, or under a factor the nodes.
   std::vector<const StoredRun*> runs;
   // The runs' metrics by name, and also binds_per_s and never_started_share, from the seeds that measured them.

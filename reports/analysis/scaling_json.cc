@@ -1,3 +1,4 @@
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "models/results/guesses.h"
@@ -52,11 +53,15 @@ Json LimitJson(const ScalingPoint& point) {
   return json;
 }
 
+// JSON has no infinity, so a rate without a limit is -1, as in a Scenario.
+Json SizeJson(const ScalingPoint* point) {
+  if (point == nullptr || point->label.empty()) return nullptr;
+  return std::isinf(point->size) ? -1 : point->size;
+}
+
 Json PointJson(const ScalingPoint& point) {
   Json json = LimitJson(point);
-  json.update({{"policy", point.policy},
-               {"seeds", point.runs.size()},
-               {"size", point.label.empty() ? Json() : Json(point.size)}});
+  json.update({{"policy", point.policy}, {"seeds", point.runs.size()}, {"size", SizeJson(&point)}});
   for (const char* key : {"intervals", "resources", "requests"}) json[key] = Json::object();
   for (const auto& [path, value] : point.point) {
     const Json number = Json::parse(value, nullptr, /*allow_exceptions=*/false);
@@ -82,9 +87,8 @@ Json PointJson(const ScalingPoint& point) {
 }
 
 Json CurveJson(const ScalingCurve& curve) {
-  const auto size_of = [](const ScalingPoint* point) { return point == nullptr ? Json() : Json(point->size); };
   Json json = LimitJson(curve.limiting());
-  json.update({{"name", curve.name}, {"knee", size_of(curve.knee())}, {"past_knee", size_of(curve.past_knee())}});
+  json.update({{"name", curve.name}, {"knee", SizeJson(curve.knee())}, {"past_knee", SizeJson(curve.past_knee())}});
   for (const ScalingPoint& point : curve.points) json["points"].push_back(PointJson(point));
   return json;
 }

@@ -238,10 +238,17 @@ Diagnosis FromDevices(const RunResult& result, const Timeline& timeline, const W
   const std::string load = IsOverloaded(ledger) ? ", at a sustained load of " +
                                                       fmt::format("{:.2f}", ledger[Metric::kSustainedLoad].value_or(0))
                                                 : "";
-  if (ledger.Total(Metric::kGpuHoursHeld) > ledger.Total(Metric::kGpuHoursTotal) / 2 && waiters.gpus <= gpus) {
+  const auto too_few = [&](const std::string& offer) {
+    return Diagnosis{.limit = Limit::kGpus,
+                     .evidence = fmt::format("a waiting job typically asked for {}{}{}, {}{}",
+                                             page::Format(waiters.gpus, page::Unit::kCount),
+                                             resource.empty() ? "" : " of those that offer ", resource, offer, load)};
+  };
+  if (waiters.gpus > gpus) return too_few(fmt::format("and the cluster has {:.0f}", gpus));
+  if (ledger.Total(Metric::kGpuHoursHeld) > ledger.Total(Metric::kGpuHoursTotal) / 2) {
     return {.limit = Limit::kHalfStarted, .evidence = "most GPU-hours were booked by jobs that were not working"};
   }
-  if (gpus > 0 && booked >= kFull * gpus) {
+  if (booked >= kFull * gpus) {
     return {.limit = Limit::kGpus,
             .evidence = fmt::format("{} of {} were booked while jobs waited{}", Percent(std::min(booked / gpus, 1.0)),
                                     resource.empty() ? "them" : "those that offer " + resource, load)};
@@ -249,10 +256,8 @@ Diagnosis FromDevices(const RunResult& result, const Timeline& timeline, const W
   Diagnosis found = FromLedger(ledger, hold_up, resource);
   if (found.limit == Limit::kNone) found = FromPending(timeline.Unplaced(result), hold_up);
   // The ledger's `fragmented` also holds free GPUs that are simply too few.
-  if (waiters.gpus > gpus || (found.limit == Limit::kFragmentation && waiters.gpus > gpus - booked + 0.01)) {
-    return {.limit = Limit::kGpus,
-            .evidence = fmt::format("a waiting job typically asked for {:.3g}{}{}, with {:.0f} free{}", waiters.gpus,
-                                    resource.empty() ? "" : " of those that offer ", resource, gpus - booked, load)};
+  if (found.limit == Limit::kFragmentation && waiters.gpus > gpus - booked + 0.01) {
+    return too_few(fmt::format("with {:.0f} free", gpus - booked));
   }
   return found;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <functional>
 #include <iterator>
 #include <set>
@@ -91,7 +92,7 @@ page::Chart CurveChart(const Scaling& scaling, const Measure& measure, std::span
       if (series.name.empty()) series.name = curve.points.front().policy;
       for (const ScalingPoint& point : curve.points) {
         std::optional<MeanEstimate> estimate = read(point, part);
-        if (!estimate) continue;
+        if (!estimate || std::isinf(point.size)) continue;
         if (estimate->interval) estimate->interval->low = std::max(estimate->interval->low, 0.0);
         series.points.push_back({.x = point.size, .y = estimate->mean, .interval = estimate->interval});
         // A log axis has no place for 0.
@@ -101,7 +102,8 @@ page::Chart CurveChart(const Scaling& scaling, const Measure& measure, std::span
       lines.series.push_back(std::move(series));
     }
     const ScalingPoint* const knee = curve.knee();
-    if (knee != nullptr && std::ranges::count(lines.marks, knee->size, &page::Lines::Mark::x) == 0)
+    if (knee != nullptr && !std::isinf(knee->size) &&
+        std::ranges::count(lines.marks, knee->size, &page::Lines::Mark::x) == 0)
       lines.marks.push_back({.x = knee->size, .label = "knee"});
   }
   return {.id = fmt::format("scaling-{}", measure.id),
@@ -128,7 +130,10 @@ class SizeTable {
 
   std::vector<page::Cell>& AddRow(const ScalingPoint& point) {
     std::vector<page::Cell>& row = table_.rows.emplace_back();
-    if (!question_->axis.empty()) row.push_back({.text = point.label, .value = point.value});
+    if (!question_->axis.empty()) {
+      row.push_back(
+          {.text = point.label, .value = std::isinf(point.value) ? std::nullopt : std::optional(point.value)});
+    }
     if (question_->counts_nodes()) row.push_back(page::CellOf(point.size, Unit::kCount));
     return row;
   }
