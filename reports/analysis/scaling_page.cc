@@ -163,13 +163,22 @@ page::Table CurveTable(const ScalingQuestion& question, const ScalingCurve& curv
   return table.Take();
 }
 
+// In shares, since in hours the small sizes would be slivers.
 page::Chart LedgerChart(const Scaling& scaling) {
   std::vector<NamedRuns> cases;
   ForEachPoint(scaling, [&](const ScalingCurve& curve, const ScalingPoint& point) {
     const std::string size = SizeInWords(scaling.question, point);
     cases.emplace_back(curve.name + (curve.name.empty() || size.empty() ? "" : " at ") + size, point.runs);
   });
-  return HoursChart(cases);
+  page::Chart chart = HoursChart(cases);
+  auto& bars = std::get<page::StackedBars>(chart.data);
+  bars.axis = {.title = "Share of the GPU-hours", .unit = Unit::kShare};
+  for (std::size_t row = 0; row < bars.categories.size(); ++row) {
+    double total = 0;
+    for (const page::StackedBars::Series& series : bars.series) total += series.values[row];
+    for (page::StackedBars::Series& series : bars.series) series.values[row] /= total > 0 ? total : 1;
+  }
+  return chart;
 }
 
 // Empty unless the fleet is mixed.

@@ -89,7 +89,7 @@ void CheckSize(const Scenario& scenario, const Field& spec, const Location& inpu
   if (nodes > kMostNodes) {
     diagnostics.Error(spec["pools"] ? spec["pools"].Locate() : inputs,
                       fmt::format("{} nodes are past the limit of {}", nodes, kMostNodes),
-                      "lower a count or a `scale`, or give fewer Nodes");
+                      "lower a count, a `scale` or the `factor`, or give fewer Nodes");
   }
 
   const auto refuse = [&](const Workload& workload, std::string_view problem, std::string_view fix) {

@@ -52,6 +52,12 @@ TEST_F(ScaleFindings, SayWhatTheNumbersShow) {
   }
 }
 
+TEST_F(ScaleFindings, ComeWithEachSizesGpuHoursAsShares) {
+  static_cast<void>(
+      Scale("workloads: [{name: w, gpus: 8, count: 2, duration: 1h}]", {"--factor=1,10", "--report=r.md"}));
+  EXPECT_THAT(Read("r.md"), testing::ContainsRegex(R"(\| useful +\| +25% \| +25% \|)"));
+}
+
 TEST_F(ScaleFindings, ARateWithoutALimitIsTheHighest) {
   const nlohmann::json curve =
       Scale("controlPlane: {burst: 1}, workloads: [{name: w, gpus: 1, count: 64, duration: 1h}]",
