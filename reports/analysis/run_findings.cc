@@ -47,7 +47,8 @@ std::string WhatRan(const StoredRun& run) {
 std::string Overload(const Metrics& metrics, const std::string& resource) {
   if (!IsOverloaded(metrics)) return "";
   return fmt::format(
-      "The {} is overloaded: jobs ask for {} of its GPU time. Waits grow with the length of the run, so those "
+      "The {} is overloaded: jobs ask for {} of the GPU time that they can use. Waits grow with the length of the run, "
+      "so those "
       "here describe this run only.",
       resource.empty() ? "cluster" : "resource " + resource, Shown(metrics, Metric::kSustainedLoad));
 }

@@ -102,7 +102,7 @@ std::string LoadLine(const RunResult& result) {
   if (!load || load == 0) return "";
   const std::string resource =
       MostLoaded(result, IsOverloaded(metrics) ? Metric::kSustainedLoad : Metric::kOfferedLoad);
-  const std::string time = resource.empty() ? "the cluster's GPU time" : "the GPU time of " + resource;
+  const std::string time = fmt::format("the GPU time{} that they can use", resource.empty() ? "" : " of " + resource);
   if (IsOverloaded(metrics)) {
     return fmt::format("jobs keep asking for {} of {}, so waits grow with the length of the run",
                        Percent(*metrics[Metric::kSustainedLoad]), time);

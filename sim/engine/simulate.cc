@@ -129,13 +129,14 @@ Snapshot SnapshotAt(const Scenario& scenario, SimTime time) {
                   [&](const PodRecord& each) { return each.finished != kNever && each.submitted <= pod.submitted; });
     if (pod.finished == kNever || pods.empty()) pods.push_back(pod);
   });
-  engine.RunUntil(time);
-  Snapshot snapshot{.nodes = NodesOf(context.cluster), .warnings = engine.Finish().warnings};
+  // Drawn first, since arrivals go by the nodes as they are at the start.
   std::map<std::pair<JobSeriesId, std::uint32_t>, Duration> durations;
   for (Arrivals arrivals(longer, context.catalog); arrivals.next() <= time;) {
     const JobArrival job = arrivals.Pop();
     durations[{job.series, job.copy}] = job.duration;
   }
+  engine.RunUntil(time);
+  Snapshot snapshot{.nodes = NodesOf(context.cluster), .warnings = engine.Finish().warnings};
   for (const auto& [place, pods] : places) {
     for (const PodRecord& pod : pods) {
       snapshot.pods.push_back(PodOf(context, pod, durations[{context.catalog[pod.series].job_series, pod.copy}]));

@@ -55,15 +55,19 @@ void JobStatistics::LeftOpen(const Job& job, const JobSeries& series, bool is_qu
 void JobStatistics::Asked(const Job& job, const JobSeries& series, std::int64_t times, SimTime now) {
   const double seconds = Rounds(series) * Seconds(job.duration == kForever ? now - job.submitted : job.duration);
   for (const GpuResourceId resource : IdsBelow<GpuResourceId>(loads_.size())) {
-    auto& [gpus_asked, gpu_seconds_offered, stream] = loads_[resource];
+    auto& [gpus_asked, gpu_seconds_offered, stream, by_series] = loads_[resource];
     const GpuShare gpus = series.shares[resource] * times;
     gpus_asked += gpus;
     gpu_seconds_offered += Cards(gpus) * seconds;
+    OfSeries& own = by_series.Reach(job.series);
+    own.gpus += Cards(gpus);
+    own.gpu_seconds += Cards(gpus) * seconds;
     // N arrivals span N - 1 gaps, so with the first a stream that fits exactly would seem not to.
     if (!IsInStreamOf(series, resource) || job.submitted <= std::max(stream.first, series.workload->start)) continue;
     ++stream.jobs;
     stream.seconds += seconds;
     stream.gpu_seconds += Cards(gpus) * seconds;
+    own.gpu_seconds_in_stream += Cards(gpus) * seconds;
   }
 }
 
@@ -80,25 +84,38 @@ std::optional<double> JobStatistics::SustainedGpus(const Stream& stream, SimTime
   return gpu_seconds / span;
 }
 
-void JobStatistics::ReportLoads(RunResult& result, SimTime end, const GpuShares& cluster_gpus) const {
+void JobStatistics::ReportLoads(RunResult& result, SimTime end, const Catalog& catalog,
+                                const GpuShares& cluster_gpus) const {
   const bool is_any_asked_for =
       std::ranges::any_of(loads_, [](const Load& load) { return load.gpus_asked > GpuShare{}; });
+  const Load none;
   for (const GpuResourceId resource : IdsBelow<GpuResourceId>(result.resources.size())) {
-    const auto [gpus_asked, gpu_seconds_offered, stream] = Index(resource) < loads_.size() ? loads_[resource] : Load{};
+    const Load& own = Index(resource) < loads_.size() ? loads_[resource] : none;
+    Crowding crowding(catalog, resource);
+    const auto factor = [&](double OfSeries::* amount) {
+      Crowding::Asked asked;
+      for (const JobSeriesId id : IdsBelow<JobSeriesId>(own.by_series.size())) {
+        if (const double each = own.by_series[id].*amount; each > 0) asked.emplace_back(id, each);
+      }
+      return crowding.Factor(asked);
+    };
     Metrics& metrics = result.resources[Index(resource)].metrics;
-    const double span = Seconds(stream.last > SimTime{} ? stream.last : end), gpus = Cards(cluster_gpus[resource]);
-    metrics[Metric::kOfferedLoad] = Ratio(span == 0 ? Cards(gpus_asked) : gpu_seconds_offered / span, gpus);
-    if (const std::optional<double> sustained = SustainedGpus(stream, end)) {
-      metrics[Metric::kSustainedLoad] = Ratio(*sustained, gpus);
+    const double span = Seconds(own.stream.last > SimTime{} ? own.stream.last : end),
+                 gpus = Cards(cluster_gpus[resource]);
+    const double offered = span == 0 ? Cards(own.gpus_asked) * factor(&OfSeries::gpus)
+                                     : own.gpu_seconds_offered / span * factor(&OfSeries::gpu_seconds);
+    metrics[Metric::kOfferedLoad] = Ratio(offered, gpus);
+    if (const std::optional<double> sustained = SustainedGpus(own.stream, end)) {
+      metrics[Metric::kSustainedLoad] = Ratio(*sustained * factor(&OfSeries::gpu_seconds_in_stream), gpus);
     }
-    if (is_any_asked_for && gpus_asked == GpuShare{}) continue;
+    if (is_any_asked_for && own.gpus_asked == GpuShare{}) continue;
     for (const Metric load : {Metric::kOfferedLoad, Metric::kSustainedLoad}) {
       result.metrics[load] = std::max(result.metrics[load], metrics[load]);
     }
   }
 }
 
-void JobStatistics::Report(RunResult& result, SimTime end, const GpuShares& cluster_gpus) {
+void JobStatistics::Report(RunResult& result, SimTime end, const Catalog& catalog, const GpuShares& cluster_gpus) {
   Metrics& metrics = result.metrics;
   metrics[Metric::kJobs] = static_cast<double>(submitted_);
   metrics[Metric::kJobsCompleted] = static_cast<double>(completed_);
@@ -106,7 +123,7 @@ void JobStatistics::Report(RunResult& result, SimTime end, const GpuShares& clus
   if (samples_) metrics[Metric::kThroughput] = Ratio(*samples_, Seconds(end));
   metrics[Metric::kJobsNeverStarted] = static_cast<double>(never_started_);
   metrics[Metric::kJctMean] = Ratio(completion_seconds_, static_cast<double>(completions_timed_));
-  ReportLoads(result, end, cluster_gpus);
+  ReportLoads(result, end, catalog, cluster_gpus);
 
   // If no job started, the waits so far say only how long the run was.
   if (!has_timed_start_) return;

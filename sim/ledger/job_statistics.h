@@ -7,6 +7,7 @@
 #include "models/results/run_result.h"
 #include "sim/cluster/catalog.h"
 #include "sim/cluster/job.h"
+#include "sim/ledger/crowding.h"
 
 namespace fakefleet {
 
@@ -39,7 +40,7 @@ class JobStatistics {
   [[nodiscard]] std::uint64_t submitted() const { return submitted_; }
   [[nodiscard]] OpenJobs open() const { return open_; }
   // `result.resources` must be in the order of their ids. The run's loads are those of its most loaded resource.
-  void Report(RunResult& result, SimTime end, const GpuShares& cluster_gpus);
+  void Report(RunResult& result, SimTime end, const Catalog& catalog, const GpuShares& cluster_gpus);
 
  private:
   // Jobs that keep arriving. Only they can overload a cluster: a batch or a burst is worked off, however large it is.
@@ -49,15 +50,20 @@ class JobStatistics {
     double jobs = 0, seconds = 0, gpu_seconds = 0;
   };
 
+  struct OfSeries {
+    double gpus = 0, gpu_seconds = 0, gpu_seconds_in_stream = 0;
+  };
+
   // On one resource. Jobs that ask for no GPUs are in the stream of each.
   struct Load {
     GpuShare gpus_asked;
     double gpu_seconds_offered = 0;
     Stream stream;
+    IdVector<JobSeriesId, OfSeries> by_series;
   };
 
   [[nodiscard]] std::optional<double> SustainedGpus(const Stream& stream, SimTime end) const;
-  void ReportLoads(RunResult& result, SimTime end, const GpuShares& cluster_gpus) const;
+  void ReportLoads(RunResult& result, SimTime end, const Catalog& catalog, const GpuShares& cluster_gpus) const;
 
   SimTime warm_;
   std::uint64_t submitted_ = 0, closed_ = 0, completed_ = 0, failed_ = 0, never_started_ = 0;

@@ -8,6 +8,7 @@
 
 #include "models/scenario/trace.h"
 #include "sim/control/arrivals/fixed_work.h"
+#include "sim/ledger/crowding.h"
 
 namespace fakefleet {
 namespace {
@@ -65,10 +66,23 @@ double MeanGpus(const Workload& workload, std::size_t position, const Catalog& c
   return MeanGpus(workload, position, catalog, [](const JobSeries& series) { return series.gpus; });
 }
 
-// How many GPUs the workload's jobs hold when they have filled the resource that they run out of first. It refuses
-// `field` if the cluster has none that they ask for.
-double UsableGpus(const Workload& workload, std::size_t position, const Catalog& catalog, std::string_view field,
-                  std::string_view fix) {
+using Crowdings = std::map<GpuResourceId, Crowding>;
+
+Crowding::Asked AskedOf(GpuResourceId resource, const Workload& workload, std::size_t position,
+                        const Catalog& catalog) {
+  Crowding::Asked asked;
+  for (std::size_t variant = 0; variant < std::max<std::size_t>(1, workload.mix.size()); ++variant) {
+    const JobSeriesId id = catalog.SeriesOf(position, variant);
+    const double weight = workload.mix.empty() ? 1 : workload.mix[variant].weight;
+    if (weight > 0) asked.emplace_back(id, weight * Cards(catalog[id].shares[resource]));
+  }
+  return asked;
+}
+
+// How many GPUs the workload's jobs hold when they have filled what they can use of the resource that they run out of
+// first. It refuses `field` if the cluster has none that they ask for.
+double UsableGpus(const Workload& workload, std::size_t position, const Catalog& catalog, Crowdings& crowdings,
+                  std::string_view field, std::string_view fix) {
   const double all = MeanGpus(workload, position, catalog);
   std::optional<double> usable;
   std::vector<std::string_view> lacking;
@@ -76,7 +90,9 @@ double UsableGpus(const Workload& workload, std::size_t position, const Catalog&
     const double asked =
         MeanGpus(workload, position, catalog, [of](const JobSeries& series) { return series.shares[of]; });
     if (asked == 0) continue;
-    if (const double gpus = Cards(catalog.GpusOffered(of)) * (all / asked); gpus > 0) {
+    Crowding& crowding = crowdings.try_emplace(of, catalog, of).first->second;
+    const double factor = crowding.Factor(AskedOf(of, workload, position, catalog));
+    if (const double gpus = Cards(catalog.GpusOffered(of)) * (all / asked) / factor; gpus > 0) {
       usable = std::min(usable.value_or(gpus), gpus);
     } else {
       lacking.push_back(catalog.gpu_resources().Name(of));
@@ -88,7 +104,8 @@ double UsableGpus(const Workload& workload, std::size_t position, const Catalog&
                      lacking.empty() ? "that they ask for" : fmt::format("of {}", fmt::join(lacking, " or ")), fix));
 }
 
-double MeanGapSeconds(const Workload& workload, std::size_t position, const Catalog& catalog, double job_seconds) {
+double MeanGapSeconds(const Workload& workload, std::size_t position, const Catalog& catalog, Crowdings& crowdings,
+                      double job_seconds) {
   constexpr std::string_view kFix = "give a rate such as poisson: 30/h";
   if (const auto* poisson = std::get_if<PoissonArrival>(&workload.arrival)) return 1 / poisson->per_second;
   const auto* by_load = std::get_if<LoadArrival>(&workload.arrival);
@@ -100,7 +117,7 @@ double MeanGapSeconds(const Workload& workload, std::size_t position, const Cata
                        "have no duration; {}",
                        kFix));
   }
-  return gpu_seconds / (by_load->load * UsableGpus(workload, position, catalog, "arrival.load", kFix));
+  return gpu_seconds / (by_load->load * UsableGpus(workload, position, catalog, crowdings, "arrival.load", kFix));
 }
 
 std::size_t DrawVariant(const std::vector<JobVariant>& mix, RandomStream& random) {
@@ -112,10 +129,12 @@ std::size_t DrawVariant(const std::vector<JobVariant>& mix, RandomStream& random
   return variant;
 }
 
-std::vector<std::uint32_t> Saturate(const Scenario& scenario, std::size_t position, const Catalog& catalog) {
+std::vector<std::uint32_t> Saturate(const Scenario& scenario, std::size_t position, const Catalog& catalog,
+                                    Crowdings& crowdings) {
   const Workload& workload = scenario.workloads[position];
   if (!workload.trace || !workload.trace->saturate) return {};
-  const double target = *workload.trace->saturate * UsableGpus(workload, position, catalog, "saturate", "add nodes");
+  const double target =
+      *workload.trace->saturate * UsableGpus(workload, position, catalog, crowdings, "saturate", "add nodes");
   if (target > kMostJobs * MeanGpus(workload, position, catalog)) {
     Refuse(workload, "saturate", fmt::format("more than {:.0f} jobs would arrive; lower it", kMostJobs));
   }
@@ -158,15 +177,17 @@ Duration EstimateOf(const JobSeries& series, Duration duration) {
 
 Arrivals::Arrivals(const Scenario& scenario, const Catalog& catalog)
     : catalog_(catalog), horizon_{scenario.until.value_or(kLongestTime)} {
+  Crowdings crowdings;
   streams_.reserve(scenario.workloads.size());
   for (const Workload& workload : scenario.workloads) {
     const auto index = static_cast<std::uint32_t>(streams_.size());
-    streams_.push_back({.workload = &workload,
-                        .gaps = RandomStream(scenario.seed, "arrival", workload.name),
-                        .durations = RandomStream(scenario.seed, "duration", workload.name),
-                        .sizes = RandomStream(scenario.seed, "size", workload.name),
-                        .mean_gap_s = MeanGapSeconds(workload, index, catalog, MeanSecondsOf(workload, index)),
-                        .saturation = Saturate(scenario, index, catalog)});
+    streams_.push_back(
+        {.workload = &workload,
+         .gaps = RandomStream(scenario.seed, "arrival", workload.name),
+         .durations = RandomStream(scenario.seed, "duration", workload.name),
+         .sizes = RandomStream(scenario.seed, "size", workload.name),
+         .mean_gap_s = MeanGapSeconds(workload, index, catalog, crowdings, MeanSecondsOf(workload, index)),
+         .saturation = Saturate(scenario, index, catalog, crowdings)});
     if (const double gap = streams_.back().mean_gap_s;
         gap > 0 && !workload.count && Seconds(horizon_) / gap > kMostJobs) {
       Refuse(workload, "arrival",

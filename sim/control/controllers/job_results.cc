@@ -76,7 +76,7 @@ void JobResults::Report(RunResult& result) {
   Metrics& metrics = result.metrics;
   metrics[Metric::kPodsSucceeded] = metrics.Total(Metric::kPodsSucceeded) + static_cast<double>(succeeded_before_);
   metrics[Metric::kPodsFailed] = metrics.Total(Metric::kPodsFailed) + static_cast<double>(failed_before_);
-  statistics_.Report(result, context_.loop.now(), context_.ledger.GpusForLoad());
+  statistics_.Report(result, context_.loop.now(), context_.catalog, context_.ledger.GpusForLoad());
 }
 
 }  // namespace fakefleet

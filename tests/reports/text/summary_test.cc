@@ -105,7 +105,7 @@ TEST(Summary, SaysThatTheLedgerLeavesOutTheWarmUp) {
 
 TEST(Summary, WarnsOfGrowingWaitsOnlyAboveALoadOfOne) {
   EXPECT_THAT(FormatSummary({.metrics = Metrics({{Metric::kOfferedLoad, 1.2}, {Metric::kSustainedLoad, 1.2}})}, {}),
-              HasSubstr("waits grow with the length"));
+              HasSubstr("so waits grow"));
   EXPECT_THAT(FormatSummary({.metrics = Metrics({{Metric::kOfferedLoad, 9}})}, {}), Not(HasSubstr("waits grow")));
 }
 

@@ -152,6 +152,80 @@ TEST(LoadByResource, LeavesOutSlicesThatNoInstanceCovers) {
   EXPECT_NEAR(run.Metric("offered_load"), run.Metric("jobs") / (2 * 20 * 24), 0.01);
 }
 
+// Pods of an hour, which ask for one unit of the resource.
+std::string PodsOf(std::string_view name, std::string_view resource, std::string_view fields, std::string_view spec) {
+  return fmt::format(
+      "{{name: {}, duration: 1h, {}, template: {{apiVersion: v1, kind: Pod, spec: {{restartPolicy: Never, containers: "
+      "[{{name: c, image: x, resources: {{limits: {{{}: 1}}}}}}], {}}}}}}}",
+      name, fields, resource, spec);
+}
+
+constexpr std::string_view kTwoProducts =
+    "{name: old, count: 3, labels: {p: old}, resources: {nvidia.com/gpu: 4}}, "
+    "{name: new, count: 1, labels: {p: new}, resources: {nvidia.com/gpu: 4}}";
+
+TEST(LoadByResource, GoesByTheUnitsOnTheNodesThatTheJobsAllow) {
+  struct Case {
+    const char* name;
+    std::string pools, resource, spec;
+    double pods_at_once;
+  };
+  const std::string intel = fmt::format(
+      "{}, {{name: s, count: 1, labels: {{p: s}}, intel: {{fakedev: {{DevCount: 4}}, sharedDevNum: 2}}}}", kIntelPool);
+  const auto tainted = [](std::string_view key) {
+    return fmt::format(
+        "{}, {{name: t, count: 2, resources: {{nvidia.com/gpu: 4}}, taints: [{{key: {}, effect: NoSchedule}}]}}",
+        kWholePool, key);
+  };
+  const std::string sliced =
+      A100Pool("s", "sharing: {timeSlicing: {resources: [{name: nvidia.com/gpu, replicas: 4}]}}");
+  const std::string gpu = "nvidia.com/gpu", products(kTwoProducts);
+  const std::vector<Case> cases = {
+      {"shared beside whole", intel, "gpu.intel.com/i915", "", 12},
+      {"only the shared", intel, "gpu.intel.com/i915", "nodeSelector: {p: s}", 8},
+      {"time slices beside whole", fmt::format("{}, {}", kWholePool, sliced), gpu, "", 8},
+      {"either product", products, gpu, "", 16},
+      {"a selector", products, gpu, "nodeSelector: {p: new}", 4},
+      {"an affinity", products, gpu,
+       "affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: "
+       "[{matchExpressions: [{key: p, operator: NotIn, values: [new]}]}]}}}",
+       12},
+      {"a selector that no node matches", products, gpu, "nodeSelector: {p: later}", 16},
+      {"a taint", tainted("team"), gpu, "", 4},
+      {"a toleration", tainted("team"), gpu, "tolerations: [{key: team, operator: Exists}]", 12},
+      {"a cordon", tainted("node.kubernetes.io/unschedulable"), gpu, "", 12},
+  };
+  for (const Case& c : cases) {
+    SCOPED_TRACE(c.name);
+    const auto run = [&c](std::string_view fields) {
+      return RunOf(
+          Fleet({c.pools}, fmt::format("until: 30h, workloads: [{}]", PodsOf("w", c.resource, fields, c.spec))));
+    };
+    const Outcome steady = run("arrival: {every: 30m}");
+    EXPECT_NEAR(steady.Metric("sustained_load"), 2 / c.pods_at_once, 1e-9);
+    EXPECT_NEAR(steady.Metric("offered_load"), 2 / c.pods_at_once * 61 / 60, 1e-9);
+    EXPECT_EQ(run("arrival: {load: 0.5}").Metric("jobs"),
+              run(fmt::format("arrival: {{poisson: {}/h}}", c.pods_at_once / 2)).Metric("jobs"));
+  }
+}
+
+TEST(LoadByResource, IsThatOfTheBusiestNodesToWhichAStreamIsConfined) {
+  for (const auto& [gap_of_others, load] : {std::pair{"1h", 3.0 / 4}, {"4m", 18.0 / 16}}) {
+    const Outcome run = RunOf(
+        Fleet({kTwoProducts},
+              fmt::format("until: 20h, workloads: [{}, {}]",
+                          PodsOf("new", "nvidia.com/gpu", "arrival: {every: 20m}", "nodeSelector: {p: new}"),
+                          PodsOf("any", "nvidia.com/gpu", fmt::format("arrival: {{every: {}}}", gap_of_others), ""))));
+    EXPECT_NEAR(run.Metric("sustained_load"), load, 1e-9) << gap_of_others;
+  }
+}
+
+TEST(LoadByResource, OfWholeCardsLeavesOutThoseThatAreShared) {
+  const Outcome run = RunOf(Fleet({kIntelPool, kSharedIntelPool},
+                                  "until: 20h, workloads: [{name: w, gpus: 2, arrival: {every: 1h}, duration: 1h}]"));
+  EXPECT_NEAR(run.Metric("sustained_load"), 0.5, 1e-9);
+}
+
 TEST(SizedJobs, AskForTheirResourceAndTolerateItsTaint) {
   struct Case {
     const char* name;
