@@ -66,9 +66,10 @@ std::string Counted(std::uint64_t number, std::string_view noun) {
 }
 
 std::string Percent(double part) {
+  constexpr double kRoundingError = 1e-9;
   const double percent = part * 100;
   if (percent > 0 && percent < 1) return fmt::format("{:.1f}%", std::max(percent, 0.1));
-  if (percent > 99 && percent < 100) return fmt::format("{:.1f}%", std::min(percent, 99.9));
+  if (percent > 99 && percent < 100 - kRoundingError) return fmt::format("{:.1f}%", std::min(percent, 99.9));
   return fmt::format("{:.0f}%", percent);
 }
 

@@ -58,8 +58,8 @@ TEST(Words, CountsAndPercentages) {
   EXPECT_EQ(Counted(1, "pod"), "1 pod");
   EXPECT_EQ(Counted(999, "pod"), "999 pods");
   EXPECT_EQ(Counted(1'002'048, "GPU"), "1,002,048 GPUs");
-  const std::vector<std::pair<double, std::string_view>> cases = {{0, "0%"},          {1e-9, "0.1%"}, {0.834, "83%"},
-                                                                  {0.99999, "99.9%"}, {1, "100%"},    {1.3, "130%"}};
+  const std::vector<std::pair<double, std::string_view>> cases = {
+      {0, "0%"}, {1e-9, "0.1%"}, {0.834, "83%"}, {0.99999, "99.9%"}, {1 - 1e-15, "100%"}, {1, "100%"}, {1.3, "130%"}};
   for (const auto& [part, expected] : cases) EXPECT_EQ(Percent(part), expected);
 }
 
