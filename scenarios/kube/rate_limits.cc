@@ -1,5 +1,7 @@
 #include "scenarios/kube/rate_limits.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -37,14 +39,25 @@ constexpr auto kProgramImages = std::to_array<ProgramImage>({{"kube-controller-m
 std::optional<double> NumericFlag(const Field& container, std::string_view flag) {
   std::optional<double> value;
   bool is_next = false;
+  const auto warn_unread = [flag](const Field& item) {
+    item.Warn(
+        fmt::format("--{} is not read, since its value is no plain number or it is inside a script; state the limit in "
+                    "the Scenario's controlPlane",
+                    flag));
+  };
   for (const Field& list : {container["command"], container["args"]}) {
     for (const Field& item : list.IsList() ? list.Items() : std::vector<Field>{}) {
+      const auto read = [&](std::string_view text) {
+        value = ascii::ParseDouble(text);
+        if (!value) warn_unread(item);
+      };
       std::string_view word = item.IsNumber() ? item.Scalar().value_or("") : QuietText(item);
-      if (std::exchange(is_next, false)) value = ascii::ParseDouble(word);
+      if (std::exchange(is_next, false)) read(word);
+      if (word.find(' ') != std::string_view::npos && word.find(flag) != std::string_view::npos) warn_unread(item);
       word.remove_prefix(std::min(word.find_first_not_of('-'), word.size()));
       if (word.substr(0, word.find('=')) != flag) continue;
       is_next = word == flag;
-      if (!is_next) value = ascii::ParseDouble(word.substr(flag.size() + 1));
+      if (!is_next) read(word.substr(flag.size() + 1));
     }
   }
   return value;

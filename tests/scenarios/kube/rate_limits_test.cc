@@ -70,6 +70,16 @@ TEST(RateLimits, ASettingMakesAnIdealControlPlaneRealAndSaysSo) {
   EXPECT_THAT(loaded.warnings, testing::Contains(testing::HasSubstr("makes it real")));
 }
 
+TEST(RateLimits, AFlagThatCannotBeReadIsNamed) {
+  for (const std::string words : {"args: ['--kube-api-qps=$(QPS)']", "args: [--kube-api-qps, five]",
+                                  "command: [sh, -c, 'exec operator --kube-api-qps=9']"}) {
+    const LoadedScenario loaded =
+        LoadText(DeploymentOf("mpi-operator", "image: mpi-operator, " + words) + NodeWith(""));
+    EXPECT_EQ(loaded.scenario.limits[Program::kMpiOperator].per_second, 5) << words;
+    EXPECT_THAT(loaded.warnings, testing::Contains(testing::HasSubstr("--kube-api-qps is not read"))) << words;
+  }
+}
+
 TEST(RateLimits, BadSettingsAreRefused) {
   for (const std::string setting :
        {"qps: 0", "qps: fast", "burst: 0", "kueueBurst: 1.5", "schedulerSpeed: 0", "QPS: 9"}) {
