@@ -47,8 +47,6 @@ ScalingQuestion QuestionFor(const std::vector<Varied>& grid) {
     ScalingQuestion question{.axis = varied.path};
     for (const std::string& value : varied.values) {
       const std::optional<double> number = ascii::ParseDouble(value);
-      // A negative rate is no limit at all, so it has no place among the others.
-      if (number && *number < 0 && varied.path.find("controlPlane.") != std::string::npos) break;
       if (const auto size = number ? number : ParseSeconds(value)) question.sizes[value] = *size;
       question.axis_is_time = question.axis_is_time || !number;
     }

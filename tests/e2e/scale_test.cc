@@ -26,14 +26,6 @@ constexpr const char* kStream = "{name: w, gpus: 8, arrival: {every: 10m}, durat
 
 using ScaleTest = ProgramTest;
 
-TEST_F(ScaleTest, DoesNotTakeALiftedLimitForTheLowest) {
-  Write("in.yaml", Fleet("{name: w, gpus: 1, count: 200, duration: 1h}", "controlPlane: real"));
-  const std::string text =
-      Output({"scale", "in.yaml", "--set", "pools.gpu.count=25", "--vary", "controlPlane.qps=10,-1", "--no-db"});
-  EXPECT_THAT(text, HasSubstr("controlPlane.qps=-1: Jobs hardly wait."));
-  EXPECT_THAT(text, testing::Not(HasSubstr("The knee is")));
-}
-
 TEST_F(ScaleTest, NamesTheKneeAndTheLimit) {
   struct Row {
     std::string input, values, knee, limit;
