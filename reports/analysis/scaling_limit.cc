@@ -284,7 +284,7 @@ Diagnosis FindLimit(const RunResult& result, const RunRules& rules, const Timeli
         paced->component->longest_held_s >= kSomeShare * result.metrics[Metric::kWaitP95].value_or(0))
       return *paced;
   }
-  const Diagnosis hold_up = FindHoldUp(result, rules, timeline, waiters);
+  Diagnosis hold_up = FindHoldUp(result, rules, timeline, waiters);
   if (waiters.gpus == 0) {
     if (!timeline.quota_refusal().empty()) return hold_up;
     return {.limit = Limit::kOtherResource, .evidence = "the jobs that waited ask for no GPUs"};

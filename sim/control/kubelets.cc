@@ -200,7 +200,7 @@ GpuShares Kubelets::DownOn(NodeId node) const {
   const NodeKind& kind = cluster_.nodes().KindOf(node);
   const Machine& machine = *kind.machine;
   if (IsPlain(node)) return {};
-  const GpuShares free = (GpusOn(node) - HeldOn(node)).Within(machine.gpus());
+  GpuShares free = (GpusOn(node) - HeldOn(node)).Within(machine.gpus());
   if (machine.is_out_of_service()) return free;
   const GpuResources& resources = catalog_.gpu_resources();
   GpuShares down = resources.On(node).down;

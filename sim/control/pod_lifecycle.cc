@@ -116,7 +116,9 @@ SimTime PodLifecycle::RequestCreation(PodId id) {
 void PodLifecycle::SendBind(PodId id) {
   if (throttles_ == nullptr) {
     Start(id);
-  } else if (const SimTime created = RequestCreation(id); created > context_.loop.now()) {
+    return;
+  }
+  if (const SimTime created = RequestCreation(id); created > context_.loop.now()) {
     Assume(id, created, creation_goes_through_);
   } else if (const SimTime bound = throttles_->Bind(id); bound > context_.loop.now()) {
     Assume(id, bound, bind_goes_through_);

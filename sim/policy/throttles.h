@@ -45,7 +45,7 @@ class Throttles {
   void Unreserve(PodId pod) { Spend(SizeOfSuccess(pod)); }
   // The scheduler has found the pod no node.
   enum class Victims : std::uint8_t { kNone, kFound, kAwaited };
-  void Fail(PodId pod, Victims victims = Victims::kNone);
+  void Fail(PodId id, Victims victims = Victims::kNone);
   // So many waiting pods like this one are tried again in vain, as far as the scheduler has time to spare.
   void RetryInVain(std::size_t pods, ShapeId shape);
   // When the scheduler's deletion of a victim goes through.
@@ -102,9 +102,9 @@ class Throttles {
   static Passage Request(Throttle& client, SimTime asked, int requests = 1);
 
   AttemptSize SizeOf(ShapeId shape, SearchEffort search);
-  AttemptSize SizeOfSuccess(PodId pod);
-  AttemptSize SizeOfFailure(ShapeId shape, Victims victims, bool is_pinned);
-  double SuitableNodes(ShapeId shape);
+  AttemptSize SizeOfSuccess(PodId id);
+  AttemptSize SizeOfFailure(ShapeId id, Victims victims, bool is_pinned);
+  double SuitableNodes(ShapeId id);
   // Returns when the attempt is over.
   SimTime Spend(const AttemptSize& attempt);
   // From when the pod really exists.

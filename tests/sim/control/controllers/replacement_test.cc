@@ -148,6 +148,7 @@ TEST(Replacement, TakesAnotherNameWhileTheOldPodTerminates) {
                                 Controller("batch/v1", "Job", "j", "parallelism: 2, completions: 3", 1, "",
                                            fmt::format("terminationGracePeriodSeconds: {}", grace_period)));
     std::vector<std::string> all;
+    all.reserve(run.pods.size());
     for (const PodRow& pod : run.pods) all.push_back(pod.name);
     return all;
   };
