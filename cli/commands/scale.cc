@@ -29,8 +29,8 @@ ScalingQuestion Prepare(const SweepInput& input, std::span<const SweepCase> case
     const auto [same, is_new] =
         sizes.try_emplace({CaseName(one.arm, one.point, question.axis), NodesOf(scenario)}, name);
     if (question.counts_nodes() && !is_new) {
-      throw UsageError(fmt::format("{} and {} both have {:.0f} nodes; choose factors that are further apart",
-                                   same->second, name, NodesOf(scenario)));
+      throw UsageError(fmt::format("{} and {} both have {}; choose factors that are further apart", same->second, name,
+                                   Counted(static_cast<std::size_t>(NodesOf(scenario)), "node")));
     }
     if (!question.grows) continue;
     if (std::ranges::none_of(scenario.workloads, &Workload::copies)) {
